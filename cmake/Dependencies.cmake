@@ -1,0 +1,16 @@
+# find_package(), with the remedy in its error.
+macro(subtexel_require package)
+  find_package(${package} ${ARGN})
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "subtexel needs ${package}. On Debian or Ubuntu, `make packages` installs "
+                        "it; scripts/packages.txt lists all that is needed.")
+  endif()
+endmacro()
+
+subtexel_require(Threads)
+subtexel_require(fmt CONFIG)
+subtexel_require(hwy CONFIG)
+if(hwy_VERSION VERSION_LESS 1.0.3)
+  message(FATAL_ERROR "subtexel needs Highway 1.0.3 or later (Debian 12, Ubuntu 24.04), not "
+                      "${hwy_VERSION}.")
+endif()

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <vector>
+
+namespace subtexel {
+
+/// A colour in the image's own units: one value for all channels, or one for each.
+class Fill {
+ public:
+  Fill(double value = 0) : value_(value) {}
+  Fill(std::initializer_list<double> values) : values_(values) {}
+  explicit Fill(std::span<const double> values) : values_(values.begin(), values.end()) {}
+
+  [[nodiscard]] std::span<const double> values() const {
+    return values_.empty() ? std::span<const double>(&value_, 1) : std::span(values_);
+  }
+
+ private:
+  double value_ = 0;
+  std::vector<double> values_;
+};
+
+}  // namespace subtexel

@@ -1,0 +1,11 @@
+// Everything in the core library. Files are in <subtexel/io.hpp>, a separate library target.
+#pragma once
+
+#include "subtexel/context.hpp"
+#include "subtexel/convert.hpp"
+#include "subtexel/error.hpp"
+#include "subtexel/image.hpp"
+#include "subtexel/info.hpp"
+#include "subtexel/names.hpp"
+#include "subtexel/resize.hpp"
+#include "subtexel/view.hpp"

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+namespace subtexel {
+
+/// The longest side of any image: 2^24, the last pixel edge that float32 holds exactly.
+inline constexpr int kMaxSide = 1 << 24;
+
+enum class Type { uint8, uint16, float16, float32 };
+
+/// Bytes in one element.
+constexpr int size_of(Type type) {
+  return type == Type::uint8 ? 1 : (type == Type::float32 ? 4 : 2);
+}
+
+/// Where pixels live: the host, or one CUDA GPU.
+class Device {
+ public:
+  static constexpr Device cpu() { return {false, 0}; }
+  static constexpr Device cuda(int index = 0) { return {true, index}; }
+
+  [[nodiscard]] constexpr bool is_cuda() const { return is_cuda_; }
+  [[nodiscard]] constexpr int index() const { return index_; }
+  constexpr bool operator==(const Device&) const = default;
+
+ private:
+  constexpr Device(bool is_cuda, int index) : is_cuda_(is_cuda), index_(index) {}
+
+  bool is_cuda_;
+  int index_;
+};
+
+struct Shape {
+  int width = 0;
+  int height = 0;
+  int channels = 1;
+
+  bool operator==(const Shape&) const = default;
+};
+
+/// Bytes from one element to the next along each axis. Any sign; multiples of the element size.
+struct Strides {
+  std::int64_t row = 0;
+  std::int64_t pixel = 0;
+  std::int64_t channel = 0;
+
+  bool operator==(const Strides&) const = default;
+};
+
+/// Pixel edges, so that a whole image is {0, 0, width, height}.
+struct Rect {
+  int left = 0;
+  int top = 0;
+  int right = 0;
+  int bottom = 0;
+};
+
+/// Pixels that somebody else owns, on the host or on a GPU. Cheap to copy.
+///
+/// A view made from a pointer to const cannot be an output. The factories throw Error for a null
+/// or misaligned pointer and for a side outside 1..kMaxSide.
+class ImageView {
+ public:
+  /// Channels side by side. A `pitch` (bytes between rows) of 0 means packed rows.
+  template <class T>
+  static ImageView interleaved(T* data, Type type, Shape shape, std::int64_t pitch = 0) {
+    return strided(data, type, shape, interleaved_strides(type, shape, pitch));
+  }
+
+  /// One plane for each channel. A `pitch` or `plane_stride` of 0 means packed.
+  template <class T>
+  static ImageView planar(T* data, Type type, Shape shape, std::int64_t pitch = 0,
+                          std::int64_t plane_stride = 0) {
+    return strided(data, type, shape, planar_strides(type, shape, pitch, plane_stride));
+  }
+
+  /// Any layout. `data` points at the first channel of the top left pixel.
+  template <class T>
+  static ImageView strided(T* data, Type type, Shape shape, Strides strides) {
+    return {data, type, shape, strides, !std::is_const_v<T>};
+  }
+
+  /// This view, declared to be on `device`. Otherwise a CUDA context asks the driver on each call.
+  [[nodiscard]] ImageView on(Device device) const;
+  [[nodiscard]] ImageView cropped(Rect rect) const;
+  [[nodiscard]] ImageView flipped_horizontally() const;
+  [[nodiscard]] ImageView flipped_vertically() const;
+
+  [[nodiscard]] void* data() const { return data_; }
+  [[nodiscard]] Type type() const { return type_; }
+  [[nodiscard]] Shape shape() const { return shape_; }
+  [[nodiscard]] int width() const { return shape_.width; }
+  [[nodiscard]] int height() const { return shape_.height; }
+  [[nodiscard]] int channels() const { return shape_.channels; }
+  [[nodiscard]] Strides strides() const { return strides_; }
+  [[nodiscard]] bool writable() const { return writable_; }
+  /// Empty unless the view came from on() or from an Image.
+  [[nodiscard]] std::optional<Device> device() const { return device_; }
+
+ private:
+  ImageView(const void* data, Type type, Shape shape, Strides strides, bool writable);
+  static Strides interleaved_strides(Type type, Shape shape, std::int64_t pitch);
+  static Strides planar_strides(Type type, Shape shape, std::int64_t pitch,
+                                std::int64_t plane_stride);
+
+  std::byte* data_;
+  Type type_;
+  Shape shape_;
+  Strides strides_;
+  bool writable_;
+  std::optional<Device> device_;
+};
+
+}  // namespace subtexel

@@ -1,0 +1,46 @@
+# The library is three parts: host code, GPU kernels, and a GPU runtime. The tests link the first
+# with an emulator's build of the other two.
+add_library(subtexel_internal INTERFACE)
+target_include_directories(subtexel_internal INTERFACE . ../include)
+target_link_libraries(subtexel_internal INTERFACE subtexel_flags fmt::fmt)
+
+add_library(subtexel_host OBJECT
+  core/batch.cpp core/checks.cpp core/context.cpp core/fork.cpp core/image.cpp core/info.cpp
+  core/names.cpp core/plan_cache.cpp core/rows.cpp core/runs.cpp core/temporary.cpp
+  core/thread_pool.cpp core/view.cpp
+  simd/current_target.cpp simd/target.cpp
+  pointwise/convert.cpp pointwise/cpu_convert.cpp pointwise/engine.cpp pointwise/transfer.cpp
+  separable/engine.cpp separable/exact_weights.cpp separable/filters.cpp separable/geometry.cpp
+  separable/resize.cpp separable/weights.cpp
+  separable/cpu/fixed.cpp separable/cpu/float.cpp separable/cpu/nearest.cpp
+  separable/cpu/opencv_linear.cpp separable/cpu/pair_weights.cpp
+  separable/gpu/float_plan.cpp separable/gpu/tensor_plan.cpp)
+target_link_libraries(subtexel_host PUBLIC subtexel_internal hwy::hwy Threads::Threads)
+# Below AVX2, Highway has no fused multiply-add, so its emulated vectors serve as the portable path.
+target_compile_definitions(subtexel_host PRIVATE
+  SUBTEXEL_VERSION="${PROJECT_VERSION}" HWY_BROKEN_EMU128=0
+  "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
+# g++ before 12.3 vectorises the emulated MulHigh wrongly.
+set_source_files_properties(separable/cpu/opencv_linear.cpp PROPERTIES
+  COMPILE_OPTIONS -fno-tree-vectorize)
+
+set(kernels
+  pointwise/gpu_convert.cu pointwise/gpu_fill.cu
+  separable/gpu/fixed.cu separable/gpu/float_kernel.cu separable/gpu/gather.cu
+  separable/gpu/tensor_kernel.cu)
+list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+set(SUBTEXEL_KERNELS ${kernels} PARENT_SCOPE)
+
+add_library(subtexel STATIC $<TARGET_OBJECTS:subtexel_host> ${kernels})
+add_library(subtexel::subtexel ALIAS subtexel)
+target_include_directories(subtexel PUBLIC ../include)
+target_compile_features(subtexel INTERFACE cxx_std_20)
+target_link_libraries(subtexel PRIVATE subtexel_internal hwy::hwy Threads::Threads)
+if(SUBTEXEL_HAS_CUDA)
+  target_sources(subtexel PRIVATE gpu/cuda_devices.cpp gpu/cuda_queue.cpp)
+  target_link_libraries(subtexel PRIVATE CUDA::cudart_static)
+else()
+  # The host compiler sees the launches, and leaves the kernels' bodies out.
+  target_sources(subtexel PRIVATE gpu/runtime_absent.cpp)
+  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+endif()

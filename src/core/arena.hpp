@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <memory>
+#include <new>
+#include <vector>
+
+namespace subtexel::detail {
+
+/// One CPU worker's scratch memory. The n-th request after reset() reuses the n-th buffer, so a
+/// repeated task allocates nothing.
+class Arena {
+ public:
+  void reset() { used_ = 0; }
+
+  /// `count` elements, aligned to a cache line. They are zero, or what an earlier task left.
+  template <class T>
+  T* take(std::ptrdiff_t count) {
+    const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
+    if (used_ == buffers_.size()) buffers_.emplace_back();
+    Buffer& buffer = buffers_[used_++];
+    if (buffer.bytes < bytes) {
+      buffer = {};
+      buffer.memory.reset(::operator new(bytes, kAlignment));
+      buffer.bytes = bytes;
+      std::memset(buffer.memory.get(), 0, bytes);
+    }
+    return static_cast<T*>(buffer.memory.get());
+  }
+
+ private:
+  static constexpr std::align_val_t kAlignment{64};
+  struct Release {
+    void operator()(void* memory) const { ::operator delete(memory, kAlignment); }
+  };
+  struct Buffer {
+    std::unique_ptr<void, Release> memory;
+    std::size_t bytes = 0;
+  };
+
+  std::vector<Buffer> buffers_;
+  std::size_t used_ = 0;
+};
+
+}  // namespace subtexel::detail

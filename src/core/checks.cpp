@@ -1,0 +1,68 @@
+#include "core/checks.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <utility>
+
+#include "core/fail.hpp"
+#include "subtexel/names.hpp"
+
+namespace subtexel::detail {
+
+void check_shape(Shape shape) {
+  if (shape.width < 1 || shape.height < 1 || shape.channels < 1) {
+    reject("the image is empty ({}); give at least one pixel and one channel", describe(shape));
+  }
+  if (shape.width > kMaxSide || shape.height > kMaxSide || shape.channels > kMaxChannels) {
+    reject("the image is {}, past the limit of {} pixels a side and {} channels; split it up",
+           describe(shape), kMaxSide, kMaxChannels);
+  }
+}
+
+void check_rect(std::string_view argument, Rect rect, Shape shape) {
+  if (rect.left < 0 || rect.top < 0 || rect.right > shape.width || rect.bottom > shape.height ||
+      rect.left >= rect.right || rect.top >= rect.bottom) {
+    reject("{}=({}, {}, {}, {}) is empty or leaves the image; give (left, top, right, bottom) "
+           "with 0 <= left < right <= {} and 0 <= top < bottom <= {}",
+           argument, rect.left, rect.top, rect.right, rect.bottom, shape.width, shape.height);
+  }
+}
+
+void check_output(std::string_view operation, const ImageView& view) {
+  if (!view.writable()) reject("{}: the output is read-only; give a writable one", operation);
+  // Elements are distinct if each axis steps over everything that the finer axes reach.
+  const Strides strides = view.strides();
+  std::array<std::pair<std::int64_t, int>, 3> axes{{{std::abs(strides.row), view.height()},
+                                                    {std::abs(strides.pixel), view.width()},
+                                                    {std::abs(strides.channel), view.channels()}}};
+  std::ranges::sort(axes);
+  std::int64_t reach = size_of(view.type());
+  for (const auto& [stride, length] : axes) {
+    if (length > 1 && stride < reach) {
+      reject("{}: the output's strides (row {}, pixel {}, channel {} bytes) make its elements "
+             "overlap; give each element memory of its own",
+             operation, strides.row, strides.pixel, strides.channel);
+    }
+    reach += stride * (length - 1);
+  }
+}
+
+void check_fill(std::string_view operation, double value, Type type) {
+  if (type != Type::uint8 && type != Type::uint16) return;
+  const double highest = type == Type::uint8 ? 255 : 65535;
+  if (value >= 0 && value <= highest) return;
+  reject("{}: fill={} does not fit {}; give a value from 0 to {}", operation, value, name_of(type),
+         highest);
+}
+
+std::string describe(Shape shape) {
+  return fmt::format("{}x{} with {} channel{}", shape.width, shape.height, shape.channels,
+                     shape.channels == 1 ? "" : "s");
+}
+
+std::string describe(Device device) {
+  return device.is_cuda() ? fmt::format("GPU {}", device.index()) : "the host";
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,38 @@
+// Argument checks that every operation shares. Each throws Error.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "subtexel/names.hpp"
+#include "subtexel/view.hpp"
+
+namespace subtexel::detail {
+
+/// The most channels of any image.
+inline constexpr int kMaxChannels = 1 << 16;
+
+void check_shape(Shape shape);
+
+/// Each value is one of its enumeration's enumerators.
+template <class... Enums>
+void check_known(Enums... values) {
+  (name_of(values), ...);
+}
+
+/// `rect` is not empty and lies inside `shape`.
+void check_rect(std::string_view argument, Rect rect, Shape shape);
+
+/// `view` is writable, and no two of its elements share memory.
+void check_output(std::string_view operation, const ImageView& view);
+
+/// `value` can be stored in an element of `type`.
+void check_fill(std::string_view operation, double value, Type type);
+
+/// "640x480 with 3 channels"
+std::string describe(Shape shape);
+
+/// "the host" or "GPU 0"
+std::string describe(Device device);
+
+}  // namespace subtexel::detail

@@ -1,0 +1,61 @@
+#include "subtexel/names.hpp"
+
+#include <array>
+
+#include <fmt/ranges.h>
+
+#include "core/fail.hpp"
+#include "subtexel/convert.hpp"
+#include "subtexel/resize.hpp"
+
+namespace subtexel {
+namespace {
+
+// Each list is in the order of its enumerators.
+template <class... Names>
+constexpr auto list(Names... names) {
+  return std::array{std::string_view(names)...};
+}
+constexpr auto names(Type) { return list("uint8", "uint16", "float16", "float32"); }
+constexpr auto names(Format) { return list("gray", "rgb", "bgr", "rgba", "bgra"); }
+constexpr auto names(Fit) { return list("stretch", "contain", "cover", "pad"); }
+constexpr auto names(Alpha) { return list("none", "straight"); }
+constexpr auto names(Match) { return list("none", "pillow", "opencv", "torch"); }
+constexpr auto names(Filter) {
+  return list("nearest", "area", "box", "linear", "hamming", "cubic", "mitchell", "lanczos");
+}
+
+}  // namespace
+
+template <class Enum>
+std::string_view name_of(Enum value) {
+  static constexpr auto kNames = names(Enum{});
+  const auto index = static_cast<std::size_t>(value);
+  if (index >= kNames.size()) {
+    detail::reject("the enumerator {} is unknown; use one of {}", static_cast<int>(value),
+                   fmt::join(kNames, ", "));
+  }
+  return kNames[index];
+}
+
+template <class Enum>
+Enum from_name(std::string_view argument, std::string_view name) {
+  static constexpr auto kNames = names(Enum{});
+  for (std::size_t index = 0; index < kNames.size(); ++index) {
+    if (kNames[index] == name) return static_cast<Enum>(index);
+  }
+  detail::reject("{}='{}' is unknown; use one of {}", argument, name, fmt::join(kNames, ", "));
+}
+
+#define SUBTEXEL_NAMED(Enum)                    \
+  template std::string_view name_of<Enum>(Enum); \
+  template Enum from_name<Enum>(std::string_view, std::string_view)
+
+SUBTEXEL_NAMED(Type);
+SUBTEXEL_NAMED(Format);
+SUBTEXEL_NAMED(Filter);
+SUBTEXEL_NAMED(Fit);
+SUBTEXEL_NAMED(Alpha);
+SUBTEXEL_NAMED(Match);
+
+}  // namespace subtexel

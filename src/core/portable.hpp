@@ -1,0 +1,38 @@
+// What lets one function be compiled for both the host and the device.
+#pragma once
+
+#ifdef __CUDACC__
+#define SUBTEXEL_SHARED __host__ __device__ __forceinline__
+#else
+#define SUBTEXEL_SHARED inline __attribute__((always_inline))
+#endif
+
+namespace subtexel::detail {
+
+template <class T>
+SUBTEXEL_SHARED constexpr T lesser(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+SUBTEXEL_SHARED constexpr T greater(T a, T b) {
+  return a < b ? b : a;
+}
+
+/// For value >= 0 and divisor > 0, as are the two below.
+template <class T, class U>
+SUBTEXEL_SHARED constexpr T divide_up(T value, U divisor) {
+  return static_cast<T>((value + static_cast<T>(divisor) - 1) / static_cast<T>(divisor));
+}
+
+template <class T, class U>
+SUBTEXEL_SHARED constexpr T round_up(T value, U multiple) {
+  return divide_up(value, multiple) * static_cast<T>(multiple);
+}
+
+template <class T, class U>
+SUBTEXEL_SHARED constexpr T round_down(T value, U multiple) {
+  return value / static_cast<T>(multiple) * static_cast<T>(multiple);
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,82 @@
+// The thin layer over CUDA's built-ins. Kernel bodies reach the hardware only through these, so
+// the host compiler can build them too; the tests' emulator then supplies the definitions.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "core/portable.hpp"
+
+#ifdef __CUDACC__
+#define SUBTEXEL_BUILTIN __device__ __forceinline__
+#define SUBTEXEL_DEVICE __device__ __forceinline__
+#define SUBTEXEL_UNROLL _Pragma("unroll")
+#define SUBTEXEL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define SUBTEXEL_BUILTIN
+#define SUBTEXEL_DEVICE inline
+#define SUBTEXEL_UNROLL
+#define SUBTEXEL_NO_UNROLL
+#endif
+
+namespace subtexel::gpu {
+
+inline constexpr int kWarpSize = 32;
+
+/// N elements that move in one access when their size is 2, 4, 8 or 16 bytes.
+template <class T, int N>
+struct alignas((N & (N - 1)) == 0 && N * sizeof(T) <= 16 ? N * sizeof(T) : sizeof(T)) Vector {
+  T at[N];
+};
+
+/// The widest access: 16 bytes.
+using Chunk = Vector<std::uint32_t, 4>;
+inline constexpr int kChunkBytes = 16;
+
+SUBTEXEL_BUILTIN int thread_index();
+SUBTEXEL_BUILTIN int block_threads();
+SUBTEXEL_BUILTIN unsigned block_index();
+SUBTEXEL_BUILTIN void sync_block();
+SUBTEXEL_BUILTIN void sync_warp();
+
+/// Byte i of the result is byte (selector >> 4i) & 7 of the pair high:low.
+SUBTEXEL_BUILTIN std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t high,
+                                             std::uint32_t selector);
+
+/// The low word of high:low >> (bits & 31).
+SUBTEXEL_BUILTIN std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, int bits);
+
+/// upper << 16 | clamp(second, 0, 255) << 8 | clamp(first, 0, 255).
+SUBTEXEL_BUILTIN std::uint32_t pack_saturated(int first, int second, std::uint32_t upper);
+
+/// Starts a 16-byte copy into shared memory. It is visible to this thread once its group has been
+/// committed and awaited, and to others after a barrier that follows.
+SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source);
+SUBTEXEL_BUILTIN void commit_copies();
+/// Waits until at most `pending` (0 to 2) of this thread's newest groups are incomplete.
+SUBTEXEL_BUILTIN void await_copies(int pending);
+
+/// ldmatrix.x4. Lane 8m + r gives the offset of row r (16 bytes) of matrix m; in word m, lane
+/// 4r + t gets word t of that row.
+SUBTEXEL_BUILTIN Chunk load_matrices(int shared_offset);
+
+/// mma.m16n8k32 on bytes: sum += a (16x32) * b (32x8). For lane 4g + t and byte i:
+///   a.at[r] is row g + 8 (r & 1), column 16 (r >> 1) + 4t + i;
+///   b_r is row 16r + 4t + i, column g;
+///   sum.at[r] is row g + 8 (r >> 1), column 2t + (r & 1).
+enum class Signs { none, a_signed, b_signed };
+SUBTEXEL_BUILTIN void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t b_0,
+                                     std::uint32_t b_1, Vector<int, 4>& sum);
+
+/// The address of `bytes` bytes, aligned to `alignment`, in global or in the block's shared
+/// memory. The emulator checks both claims.
+SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t bytes,
+                                            std::size_t alignment);
+SUBTEXEL_BUILTIN void* shared_address(int offset, std::size_t bytes, std::size_t alignment);
+
+}  // namespace subtexel::gpu
+
+#ifdef __CUDACC__
+#include "gpu/builtins_cuda.cuh"
+#endif

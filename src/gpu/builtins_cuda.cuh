@@ -1,0 +1,113 @@
+// builtins.hpp on real hardware, from sm_75 on.
+#pragma once
+
+namespace subtexel::gpu {
+
+extern __shared__ __align__(16) std::uint8_t block_shared_memory[];
+
+SUBTEXEL_BUILTIN int thread_index() { return static_cast<int>(threadIdx.x); }
+SUBTEXEL_BUILTIN int block_threads() { return static_cast<int>(blockDim.x); }
+SUBTEXEL_BUILTIN unsigned block_index() { return blockIdx.x; }
+SUBTEXEL_BUILTIN void sync_block() { __syncthreads(); }
+SUBTEXEL_BUILTIN void sync_warp() { __syncwarp(); }
+
+SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t, std::size_t) {
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+SUBTEXEL_BUILTIN void* shared_address(int offset, std::size_t, std::size_t) {
+  return block_shared_memory + offset;
+}
+
+SUBTEXEL_BUILTIN unsigned shared_window_address(int offset) {
+  return static_cast<unsigned>(__cvta_generic_to_shared(block_shared_memory)) +
+         static_cast<unsigned>(offset);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t high,
+                                             std::uint32_t selector) {
+  return __byte_perm(low, high, selector);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, int bits) {
+  return __funnelshift_r(low, high, static_cast<unsigned>(bits));
+}
+
+SUBTEXEL_BUILTIN std::uint32_t pack_saturated(int first, int second, std::uint32_t upper) {
+  std::uint32_t packed;
+  asm("cvt.pack.sat.u8.s32.b32 %0, %1, %2, %3;"
+      : "=r"(packed)
+      : "r"(second), "r"(first), "r"(upper));
+  return packed;
+}
+
+SUBTEXEL_BUILTIN Chunk load_matrices(int shared_offset) {
+  Chunk words;
+  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+               : "=r"(words.at[0]), "=r"(words.at[1]), "=r"(words.at[2]), "=r"(words.at[3])
+               : "r"(shared_window_address(shared_offset))
+               : "memory");
+  return words;
+}
+
+#if __CUDA_ARCH__ >= 800
+
+SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source) {
+  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+               :
+               : "r"(shared_window_address(shared_offset)), "l"(source)
+               : "memory");
+}
+
+SUBTEXEL_BUILTIN void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+
+SUBTEXEL_BUILTIN void await_copies(int pending) {
+  if (pending == 0) {
+    asm volatile("cp.async.wait_group 0;" ::: "memory");
+  } else if (pending == 1) {
+    asm volatile("cp.async.wait_group 1;" ::: "memory");
+  } else {
+    asm volatile("cp.async.wait_group 2;" ::: "memory");
+  }
+}
+
+#define SUBTEXEL_MMA(types)                                                   \
+  asm("mma.sync.aligned.m16n8k32.row.col.s32." types ".s32 "                  \
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"       \
+      : "+r"(sum.at[0]), "+r"(sum.at[1]), "+r"(sum.at[2]), "+r"(sum.at[3])    \
+      : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b_0), "r"(b_1))
+
+#else  // Turing copies through registers, and has the product's four quarters.
+
+SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source) {
+  *reinterpret_cast<uint4*>(block_shared_memory + shared_offset) =
+      *static_cast<const uint4*>(source);
+}
+
+SUBTEXEL_BUILTIN void commit_copies() {}
+SUBTEXEL_BUILTIN void await_copies(int) {}
+
+#define SUBTEXEL_MMA(types)                                                                     \
+  SUBTEXEL_UNROLL                                                                               \
+  for (int r = 0; r < 4; ++r)                                                                   \
+  asm("mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};"      \
+      : "+r"(sum.at[2 * (r & 1)]), "+r"(sum.at[2 * (r & 1) + 1])                                \
+      : "r"(a.at[r]), "r"(r < 2 ? b_0 : b_1))
+
+#endif
+
+SUBTEXEL_BUILTIN void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t b_0,
+                                     std::uint32_t b_1, Vector<int, 4>& sum) {
+  if (signs == Signs::a_signed) {
+    SUBTEXEL_MMA("s8.u8");
+  } else if (signs == Signs::b_signed) {
+    SUBTEXEL_MMA("u8.s8");
+  } else {
+    SUBTEXEL_MMA("u8.u8");
+  }
+}
+
+#undef SUBTEXEL_MMA
+
+}  // namespace subtexel::gpu

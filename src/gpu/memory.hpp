@@ -1,0 +1,113 @@
+// Loads and stores for kernel bodies.
+#pragma once
+
+#include <type_traits>
+
+#include "gpu/builtins.hpp"
+
+namespace subtexel::gpu {
+
+/// The unsigned type that moves `Bytes` bytes in one access.
+template <std::size_t Bytes>
+using Unit = std::conditional_t<
+    Bytes == 1, std::uint8_t,
+    std::conditional_t<Bytes == 2, std::uint16_t,
+#ifdef __CUDACC__
+                       std::conditional_t<Bytes == 4, std::uint32_t,
+                                          std::conditional_t<Bytes == 8, uint2, uint4>>
+#else
+                       Vector<std::uint32_t, (Bytes + 3) / 4>
+#endif
+                       >>;
+
+/// The same bytes as another type. On the device this only renames registers.
+template <class To, class From>
+SUBTEXEL_DEVICE To reinterpret(const From& from) {
+  static_assert(sizeof(To) <= sizeof(From));
+  To to;
+  memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+// Values move in units of their alignment, whatever their members are.
+template <class T>
+using Units = Vector<Unit<alignof(T)>, sizeof(T) / alignof(T)>;
+
+template <class T>
+SUBTEXEL_DEVICE T read_units(const void* address) {
+  Units<T> units;
+  SUBTEXEL_UNROLL
+  for (std::size_t i = 0; i < sizeof(T) / alignof(T); ++i) {
+    units.at[i] = static_cast<const Unit<alignof(T)>*>(address)[i];
+  }
+  return reinterpret<T>(units);
+}
+
+template <class T>
+SUBTEXEL_DEVICE void write_units(void* address, const T& value) {
+  const auto units = reinterpret<Units<T>>(value);
+  SUBTEXEL_UNROLL
+  for (std::size_t i = 0; i < sizeof(T) / alignof(T); ++i) {
+    static_cast<Unit<alignof(T)>*>(address)[i] = units.at[i];
+  }
+}
+
+template <class T>
+SUBTEXEL_DEVICE T load(const void* pointer) {
+  return read_units<T>(global_address(pointer, sizeof(T), alignof(T)));
+}
+
+template <class T>
+SUBTEXEL_DEVICE T load_at(const T* array, std::int64_t index) {
+  return load<T>(array + index);
+}
+
+template <class T>
+SUBTEXEL_DEVICE void store(void* pointer, const T& value) {
+  write_units(const_cast<void*>(global_address(pointer, sizeof(T), alignof(T))), value);
+}
+
+template <class T>
+SUBTEXEL_DEVICE T load_shared(int offset) {
+  return read_units<T>(shared_address(offset, sizeof(T), alignof(T)));
+}
+
+template <class T>
+SUBTEXEL_DEVICE void store_shared(int offset, const T& value) {
+  write_units(shared_address(offset, sizeof(T), alignof(T)), value);
+}
+
+/// How far `pointer` is past a multiple of `alignment`, a power of two.
+SUBTEXEL_SHARED int misalignment(const void* pointer, int alignment) {
+  return static_cast<int>(reinterpret_cast<std::intptr_t>(pointer) & (alignment - 1));
+}
+
+/// Bytes `shift` to `shift` + 15 of the pair low, high; `shift` is 0 to 15.
+SUBTEXEL_DEVICE Chunk shift_chunks(const Chunk& low, const Chunk& high, int shift) {
+  std::uint32_t words[8] = {low.at[0],  low.at[1],  low.at[2],  low.at[3],
+                            high.at[0], high.at[1], high.at[2], high.at[3]};
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < 6; ++i) words[i] = (shift & 8) != 0 ? words[i + 2] : words[i];
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < 5; ++i) words[i] = (shift & 4) != 0 ? words[i + 1] : words[i];
+  Chunk chunk;
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < 4; ++i) chunk.at[i] = funnel_shift(words[i], words[i + 1], shift * 8);
+  return chunk;
+}
+
+/// The words that start at any byte address. Touches up to 3 bytes before them and 4 after.
+template <int Words>
+SUBTEXEL_DEVICE Vector<std::uint32_t, Words> load_unaligned(const std::uint8_t* pointer) {
+  const int shift = misalignment(pointer, 4);
+  std::uint32_t aligned[Words + 1];
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < Words; ++i) aligned[i] = load<std::uint32_t>(pointer - shift + 4 * i);
+  aligned[Words] = shift == 0 ? 0 : load<std::uint32_t>(pointer - shift + 4 * Words);
+  Vector<std::uint32_t, Words> words;
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < Words; ++i) words.at[i] = funnel_shift(aligned[i], aligned[i + 1], shift * 8);
+  return words;
+}
+
+}  // namespace subtexel::gpu

@@ -1,0 +1,148 @@
+// The element types, and their conversion to and from the float32 in which they are computed.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "core/portable.hpp"
+#include "subtexel/view.hpp"
+
+namespace subtexel::detail {
+
+/// IEEE binary16, as storage only.
+struct Half {
+  std::uint16_t bits;
+};
+
+/// The value of white: the highest integer, or 1.
+template <class T>
+inline constexpr float kFullScale = 1;
+template <>
+inline constexpr float kFullScale<std::uint8_t> = 255;
+template <>
+inline constexpr float kFullScale<std::uint16_t> = 65535;
+
+SUBTEXEL_SHARED std::uint32_t bits_of(float value) {
+  std::uint32_t bits = 0;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+SUBTEXEL_SHARED float float_with_bits(std::uint32_t bits) {
+  float value = 0;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+template <class T>
+SUBTEXEL_SHARED float to_float(T value) {
+  return static_cast<float>(value);
+}
+
+SUBTEXEL_SHARED float to_float(Half value) {
+#ifdef __CUDA_ARCH__
+  float result;
+  asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(value.bits));
+  return result;
+#else
+  const std::uint32_t sign = (value.bits & 0x8000U) << 16;
+  const std::uint32_t magnitude = value.bits & 0x7FFFU;
+  if (magnitude < 0x0400) {
+    return float_with_bits(sign | bits_of(static_cast<float>(magnitude) * 0x1p-24F));
+  }
+  // The exponent's bias goes from 15 to 127, and all ones (infinity, NaN) stays all ones.
+  const std::uint32_t rebias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
+  return float_with_bits(sign | ((magnitude << 13) + (rebias << 23)));
+#endif
+}
+
+SUBTEXEL_SHARED Half round_to_half(float value) {
+#ifdef __CUDA_ARCH__
+  Half result;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
+  return result;
+#else
+  const float magnitude = std::fabs(value);
+  std::uint32_t bits = 0x7E00;
+  if (magnitude < 0x1p-14F) {
+    bits = bits_of(magnitude + 0.5F) - bits_of(0.5F);  // the sum's last place is 2^-24
+  } else if (magnitude < 65520) {
+    const std::uint32_t rebiased = bits_of(magnitude) - ((127 - 15) << 23);
+    bits = (rebiased + 0x0FFF + ((rebiased >> 13) & 1)) >> 13;
+  } else if (magnitude >= 65520) {
+    bits = 0x7C00;
+  }
+  return {static_cast<std::uint16_t>(((bits_of(value) >> 16) & 0x8000) | bits)};
+#endif
+}
+
+/// Rounds to nearest, ties to even. Integers saturate, and take NaN as 0.
+template <class T>
+SUBTEXEL_SHARED T from_float(float value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return value;
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return round_to_half(value);
+  } else {
+    const float clamped = fminf(fmaxf(value, 0.0F), kFullScale<T>);
+    return static_cast<T>(bits_of(clamped + 0x1p23F));  // the sum's last place is 1
+  }
+}
+
+/// Maps full range to full range.
+template <class To, class From>
+SUBTEXEL_SHARED To change_depth(From value) {
+  if constexpr (std::is_same_v<To, From>) {
+    return value;
+  } else {
+    return from_float<To>(to_float(value) / kFullScale<From> * kFullScale<To>);
+  }
+}
+
+/// Calls `visitor` with a value of the C++ type that stores `type`.
+template <class Visitor>
+inline __attribute__((always_inline)) auto with_element(Type type, Visitor&& visitor) {
+  switch (type) {
+    case Type::uint8: return visitor(std::uint8_t{});
+    case Type::uint16: return visitor(std::uint16_t{});
+    case Type::float16: return visitor(Half{});
+    default: return visitor(float{});
+  }
+}
+
+/// Calls `visitor` with std::integral_constant<int, channels>, for 1 to 4 channels.
+template <class Visitor>
+inline __attribute__((always_inline)) auto with_channels(int channels, Visitor&& visitor) {
+  switch (channels) {
+    case 1: return visitor(std::integral_constant<int, 1>{});
+    case 2: return visitor(std::integral_constant<int, 2>{});
+    case 3: return visitor(std::integral_constant<int, 3>{});
+    default: return visitor(std::integral_constant<int, 4>{});
+  }
+}
+
+/// The bytes of `value` as an element of `type`, in the low end of a word.
+inline std::uint32_t element_bits(Type type, double value) {
+  return with_element(type, [value](auto element) {
+    element = from_float<decltype(element)>(static_cast<float>(value));
+    std::uint32_t bits = 0;
+    memcpy(&bits, &element, sizeof element);
+    return bits;
+  });
+}
+
+/// The inverse of element_bits().
+template <class T>
+SUBTEXEL_SHARED T element_with_bits(std::uint32_t bits) {
+  if constexpr (std::is_same_v<T, float>) {
+    return float_with_bits(bits);
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return {static_cast<std::uint16_t>(bits)};
+  } else {
+    return static_cast<T>(bits);
+  }
+}
+
+}  // namespace subtexel::detail

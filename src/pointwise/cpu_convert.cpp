@@ -1,0 +1,162 @@
+// Format and depth conversion on the CPU, in stretches of a row that stay in the L1 cache.
+#include <algorithm>
+#include <cstring>
+
+#include "core/context_state.hpp"
+#include "core/rows.hpp"
+#include "pointwise/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "pointwise/cpu_convert.cpp"
+#include <hwy/foreach_target.h>
+
+#include "simd/elements-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace subtexel::detail::HWY_NAMESPACE {
+namespace {
+
+constexpr int kStretchPixels = 1024;
+constexpr int kStretchBytes = kStretchPixels * 4 * sizeof(float);
+
+template <class T>
+struct PackedPixel {
+  const T* channels;
+  T operator()(int channel) const { return channels[channel]; }
+};
+
+/// Changes the format of `count` packed pixels and keeps their type.
+template <class T, int From, int To>
+void rearrange(const void* source_pixels, int count, Conversion conversion, void* target_pixels) {
+  using Bits = hwy::UnsignedFromSize<sizeof(T)>;
+  const hn::ScalableTag<Bits> d;
+  constexpr int kStep = static_cast<int>(hn::MaxLanes(hn::ScalableTag<Bits>()));
+  const T* source = static_cast<const T*>(source_pixels);
+  T* target = static_cast<T*>(target_pixels);
+  const auto alpha = hn::Set(d, static_cast<Bits>(conversion.alpha_bits));
+  for (; count >= kStep; count -= kStep, source += kStep * From, target += kStep * To) {
+    const auto* in = reinterpret_cast<const Bits*>(source);
+    auto* out = reinterpret_cast<Bits*>(target);
+    hn::Vec<decltype(d)> v[4] = {alpha, alpha, alpha, alpha};
+    if constexpr (From == 1) v[0] = v[1] = v[2] = hn::LoadU(d, in);
+    if constexpr (From == 3) hn::LoadInterleaved3(d, in, v[0], v[1], v[2]);
+    if constexpr (From == 4) hn::LoadInterleaved4(d, in, v[0], v[1], v[2], v[3]);
+    const auto first = conversion.swap ? v[2] : v[0];
+    const auto third = conversion.swap ? v[0] : v[2];
+    if constexpr (To == 3) hn::StoreInterleaved3(first, v[1], third, d, out);
+    if constexpr (To == 4) hn::StoreInterleaved4(first, v[1], third, v[3], d, out);
+    if constexpr (To == 1) {
+      T planes[3][kStep];
+      const hn::Vec<decltype(d)> ordered[3] = {first, v[1], third};
+      std::memcpy(planes, ordered, sizeof planes);
+      for (int i = 0; i < kStep; ++i) target[i] = luma(planes[0][i], planes[1][i], planes[2][i]);
+    }
+  }
+  for (; count > 0; --count, source += From, target += To) {
+    for (int c = 0; c < To; ++c) {
+      target[c] = convert_channel<T>(conversion, From, To, c, PackedPixel<T>{source});
+    }
+  }
+}
+
+/// Changes the type of `count` elements.
+template <class From, class To>
+void rescale(const void* source_elements, int count, void* target_elements) {
+  const auto* source = static_cast<const From*>(source_elements);
+  auto* target = static_cast<To*>(target_elements);
+  int i = 0;
+  for (; kConvertsInVectors<From> && kConvertsInVectors<To> && i + kLanes <= count; i += kLanes) {
+    const VF32 unit = hn::Div(load_as_float(source + i), hn::Set(DF32(), kFullScale<From>));
+    store_from_float(hn::Mul(unit, hn::Set(DF32(), kFullScale<To>)), target + i);
+  }
+  for (; i < count; ++i) target[i] = change_depth<To>(source[i]);
+}
+
+using Rearrange = void (*)(const void*, int, Conversion, void*);
+using Rescale = void (*)(const void*, int, void*);
+
+Rearrange rearrange_for(Type type, int from_channels, int to_channels) {
+  return with_element(type, [&](auto element) {
+    return with_channels(from_channels, [&](auto from) {
+      return with_channels(to_channels, [&](auto to) -> Rearrange {
+        constexpr int kFrom = decltype(from)::value;
+        constexpr int kTo = decltype(to)::value;
+        if constexpr (kFrom == 2 || kTo == 2 || kFrom + kTo == 2) {
+          return nullptr;
+        } else {
+          return rearrange<decltype(element), kFrom, kTo>;
+        }
+      });
+    });
+  });
+}
+
+Rescale rescale_for(Type from_type, Type to_type) {
+  return with_element(from_type, [&](auto from) {
+    return with_element(to_type, [](auto to) -> Rescale {
+      return rescale<decltype(from), decltype(to)>;
+    });
+  });
+}
+
+}  // namespace
+
+void convert_band(const Batch& source, const Batch& target, const Conversion& conversion,
+                  const Band& band, Arena& arena) {
+  // New channels are added in the target's type; luma is computed in the source's.
+  const bool rescale_first = target.channels > source.channels;
+  const bool rescales = source.type != target.type;
+  const bool rearranges = source.channels != target.channels || conversion.swap;
+  const Rescale rescale = rescale_for(source.type, target.type);
+  const Rearrange rearrange =
+      rearrange_for(rescale_first ? target.type : source.type, source.channels, target.channels);
+  auto* gathered = arena.take<std::uint8_t>(kStretchBytes);
+  auto* between = arena.take<std::uint8_t>(kStretchBytes);
+  auto* to_scatter = arena.take<std::uint8_t>(kStretchBytes);
+  const bool buffered = (rescales && rearranges) || !source.packed_rows() || !target.packed_rows();
+  const int stretch = buffered ? kStretchPixels : source.width;
+
+  for (int y = band.begin; y < band.end; ++y) {
+    const std::uint8_t* source_row = source.origin(band.item) + y * source.row_stride;
+    std::uint8_t* target_row = target.origin(band.item) + y * target.row_stride;
+    for (int x = 0; x < source.width; x += stretch) {
+      const int count = std::min(stretch, source.width - x);
+      const std::uint8_t* in =
+          packed_pixels(source, source_row + x * source.pixel_stride, count, gathered);
+      write_pixels(target, target_row + x * target.pixel_stride, count, to_scatter, [&](void* out) {
+        if (rescales && rearranges && rescale_first) {
+          rescale(in, count * source.channels, between);
+          rearrange(between, count, conversion, out);
+        } else if (rescales && rearranges) {
+          rearrange(in, count, conversion, between);
+          rescale(between, count * target.channels, out);
+        } else if (rescales) {
+          rescale(in, count * source.channels, out);
+        } else if (rearranges) {
+          rearrange(in, count, conversion, out);
+        } else {
+          std::memcpy(out, in, static_cast<std::size_t>(std::int64_t{count} * source.pixel_size()));
+        }
+      });
+    }
+  }
+}
+
+}  // namespace subtexel::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace subtexel::detail {
+
+HWY_EXPORT(convert_band);
+
+void convert_on_cpu(ContextState& state, const Batch& source, const Batch& target,
+                    const Conversion& conversion) {
+  const std::int64_t work = (source.row_size() + target.row_size()) * source.height;
+  state.for_each_band(target.count(), target.height, 1, work, [&](const Band& band, Arena& arena) {
+    HWY_DYNAMIC_DISPATCH(convert_band)(source, target, conversion, band, arena);
+  });
+}
+
+}  // namespace subtexel::detail
+#endif

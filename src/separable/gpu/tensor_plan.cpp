@@ -1,0 +1,332 @@
+// Tiles, rounds and weight fragments for the tensor-core kernel.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdio>
+#include <limits>
+#include <optional>
+
+#include "gpu/knob.hpp"
+#include "separable/gpu/tensor_kernel.hpp"
+#include "separable/plans.hpp"
+
+namespace subtexel::detail {
+namespace {
+
+using namespace tensor;
+using gpu::Chunk;
+using gpu::kChunkBytes;
+using gpu::kWarpSize;
+
+// Adds a weight's bytes to byte `position` of `limbs` fragments that are `stride` bytes apart.
+void scatter_limbs(std::int32_t weight, int limbs, int stride, int position, void* fragments) {
+  for (int limb = 0; limb < limbs; ++limb) {
+    static_cast<std::uint8_t*>(fragments)[limb * stride + position] =
+        static_cast<std::uint8_t>(weight >> (8 * limb));
+  }
+}
+
+/// The horizontal axis, in bytes of a row.
+class Columns {
+ public:
+  Columns(const FixedWeights& weights, int channels) : weights_(weights), channels_(channels) {
+    for (int tile = 0; tile < tiles(); ++tile) {
+      steps_ = std::max(steps_, divide_up(end(tile) - begin(tile), kStepBytes));
+    }
+  }
+
+  [[nodiscard]] int tiles() const { return divide_up(weights_.size() * channels_, kTileBytes); }
+  [[nodiscard]] int steps() const { return steps_; }
+
+  // Tiles past the last, which fill up a strip, read what the last does.
+  [[nodiscard]] int begin(int tile) const {
+    const int pixel = std::min(tile, tiles() - 1) * kTileBytes / channels_;
+    return round_down(weights_.window(pixel).first * channels_, kChunkBytes);
+  }
+
+  [[nodiscard]] Strip strip(int first_tile, int tile_count) const {
+    const int first_byte = round_down(begin(first_tile), 32);
+    return {first_byte, end(first_tile + tile_count - 1) - first_byte};
+  }
+
+  [[nodiscard]] std::vector<Chunk> fragments(int padded_tiles, int steps, int limbs) const {
+    const std::ptrdiff_t per_step = std::ptrdiff_t{limbs} * kWarpSize;
+    std::vector<Chunk> chunks(static_cast<std::size_t>(per_step * steps * padded_tiles));
+    for (int tile = 0; tile < tiles(); ++tile) {
+      const int first_byte = begin(tile);
+      for (int m = 0; m < kTileBytes; ++m) {
+        const int byte = tile * kTileBytes + output_byte_at(m);
+        const int pixel = byte / channels_;
+        if (pixel >= weights_.size()) continue;
+        const Window window = weights_.window(pixel);
+        int depth = window.first * channels_ + byte % channels_ - first_byte;
+        for (int tap = 0; tap < window.count; ++tap, depth += channels_) {
+          const int k = depth % kStepBytes;
+          const int lane = m % 8 * 4 + k % 16 / 4;
+          const int word = k / 16 * 2 + m / 8;
+          scatter_limbs(weights_.taps(pixel)[tap], limbs, kWarpSize * kChunkBytes,
+                        lane * kChunkBytes + word * 4 + k % 4,
+                        chunks.data() + (std::ptrdiff_t{tile} * steps + depth / kStepBytes) * per_step);
+        }
+      }
+    }
+    return chunks;
+  }
+
+ private:
+  [[nodiscard]] int end(int tile) const {
+    const int pixel = std::min(((tile + 1) * kTileBytes - 1) / channels_, weights_.size() - 1);
+    return weights_.window(pixel).end() * channels_;
+  }
+
+  const FixedWeights& weights_;
+  int channels_;
+  int steps_ = 1;
+};
+
+/// The vertical axis: the rounds of each band.
+class Schedule {
+ public:
+  Schedule(const FixedWeights& weights, int limbs, int band_rows) : weights_(weights), limbs_(limbs) {
+    for (int begin = 0; begin < weights.size(); begin += band_rows) {
+      add_band(begin, std::min(begin + band_rows, weights.size()));
+    }
+  }
+
+  [[nodiscard]] int bands() const { return static_cast<int>(bands_.size()); }
+  [[nodiscard]] int rounds_per_band() const { return longest_band_; }
+  [[nodiscard]] const std::vector<Chunk>& fragments() const { return fragments_; }
+
+  [[nodiscard]] std::vector<Round> rounds(int padding) const {
+    std::vector<Round> all;
+    for (const std::vector<Round>& band : bands_) {
+      all.insert(all.end(), band.begin(), band.end());
+      all.resize(all.size() - band.size() + static_cast<unsigned>(longest_band_ + padding));
+    }
+    return all;
+  }
+
+ private:
+  // An output row leaves in the first round with room for it after its last source row came.
+  void add_band(int output, int end) {
+    std::vector<Round>& rounds = bands_.emplace_back();
+    const Window footprint = weights_.footprint(output, end);
+    int slab = footprint.first - kSlabRows;
+    const auto ready = [&](int row) {
+      return row < end && weights_.window(row).end() <= slab + kSlabRows;
+    };
+    while (output < end) {
+      Round round{0, output, static_cast<std::uint32_t>(fragments_.size()), 0};
+      if (!ready(output)) {
+        slab += kSlabRows;
+        round.source_row = slab;
+        round.counts = static_cast<unsigned>(std::min(kSlabRows, footprint.end() - slab));
+      }
+      for (int group = 0; group < kGroupsPerRound && ready(output); ++group) {
+        int rows = 1;
+        while (rows < kGroupRows && ready(output + rows)) ++rows;
+        const int slabs = divide_up(slab + kSlabRows - weights_.window(output).first, kSlabRows);
+        for (int age = 0; age < slabs; ++age) add_fragments(output, rows, slab - age * kSlabRows);
+        round.counts += static_cast<unsigned>(rows) << 6 | static_cast<unsigned>(slabs) << (12 + 5 * group);
+        output += rows;
+      }
+      rounds.push_back(round);
+    }
+    longest_band_ = std::max(longest_band_, static_cast<int>(rounds.size()));
+  }
+
+  void add_fragments(int first_output, int rows, int slab) {
+    const std::size_t first = fragments_.size();
+    fragments_.resize(first + static_cast<unsigned>(limbs_ * kRowFragmentBytes / kChunkBytes));
+    for (int n = 0; n < kGroupRows; ++n) {
+      if (group_row_at(n) >= rows) continue;
+      for (int k = 0; k < kSlabRows; ++k) {
+        const int lane = n * 4 + k % 16 / 4;
+        scatter_limbs(weights_.weight(first_output + group_row_at(n), slab + slab_row_at(k)), limbs_,
+                      kRowFragmentBytes, lane * 8 + k / 16 * 4 + k % 4, &fragments_[first]);
+      }
+    }
+  }
+
+  const FixedWeights& weights_;
+  int limbs_;
+  std::vector<std::vector<Round>> bands_;
+  std::vector<Chunk> fragments_;
+  int longest_band_ = 0;
+};
+
+/// The choices that fix a block's shape.
+struct Tiling {
+  int variant = 0;
+  int steps = 0;
+  int limbs = 0;
+  int warps = 0;
+  SharedLayout shared{};
+
+  [[nodiscard]] int tiles_per_strip() const { return warps * kVariants[variant].tiles_per_warp; }
+};
+
+int slabs_under_group(const FixedWeights& y) { return divide_up(y.max_taps - 1, kSlabRows) + 1; }
+
+// The most groups in a round: the output rows whose windows end within any one slab.
+int groups_in_round(const FixedWeights& y) {
+  int most = 1;
+  for (int first = 0, last = 0; last < y.size(); ++last) {
+    while (y.window(last).end() - y.window(first).end() >= kSlabRows) ++first;
+    most = std::max(most, last - first + 1);
+  }
+  return std::min(divide_up(most, kGroupRows), kGroupsPerRound);
+}
+
+SharedLayout shared_layout(const Tiling& tiling, int stages, const Columns& columns,
+                           const FixedWeights& y) {
+  const int tiles = tiling.tiles_per_strip();
+  int row_bytes = 0;
+  for (int first = 0; first < columns.tiles(); first += tiles) {
+    const Strip strip = columns.strip(first, tiles);
+    const int multiplied = columns.begin(first + tiles - 1) + tiling.steps * kStepBytes;
+    row_bytes = std::max({row_bytes, strip.bytes + kChunkBytes, multiplied - strip.begin});
+  }
+  SharedLayout shared{};
+  shared.stages = stages;
+  shared.source_pitch = (divide_up(row_bytes, kChunkBytes) | 1) * kChunkBytes;
+  shared.round_offset = kSlabRows * shared.source_pitch;
+  shared.stage_bytes = shared.round_offset + static_cast<int>(sizeof(Round)) +
+                       groups_in_round(y) * slabs_under_group(y) * tiling.limbs * kRowFragmentBytes;
+  shared.history_offset = stages * shared.stage_bytes;
+  shared.history_slabs = std::max(1, slabs_under_group(y) - 1);
+  shared.output_offset = shared.history_offset + shared.history_slabs * tiles * kTileBytes * kSlabRows;
+  // A chunk of room for the shift, and one more to put four rows in different banks.
+  shared.output_pitch = tiles * kTileBytes + 2 * kChunkBytes;
+  shared.bytes = shared.output_offset + 2 * kRoundRows * shared.output_pitch;
+  return shared;
+}
+
+int resident_blocks(const Tiling& tiling, const gpu::Limits& limits) {
+  constexpr int kReservedPerBlock = 1024;
+  return std::clamp(limits.shared_per_multiprocessor / (tiling.shared.bytes + kReservedPerBlock), 1,
+                    kVariants[tiling.variant].blocks_per_multiprocessor * kMaxWarps / tiling.warps);
+}
+
+// The most resident warps; among equals, the widest strip and then the deepest pipeline.
+std::optional<Tiling> choose_tiling(const gpu::Limits& limits, int limbs, const Columns& columns,
+                                    const FixedWeights& y) {
+  if (columns.steps() * kStepBytes > limits.shared_per_block / (2 * kSlabRows) ||
+      slabs_under_group(y) > kMaxSlabs) {
+    return std::nullopt;
+  }
+  Tiling tiling{.variant = knob("T_VARIANT", 0), .limbs = limbs};
+  const auto held = [&] { return kVariants[tiling.variant].steps_in_registers; };
+  while (held() != 0 && held() < columns.steps()) ++tiling.variant;
+  tiling.steps = std::max(held(), columns.steps());
+  const int needed_warps = divide_up(columns.tiles(), kVariants[tiling.variant].tiles_per_warp);
+  const int widest = std::min(knob("T_WARPS", kMaxWarps), static_cast<int>(std::bit_ceil(unsigned(needed_warps))));
+  std::optional<Tiling> best;
+  int best_warps = 0;
+  for (tiling.warps = widest; tiling.warps >= 1; tiling.warps /= 2) {
+    for (const int stages : {knob("T_STAGES", 3), knob("T_STAGES", 2)}) {
+      tiling.shared = shared_layout(tiling, stages, columns, y);
+      const int warps = tiling.warps * resident_blocks(tiling, limits);
+      if (tiling.shared.bytes > limits.shared_per_block || warps <= best_warps) continue;
+      best = tiling;
+      best_warps = warps;
+    }
+    if (best && knob("T_WARPS", 0)) break;
+  }
+  return best;
+}
+
+// Blocks run in waves of `slots`, and each spends some rounds starting up and reading the rows
+// that it shares with the band above.
+int choose_band_rows(const FixedWeights& y, std::int64_t strips, int slots) {
+  constexpr double kStartRounds = 2;
+  const double ratio = static_cast<double>(y.footprint(0, y.size()).count) / y.size();
+  int best_rows = y.size();
+  double best_cost = std::numeric_limits<double>::max();
+  for (int bands = 1; bands <= std::min(divide_up(y.size(), kGroupRows), 4 * slots); ++bands) {
+    const int rows = divide_up(y.size(), bands);
+    const double rounds = std::max(std::ceil(((rows - 1) * ratio + y.max_taps) / kSlabRows),
+                                   std::ceil(static_cast<double>(rows) / kRoundRows));
+    const double cost = static_cast<double>(divide_up(strips * bands, slots)) * (rounds + kStartRounds);
+    if (cost < best_cost) {
+      best_cost = cost;
+      best_rows = rows;
+    }
+  }
+  if (knob("T_BANDS", 0)) return divide_up(y.size(), knob("T_BANDS", 0));
+  return best_rows;
+}
+
+class TensorPlan final : public GpuResizePlan {
+ public:
+  TensorPlan(gpu::Queue& queue, const Layout& layout, const Tiling& tiling, const Columns& columns,
+             int column_precision, const FixedWeights& y)
+      : GpuResizePlan(queue), variant_(tiling.variant), limbs_(tiling.limbs) {
+    const int tiles = tiling.tiles_per_strip();
+    const int strip_count = divide_up(columns.tiles(), tiles);
+    std::vector<Strip> strips;
+    std::vector<int> tile_begins;
+    for (int tile = 0; tile < strip_count * tiles; ++tile) {
+      if (tile % tiles == 0) strips.push_back(columns.strip(tile, tiles));
+      tile_begins.push_back(columns.begin(tile));
+    }
+    const int slots = resident_blocks(tiling, queue.limits()) * queue.limits().multiprocessors;
+    const Schedule schedule(y, limbs_, choose_band_rows(y, strip_count * layout.items, slots));
+    if (knob("T_PRINT", 0)) printf("[v%d steps %d limbs %d warps %d stages %d smem %d strips %d bands %d slots %d rounds %d] ", variant_, tiling.steps, limbs_, tiling.warps, tiling.shared.stages, tiling.shared.bytes, strip_count, schedule.bands(), slots, schedule.rounds_per_band());
+
+    const auto strips_slot = table_.add(strips);
+    const auto begins_slot = table_.add(tile_begins);
+    const auto rounds_slot = table_.add(schedule.rounds(tiling.shared.stages));
+    const auto rows_slot = table_.add(schedule.fragments());
+    const auto columns_slot = table_.add(columns.fragments(strip_count * tiles, tiling.steps, limbs_));
+    table_.upload();
+
+    params_.grid = {gpu::Divisor(strip_count), gpu::Divisor(schedule.bands())};
+    params_.warps_log2 = std::countr_zero(static_cast<unsigned>(tiling.warps));
+    params_.steps = tiling.steps;
+    params_.column_precision = column_precision;
+    params_.row_precision = y.precision;
+    params_.strips = table_[strips_slot];
+    params_.tile_begins = table_[begins_slot];
+    params_.column_weights = table_[columns_slot];
+    params_.rounds = table_[rounds_slot];
+    params_.rounds_per_band = schedule.rounds_per_band();
+    params_.row_weights = table_[rows_slot];
+    params_.shared = tiling.shared;
+  }
+
+  [[nodiscard]] std::string_view kernel() const override { return "gpu_resize_tensor"; }
+
+  void run(gpu::Queue& queue, const Batch& source, const Batch& target) const override {
+    Params params = params_;
+    params.source = source;
+    params.target = target;
+    params.readable = extent_of(source);
+    params.source_aligned = rows_aligned(source, kChunkBytes);
+    params.target_aligned = rows_aligned(target, kChunkBytes);
+    tensor::launch(queue, variant_, limbs_, params);
+  }
+
+ private:
+  int variant_;
+  int limbs_;
+  Params params_{};
+};
+
+}  // namespace
+
+std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout,
+                                               const FixedWeights& x, const FixedWeights& y) {
+  // Fragments take 200 bytes or more for each byte of a row, which only pays over many rows.
+  constexpr std::int64_t kMaxColumnBytes = 32 << 20;
+  const int limbs = fits_16_bits(x) && fits_16_bits(y) ? 2 : 3;
+  const Columns columns(x, layout.channels);
+  const std::int64_t column_bytes =
+      std::int64_t{columns.tiles()} * columns.steps() * limbs * kWarpSize * kChunkBytes;
+  if (column_bytes > kMaxColumnBytes) return nullptr;
+  const std::optional<Tiling> tiling = choose_tiling(queue.limits(), limbs, columns, y);
+  if (!tiling) return nullptr;
+  return std::make_unique<TensorPlan>(queue, layout, *tiling, columns, x.precision, y);
+}
+
+}  // namespace subtexel::detail

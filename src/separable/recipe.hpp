@@ -1,0 +1,49 @@
+// A resize with every option resolved: all that its result depends on, besides the pixels.
+#pragma once
+
+#include <cstdint>
+
+#include "subtexel/resize.hpp"
+
+namespace subtexel::detail {
+
+/// Source edges `begin` to `end` are scaled to `scaled_size` pixels, of which `size` are kept,
+/// from `offset` on.
+struct Axis {
+  int source_size = 0;
+  double begin = 0;
+  double end = 0;
+  int scaled_size = 0;
+  int offset = 0;
+  int size = 0;
+
+  static Axis unchanged(int size) { return {size, 0, static_cast<double>(size), size, 0, size}; }
+
+  [[nodiscard]] double ratio() const { return (end - begin) / scaled_size; }
+  /// Whether each output pixel is one source pixel.
+  [[nodiscard]] bool is_copy() const {
+    return end - begin == scaled_size && begin == static_cast<int>(begin);
+  }
+};
+
+/// The arithmetic. docs/numerics.md defines each.
+enum class Method {
+  nearest,
+  fixed_point,     ///< 8-bit: integer weights, horizontal pass first, bytes between the passes
+  floating_point,  ///< float32: vertical pass first, one rounding
+  opencv_linear,   ///< 8-bit: OpenCV's two truncating taps
+};
+
+struct Recipe {
+  Method method = Method::nearest;
+  Filter filter = Filter::nearest;
+  Match match = Match::none;
+  bool antialias = true;
+  bool premultiply = false;    ///< weights colours by alpha on loading
+  bool unpremultiply = false;  ///< divides by it on storing
+  bool linear_light = false;
+  Axis x;
+  Axis y;
+};
+
+}  // namespace subtexel::detail
