@@ -48,26 +48,34 @@ void carry_block(float* HWY_RESTRICT sums, double* HWY_RESTRICT earlier, int cou
 }
 
 template <int Channels>
+HWY_INLINE void sum_taps(const float* weights, int taps, const float* column, float* results) {
+  VF32 sums[Channels];
+  for (VF32& sum : sums) sum = hn::Zero(kFloats);
+  for (int tap = 0; tap < taps; ++tap) {
+    const VF32 weight = hn::Set(kFloats, weights[tap]);
+    for (int c = 0; c < Channels; ++c, column += kLanes) {
+      sums[c] = fused(weight, hn::Load(kFloats, column), sums[c]);
+    }
+  }
+  for (int c = 0; c < Channels; ++c) hn::Store(sums[c], kFloats, results + c * kLanes);
+}
+
+template <int Channels>
 void filter_columns(const FloatWeights& x, int begin, int end, const float* columns, float* results) {
+  constexpr std::ptrdiff_t kPixel = std::ptrdiff_t{Channels} * kLanes;
   const int first_pixel = x.window(begin).first;
-  for (int output = begin; output < end; ++output, results += Channels * kLanes) {
+  for (int output = begin; output < end; ++output, results += kPixel) {
     const Window window = x.window(output);
-    const float* weights = x.taps(output);
-    const float* column = columns + std::ptrdiff_t{window.first - first_pixel} * Channels * kLanes;
-    double earlier[Channels * kLanes];
-    for (int block = 0; block < window.count; block += kTapsPerBlock) {
-      const int block_end = std::min(block + kTapsPerBlock, window.count);
-      VF32 sums[Channels];
-      for (VF32& sum : sums) sum = hn::Zero(kFloats);
-      for (int tap = block; tap < block_end; ++tap) {
-        const VF32 weight = hn::Set(kFloats, weights[tap]);
-        for (int c = 0; c < Channels; ++c, column += kLanes) {
-          sums[c] = fused(weight, hn::Load(kFloats, column), sums[c]);
-        }
-      }
-      for (int c = 0; c < Channels; ++c) hn::Store(sums[c], kFloats, results + c * kLanes);
-      if (window.count <= kTapsPerBlock) break;
-      carry_block(results, earlier, Channels * kLanes, block == 0, block_end == window.count);
+    const float* column = columns + (window.first - first_pixel) * kPixel;
+    if (window.count <= kTapsPerBlock) {
+      sum_taps<Channels>(x.taps(output), window.count, column, results);
+      continue;
+    }
+    double earlier[kPixel] = {};
+    for (int tap = 0; tap < window.count; tap += kTapsPerBlock) {
+      const int taps = std::min(kTapsPerBlock, window.count - tap);
+      sum_taps<Channels>(x.taps(output) + tap, taps, column + tap * kPixel, results);
+      carry_block(results, earlier, kPixel, false, tap + taps == window.count);
     }
   }
 }

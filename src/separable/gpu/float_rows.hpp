@@ -14,11 +14,12 @@ class Sums {
 
   /// Call after adding `taps` taps in all, at least at the end of every block.
   SUBTEXEL_DEVICE void after(int taps) {
-    if (!Long || taps % kTapsPerBlock != 0) return;
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < N; ++i) {
-      earlier_[i] += block[i];
-      block[i] = 0;
+    if (Long && taps % kTapsPerBlock == 0) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < N; ++i) {
+        earlier_[i] += block[i];
+        block[i] = 0;
+      }
     }
   }
 

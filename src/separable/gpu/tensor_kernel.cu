@@ -19,8 +19,8 @@ struct Sums {
   SUBTEXEL_DEVICE void start(int precision) {
     SUBTEXEL_UNROLL
     for (int l = 0; l < Limbs; ++l) {
-      const int initial = l == 0 ? 1 << (precision - 1) : 0;
-      limb[l] = {{initial, initial, initial, initial}};
+      SUBTEXEL_UNROLL
+      for (int& sum : limb[l].at) sum = l == 0 ? 1 << (precision - 1) : 0;
     }
   }
 

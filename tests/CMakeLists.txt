@@ -1,0 +1,37 @@
+subtexel_require(GTest CONFIG)
+subtexel_require(Boost CONFIG COMPONENTS context)
+
+add_library(subtexel_testing INTERFACE)
+target_include_directories(subtexel_testing INTERFACE .)
+target_link_libraries(subtexel_testing INTERFACE subtexel_internal)
+
+# The library once more, with its kernels built by the host compiler for an emulated GPU.
+set_source_files_properties(${SUBTEXEL_KERNELS} PROPERTIES LANGUAGE CXX)
+add_library(subtexel_emulated STATIC
+  $<TARGET_OBJECTS:subtexel_host> ${SUBTEXEL_KERNELS}
+  emulator/allocations.cpp emulator/block.cpp emulator/builtins.cpp emulator/runtime.cpp)
+target_compile_definitions(subtexel_emulated PRIVATE SUBTEXEL_EMULATED)
+target_compile_options(subtexel_emulated PRIVATE -O1 -fno-strict-aliasing)
+target_link_libraries(subtexel_emulated
+  PUBLIC subtexel_testing PRIVATE Boost::context hwy::hwy Threads::Threads)
+
+add_library(subtexel_harness OBJECT harness/backend.cpp harness/pixels.cpp harness/placed.cpp)
+target_link_libraries(subtexel_harness PUBLIC subtexel_testing)
+
+add_library(subtexel_conformance OBJECT
+  cpp/context_test.cpp cpp/convert_test.cpp cpp/errors_test.cpp cpp/memory_test.cpp
+  cpp/resize_property_test.cpp cpp/resize_test.cpp)
+target_compile_options(subtexel_conformance PRIVATE -O0)
+target_link_libraries(subtexel_conformance PUBLIC subtexel_testing GTest::gmock_main)
+
+# The same tests, and a bridge for pytest, against each of the two libraries.
+function(subtexel_add_platform platform library)
+  add_executable(conformance_${platform} harness/platform_${platform}.cpp ${ARGN})
+  target_link_libraries(conformance_${platform} subtexel_conformance subtexel_harness ${library})
+  add_test(NAME conformance_${platform} COMMAND conformance_${platform} --gtest_brief=1)
+  add_library(bridge_${platform} MODULE harness/bridge.cpp harness/platform_${platform}.cpp)
+  target_link_libraries(bridge_${platform} subtexel_harness ${library})
+endfunction()
+
+subtexel_add_platform(real subtexel)
+subtexel_add_platform(emulated subtexel_emulated emulator/emulator_test.cpp)

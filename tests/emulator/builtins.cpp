@@ -1,0 +1,158 @@
+// gpu/builtins.hpp on the host, with every access checked.
+#include "gpu/builtins.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "emulator/allocations.hpp"
+#include "emulator/block.hpp"
+
+namespace subtexel::gpu {
+namespace {
+
+using emulator::current_thread;
+using emulator::Fault;
+using emulator::WarpOperands;
+
+[[noreturn]] void fault(std::string_view what, std::size_t bytes, std::intptr_t address) {
+  throw Fault(fmt::format("{}: {} bytes at {:#x}, by thread {} of block {}", what, bytes, address,
+                          thread_index(), block_index()));
+}
+
+template <class Operands>
+Operands& operands_of(WarpOperands warp, int lane) {
+  void* operands = warp[static_cast<std::size_t>(lane)];
+  if (operands == nullptr) throw Fault("a matrix instruction needs all 32 lanes");
+  return *static_cast<Operands*>(operands);
+}
+
+struct MatrixLoad {
+  const Chunk* row;
+  Chunk words;
+};
+
+void distribute_matrices(WarpOperands warp) {
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    for (int m = 0; m < 4; ++m) {
+      operands_of<MatrixLoad>(warp, lane).words.at[m] =
+          operands_of<MatrixLoad>(warp, 8 * m + lane / 4).row->at[lane % 4];
+    }
+  }
+}
+
+struct Product {
+  Signs signs;
+  Chunk a;
+  std::uint32_t b[2];
+  Vector<int, 4>* sum;
+};
+
+void unpack(std::uint32_t word, bool is_signed, std::int16_t* values) {
+  for (int i = 0; i < 4; ++i) {
+    const auto byte = static_cast<std::int16_t>((word >> (8 * i)) & 255);
+    values[i] = static_cast<std::int16_t>(is_signed && byte > 127 ? byte - 256 : byte);
+  }
+}
+
+void multiply_matrices(WarpOperands warp) {
+  std::int16_t a[16][32];
+  std::int16_t b_transposed[8][32];
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    const Product& product = operands_of<Product>(warp, lane);
+    for (int r = 0; r < 4; ++r) {
+      unpack(product.a.at[r], product.signs == Signs::a_signed,
+             &a[lane / 4 + 8 * (r & 1)][16 * (r >> 1) + 4 * (lane % 4)]);
+    }
+    for (int r = 0; r < 2; ++r) {
+      unpack(product.b[r], product.signs == Signs::b_signed,
+             &b_transposed[lane / 4][16 * r + 4 * (lane % 4)]);
+    }
+  }
+  for (int lane = 0; lane < kWarpSize; ++lane) {
+    for (int r = 0; r < 4; ++r) {
+      int sum = 0;
+      for (int k = 0; k < 32; ++k) {
+        sum += a[lane / 4 + 8 * (r >> 1)][k] * b_transposed[2 * (lane % 4) + (r & 1)][k];
+      }
+      operands_of<Product>(warp, lane).sum->at[r] += sum;
+    }
+  }
+}
+
+}  // namespace
+
+int thread_index() { return current_thread().index; }
+int block_threads() { return current_thread().block_threads; }
+unsigned block_index() { return current_thread().block; }
+void sync_block() { emulator::meet_block(); }
+void sync_warp() {
+  emulator::meet_warp([](WarpOperands) {}, nullptr);
+}
+
+const void* global_address(const void* pointer, std::size_t bytes, std::size_t alignment) {
+  const auto address = reinterpret_cast<std::intptr_t>(pointer);
+  if (static_cast<std::size_t>(address) % alignment != 0) fault("misaligned", bytes, address);
+  if (!emulator::is_allocated(pointer, bytes)) fault("outside global memory", bytes, address);
+  return pointer;
+}
+
+void* shared_address(int offset, std::size_t bytes, std::size_t alignment) {
+  const std::span<std::byte> shared = current_thread().shared;
+  const auto start = static_cast<std::size_t>(offset);
+  if (offset < 0 || start + bytes > shared.size()) fault("outside shared memory", bytes, offset);
+  if (start % alignment != 0) fault("misaligned in shared memory", bytes, offset);
+  return shared.data() + offset;
+}
+
+std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t high, std::uint32_t selector) {
+  const std::uint64_t pair = std::uint64_t{high} << 32 | low;
+  std::uint32_t result = 0;
+  for (int i = 0; i < 4; ++i) {
+    result |= static_cast<std::uint32_t>((pair >> (8 * ((selector >> (4 * i)) & 7))) & 255)
+              << (8 * i);
+  }
+  return result;
+}
+
+std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t high, int bits) {
+  return static_cast<std::uint32_t>((std::uint64_t{high} << 32 | low) >> (bits & 31));
+}
+
+std::uint32_t pack_saturated(int first, int second, std::uint32_t upper) {
+  return upper << 16 |
+         static_cast<std::uint32_t>(std::clamp(second, 0, 255) << 8 | std::clamp(first, 0, 255));
+}
+
+// The target is poisoned at once, and gets its bytes as late as the rules allow.
+void copy_to_shared_async(int shared_offset, const void* source) {
+  emulator::AsyncCopy copy{current_thread().committed_groups, shared_offset, {}};
+  std::memcpy(&copy.bytes, global_address(source, kChunkBytes, kChunkBytes), kChunkBytes);
+  std::memset(shared_address(shared_offset, kChunkBytes, kChunkBytes), 0xEE, kChunkBytes);
+  current_thread().copies.push_back(copy);
+}
+
+void commit_copies() { ++current_thread().committed_groups; }
+
+void await_copies(int pending) {
+  emulator::Thread& thread = current_thread();
+  std::erase_if(thread.copies, [&](const emulator::AsyncCopy& copy) {
+    if (copy.group >= thread.committed_groups - pending) return false;
+    std::memcpy(thread.shared.data() + copy.shared_offset, &copy.bytes, kChunkBytes);
+    return true;
+  });
+}
+
+Chunk load_matrices(int shared_offset) {
+  MatrixLoad load{static_cast<Chunk*>(shared_address(shared_offset, kChunkBytes, kChunkBytes)), {}};
+  emulator::meet_warp(distribute_matrices, &load);
+  return load.words;
+}
+
+void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t b_0, std::uint32_t b_1,
+                    Vector<int, 4>& sum) {
+  Product product{signs, a, {b_0, b_1}, &sum};
+  emulator::meet_warp(multiply_matrices, &product);
+}
+
+}  // namespace subtexel::gpu

@@ -1,0 +1,16 @@
+#include "harness/platform.hpp"
+#include "simd/target.hpp"
+
+namespace subtexel::harness {
+
+std::vector<std::string> backend_names() {
+  const std::vector<std::string_view> targets = simd::available_targets();
+  std::vector<std::string> names(targets.begin(), targets.end());
+  names.emplace_back("cuda");
+  return names;
+}
+
+// A real GPU's allocations have no such bound.
+void forbid_start(const void* /*memory*/, std::size_t /*bytes*/) {}
+
+}  // namespace subtexel::harness
