@@ -33,10 +33,13 @@ struct alignas((N & (N - 1)) == 0 && N * sizeof(T) <= 16 ? N * sizeof(T) : sizeo
 /// The widest access: 16 bytes.
 using Chunk = Vector<std::uint32_t, 4>;
 inline constexpr int kChunkBytes = 16;
+/// What the L2 cache sends at once.
+inline constexpr int kSectorBytes = 32;
 
 SUBTEXEL_BUILTIN int thread_index();
 SUBTEXEL_BUILTIN int block_threads();
 SUBTEXEL_BUILTIN unsigned block_index();
+/// Whole warps may reach this barrier from different places in a kernel.
 SUBTEXEL_BUILTIN void sync_block();
 SUBTEXEL_BUILTIN void sync_warp();
 
@@ -51,10 +54,11 @@ SUBTEXEL_BUILTIN std::uint32_t funnel_shift(std::uint32_t low, std::uint32_t hig
 SUBTEXEL_BUILTIN std::uint32_t pack_saturated(int first, int second, std::uint32_t upper);
 
 /// Starts a 16-byte copy into shared memory. It is visible to this thread once its group has been
-/// committed and awaited, and to others after a barrier that follows.
+/// committed and awaited, and to others after a barrier that follows. A sector is fetched twice
+/// unless its two chunks land in one aligned 32 bytes.
 SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source);
 SUBTEXEL_BUILTIN void commit_copies();
-/// Waits until at most `pending` (0 to 2) of this thread's newest groups are incomplete.
+/// Waits until at most `pending` (0 to 2, or 7) of this thread's newest groups are incomplete.
 SUBTEXEL_BUILTIN void await_copies(int pending);
 
 /// ldmatrix.x4. Lane 8m + r gives the offset of row r (16 bytes) of matrix m; in word m, lane
@@ -74,6 +78,9 @@ SUBTEXEL_BUILTIN void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t 
 SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t bytes,
                                             std::size_t alignment);
 SUBTEXEL_BUILTIN void* shared_address(int offset, std::size_t bytes, std::size_t alignment);
+
+SUBTEXEL_DEVICE int lane_index() { return thread_index() & (kWarpSize - 1); }
+SUBTEXEL_DEVICE int warp_index() { return thread_index() >> 5; }
 
 }  // namespace subtexel::gpu
 

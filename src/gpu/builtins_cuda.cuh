@@ -8,7 +8,7 @@ extern __shared__ __align__(16) std::uint8_t block_shared_memory[];
 SUBTEXEL_BUILTIN int thread_index() { return static_cast<int>(threadIdx.x); }
 SUBTEXEL_BUILTIN int block_threads() { return static_cast<int>(blockDim.x); }
 SUBTEXEL_BUILTIN unsigned block_index() { return blockIdx.x; }
-SUBTEXEL_BUILTIN void sync_block() { __syncthreads(); }
+SUBTEXEL_BUILTIN void sync_block() { asm volatile("bar.sync 0;" ::: "memory"); }
 SUBTEXEL_BUILTIN void sync_warp() { __syncwarp(); }
 
 SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t, std::size_t) {
@@ -67,6 +67,10 @@ SUBTEXEL_BUILTIN void await_copies(int pending) {
     asm volatile("cp.async.wait_group 0;" ::: "memory");
   } else if (pending == 1) {
     asm volatile("cp.async.wait_group 1;" ::: "memory");
+  } else if (pending == 3) {
+    asm volatile("cp.async.wait_group 3;" ::: "memory");
+  } else if (pending == 7) {
+    asm volatile("cp.async.wait_group 7;" ::: "memory");
   } else {
     asm volatile("cp.async.wait_group 2;" ::: "memory");
   }

@@ -1,11 +1,12 @@
 // Launches and stream-ordered memory, through the CUDA runtime.
 #include <algorithm>
 #include <limits>
-#include <set>
+#include <map>
 #include <vector>
 
 #include "core/fork.hpp"
 #include "gpu/cuda_calls.hpp"
+#include "gpu/knob.hpp"
 #include "gpu/runtime.hpp"
 
 namespace subtexel::gpu {
@@ -63,18 +64,16 @@ class CudaQueue final : public Queue {
                      shape.blocks);
     }
     const CurrentDevice current = enter();
-    constexpr int kSharedWithoutAsking = 48 << 10;
-    if (shape.shared_bytes > kSharedWithoutAsking && !enlarged_.contains(kernel)) {
-      check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                 limits_.shared_per_block),
-            "reserve shared memory");
-      enlarged_.insert(kernel);
-    }
+    cudaLaunchAttribute early{};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
     cudaLaunchConfig_t config{};
     config.gridDim = dim3(static_cast<unsigned>(shape.blocks));
     config.blockDim = dim3(static_cast<unsigned>(shape.threads));
     config.dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes);
     config.stream = stream_;
+    config.attrs = &early;
+    config.numAttrs = prepared(kernel).awaits_predecessor && knob("PDL", 1) ? 1 : 0;
     void* argument = const_cast<void*>(params);
     check(cudaLaunchKernelExC(&config, kernel, &argument), "launch a kernel");
   }
@@ -123,6 +122,7 @@ class CudaQueue final : public Queue {
 
   // A borrowed stream may be destroyed before a table is evicted; its event outlives it.
   void mark_tables_used() override {
+    if (!knob("EV", 1)) return;
     const CurrentDevice current = enter();
     unsigned long long stream_id = 0;
     check(cudaStreamGetId(stream_, &stream_id), "use the stream");
@@ -145,6 +145,20 @@ class CudaQueue final : public Queue {
     unsigned long long stream_id;
     cudaEvent_t event;
   };
+
+  struct Prepared {
+    bool awaits_predecessor;  // so it may be placed early: see entry() in launch.hpp
+  };
+
+  Prepared prepared(const void* kernel) {
+    if (const auto known = kernels_.find(kernel); known != kernels_.end()) return known->second;
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, kernel), "load a kernel");
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               limits_.shared_per_block),
+          "reserve shared memory");
+    return kernels_[kernel] = {.awaits_predecessor = attributes.ptxVersion >= 90};
+  }
 
   [[nodiscard]] CurrentDevice enter() const {
     if (generation_ != detail::process_generation()) require_gpu(device_);
@@ -197,7 +211,7 @@ class CudaQueue final : public Queue {
   cudaStream_t upload_stream_ = nullptr;
   cudaStream_t release_stream_ = nullptr;
   std::vector<Mark> marks_;
-  std::set<const void*> enlarged_;  // kernels that may use all of a block's shared memory
+  std::map<const void*, Prepared> kernels_;
 };
 
 }  // namespace

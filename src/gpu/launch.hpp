@@ -21,6 +21,11 @@ __global__ __launch_bounds__(Kernel::kMaxThreads,
                              detail::lesser(Kernel::kMinBlocks,
                                             kResidentThreads / Kernel::kMaxThreads)) void entry(
     const __grid_constant__ typename Kernel::Params params) {
+#if __CUDA_ARCH__ >= 900
+  // The block may have been placed while the stream's previous kernel was finishing. It waits for
+  // that one's results, and lets the next be placed in turn.
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
   Kernel::run(params);
 }
 

@@ -3,6 +3,7 @@
 
 #include <type_traits>
 
+#include "core/batch.hpp"
 #include "gpu/builtins.hpp"
 
 namespace subtexel::gpu {
@@ -80,6 +81,26 @@ SUBTEXEL_DEVICE void store_shared(int offset, const T& value) {
 /// How far `pointer` is past a multiple of `alignment`, a power of two.
 SUBTEXEL_SHARED int misalignment(const void* pointer, int alignment) {
   return static_cast<int>(reinterpret_cast<std::intptr_t>(pointer) & (alignment - 1));
+}
+
+SUBTEXEL_SHARED const std::uint8_t* aligned_down(const std::uint8_t* pointer, int alignment) {
+  return reinterpret_cast<const std::uint8_t*>(reinterpret_cast<std::intptr_t>(pointer) &
+                                               -std::intptr_t{alignment});
+}
+
+/// copy_to_shared_async() for a chunk that may reach outside an image; those bytes are left out.
+SUBTEXEL_DEVICE void copy_readable(int shared_offset, const std::uint8_t* chunk,
+                                   const std::uint8_t* origin, const detail::Extent& readable) {
+  const std::int64_t begin = chunk - origin;
+  if (begin >= readable.begin && begin + kChunkBytes <= readable.end) {
+    copy_to_shared_async(shared_offset, chunk);
+    return;
+  }
+  SUBTEXEL_NO_UNROLL
+  for (int i = 0; i < kChunkBytes; ++i) {
+    if (begin + i < readable.begin || begin + i >= readable.end) continue;
+    store_shared(shared_offset + i, load<std::uint8_t>(chunk + i));
+  }
 }
 
 /// Bytes `shift` to `shift` + 15 of the pair low, high; `shift` is 0 to 15.

@@ -2,6 +2,7 @@
 // runtime's, a refusal for builds without nvcc, or the tests' emulator.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -19,6 +20,12 @@ struct Limits {
   int multiprocessors = 0;
   int shared_per_block = 0;  ///< bytes
   int shared_per_multiprocessor = 0;
+
+  /// How many blocks fit on a multiprocessor, if its registers hold `most`.
+  [[nodiscard]] int resident_blocks(int shared_bytes, int most) const {
+    constexpr int kReservedPerBlock = 1024;
+    return std::clamp(shared_per_multiprocessor / (shared_bytes + kReservedPerBlock), 1, most);
+  }
 };
 
 /// A one-dimensional grid.

@@ -63,8 +63,9 @@ struct ChunkParams {
 
 constexpr int kChunkThreads = 256;
 
-/// Packed rows at any alignment. A thread owns aligned 16-byte chunks of the target, so that every
-/// store is as wide as can be, and fetches the pixels under them as words.
+/// Packed rows at any alignment. A thread owns an aligned 16-byte chunk of the target, so that
+/// every store is as wide as can be, and fetches the pixels under it as words. With two chunks a
+/// thread, an H100 is 3% slower.
 template <class From, class To, int SourceChannels, int TargetChannels>
 struct ConvertChunks {
   static constexpr int kMaxThreads = kChunkThreads;
@@ -76,7 +77,6 @@ struct ConvertChunks {
   static constexpr int kPixels = divide_up(kElements + TargetChannels - 1, TargetChannels);
   static constexpr int kSourcePixelSize = SourceChannels * sizeof(From);
   static constexpr int kWords = divide_up(kPixels * kSourcePixelSize, 4);
-  static constexpr int kChunksPerThread = kWords <= 6 ? 2 : 1;
   using Words = Vector<std::uint32_t, kWords>;
 
   struct Work {
@@ -96,24 +96,15 @@ struct ConvertChunks {
     const auto [item, block] = params.blocks_per_item.divide(static_cast<int>(block_index()));
     const std::uint8_t* source = params.source.origin(item);
     std::uint8_t* target = params.target.origin(item);
-    Work work[kChunksPerThread];
-    Words words[kChunksPerThread];
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < kChunksPerThread; ++i) {
-      const int index = (block * kChunksPerThread + i) * kChunkThreads + thread_index();
-      work[i] = locate_chunk(params, source, target, index);
-      if (work[i].whole) words[i] = fetch(first_pixel(work[i]));
-    }
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < kChunksPerThread; ++i) {
-      if (work[i].whole) {
-        const int phase = static_cast<int>(static_cast<unsigned>(work[i].element) % TargetChannels);
-        const std::uint32_t alpha = params.conversion.alpha_bits;
-        store(work[i].chunk, params.conversion.swap ? convert({true, alpha}, words[i], phase)
-                                                    : convert({false, alpha}, words[i], phase));
-      } else if (work[i].exists) {
-        convert_elements(params, work[i]);
-      }
+    const Work work = locate_chunk(params, source, target, block * kChunkThreads + thread_index());
+    if (work.whole) {
+      const Words words = fetch(first_pixel(work));
+      const int phase = static_cast<int>(static_cast<unsigned>(work.element) % TargetChannels);
+      const std::uint32_t alpha = params.conversion.alpha_bits;
+      store(work.chunk, params.conversion.swap ? convert({true, alpha}, words, phase)
+                                               : convert({false, alpha}, words, phase));
+    } else if (work.exists) {
+      convert_elements(params, work);
     }
   }
 
@@ -182,7 +173,7 @@ template <class Kernel>
 void launch_chunks(Queue& queue, const Batch& source, const Batch& target,
                    const Conversion& conversion) {
   const int chunks = chunks_per_row(target);
-  const int blocks = divide_up(chunks * target.height, kChunkThreads * Kernel::kChunksPerThread);
+  const int blocks = divide_up(chunks * target.height, kChunkThreads);
   launch<Kernel>(queue, {blocks * target.count(), kChunkThreads},
                  {source, target, conversion, extent_of(source), Divisor(chunks), Divisor(blocks)});
 }

@@ -56,6 +56,6 @@ std::unique_ptr<GpuResizePlan> plan_gpu_fixed(gpu::Queue& queue, const Recipe& r
 
 /// For packed rows without alpha. Null if the windows do not fit the GPU's shared memory.
 std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout,
-                                               const FixedWeights& x, const FixedWeights& y);
+                                               FixedWeights x, FixedWeights y);
 
 }  // namespace subtexel::detail

@@ -12,27 +12,22 @@ using namespace gpu;
 template <class T, bool Plain, bool Long>
 class FloatResize {
  public:
-  static constexpr int kMaxThreads = kThreads;
-  static constexpr int kMinBlocks = Long ? 2 : 4;
+  static constexpr int kMaxThreads = floating::kMaxThreads;
+  static constexpr int kMinBlocks = floating::kResidentThreads / kMaxThreads / (Long ? 2 : 1);
   using Params = floating::Params;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
     if (!Plain && sizeof(T) == 1 && params.linear_light) {
-      store_shared(thread_index() * 4, decode_light<T>(static_cast<float>(thread_index())));
-      sync_block();
+      SUBTEXEL_NO_UNROLL
+      for (int byte = thread_index(); byte < 256; byte += block_threads()) {
+        store_shared(byte * 4, decode_light<T>(static_cast<float>(byte)));
+      }
     }
     const FloatResize block(params);
     if constexpr (Long) {
-      block.run_in_segments();
+      block.run_row_in_segments();
     } else {
-      block.filter_rows(block.first_element_);
-      sync_block();
-      switch (params.source.channels) {
-        case 1: return block.template filter_columns<1>();
-        case 2: return block.template filter_columns<2>();
-        case 3: return block.template filter_columns<3>();
-        default: return block.template filter_columns<4>();
-      }
+      block.run_band();
     }
   }
 
@@ -41,106 +36,151 @@ class FloatResize {
 
   SUBTEXEL_DEVICE explicit FloatResize(const Params& params) : params_(params) {
     const Tile tile = params.grid.tile();
-    corner_ = {tile.column * params.tile_width.value(), tile.row * params.tile_height, tile.item};
-    width_ = lesser(params.tile_width.value(), params.target.width - corner_.column);
-    height_ = lesser(params.tile_height, params.target.height - corner_.row);
-    origin_ = params.source.origin(tile.item);
+    corner_ = {tile.column * params.strip_width, tile.row * params.band_height, tile.item};
+    width_ = lesser(params.strip_width, params.target.width - corner_.column);
+    target_ = params.target.origin(tile.item) + corner_.column * params.target.pixel_stride;
     const Window columns = params.x.footprint(corner_.column, corner_.column + width_);
     first_element_ = columns.first * params.source.channels;
     end_element_ = columns.end() * params.source.channels;
-    if (params.chunks_aligned) {
-      const std::uint8_t* first = origin_ + std::int64_t{first_element_} * sizeof(T);
-      first_element_ -= misalignment(first, kChunkBytes) / static_cast<int>(sizeof(T));
+    if (params.reading == Reading::aligned) {
+      const std::uint8_t* first =
+          params.source.origin(tile.item) + std::int64_t{first_element_} * sizeof(T);
+      first_element_ -= misalignment(first, kSectorBytes) / static_cast<int>(sizeof(T));
     }
   }
 
-  [[nodiscard]] SUBTEXEL_DEVICE int shared_row(int row) const {
-    return kLightTableBytes + row * params_.shared_pitch;
+  [[nodiscard]] SUBTEXEL_DEVICE int first_tap(int y) const { return load_at(params_.first_taps, y); }
+
+  [[nodiscard]] SUBTEXEL_DEVICE RowStream<T> open_stream(int segment, int first, int taps) const {
+    stage_taps(params_, first, taps);
+    return {params_, params_.source.origin(corner_.item),
+            segment + thread_index() * Rows::kElements, end_element_, taps};
   }
 
-  SUBTEXEL_DEVICE void filter_rows(int segment) const {
+  SUBTEXEL_DEVICE void run_band() const {
+    const int bottom = lesser(corner_.row + params_.band_height, params_.target.height);
+    const int first = first_tap(corner_.row);
+    RowStream<T> stream = open_stream(first_element_, first, first_tap(bottom) - first);
+    stage_columns();
     SUBTEXEL_NO_UNROLL
-    for (int index = thread_index(); index < params_.segment_chunks.value() * height_;
-         index += block_threads()) {
-      const auto [row, chunk] = params_.segment_chunks.divide(index);
-      const int element = chunk * Rows::kElements;
-      if (segment + element >= end_element_) continue;
-      Rows::run(params_, origin_, segment + element, corner_.row + row,
-                shared_row(row) + padded_offset(element));
+    for (int y = corner_.row; y < bottom; ++y) {
+      Rows row;
+      row.add_taps(params_, stream);
+      row.publish(params_);
+      switch (params_.source.channels) {
+        case 1: filter_columns<1>(y); break;
+        case 2: filter_columns<2>(y); break;
+        case 3: filter_columns<3>(y); break;
+        default: filter_columns<4>(y);
+      }
+    }
+  }
+
+  [[nodiscard]] SUBTEXEL_DEVICE int staged_weight(int column, int tap) const {
+    return params_.shared.columns + ((2 + tap) * params_.strip_width + column) * 4;
+  }
+
+  // Each thread stages the columns that it will filter; windows become ranges of elements.
+  SUBTEXEL_DEVICE void stage_columns() const {
+    const int channels = params_.source.channels;
+    SUBTEXEL_NO_UNROLL
+    for (int column = thread_index(); column < width_; column += block_threads()) {
+      const Window window = params_.x.window(corner_.column + column);
+      for (int tap = 0; tap < params_.column_taps; ++tap) {
+        store_shared(staged_weight(column, tap), params_.x.weight(corner_.column + column, tap));
+      }
+      store_shared(params_.shared.columns + column * 8,
+                   Window{window.first * channels - first_element_, window.count * channels});
     }
   }
 
   template <int Channels>
-  SUBTEXEL_DEVICE void filter_columns() const {
+  SUBTEXEL_DEVICE void filter_columns(int y) const {
+    // Such a pixel is one aligned access, and no padding cuts it.
+    const bool whole = Channels != 3 && first_element_ % Channels == 0;
     SUBTEXEL_NO_UNROLL
-    for (int index = thread_index(); index < params_.tile_width.value() * height_;
-         index += block_threads()) {
-      const auto [row, column] = params_.tile_width.divide(index);
-      if (column >= width_) continue;
-      const int x = corner_.column + column;
-      const Window window = params_.x.window(x);
-      const int shared = shared_row(row);
-      int element = window.first * Channels - first_element_;
-      // Such a pixel is one aligned access, and no padding cuts it.
-      const bool whole = Channels != 3 && first_element_ % Channels == 0;
+    for (int column = thread_index(); column < width_; column += block_threads()) {
       float sums[4] = {};
-      for (int tap = 0; tap < window.count; ++tap, element += Channels) {
-        const float weight = params_.x.weight(x, tap);
-        Vector<float, Channels> pixel;
-        if (whole) {
-          pixel = load_shared<Vector<float, Channels>>(shared + padded_offset(element));
-        } else {
-          SUBTEXEL_UNROLL
-          for (int c = 0; c < Channels; ++c) {
-            pixel.at[c] = load_shared<float>(shared + padded_offset(element + c));
-          }
-        }
-        SUBTEXEL_UNROLL
-        for (int c = 0; c < Channels; ++c) sums[c] = fmaf(weight, pixel.at[c], sums[c]);
+      if (whole) {
+        add_columns<Channels, true>(column, sums);
+      } else {
+        add_columns<Channels, false>(column, sums);
       }
-      store_pixel<Channels>({x, corner_.row + row, corner_.item}, sums);
+      store_pixel<Channels>(column, y, sums);
     }
   }
 
-  SUBTEXEL_DEVICE void run_in_segments() const {
-    const auto [row, column] = params_.tile_width.divide(thread_index());
-    const Tile pixel{corner_.column + column, corner_.row + row, corner_.item};
-    const bool owns_pixel = row < height_ && column < width_;
-    const Window window = owns_pixel ? params_.x.window(pixel.column) : Window{0, 0};
+  template <int Channels, bool Whole>
+  SUBTEXEL_DEVICE void add_columns(int column, float (&sums)[4]) const {
+    const auto elements = load_shared<Window>(params_.shared.columns + column * 8);
+    int weights = staged_weight(column, 0);
+    int element = elements.first;
+    SUBTEXEL_NO_UNROLL
+    do {
+      const auto weight = load_shared<float>(weights);
+      Vector<float, Channels> pixel;
+      if constexpr (Whole) {
+        pixel = load_shared<Vector<float, Channels>>(params_.shared.sums + padded_offset(element));
+      } else {
+        SUBTEXEL_UNROLL
+        for (int c = 0; c < Channels; ++c) {
+          pixel.at[c] = load_shared<float>(params_.shared.sums + padded_offset(element + c));
+        }
+      }
+      SUBTEXEL_UNROLL
+      for (int c = 0; c < Channels; ++c) sums[c] = fmaf(weight, pixel.at[c], sums[c]);
+      weights += params_.strip_width * 4;
+      element += Channels;
+    } while (element != elements.end());
+  }
+
+  SUBTEXEL_DEVICE void filter_long_row(int segment) const {
+    Rows row;
+    const int end = first_tap(corner_.row + 1);
+    SUBTEXEL_NO_UNROLL
+    for (int first = first_tap(corner_.row); first < end; first += kMaxStagedTaps) {
+      RowStream<T> stream = open_stream(segment, first, lesser(end - first, kMaxStagedTaps));
+      row.add_taps(params_, stream);
+      sync_block();
+    }
+    row.publish(params_);
+  }
+
+  SUBTEXEL_DEVICE void run_row_in_segments() const {
+    const int column = thread_index();
+    const Window window = column < width_ ? params_.x.window(corner_.column + column) : Window{0, 0};
     const int channels = params_.source.channels;
-    const int length = params_.segment_chunks.value() * Rows::kElements;
+    const int length = block_threads() * Rows::kElements;
     Sums<4, true> sums;
     int tap = 0;
-    // Segments overlap by a chunk, so that every pixel is whole in one of them.
-    for (int segment = first_element_;; segment += length - Rows::kElements) {
-      filter_rows(segment);
-      sync_block();
+    // Segments overlap by a sector, so that every pixel is whole in one of them.
+    for (int segment = first_element_;; segment += length - 2 * Rows::kElements) {
+      filter_long_row(segment);
       const int end_tap = lesser(window.count, (segment + length) / channels - window.first);
       for (; tap < end_tap; sums.after(++tap)) {
         const int element = (window.first + tap) * channels - segment;
-        const float weight = params_.x.weight(pixel.column, tap);
+        const float weight = params_.x.weight(corner_.column + column, tap);
         SUBTEXEL_UNROLL
         for (int c = 0; c < 4; ++c) {
           if (c >= channels) break;
-          const auto value = load_shared<float>(shared_row(row) + padded_offset(element + c));
+          const auto value = load_shared<float>(params_.shared.sums + padded_offset(element + c));
           sums.block[c] = fmaf(weight, value, sums.block[c]);
         }
       }
       if (segment + length >= end_element_) break;
-      sync_block();
     }
-    if (!owns_pixel) return;
+    if (column >= width_) return;
     const float totals[4] = {sums.total(0), sums.total(1), sums.total(2), sums.total(3)};
     switch (channels) {
-      case 1: return store_pixel<1>(pixel, totals);
-      case 2: return store_pixel<2>(pixel, totals);
-      case 3: return store_pixel<3>(pixel, totals);
-      default: return store_pixel<4>(pixel, totals);
+      case 1: return store_pixel<1>(column, corner_.row, totals);
+      case 2: return store_pixel<2>(column, corner_.row, totals);
+      case 3: return store_pixel<3>(column, corner_.row, totals);
+      default: return store_pixel<4>(column, corner_.row, totals);
     }
   }
 
   template <int Channels>
-  SUBTEXEL_DEVICE void store_pixel(const Tile& at, const float (&sums)[4]) const {
+  SUBTEXEL_DEVICE void store_pixel(int column, int y, const float (&sums)[4]) const {
     const bool alpha = !Plain && Channels % 2 == 0 && params_.alpha;
     Vector<T, Channels> pixel;
     SUBTEXEL_UNROLL
@@ -151,7 +191,7 @@ class FloatResize {
       if (!Plain && colour && params_.linear_light) value = encode_light<T>(value);
       pixel.at[c] = from_float<T>(value);
     }
-    std::uint8_t* target = address_of(params_.target, at);
+    std::uint8_t* target = target_ + y * params_.target.row_stride + column * params_.target.pixel_stride;
     if (Channels != 3 && params_.pixels_aligned) return store(target, pixel);
     SUBTEXEL_UNROLL
     for (int c = 0; c < Channels; ++c) store(target + c * params_.target.channel_stride, pixel.at[c]);
@@ -160,16 +200,14 @@ class FloatResize {
   const Params& params_;
   Tile corner_;
   int width_;
-  int height_;
-  const std::uint8_t* origin_;
+  std::uint8_t* target_;  // the strip in the first row
   int first_element_;  // of a source row; negative when moved back to an aligned address
   int end_element_;
 };
 
 template <class T, bool Plain>
 void launch_for(Queue& queue, const Params& params) {
-  const LaunchShape shape{params.grid.blocks(params.target.count()), kThreads,
-                          kLightTableBytes + params.tile_height * params.shared_pitch};
+  const LaunchShape shape{params.grid.blocks(params.target.count()), params.threads, params.shared.bytes};
   if (params.long_windows) {
     gpu::launch<FloatResize<T, Plain, true>>(queue, shape, params);
   } else {

@@ -1,4 +1,4 @@
-// Tiles for the floating-point kernel.
+// Strips and bands for the floating-point kernel.
 #include <algorithm>
 
 #include "gpu/knob.hpp"
@@ -11,19 +11,21 @@ namespace {
 using namespace floating;
 using gpu::Divisor;
 using gpu::kChunkBytes;
+using gpu::kSectorBytes;
+using gpu::kWarpSize;
 
-// Source chunks under the widest tile of `width` outputs, at the worst alignment.
+// Source chunks under the widest strip of `width` outputs, at the worst alignment.
 int chunks_under(const FloatWeights& x, int width, const Layout& layout) {
   int pixels = 0;
   for (int begin = 0; begin < x.size(); begin += width) {
     pixels = std::max(pixels, x.footprint(begin, std::min(begin + width, x.size())).count);
   }
   const std::int64_t bytes = std::int64_t{pixels} * layout.channels * size_of(layout.type);
-  return static_cast<int>(divide_up(bytes + kChunkBytes - size_of(layout.type), kChunkBytes));
+  return static_cast<int>(divide_up(bytes + kSectorBytes - size_of(layout.type), kChunkBytes));
 }
 
-// The widest tile within `chunks`, or one output; then evened out over the row.
-int tile_width_for(const FloatWeights& x, int chunks, int limit, const Layout& layout) {
+// The widest strip within `chunks`, or one output; then evened out over the row.
+int strip_width_for(const FloatWeights& x, int chunks, int limit, const Layout& layout) {
   int fits = 1;
   for (int too_wide = std::min(limit, x.size()) + 1; too_wide - fits > 1;) {
     const int width = (fits + too_wide) / 2;
@@ -39,14 +41,26 @@ class FloatPlan final : public GpuResizePlan {
     const FloatWeights x = float_weights(recipe, recipe.x);
     const FloatWeights y = float_weights(recipe, recipe.y);
     const StagedAxis columns(table_, x);
-    const StagedAxis rows(table_, y);
+    std::vector<Tap> taps;
+    std::vector<int> first_taps{0};
+    for (int row = 0; row < y.size(); ++row) {
+      for (int tap = 0; tap < y.window(row).count; ++tap) {
+        taps.push_back({y.window(row).first + tap, y.taps(row)[tap], y.window(row).count - 1 - tap});
+      }
+      first_taps.push_back(static_cast<int>(taps.size()));
+    }
+    const auto taps_slot = table_.add(taps);
+    const auto first_taps_slot = table_.add(first_taps);
     table_.upload();
     params_.x = columns.in(table_);
-    params_.y = rows.in(table_);
+    params_.taps = table_[taps_slot];
+    params_.first_taps = table_[first_taps_slot];
     params_.alpha = recipe.premultiply;
     params_.linear_light = recipe.linear_light;
     params_.long_windows = std::max(x.max_taps, y.max_taps) > kTapsPerBlock;
-    choose_tiles(x, y.size(), layout);
+    params_.column_taps = x.max_taps;
+    choose_strips(x, layout);
+    choose_bands(queue.limits(), divide_up(x.size(), params_.strip_width), y, layout);
   }
 
   [[nodiscard]] std::string_view kernel() const override { return "gpu_resize_float"; }
@@ -56,30 +70,53 @@ class FloatPlan final : public GpuResizePlan {
     params.source = source;
     params.target = target;
     params.readable = extent_of(source);
-    // With alpha, a chunk must hold whole pixels.
-    params.chunks_aligned = source.packed_rows() && rows_congruent(source, kChunkBytes) &&
-                            (!params.alpha || rows_aligned(source, source.pixel_size()));
+    params.reading = reading_for(source);
     params.pixels_aligned = target.packed_rows() && rows_aligned(target, target.pixel_size());
     floating::launch(queue, params);
   }
 
  private:
-  void choose_tiles(const FloatWeights& x, int height, const Layout& layout) {
-    const int elements = kChunkBytes / size_of(layout.type);
-    // 8192 floats are 40 KB with their padding, which leaves room for 5 blocks on an H100.
-    const int budget = knob("F_FLOATS", 8192) / elements;
-    // Neighbouring tiles both filter the columns that they share, so tiles span several windows.
-    const int wanted = std::clamp(4 * chunks_under(x, 1, layout), knob("F_CHUNKS", 64), budget);
-    const int width = tile_width_for(x, wanted, kThreads, layout);
-    const int chunks = std::min(chunks_under(x, width, layout), budget);
-    const int max_pixels = params_.long_windows ? kThreads : 16 * kThreads;
-    const int max_chunks = params_.long_windows ? kThreads : budget;
-    const int rows = std::clamp(std::min(max_chunks / chunks, max_pixels / width), 1, height);
-    params_.tile_width = Divisor(width);
-    params_.tile_height = rows;
-    params_.segment_chunks = Divisor(chunks);
-    params_.shared_pitch = padded_offset(round_up(chunks * elements, 16));
-    params_.grid = {Divisor(divide_up(x.size(), width)), Divisor(divide_up(height, rows))};
+  [[nodiscard]] Reading reading_for(const Batch& source) const {
+    if (!source.packed_rows()) return Reading::gathered;
+    // With alpha, a chunk must hold whole pixels.
+    const bool whole_pixels = !params_.alpha || rows_aligned(source, source.pixel_size());
+    return whole_pixels && rows_congruent(source, kSectorBytes) ? Reading::aligned : Reading::shifted;
+  }
+
+  [[nodiscard]] int staged_column_bytes() const {
+    return params_.long_windows ? 0 : (2 + params_.column_taps) * 4;
+  }
+
+  void lay_out_shared(int taps, Type type) {
+    SharedLayout& shared = params_.shared;
+    shared.taps = params_.linear_light ? kLightTableBytes : 0;
+    shared.ring = round_up(shared.taps + std::min(taps, kMaxStagedTaps) * kTapBytes, 128);
+    shared.sums = shared.ring + params_.threads / kWarpSize * kRingRows * kRingLineBytes;
+    shared.columns = shared.sums + padded_offset(params_.threads * kChunkBytes / size_of(type));
+    shared.bytes = shared.columns + params_.strip_width * staged_column_bytes();
+  }
+
+  void choose_strips(const FloatWeights& x, const Layout& layout) {
+    constexpr int kMaxColumnBytes = 16 << 10;
+    // Neighbouring strips both filter the columns that they share, so strips span several windows.
+    const int wanted = std::clamp(4 * chunks_under(x, 1, layout), knob("F_CHUNKS", 128), kMaxThreads);
+    const int max_width = params_.long_windows ? wanted : kMaxColumnBytes / staged_column_bytes();
+    params_.strip_width = strip_width_for(x, wanted, max_width, layout);
+    const int chunks = chunks_under(x, params_.strip_width, layout);
+    const int busy = std::max(chunks, params_.long_windows ? params_.strip_width : params_.strip_width / 16);
+    params_.threads = std::min(round_up(busy, kWarpSize), kMaxThreads);
+  }
+
+  // As many bands as fill the GPU once, if their taps can be staged.
+  void choose_bands(const gpu::Limits& limits, int strips, const FloatWeights& y, const Layout& layout) {
+    const int tallest = params_.long_windows ? 1 : kMaxStagedTaps / y.max_taps;
+    for (int& rows = params_.band_height = 1;; ++rows) {
+      lay_out_shared(rows * y.max_taps, layout.type);
+      const int resident = limits.resident_blocks(params_.shared.bytes, kResidentThreads / params_.threads);
+      const std::int64_t blocks = layout.items * strips * divide_up(y.size(), rows);
+      if (rows >= std::min(tallest, y.size()) || blocks <= std::int64_t{resident} * limits.multiprocessors * knob("F_WAVES", 1)) break;
+    }
+    params_.grid = {Divisor(strips), Divisor(divide_up(y.size(), params_.band_height))};
   }
 
   Params params_{};

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pixel/srgb.hpp"
-#include "separable/gpu/float_kernel.hpp"
+#include "separable/gpu/float_stream.hpp"
 
 namespace subtexel::detail::floating {
 
@@ -31,11 +31,11 @@ class Sums {
   double earlier_[N] = {};
 };
 
-/// `Plain` means without alpha and linear light.
+/// A thread's part of one output row. `Plain` means without alpha and linear light.
 template <class T, bool Plain, bool Long>
 class RowFilter {
  public:
-  static constexpr int kElements = gpu::kChunkBytes / sizeof(T);
+  static constexpr int kElements = RowStream<T>::kElements;
 
   // An integer's own bits are the float32 x * 2^-149, a denormal, which the GPU multiplies at full
   // speed. With weights times 2^126 the sums are the true ones times 2^-23, with the same rounding.
@@ -43,79 +43,38 @@ class RowFilter {
   static constexpr float kWeightScale = kDenormal ? 0x1p126F : 1;
   static constexpr float kResultScale = kDenormal ? 0x1p23F : 1;
 
-  /// Filters kElements elements, from `element` on, for output row `y` into shared memory.
-  static SUBTEXEL_DEVICE void run(const Params& params, const std::uint8_t* origin, int element,
-                                  int y, int shared) {
-    using namespace gpu;
-    const Window window = params.y.window(y);
-    const std::int64_t stride = params.source.row_stride;
-    const std::int64_t first = window.first * stride + std::int64_t{element} * sizeof(T);
-    const std::int64_t last = first + (window.count - 1) * stride;
-    const int slack = params.chunks_aligned ? 0 : 4;
-    const bool inside = params.source.packed_rows() &&
-                        lesser(first, last) - slack >= params.readable.begin &&
-                        greater(first, last) + kChunkBytes + slack <= params.readable.end;
-    Sums<kElements, Long> sums;
-    if (inside && params.chunks_aligned) {
-      add_rows<true>(params, origin + first, y, window.count, sums);
-    } else if (inside) {
-      add_rows<false>(params, origin + first, y, window.count, sums);
+  /// Adds taps up to the end of their output row, or of those that are staged.
+  SUBTEXEL_DEVICE void add_taps(const Params& params, RowStream<T>& stream) {
+    if (params.reading == Reading::shifted) {
+      add_taps<true>(params, stream);
     } else {
-      SUBTEXEL_NO_UNROLL
-      for (int tap = 0; tap < window.count; ++tap) {
-        const Chunk chunk = gather(params.source, origin + (window.first + tap) * stride, element);
-        add(params, chunk, params.y.weight(y, tap), sums);
-        sums.after(tap + 1);
-      }
+      add_taps<false>(params, stream);
     }
+  }
+
+  /// Puts the sums in shared memory, between barriers.
+  SUBTEXEL_DEVICE void publish(const Params& params) const {
+    using namespace gpu;
+    sync_block();
+    const int shared = params.shared.sums + padded_offset(thread_index() * kElements);
     SUBTEXEL_UNROLL
     for (int i = 0; i < kElements; i += 4) {
-      store_shared(shared + i * 4, Vector<float, 4>{{sums.total(i), sums.total(i + 1),
-                                                     sums.total(i + 2), sums.total(i + 3)}});
+      store_shared(shared + i * 4, Vector<float, 4>{{sums_.total(i), sums_.total(i + 1),
+                                                     sums_.total(i + 2), sums_.total(i + 3)}});
     }
+    sync_block();
   }
 
  private:
-  static constexpr int kRowsInFlight = 5;
-
-  template <bool Aligned>
-  static SUBTEXEL_DEVICE void add_rows(const Params& params, const std::uint8_t* source, int y,
-                                       int taps, Sums<kElements, Long>& sums) {
-    using namespace gpu;
-    constexpr int kRows = Aligned && !Long ? kRowsInFlight : 4;
+  template <bool Shifted>
+  SUBTEXEL_DEVICE void add_taps(const Params& params, RowStream<T>& stream) {
     SUBTEXEL_NO_UNROLL
-    for (int tap = 0; tap < taps; tap += kRows) {
-      Chunk chunks[kRows];
-      float weights[kRows];
-      SUBTEXEL_UNROLL
-      for (int i = 0; i < kRows; ++i, source += params.source.row_stride) {
-        if (tap + i >= taps) continue;
-        chunks[i] = Aligned ? load<Chunk>(source) : load_unaligned<4>(source);
-        weights[i] = params.y.weight(y, tap + i);
-      }
-      SUBTEXEL_UNROLL
-      for (int i = 0; i < kRows; ++i) {
-        if (tap + i >= taps) break;
-        add(params, chunks[i], weights[i], sums);
-      }
-      sums.after(tap + kRows);
+    for (int added = 1;; ++added) {
+      const auto [bytes, tap] = stream.template take<Shifted>();
+      add(params, bytes, tap.weight, sums_);
+      sums_.after(added);
+      if (tap.remaining == 0 || (Long && added == kMaxStagedTaps)) return;
     }
-  }
-
-  // A chunk of a row with any strides; elements outside the row are zero.
-  static SUBTEXEL_DEVICE gpu::Chunk gather(const Batch& source, const std::uint8_t* row,
-                                           int element) {
-    gpu::Vector<T, kElements> values{};
-    int x = greater(element, 0) / source.channels;
-    int c = greater(element, 0) - x * source.channels;
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < kElements; ++i) {
-      if (element + i < 0 || x >= source.width) continue;
-      values.at[i] = gpu::load<T>(row + x * source.pixel_stride + c * source.channel_stride);
-      c = c + 1 == source.channels ? 0 : c + 1;
-      x += c == 0 ? 1 : 0;
-    }
-    return gpu::reinterpret<gpu::Chunk>(values);
   }
 
   // An integer element in the low bits of `high`, whose low two bytes are zero.
@@ -169,6 +128,8 @@ class RowFilter {
       add_as<0, true>(chunk, weight, sums);
     }
   }
+
+  Sums<kElements, Long> sums_;
 };
 
 }  // namespace subtexel::detail::floating

@@ -1,5 +1,5 @@
 // The two ends of the tensor-core resize kernel: global memory at any alignment, to and from
-// shared memory in whole aligned chunks.
+// shared memory in whole aligned chunks. One warp does each for the whole block.
 #pragma once
 
 #include "gpu/memory.hpp"
@@ -7,147 +7,197 @@
 
 namespace subtexel::detail::tensor {
 
-/// Fills the stages. Each source row belongs to as many neighbouring lanes as there are warps.
-class Loader {
+/// In shared memory, each row starts as far past a multiple of `Alignment` as in global memory.
+template <int Alignment>
+class RowShifts {
  public:
-  SUBTEXEL_DEVICE Loader(const Params& params, int item, Strip strip)
-      : params_(params),
-        origin_(params.source.origin(item)),
-        strip_(strip),
-        row_(gpu::thread_index() >> params.warps_log2),
-        first_byte_((gpu::thread_index() & ((1 << params.warps_log2) - 1)) * gpu::kChunkBytes),
-        byte_step_(gpu::kChunkBytes << params.warps_log2) {}
+  SUBTEXEL_DEVICE RowShifts(const std::uint8_t* first_row, std::int64_t row_stride)
+      : start_(static_cast<unsigned>(gpu::misalignment(first_row, Alignment))),
+        step_(static_cast<unsigned>(row_stride)) {}
 
-  /// Starts copying a round's input, and returns how far this thread's row lands to the right.
-  SUBTEXEL_DEVICE int fetch(const Round& round, int stage, int limbs) const {
-    using namespace gpu;
-    const int shift = row_ < round.source_rows() ? fetch_row(round.source_row + row_, stage) : 0;
-    const int header = stage + params_.shared.round_offset;
-    if (thread_index() == 0) store_shared(header, round);
-    const int slabs = round.slabs(0) + round.slabs(1) + round.slabs(2) + round.slabs(3);
-    const int chunks = slabs * limbs * (kRowFragmentBytes / kChunkBytes);
-    SUBTEXEL_NO_UNROLL
-    for (int chunk = thread_index(); chunk < chunks; chunk += block_threads()) {
-      copy_to_shared_async(header + (chunk + 1) * kChunkBytes,
-                           params_.row_weights + round.first_weight + chunk);
-    }
-    commit_copies();
-    return shift;
-  }
-
-  /// Moves the warp's rows, once they have arrived, left by what fetch() returned.
-  SUBTEXEL_DEVICE void realign(int stage, int shift) const {
-    using namespace gpu;
-    const int row = stage + row_ * params_.shared.source_pitch;
-    sync_warp();
-    SUBTEXEL_NO_UNROLL
-    for (int byte = first_byte_; byte - first_byte_ < strip_.bytes; byte += byte_step_) {
-      const bool moves = shift != 0 && byte < strip_.bytes;
-      Chunk chunk{};
-      if (moves) {
-        chunk = shift_chunks(load_shared<Chunk>(row + byte),
-                             load_shared<Chunk>(row + byte + kChunkBytes), shift);
-      }
-      sync_warp();
-      if (moves) store_shared(row + byte, chunk);
-    }
+  [[nodiscard]] SUBTEXEL_DEVICE int of(int y) const {
+    return static_cast<int>((start_ + static_cast<unsigned>(y) * step_) % Alignment);
   }
 
  private:
-  SUBTEXEL_DEVICE int fetch_row(int y, int stage) const {
+  unsigned start_;
+  unsigned step_;
+};
+
+using SourceShifts = RowShifts<gpu::kSectorBytes>;
+
+/// Fills the stages.
+class Loader {
+ public:
+  SUBTEXEL_DEVICE Loader(const Params& params, const gpu::Tile& block)
+      : params_(params),
+        origin_(params.source.origin(block.item)),
+        strip_(gpu::load_at(params.strips, block.column)),
+        next_round_(params.rounds +
+                    std::int64_t{block.row} * (params.rounds_per_band + params.shared.stages)),
+        upcoming_(gpu::load<Round>(next_round_)) {}
+
+  /// Starts copying the next round's input into the next stage.
+  SUBTEXEL_DEVICE void fetch(int limbs) {
     using namespace gpu;
-    const std::int64_t wanted = y * params_.source.row_stride + strip_.begin;
-    const int shift = misalignment(origin_ + wanted, kChunkBytes);
-    const std::int64_t begin = wanted - shift;
-    const std::uint8_t* source = origin_ + begin;
-    const int bytes = strip_.bytes + shift;
-    const int row = stage + row_ * params_.shared.source_pitch;
-    if (begin >= params_.readable.begin && begin + bytes + kChunkBytes <= params_.readable.end) {
-      for (int byte = first_byte_; byte < bytes; byte += byte_step_) {
-        copy_to_shared_async(row + byte, source + byte);
-      }
-      return shift;
-    }
-    // At either end of the image, a chunk may reach outside it.
+    const Round round = upcoming_;
+    upcoming_ = load<Round>(++next_round_);
+    fetch_rows(round.source_row, round.source_rows());
+    if (lane_index() == 0) store_shared(stage_ + params_.shared.round_offset, round);
+    const int slabs = round.slabs(0) + round.slabs(1) + round.slabs(2) + round.slabs(3);
+    const int chunks = slabs * limbs * (kRowFragmentBytes / kChunkBytes);
+    const Chunk* weights = params_.row_weights + round.first_weight;
     SUBTEXEL_NO_UNROLL
-    for (int byte = first_byte_; byte < bytes; byte += byte_step_) {
-      if (begin + byte >= params_.readable.begin &&
-          begin + byte + kChunkBytes <= params_.readable.end) {
-        copy_to_shared_async(row + byte, source + byte);
-        continue;
-      }
-      SUBTEXEL_NO_UNROLL
-      for (int i = greater(byte, shift); i < lesser(byte + kChunkBytes, bytes); ++i) {
-        store_shared(row + i, load<std::uint8_t>(source + i));
+    for (int chunk = lane_index(); chunk < chunks; chunk += kWarpSize) {
+      copy_to_shared_async(stage_ + params_.shared.weights_offset() + chunk * kChunkBytes, weights + chunk);
+    }
+    commit_copies();
+    stage_ = params_.shared.stage_after(stage_);
+  }
+
+ private:
+  SUBTEXEL_DEVICE void fetch_rows(int first_row, int rows) const {
+    using namespace gpu;
+    const std::int64_t stride = params_.source.row_stride;
+    const std::int64_t first = first_row * stride + strip_.begin;
+    const std::int64_t last = first + (rows - 1) * stride;
+    const int alignment = params_.source_aligned ? kChunkBytes : kSectorBytes;
+    const int slack = params_.source_aligned ? 0 : kSectorBytes - 1;
+    const int bytes = round_up(strip_.bytes + slack, kChunkBytes);
+    const bool inside = lesser(first, last) - slack >= params_.readable.begin &&
+                        greater(first, last) + bytes <= params_.readable.end;
+    const SharedLayout& shared = params_.shared;
+    SUBTEXEL_NO_UNROLL
+    for (int byte = lane_index() * kChunkBytes; byte < bytes; byte += kWarpSize * kChunkBytes) {
+      const std::uint8_t* source = origin_ + first;
+      if (inside && rows == kSlabRows && params_.source_aligned) {
+        source += byte;
+        SUBTEXEL_UNROLL
+        for (int row = 0; row < kSlabRows; ++row, source += stride) {
+          copy_to_shared_async(stage_ + shared.source_offset(row, byte), source);
+        }
+      } else if (inside && rows == kSlabRows) {
+        SUBTEXEL_UNROLL
+        for (int row = 0; row < kSlabRows; ++row, source += stride) {
+          copy_to_shared_async(stage_ + shared.source_offset(row, byte),
+                               aligned_down(source, kSectorBytes) + byte);
+        }
+      } else {
+        SUBTEXEL_NO_UNROLL
+        for (int row = 0; row < rows; ++row, source += stride) {
+          copy_readable(stage_ + shared.source_offset(row, byte),
+                        aligned_down(source, alignment) + byte, origin_, params_.readable);
+        }
       }
     }
-    return shift;
   }
 
   const Params& params_;
   const std::uint8_t* origin_;
   Strip strip_;
-  int row_;
-  int first_byte_;
-  int byte_step_;
+  const Round* next_round_;
+  Round upcoming_;
+  int stage_ = 0;
 };
 
-/// Empties the output buffers. In those, each row starts as far past a chunk's boundary as it does
-/// in global memory, so whole chunks move unchanged.
-template <int TilesPerWarp>
+/// Moves a stage's rows to the start of their lines, for ldmatrix. All filtering warps take part;
+/// each row belongs to as many neighbouring lanes as there are such warps.
+SUBTEXEL_DEVICE void realign(const Params& params, const SourceShifts& shifts, int strip_bytes, int stage) {
+  using namespace gpu;
+  const auto round = load_shared<Round>(stage + params.shared.round_offset);
+  const int row = thread_index() >> params.warps_log2;
+  const int shift = row < round.source_rows() ? shifts.of(round.source_row + row) : 0;
+  const int own = (thread_index() & ((1 << params.warps_log2) - 1)) * kChunkBytes;
+  const auto at = [&](int byte) { return stage + params.shared.source_offset(row, own + byte); };
+  SUBTEXEL_NO_UNROLL
+  for (int byte = 0; byte < strip_bytes; byte += kChunkBytes << params.warps_log2) {
+    const bool moves = shift != 0 && byte + own < strip_bytes;
+    const int first = byte + (shift & kChunkBytes);
+    Chunk chunk{};
+    if (moves) {
+      chunk = shift_chunks(load_shared<Chunk>(at(first)), load_shared<Chunk>(at(first + kChunkBytes)),
+                           shift % kChunkBytes);
+    }
+    sync_warp();
+    if (moves) store_shared(at(byte), chunk);
+  }
+}
+
+/// Empties the output buffers.
 class Storer {
  public:
-  SUBTEXEL_DEVICE Storer(const Params& params, const gpu::Tile& block) : params_(params) {
-    const int strip_bytes = (kTileBytes * TilesPerWarp) << params.warps_log2;
-    const int begin = block.column * strip_bytes;
-    origin_ = params.target.origin(block.item) + begin;
-    bytes_ = lesser(strip_bytes, params.target.width * params.target.channels - begin);
-  }
-
-  /// Where output row `y` starts within its row of a buffer.
-  [[nodiscard]] SUBTEXEL_DEVICE int shift(int y) const {
-    const auto pitch = static_cast<unsigned>(params_.target.row_stride);
-    const auto start = static_cast<unsigned>(gpu::misalignment(origin_, gpu::kChunkBytes));
-    return static_cast<int>((start + static_cast<unsigned>(y) * pitch) % gpu::kChunkBytes);
-  }
+  SUBTEXEL_DEVICE Storer(const Params& params, const gpu::Tile& block)
+      : params_(params),
+        origin_(params.target.origin(block.item) + block.column * strip_bytes()),
+        bytes_(lesser(strip_bytes(), params.target.width * params.target.channels -
+                                         block.column * strip_bytes())) {}
 
   SUBTEXEL_DEVICE void flush(int buffer, int first_row, int rows) const {
-    using namespace gpu;
-    const int chunks_log2 = params_.warps_log2 + (TilesPerWarp == 2 ? 1 : 0);
-    const int byte = (thread_index() & ((1 << chunks_log2) - 1)) * kChunkBytes;
-    SUBTEXEL_UNROLL
-    for (int pass = 0; pass < TilesPerWarp; ++pass) {
-      const int row = (thread_index() >> chunks_log2) + pass * (kRoundRows / TilesPerWarp);
-      const int begin = shift(first_row + row);
-      if (row < rows && byte >= begin && byte + kChunkBytes <= begin + bytes_) {
-        move<Chunk>(buffer, first_row, row, byte, begin);
-      }
+    std::uint8_t* target = origin_ + first_row * params_.target.row_stride;
+    if (params_.target_aligned) {
+      flush_chunks<true>(buffer, target, rows);
+    } else {
+      flush_chunks<false>(buffer, target, rows);
     }
-    if (!params_.target_aligned || bytes_ % kChunkBytes != 0) flush_ends(buffer, first_row, rows);
+    const int row = gpu::lane_index();
+    if (row < rows && (!params_.target_aligned || bytes_ % gpu::kChunkBytes != 0)) {
+      flush_ends(buffer + row * params_.shared.output_pitch, target + row * params_.target.row_stride);
+    }
   }
 
  private:
-  template <class T>
-  SUBTEXEL_DEVICE void move(int buffer, int first_row, int row, int byte, int begin) const {
-    gpu::store(origin_ + (first_row + row) * params_.target.row_stride + (byte - begin),
-               gpu::load_shared<T>(buffer + row * params_.shared.output_pitch + byte));
-  }
+  [[nodiscard]] SUBTEXEL_DEVICE int strip_bytes() const { return kTileBytes << params_.tiles_log2; }
 
-  // The bytes of a row's first and last chunk, where it does not fill them: half a warp for each.
-  SUBTEXEL_DEVICE void flush_ends(int buffer, int first_row, int rows) const {
+  // The block waits for this one warp, so it keeps several chunks in flight.
+  template <bool Aligned>
+  SUBTEXEL_DEVICE void flush_chunks(int buffer, std::uint8_t* target, int rows) const {
     using namespace gpu;
-    const int lane = thread_index() % kWarpSize;
+    constexpr int kInFlight = 4;
+    const int byte = (lane_index() * kChunkBytes) & (strip_bytes() - 1);
+    const int row_step = kWarpSize >> params_.tiles_log2;
+    const int line_step = row_step * params_.shared.output_pitch;
+    const std::int64_t target_step = row_step * params_.target.row_stride;
+    int row = lane_index() >> params_.tiles_log2;
+    int line = buffer + row * params_.shared.output_pitch + byte;
+    target += row * params_.target.row_stride + byte;
+    if (Aligned && byte + kChunkBytes > bytes_) return;
     SUBTEXEL_NO_UNROLL
-    for (int row = thread_index() / kWarpSize; row < rows; row += 1 << params_.warps_log2) {
-      const int begin = shift(first_row + row);
-      const int end = begin + bytes_;
-      const int chunk = lane < kChunkBytes ? 0 : greater(end & -kChunkBytes, kChunkBytes);
-      const int byte = chunk + lane % kChunkBytes;
-      const bool partial = chunk < begin || chunk + kChunkBytes > end;
-      if (partial && byte >= begin && byte < end) {
-        move<std::uint8_t>(buffer, first_row, row, byte, begin);
+    while (row < rows) {
+      Chunk chunks[kInFlight];
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kInFlight; ++i, line += line_step) {
+        if (row + i * row_step < rows) chunks[i] = load_shared<Chunk>(line);
+      }
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kInFlight; ++i, row += row_step, target += target_step) {
+        const int shift = Aligned ? 0 : misalignment(target, kChunkBytes);
+        const bool whole = Aligned || (byte >= shift && byte + kChunkBytes <= shift + bytes_);
+        if (row < rows && whole) store(target - shift, chunks[i]);
       }
     }
+  }
+
+  // What a row has of its first and last chunk, in the widest pieces that are aligned.
+  SUBTEXEL_DEVICE void flush_ends(int line, std::uint8_t* target) const {
+    using namespace gpu;
+    int byte = misalignment(target, kChunkBytes);
+    const int end = byte + bytes_;
+    target -= byte;
+    const auto move = [&](auto piece, bool wanted) {
+      constexpr int kSize = sizeof piece;
+      if (!wanted || byte + kSize > end) return;
+      store(target + byte, load_shared<decltype(piece)>(line + byte));
+      byte += kSize;
+    };
+    move(std::uint8_t{}, (byte & 1) != 0);
+    move(std::uint16_t{}, (byte & 2) != 0);
+    move(std::uint32_t{}, (byte & 4) != 0);
+    move(std::uint64_t{}, (byte & 8) != 0);
+    byte = greater(byte, end & -kChunkBytes);
+    move(std::uint64_t{}, true);
+    move(std::uint32_t{}, true);
+    move(std::uint16_t{}, true);
+    move(std::uint8_t{}, true);
   }
 
   const Params& params_;

@@ -8,6 +8,8 @@
 //     to bytes, that "slab" of 16 x 32 is already laid out as an operand of the vertical product;
 //   - it multiplies the newest slabs by vertical weights, for up to 4 groups of 8 output rows;
 //   - the results meet in shared memory, and leave as aligned chunks in the next round.
+// Warps of their own do the loading and storing, whose address arithmetic would otherwise be half
+// of every warp's instructions.
 #pragma once
 
 #include "core/batch.hpp"
@@ -22,7 +24,12 @@ inline constexpr int kGroupRows = 8;
 inline constexpr int kGroupsPerRound = 4;
 inline constexpr int kRoundRows = kGroupRows * kGroupsPerRound;
 inline constexpr int kMaxSlabs = 31;  ///< under one group
-inline constexpr int kMaxWarps = 8;
+inline constexpr int kMaxWarps = 8;  ///< that filter
+
+/// In a narrow block, one warp both loads and stores.
+SUBTEXEL_SHARED constexpr int block_warps(int filtering) {
+  return filtering + (filtering == kMaxWarps ? 2 : 1);
+}
 
 /// One limb of a group's vertical weights for one slab: two words for each lane.
 using RowFragment = gpu::Vector<std::uint32_t, 2>;
@@ -63,14 +70,28 @@ struct alignas(8) Strip {
 /// Byte offsets in shared memory. A stage holds source rows, a Round, and its vertical weights.
 struct SharedLayout {
   int stages;
-  int source_pitch;  ///< an odd multiple of 16, so that ldmatrix meets no bank conflict
+  int source_pitch;  ///< an odd number of sectors
   int round_offset;  ///< within a stage
   int stage_bytes;
   int history_offset;  ///< each thread's part of the older slabs
-  int history_slabs;
+  int slab_bytes;
+  int history_bytes;
   int output_offset;  ///< two buffers of kRoundRows rows
   int output_pitch;
   int bytes;
+
+  /// Where a source byte is within a stage. Every other four rows swap the chunks of each sector,
+  /// so that ldmatrix meets no bank conflict.
+  [[nodiscard]] SUBTEXEL_SHARED int source_offset(int row, int byte) const {
+    return row * source_pitch + (byte ^ (row & 4) << 2);
+  }
+  [[nodiscard]] SUBTEXEL_SHARED int weights_offset() const { return round_offset + gpu::kSectorBytes; }
+  [[nodiscard]] SUBTEXEL_SHARED int stage_after(int stage) const {
+    return stage + stage_bytes == history_offset ? 0 : stage + stage_bytes;
+  }
+  [[nodiscard]] SUBTEXEL_SHARED int output_buffer(int round) const {
+    return output_offset + (round & 1) * kRoundRows * output_pitch;
+  }
 };
 
 /// Which kernel was planned for.
@@ -81,7 +102,7 @@ struct Variant {
 };
 
 /// Ordered by steps; the last takes any number. Weights cost 12 registers a step and tile.
-inline constexpr Variant kVariants[] = {{2, 2, 2}, {3, 1, 3}, {4, 1, 2}, {6, 1, 2}, {0, 1, 2}};
+inline constexpr Variant kVariants[] = {{2, 2, 2}, {3, 1, 2}, {4, 1, 2}, {8, 1, 1}, {0, 1, 2}};
 
 struct Params {
   Batch source;
@@ -91,9 +112,12 @@ struct Params {
   bool target_aligned;
   gpu::TileGrid grid;  ///< strips by bands
   int warps_log2;
+  int tiles_log2;  ///< in a strip
   int steps;
-  int column_precision;
-  int row_precision;
+  int precision;  ///< of both passes' weights
+  /// Half of 2^precision, four times. Were it known that they are equal, the compiler would copy
+  /// one into the four registers of each product.
+  const int* halves;
   const Strip* strips;
   const int* tile_begins;            ///< the first source byte of each tile's first step
   const gpu::Chunk* column_weights;  ///< [tile][step][limb][lane]

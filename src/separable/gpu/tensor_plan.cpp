@@ -16,6 +16,7 @@ namespace {
 using namespace tensor;
 using gpu::Chunk;
 using gpu::kChunkBytes;
+using gpu::kSectorBytes;
 using gpu::kWarpSize;
 
 // Adds a weight's bytes to byte `position` of `limbs` fragments that are `stride` bytes apart.
@@ -45,7 +46,7 @@ class Columns {
   }
 
   [[nodiscard]] Strip strip(int first_tile, int tile_count) const {
-    const int first_byte = round_down(begin(first_tile), 32);
+    const int first_byte = round_down(begin(first_tile), kSectorBytes);
     return {first_byte, end(first_tile + tile_count - 1) - first_byte};
   }
 
@@ -185,17 +186,18 @@ SharedLayout shared_layout(const Tiling& tiling, int stages, const Columns& colu
   for (int first = 0; first < columns.tiles(); first += tiles) {
     const Strip strip = columns.strip(first, tiles);
     const int multiplied = columns.begin(first + tiles - 1) + tiling.steps * kStepBytes;
-    row_bytes = std::max({row_bytes, strip.bytes + kChunkBytes, multiplied - strip.begin});
+    row_bytes = std::max({row_bytes, strip.bytes + kSectorBytes, multiplied - strip.begin});
   }
   SharedLayout shared{};
   shared.stages = stages;
-  shared.source_pitch = (divide_up(row_bytes, kChunkBytes) | 1) * kChunkBytes;
+  shared.source_pitch = (divide_up(row_bytes, kSectorBytes) | 1) * kSectorBytes;
   shared.round_offset = kSlabRows * shared.source_pitch;
-  shared.stage_bytes = shared.round_offset + static_cast<int>(sizeof(Round)) +
+  shared.stage_bytes = shared.weights_offset() +
                        groups_in_round(y) * slabs_under_group(y) * tiling.limbs * kRowFragmentBytes;
   shared.history_offset = stages * shared.stage_bytes;
-  shared.history_slabs = std::max(1, slabs_under_group(y) - 1);
-  shared.output_offset = shared.history_offset + shared.history_slabs * tiles * kTileBytes * kSlabRows;
+  shared.slab_bytes = tiles * kTileBytes * kSlabRows;
+  shared.history_bytes = std::max(1, slabs_under_group(y) - 1) * shared.slab_bytes;
+  shared.output_offset = shared.history_offset + shared.history_bytes;
   // A chunk of room for the shift, and one more to put four rows in different banks.
   shared.output_pitch = tiles * kTileBytes + 2 * kChunkBytes;
   shared.bytes = shared.output_offset + 2 * kRoundRows * shared.output_pitch;
@@ -203,9 +205,8 @@ SharedLayout shared_layout(const Tiling& tiling, int stages, const Columns& colu
 }
 
 int resident_blocks(const Tiling& tiling, const gpu::Limits& limits) {
-  constexpr int kReservedPerBlock = 1024;
-  return std::clamp(limits.shared_per_multiprocessor / (tiling.shared.bytes + kReservedPerBlock), 1,
-                    kVariants[tiling.variant].blocks_per_multiprocessor * kMaxWarps / tiling.warps);
+  const int warps = kVariants[tiling.variant].blocks_per_multiprocessor * block_warps(kMaxWarps);
+  return limits.resident_blocks(tiling.shared.bytes, warps / block_warps(tiling.warps));
 }
 
 // The most resident warps; among equals, the widest strip and then the deepest pipeline.
@@ -257,10 +258,17 @@ int choose_band_rows(const FixedWeights& y, std::int64_t strips, int slots) {
   return best_rows;
 }
 
+// Scaling all weights by a power of two changes no result.
+void raise_precision(FixedWeights& weights, int precision) {
+  if (precision <= weights.precision) return;
+  for (std::int32_t& weight : weights.values) weight *= 1 << (precision - weights.precision);
+  weights.precision = precision;
+}
+
 class TensorPlan final : public GpuResizePlan {
  public:
   TensorPlan(gpu::Queue& queue, const Layout& layout, const Tiling& tiling, const Columns& columns,
-             int column_precision, const FixedWeights& y)
+             const FixedWeights& y)
       : GpuResizePlan(queue), variant_(tiling.variant), limbs_(tiling.limbs) {
     const int tiles = tiling.tiles_per_strip();
     const int strip_count = divide_up(columns.tiles(), tiles);
@@ -279,13 +287,15 @@ class TensorPlan final : public GpuResizePlan {
     const auto rounds_slot = table_.add(schedule.rounds(tiling.shared.stages));
     const auto rows_slot = table_.add(schedule.fragments());
     const auto columns_slot = table_.add(columns.fragments(strip_count * tiles, tiling.steps, limbs_));
+    const auto halves_slot = table_.add(std::vector<int>(4, 1 << (y.precision - 1)));
     table_.upload();
 
     params_.grid = {gpu::Divisor(strip_count), gpu::Divisor(schedule.bands())};
     params_.warps_log2 = std::countr_zero(static_cast<unsigned>(tiling.warps));
     params_.steps = tiling.steps;
-    params_.column_precision = column_precision;
-    params_.row_precision = y.precision;
+    params_.tiles_log2 = std::countr_zero(static_cast<unsigned>(tiles));
+    params_.precision = y.precision;
+    params_.halves = table_[halves_slot];
     params_.strips = table_[strips_slot];
     params_.tile_begins = table_[begins_slot];
     params_.column_weights = table_[columns_slot];
@@ -316,7 +326,9 @@ class TensorPlan final : public GpuResizePlan {
 }  // namespace
 
 std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout,
-                                               const FixedWeights& x, const FixedWeights& y) {
+                                               FixedWeights x, FixedWeights y) {
+  raise_precision(x, y.precision);
+  raise_precision(y, x.precision);
   // Fragments take 200 bytes or more for each byte of a row, which only pays over many rows.
   constexpr std::int64_t kMaxColumnBytes = 32 << 20;
   const int limbs = fits_16_bits(x) && fits_16_bits(y) ? 2 : 3;
@@ -326,7 +338,7 @@ std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& 
   if (column_bytes > kMaxColumnBytes) return nullptr;
   const std::optional<Tiling> tiling = choose_tiling(queue.limits(), limbs, columns, y);
   if (!tiling) return nullptr;
-  return std::make_unique<TensorPlan>(queue, layout, *tiling, columns, x.precision, y);
+  return std::make_unique<TensorPlan>(queue, layout, *tiling, columns, y);
 }
 
 }  // namespace subtexel::detail
