@@ -43,6 +43,10 @@ SUBTEXEL_BUILTIN unsigned block_index();
 SUBTEXEL_BUILTIN void sync_block();
 SUBTEXEL_BUILTIN void sync_warp();
 
+/// From sm_90 on, a block may start while the stream's previous kernel is finishing. Until this
+/// call, a thread may touch tables but no image.
+SUBTEXEL_BUILTIN void await_earlier_kernels();
+
 /// Byte i of the result is byte (selector >> 4i) & 7 of the pair high:low.
 SUBTEXEL_BUILTIN std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t high,
                                              std::uint32_t selector);

@@ -11,6 +11,12 @@ SUBTEXEL_BUILTIN unsigned block_index() { return blockIdx.x; }
 SUBTEXEL_BUILTIN void sync_block() { asm volatile("bar.sync 0;" ::: "memory"); }
 SUBTEXEL_BUILTIN void sync_warp() { __syncwarp(); }
 
+SUBTEXEL_BUILTIN void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
 SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t, std::size_t) {
   __builtin_assume(__isGlobal(pointer));
   return pointer;
@@ -54,7 +60,7 @@ SUBTEXEL_BUILTIN Chunk load_matrices(int shared_offset) {
 #if __CUDA_ARCH__ >= 800
 
 SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source) {
-  asm volatile("cp.async.cg.shared.global [%0], [%1], 16;"
+  asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;"
                :
                : "r"(shared_window_address(shared_offset)), "l"(source)
                : "memory");

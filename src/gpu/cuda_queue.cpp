@@ -147,7 +147,7 @@ class CudaQueue final : public Queue {
   };
 
   struct Prepared {
-    bool awaits_predecessor;  // so it may be placed early: see entry() in launch.hpp
+    bool awaits_predecessor;  // so it may be placed early: see await_earlier_kernels()
   };
 
   Prepared prepared(const void* kernel) {

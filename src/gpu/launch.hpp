@@ -1,5 +1,6 @@
 // A kernel is a struct with `Params`, `kMaxThreads`, `kMinBlocks` (resident on a multiprocessor,
-// which bounds its registers) and a device function `run(const Params&)`.
+// which bounds its registers) and a device function `run(const Params&)`. One that has work to
+// do before await_earlier_kernels() declares a type `AwaitsItself`, and makes that call.
 #pragma once
 
 #include "gpu/builtins.hpp"
@@ -21,11 +22,7 @@ __global__ __launch_bounds__(Kernel::kMaxThreads,
                              detail::lesser(Kernel::kMinBlocks,
                                             kResidentThreads / Kernel::kMaxThreads)) void entry(
     const __grid_constant__ typename Kernel::Params params) {
-#if __CUDA_ARCH__ >= 900
-  // The block may have been placed while the stream's previous kernel was finishing. It waits for
-  // that one's results, and lets the next be placed in turn.
-  asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
-#endif
+  if constexpr (!requires { typename Kernel::AwaitsItself; }) await_earlier_kernels();
   Kernel::run(params);
 }
 

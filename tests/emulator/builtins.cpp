@@ -85,6 +85,7 @@ void multiply_matrices(WarpOperands warp) {
 int thread_index() { return current_thread().index; }
 int block_threads() { return current_thread().block_threads; }
 unsigned block_index() { return current_thread().block; }
+void await_earlier_kernels() {}
 void sync_block() { emulator::meet_block(); }
 void sync_warp() {
   emulator::meet_warp([](WarpOperands) {}, nullptr);

@@ -14,6 +14,7 @@ class FloatResize {
  public:
   static constexpr int kMaxThreads = floating::kMaxThreads;
   static constexpr int kMinBlocks = floating::kResidentThreads / kMaxThreads / (Long ? 2 : 1);
+  using AwaitsItself = void;
   using Params = floating::Params;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
@@ -53,15 +54,16 @@ class FloatResize {
 
   [[nodiscard]] SUBTEXEL_DEVICE RowStream<T> open_stream(int segment, int first, int taps) const {
     stage_taps(params_, first, taps);
+    await_earlier_kernels();
     return {params_, params_.source.origin(corner_.item),
             segment + thread_index() * Rows::kElements, end_element_, taps};
   }
 
   SUBTEXEL_DEVICE void run_band() const {
     const int bottom = lesser(corner_.row + params_.band_height, params_.target.height);
+    stage_columns();
     const int first = first_tap(corner_.row);
     RowStream<T> stream = open_stream(first_element_, first, first_tap(bottom) - first);
-    stage_columns();
     SUBTEXEL_NO_UNROLL
     for (int y = corner_.row; y < bottom; ++y) {
       Rows row;
@@ -80,17 +82,13 @@ class FloatResize {
     return params_.shared.columns + ((2 + tap) * params_.strip_width + column) * 4;
   }
 
-  // Each thread stages the columns that it will filter; windows become ranges of elements.
+  // These copies complete with the first source row.
   SUBTEXEL_DEVICE void stage_columns() const {
-    const int channels = params_.source.channels;
+    const int chunks = (params_.shared.bytes - params_.shared.columns) / kChunkBytes;
+    const Chunk* columns = params_.strip_columns + std::int64_t{params_.grid.tile().column} * chunks;
     SUBTEXEL_NO_UNROLL
-    for (int column = thread_index(); column < width_; column += block_threads()) {
-      const Window window = params_.x.window(corner_.column + column);
-      for (int tap = 0; tap < params_.column_taps; ++tap) {
-        store_shared(staged_weight(column, tap), params_.x.weight(corner_.column + column, tap));
-      }
-      store_shared(params_.shared.columns + column * 8,
-                   Window{window.first * channels - first_element_, window.count * channels});
+    for (int chunk = thread_index(); chunk < chunks; chunk += block_threads()) {
+      copy_to_shared_async(params_.shared.columns + chunk * kChunkBytes, columns + chunk);
     }
   }
 
@@ -114,7 +112,8 @@ class FloatResize {
   SUBTEXEL_DEVICE void add_columns(int column, float (&sums)[4]) const {
     const auto elements = load_shared<Window>(params_.shared.columns + column * 8);
     int weights = staged_weight(column, 0);
-    int element = elements.first;
+    int element = elements.first - first_element_;
+    const int end = element + elements.count;
     SUBTEXEL_NO_UNROLL
     do {
       const auto weight = load_shared<float>(weights);
@@ -131,7 +130,7 @@ class FloatResize {
       for (int c = 0; c < Channels; ++c) sums[c] = fmaf(weight, pixel.at[c], sums[c]);
       weights += params_.strip_width * 4;
       element += Channels;
-    } while (element != elements.end());
+    } while (element != end);
   }
 
   SUBTEXEL_DEVICE void filter_long_row(int segment) const {

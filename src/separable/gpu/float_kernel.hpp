@@ -4,6 +4,7 @@
 // of the source rows through a ring in shared memory, and sums them into one output row at a time.
 // The block then filters that row horizontally, a whole output pixel for each thread.
 #pragma once
+#define RES 1024
 
 #include "core/batch.hpp"
 #include "gpu/grid.hpp"
@@ -13,10 +14,10 @@ namespace subtexel::detail::floating {
 
 inline constexpr int kMaxThreads = 256;
 /// On a multiprocessor, as far as registers go.
-inline constexpr int kResidentThreads = 1024;
+inline constexpr int kResidentThreads = RES;
 /// Source rows in flight. They keep memory busy during the horizontal pass.
 #ifndef RING
-#define RING 8
+#define RING 4
 #endif
 inline constexpr int kRingRows = RING;
 /// Taps in shared memory at once. A multiple of kTapsPerBlock.
@@ -43,7 +44,7 @@ struct SharedLayout {
   int taps;
   int ring;
   int sums;
-  int columns;  ///< the strip's windows, and then its weights tap by tap
+  int columns;  ///< a strip's windows, in elements, and then its weights tap by tap
   int bytes;
 };
 
@@ -66,7 +67,8 @@ struct Params {
   /// and may take its source columns in several segments.
   bool long_windows;
   AxisTable<float> x;
-  int column_taps;  ///< the most in any window
+  /// Without long windows, what SharedLayout::columns holds for each strip.
+  const gpu::Chunk* strip_columns;
   const Tap* taps;
   const int* first_taps;  ///< for each output row, and one past the last
   gpu::TileGrid grid;     ///< strips by bands

@@ -1,5 +1,6 @@
 // Strips and bands for the floating-point kernel.
 #include <algorithm>
+#include <bit>
 
 #include "gpu/knob.hpp"
 #include "separable/gpu/float_kernel.hpp"
@@ -35,32 +36,43 @@ int strip_width_for(const FloatWeights& x, int chunks, int limit, const Layout& 
   return chunks_under(x, even, layout) <= chunks ? even : fits;
 }
 
+struct TapList {
+  explicit TapList(const FloatWeights& y) {
+    for (int row = 0; row < y.size(); ++row) {
+      const Window window = y.window(row);
+      for (int tap = 0; tap < window.count; ++tap) {
+        taps.push_back({window.first + tap, y.taps(row)[tap], window.count - 1 - tap});
+      }
+      firsts.push_back(static_cast<int>(taps.size()));
+    }
+  }
+
+  std::vector<Tap> taps;
+  std::vector<int> firsts{0};
+};
+
 class FloatPlan final : public GpuResizePlan {
  public:
   FloatPlan(gpu::Queue& queue, const Recipe& recipe, const Layout& layout) : GpuResizePlan(queue) {
     const FloatWeights x = float_weights(recipe, recipe.x);
     const FloatWeights y = float_weights(recipe, recipe.y);
+    params_.alpha = recipe.premultiply;
+    params_.linear_light = recipe.linear_light;
+    params_.long_windows = std::max(x.max_taps, y.max_taps) > kTapsPerBlock;
+    column_bytes_ = params_.long_windows ? 0 : (2 + x.max_taps) * 4;
+    choose_strips(x, layout);
+    choose_bands(queue.limits(), divide_up(x.size(), params_.strip_width), y, layout);
+
+    const TapList rows(y);
     const StagedAxis columns(table_, x);
-    std::vector<Tap> taps;
-    std::vector<int> first_taps{0};
-    for (int row = 0; row < y.size(); ++row) {
-      for (int tap = 0; tap < y.window(row).count; ++tap) {
-        taps.push_back({y.window(row).first + tap, y.taps(row)[tap], y.window(row).count - 1 - tap});
-      }
-      first_taps.push_back(static_cast<int>(taps.size()));
-    }
-    const auto taps_slot = table_.add(taps);
-    const auto first_taps_slot = table_.add(first_taps);
+    const auto taps_slot = table_.add(rows.taps);
+    const auto first_taps_slot = table_.add(rows.firsts);
+    const auto strips_slot = table_.add(strip_columns(x, layout.channels));
     table_.upload();
     params_.x = columns.in(table_);
     params_.taps = table_[taps_slot];
     params_.first_taps = table_[first_taps_slot];
-    params_.alpha = recipe.premultiply;
-    params_.linear_light = recipe.linear_light;
-    params_.long_windows = std::max(x.max_taps, y.max_taps) > kTapsPerBlock;
-    params_.column_taps = x.max_taps;
-    choose_strips(x, layout);
-    choose_bands(queue.limits(), divide_up(x.size(), params_.strip_width), y, layout);
+    params_.strip_columns = reinterpret_cast<const gpu::Chunk*>(table_[strips_slot]);
   }
 
   [[nodiscard]] std::string_view kernel() const override { return "gpu_resize_float"; }
@@ -83,8 +95,21 @@ class FloatPlan final : public GpuResizePlan {
     return whole_pixels && rows_congruent(source, kSectorBytes) ? Reading::aligned : Reading::shifted;
   }
 
-  [[nodiscard]] int staged_column_bytes() const {
-    return params_.long_windows ? 0 : (2 + params_.column_taps) * 4;
+  [[nodiscard]] std::vector<int> strip_columns(const FloatWeights& x, int channels) const {
+    if (params_.long_windows) return {};
+    const std::ptrdiff_t width = params_.strip_width;
+    const std::ptrdiff_t strip_words = (params_.shared.bytes - params_.shared.columns) / 4;
+    std::vector<int> words(static_cast<std::size_t>(params_.grid.columns.value() * strip_words));
+    for (int output = 0; output < x.size(); ++output) {
+      int* strip = words.data() + output / width * strip_words;
+      const std::ptrdiff_t column = output % width;
+      strip[2 * column] = x.window(output).first * channels;
+      strip[2 * column + 1] = x.window(output).count * channels;
+      for (int tap = 0; tap < x.max_taps; ++tap) {
+        strip[(2 + tap) * width + column] = std::bit_cast<int>(x.taps(output)[tap]);
+      }
+    }
+    return words;
   }
 
   void lay_out_shared(int taps, Type type) {
@@ -93,14 +118,14 @@ class FloatPlan final : public GpuResizePlan {
     shared.ring = round_up(shared.taps + std::min(taps, kMaxStagedTaps) * kTapBytes, 128);
     shared.sums = shared.ring + params_.threads / kWarpSize * kRingRows * kRingLineBytes;
     shared.columns = shared.sums + padded_offset(params_.threads * kChunkBytes / size_of(type));
-    shared.bytes = shared.columns + params_.strip_width * staged_column_bytes();
+    shared.bytes = shared.columns + round_up(params_.strip_width * column_bytes_, kSectorBytes);
   }
 
   void choose_strips(const FloatWeights& x, const Layout& layout) {
     constexpr int kMaxColumnBytes = 16 << 10;
     // Neighbouring strips both filter the columns that they share, so strips span several windows.
     const int wanted = std::clamp(4 * chunks_under(x, 1, layout), knob("F_CHUNKS", 128), kMaxThreads);
-    const int max_width = params_.long_windows ? wanted : kMaxColumnBytes / staged_column_bytes();
+    const int max_width = params_.long_windows ? wanted : kMaxColumnBytes / column_bytes_;
     params_.strip_width = strip_width_for(x, wanted, max_width, layout);
     const int chunks = chunks_under(x, params_.strip_width, layout);
     const int busy = std::max(chunks, params_.long_windows ? params_.strip_width : params_.strip_width / 16);
@@ -119,6 +144,7 @@ class FloatPlan final : public GpuResizePlan {
     params_.grid = {Divisor(strips), Divisor(divide_up(y.size(), params_.band_height))};
   }
 
+  int column_bytes_;  // in shared memory, for each output of a strip
   Params params_{};
 };
 

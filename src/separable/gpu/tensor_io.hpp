@@ -109,21 +109,28 @@ SUBTEXEL_DEVICE void realign(const Params& params, const SourceShifts& shifts, i
   const int shift = row < round.source_rows() ? shifts.of(round.source_row + row) : 0;
   const int own = (thread_index() & ((1 << params.warps_log2) - 1)) * kChunkBytes;
   const auto at = [&](int byte) { return stage + params.shared.source_offset(row, own + byte); };
+  constexpr int kInFlight = 4;
+  const int step = kChunkBytes << params.warps_log2;
+  const int end = shift == 0 ? 0 : strip_bytes - own;
   SUBTEXEL_NO_UNROLL
-  for (int byte = 0; byte < strip_bytes; byte += kChunkBytes << params.warps_log2) {
-    const bool moves = shift != 0 && byte + own < strip_bytes;
-    const int first = byte + (shift & kChunkBytes);
-    Chunk chunk{};
-    if (moves) {
-      chunk = shift_chunks(load_shared<Chunk>(at(first)), load_shared<Chunk>(at(first + kChunkBytes)),
-                           shift % kChunkBytes);
+  for (int begin = 0; begin < strip_bytes; begin += kInFlight * step) {
+    Chunk chunks[kInFlight];
+    SUBTEXEL_UNROLL
+    for (int i = 0, byte = begin; i < kInFlight; ++i, byte += step) {
+      const int first = byte + (shift & kChunkBytes);
+      chunks[i] = byte < end ? shift_chunks(load_shared<Chunk>(at(first)),
+                               load_shared<Chunk>(at(first + kChunkBytes)), shift % kChunkBytes) : Chunk{};
     }
     sync_warp();
-    if (moves) store_shared(at(byte), chunk);
+    SUBTEXEL_UNROLL
+    for (int i = 0, byte = begin; i < kInFlight; ++i, byte += step) {
+      if (byte < end) store_shared(at(byte), chunks[i]);
+    }
   }
 }
 
 /// Empties the output buffers.
+template <int TilesPerWarp>
 class Storer {
  public:
   SUBTEXEL_DEVICE Storer(const Params& params, const gpu::Tile& block)
@@ -141,7 +148,7 @@ class Storer {
     }
     const int row = gpu::lane_index();
     if (row < rows && (!params_.target_aligned || bytes_ % gpu::kChunkBytes != 0)) {
-      flush_ends(buffer + row * params_.shared.output_pitch, target + row * params_.target.row_stride);
+      flush_ends(buffer + row * output_pitch(TilesPerWarp), target + row * params_.target.row_stride);
     }
   }
 
@@ -155,10 +162,10 @@ class Storer {
     constexpr int kInFlight = 4;
     const int byte = (lane_index() * kChunkBytes) & (strip_bytes() - 1);
     const int row_step = kWarpSize >> params_.tiles_log2;
-    const int line_step = row_step * params_.shared.output_pitch;
+    const int line_step = row_step * output_pitch(TilesPerWarp);
     const std::int64_t target_step = row_step * params_.target.row_stride;
     int row = lane_index() >> params_.tiles_log2;
-    int line = buffer + row * params_.shared.output_pitch + byte;
+    int line = buffer + row * output_pitch(TilesPerWarp) + byte;
     target += row * params_.target.row_stride + byte;
     if (Aligned && byte + kChunkBytes > bytes_) return;
     SUBTEXEL_NO_UNROLL

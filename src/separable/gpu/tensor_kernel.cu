@@ -13,10 +13,11 @@ using namespace gpu;
 
 /// Every role passes the same barriers: one in each round, or two if rows must be realigned, and
 /// one at the end.
-template <int Steps, int Tiles, int Blocks, int Limbs>
+template <int Steps, int Tiles, int Blocks, class Math>
 struct TensorResize {
   static constexpr int kMaxThreads = block_warps(kMaxWarps) * kWarpSize;
   static constexpr int kMinBlocks = Blocks;
+  using AwaitsItself = void;
   using Params = tensor::Params;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
@@ -31,13 +32,14 @@ struct TensorResize {
   static SUBTEXEL_DEVICE void filter(const Params& params, const Tile& block) {
     const SharedLayout& shared = params.shared;
     const Strip strip = load_at(params.strips, block.column);
-    const Rounding rounding{load<Vector<int, 4>>(params.halves), params.precision};
+    const Math math{load<Vector<int, 4>>(params.halves), params.precision};
     const int first_tile = (block.column << params.tiles_log2) + warp_index() * Tiles;
-    ColumnFilter<Steps, Limbs> columns[Tiles];
+    ColumnFilter<Steps, Math> columns[Tiles];
     SUBTEXEL_UNROLL
     for (int tile = 0; tile < Tiles; ++tile) columns[tile].prepare(params, first_tile + tile, strip);
-    RowFilter<Tiles, Limbs> rows(params, block);
+    RowFilter<Tiles, Math> rows(params, block);
     const SourceShifts shifts(params.source.origin(block.item), params.source.row_stride);
+    await_earlier_kernels();
     int stage = 0;
     SUBTEXEL_NO_UNROLL
     for (int index = 0; index < params.rounds_per_band; ++index) {
@@ -51,14 +53,14 @@ struct TensorResize {
         rows.retire(params);
         SUBTEXEL_UNROLL
         for (int tile = 0; tile < Tiles; ++tile) {
-          rows.newest[tile] = columns[tile].slab(params, stage, rounding);
+          rows.newest[tile] = columns[tile].slab(params, stage, math);
         }
       }
       const int weights = stage + shared.weights_offset();
       if (params.target_aligned) {
-        rows.template emit<true>(params, round, weights, shared.output_buffer(index), rounding);
+        rows.template emit<true>(params, round, weights, shared.output_buffer(index), math);
       } else {
-        rows.template emit<false>(params, round, weights, shared.output_buffer(index), rounding);
+        rows.template emit<false>(params, round, weights, shared.output_buffer(index), math);
       }
       stage = shared.stage_after(stage);
     }
@@ -71,7 +73,8 @@ struct TensorResize {
     const bool loads = warp_index() == 1 << params.warps_log2;
     const bool stores = thread_index() >= block_threads() - kWarpSize;
     Loader loader(params, block);
-    const Storer storer(params, block);
+    const Storer<Tiles> storer(params, block);
+    await_earlier_kernels();
     Round finished{};
     int stage = 0;
     SUBTEXEL_NO_UNROLL
@@ -82,7 +85,7 @@ struct TensorResize {
         sync_block();
         if (!params.source_aligned && in_band) sync_block();
       }
-      if (loads && in_band) loader.fetch(Limbs);
+      if (loads && in_band) loader.fetch(Math::kLimbs);
       if (!stores || index < 0) continue;
       storer.flush(shared.output_buffer(index + 1), finished.output_row, finished.output_rows());
       finished = load_shared<Round>(stage + shared.round_offset);
@@ -95,7 +98,7 @@ template <int Index, int Limbs>
 void launch_variant(Queue& queue, const Params& params) {
   constexpr Variant kVariant = kVariants[Index];
   using Kernel = TensorResize<kVariant.steps_in_registers, kVariant.tiles_per_warp,
-                              kVariant.blocks_per_multiprocessor, Limbs>;
+                              kVariant.blocks_per_multiprocessor, Arithmetic<Limbs, kVariant.convex>>;
   const LaunchShape shape{params.grid.blocks(params.target.count()),
                           block_warps(1 << params.warps_log2) * kWarpSize, params.shared.bytes};
   gpu::launch<Kernel>(queue, shape, params);

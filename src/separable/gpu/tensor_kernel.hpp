@@ -67,6 +67,12 @@ struct alignas(8) Strip {
   int bytes;
 };
 
+/// Of the output buffers: a chunk of room for a row's shift, and one more to put four rows in
+/// different banks.
+SUBTEXEL_SHARED constexpr int output_pitch(int tiles_per_warp) {
+  return kMaxWarps * tiles_per_warp * kTileBytes + 2 * gpu::kChunkBytes;
+}
+
 /// Byte offsets in shared memory. A stage holds source rows, a Round, and its vertical weights.
 struct SharedLayout {
   int stages;
@@ -77,7 +83,7 @@ struct SharedLayout {
   int slab_bytes;
   int history_bytes;
   int output_offset;  ///< two buffers of kRoundRows rows
-  int output_pitch;
+  int output_bytes;   ///< of each
   int bytes;
 
   /// Where a source byte is within a stage. Every other four rows swap the chunks of each sector,
@@ -90,7 +96,7 @@ struct SharedLayout {
     return stage + stage_bytes == history_offset ? 0 : stage + stage_bytes;
   }
   [[nodiscard]] SUBTEXEL_SHARED int output_buffer(int round) const {
-    return output_offset + (round & 1) * kRoundRows * output_pitch;
+    return output_offset + (round & 1) * output_bytes;
   }
 };
 
@@ -99,10 +105,13 @@ struct Variant {
   int steps_in_registers;  ///< 0: horizontal weights are read again in each round
   int tiles_per_warp;
   int blocks_per_multiprocessor;  ///< as far as registers go, for blocks of kMaxWarps
+  /// Only for weights that are never negative. No sum then needs clamping, so they are scaled to
+  /// put the result in a byte of its own, which saves the shift.
+  bool convex = false;
 };
 
 /// Ordered by steps; the last takes any number. Weights cost 12 registers a step and tile.
-inline constexpr Variant kVariants[] = {{2, 2, 2}, {3, 1, 2}, {4, 1, 2}, {8, 1, 1}, {0, 1, 2}};
+inline constexpr Variant kVariants[] = {{2, 2, 2, true}, {2, 2, 2}, {3, 1, 2}, {4, 1, 2}, {8, 1, 1}, {0, 1, 2}};
 
 struct Params {
   Batch source;
@@ -127,7 +136,8 @@ struct Params {
   SharedLayout shared;
 };
 
-/// `variant` indexes kVariants. `limbs` is 2 or 3: the highest is signed, the others unsigned.
+/// `variant` indexes kVariants. `limbs` is 2 or 3: unsigned, except for the highest of
+/// weights that are not convex.
 void launch(gpu::Queue& queue, int variant, int limbs, const Params& params);
 
 }  // namespace subtexel::detail::tensor

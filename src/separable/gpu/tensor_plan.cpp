@@ -198,9 +198,8 @@ SharedLayout shared_layout(const Tiling& tiling, int stages, const Columns& colu
   shared.slab_bytes = tiles * kTileBytes * kSlabRows;
   shared.history_bytes = std::max(1, slabs_under_group(y) - 1) * shared.slab_bytes;
   shared.output_offset = shared.history_offset + shared.history_bytes;
-  // A chunk of room for the shift, and one more to put four rows in different banks.
-  shared.output_pitch = tiles * kTileBytes + 2 * kChunkBytes;
-  shared.bytes = shared.output_offset + 2 * kRoundRows * shared.output_pitch;
+  shared.output_bytes = kRoundRows * output_pitch(kVariants[tiling.variant].tiles_per_warp);
+  shared.bytes = shared.output_offset + 2 * shared.output_bytes;
   return shared;
 }
 
@@ -210,16 +209,19 @@ int resident_blocks(const Tiling& tiling, const gpu::Limits& limits) {
 }
 
 // The most resident warps; among equals, the widest strip and then the deepest pipeline.
-std::optional<Tiling> choose_tiling(const gpu::Limits& limits, int limbs, const Columns& columns,
+std::optional<Tiling> choose_tiling(const gpu::Limits& limits, int limbs, bool convex, const Columns& columns,
                                     const FixedWeights& y) {
   if (columns.steps() * kStepBytes > limits.shared_per_block / (2 * kSlabRows) ||
       slabs_under_group(y) > kMaxSlabs) {
     return std::nullopt;
   }
   Tiling tiling{.variant = knob("T_VARIANT", 0), .limbs = limbs};
-  const auto held = [&] { return kVariants[tiling.variant].steps_in_registers; };
-  while (held() != 0 && held() < columns.steps()) ++tiling.variant;
-  tiling.steps = std::max(held(), columns.steps());
+  const auto suits = [&](const Variant& variant) {
+    return (convex || !variant.convex) &&
+           (variant.steps_in_registers == 0 || variant.steps_in_registers >= columns.steps());
+  };
+  while (!suits(kVariants[tiling.variant])) ++tiling.variant;
+  tiling.steps = std::max(kVariants[tiling.variant].steps_in_registers, columns.steps());
   const int needed_warps = divide_up(columns.tiles(), kVariants[tiling.variant].tiles_per_warp);
   const int widest = std::min(knob("T_WARPS", kMaxWarps), static_cast<int>(std::bit_ceil(unsigned(needed_warps))));
   std::optional<Tiling> best;
@@ -263,6 +265,17 @@ void raise_precision(FixedWeights& weights, int precision) {
   if (precision <= weights.precision) return;
   for (std::int32_t& weight : weights.values) weight *= 1 << (precision - weights.precision);
   weights.precision = precision;
+}
+
+// Rounding can take the weights' sum past one, but by too little for a window this short to pass 255.
+bool is_convex(const FixedWeights& weights) {
+  return std::ranges::min(weights.values) >= 0 && 255 * weights.max_taps < 1 << weights.precision;
+}
+
+// A weight of one no longer fits. The next value below it rounds every byte to the same result.
+void fill_limbs(FixedWeights& weights, int limbs) {
+  raise_precision(weights, 8 * limbs);
+  for (std::int32_t& weight : weights.values) weight = std::min(weight, (1 << 8 * limbs) - 1);
 }
 
 class TensorPlan final : public GpuResizePlan {
@@ -336,8 +349,13 @@ std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& 
   const std::int64_t column_bytes =
       std::int64_t{columns.tiles()} * columns.steps() * limbs * kWarpSize * kChunkBytes;
   if (column_bytes > kMaxColumnBytes) return nullptr;
-  const std::optional<Tiling> tiling = choose_tiling(queue.limits(), limbs, columns, y);
+  const bool convex = is_convex(x) && is_convex(y) && y.precision <= 8 * limbs;
+  const std::optional<Tiling> tiling = choose_tiling(queue.limits(), limbs, convex, columns, y);
   if (!tiling) return nullptr;
+  if (kVariants[tiling->variant].convex) {
+    fill_limbs(x, limbs);
+    fill_limbs(y, limbs);
+  }
   return std::make_unique<TensorPlan>(queue, layout, *tiling, columns, y);
 }
 
