@@ -30,9 +30,7 @@ struct Batch {
   std::int64_t plane_stride = 0;
   std::int64_t image_stride = 0;
 
-  [[nodiscard]] SUBTEXEL_SHARED std::int64_t count() const {
-    return std::int64_t{images} * planes;
-  }
+  [[nodiscard]] SUBTEXEL_SHARED std::int64_t count() const { return std::int64_t{images} * planes; }
 
   /// The top left element of item `index` in 0..count() - 1.
   template <class Index>

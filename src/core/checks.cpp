@@ -23,9 +23,10 @@ void check_shape(Shape shape) {
 void check_rect(std::string_view argument, Rect rect, Shape shape) {
   if (rect.left < 0 || rect.top < 0 || rect.right > shape.width || rect.bottom > shape.height ||
       rect.left >= rect.right || rect.top >= rect.bottom) {
-    reject("{}=({}, {}, {}, {}) is empty or leaves the image; give (left, top, right, bottom) "
-           "with 0 <= left < right <= {} and 0 <= top < bottom <= {}",
-           argument, rect.left, rect.top, rect.right, rect.bottom, shape.width, shape.height);
+    reject(
+        "{}=({}, {}, {}, {}) is empty or leaves the image; give (left, top, right, bottom) "
+        "with 0 <= left < right <= {} and 0 <= top < bottom <= {}",
+        argument, rect.left, rect.top, rect.right, rect.bottom, shape.width, shape.height);
   }
 }
 
@@ -40,9 +41,10 @@ void check_output(std::string_view operation, const ImageView& view) {
   std::int64_t reach = size_of(view.type());
   for (const auto& [stride, length] : axes) {
     if (length > 1 && stride < reach) {
-      reject("{}: the output's strides (row {}, pixel {}, channel {} bytes) make its elements "
-             "overlap; give each element memory of its own",
-             operation, strides.row, strides.pixel, strides.channel);
+      reject(
+          "{}: the output's strides (row {}, pixel {}, channel {} bytes) make its elements "
+          "overlap; give each element memory of its own",
+          operation, strides.row, strides.pixel, strides.channel);
     }
     reach += stride * (length - 1);
   }

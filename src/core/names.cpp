@@ -47,7 +47,7 @@ Enum from_name(std::string_view argument, std::string_view name) {
   detail::reject("{}='{}' is unknown; use one of {}", argument, name, fmt::join(kNames, ", "));
 }
 
-#define SUBTEXEL_NAMED(Enum)                    \
+#define SUBTEXEL_NAMED(Enum)                     \
   template std::string_view name_of<Enum>(Enum); \
   template Enum from_name<Enum>(std::string_view, std::string_view)
 

@@ -75,9 +75,10 @@ void check_device(std::string_view operation, const ContextState& state, std::st
   for (const ImageView& view : views) {
     const Device device = state.locate(view);
     if (device == expected) continue;
-    reject("{}: the {} is on {} but this call needs it on {}; use a context for its device, "
-           "or move the pixels with copy()",
-           operation, role, describe(device), describe(expected));
+    reject(
+        "{}: the {} is on {} but this call needs it on {}; use a context for its device, "
+        "or move the pixels with copy()",
+        operation, role, describe(device), describe(expected));
   }
 }
 

@@ -37,9 +37,8 @@ class ThreadPool::Crew {
 
   void run(const Job& job, int helpers) {
     while (std::ssize(workers_) < helpers) {
-      workers_.emplace_back([this, worker = static_cast<int>(workers_.size()) + 1] {
-        serve(worker);
-      });
+      workers_.emplace_back(
+          [this, worker = static_cast<int>(workers_.size()) + 1] { serve(worker); });
     }
     std::unique_lock lock(mutex_);
     job_ = job;

@@ -34,9 +34,10 @@ ImageView::ImageView(const void* data, Type type, Shape shape, Strides strides, 
     if (length > 1) offsets |= stride;
   }
   if (offsets % size_of(type) != 0) {
-    detail::reject("the pointer and strides (row {}, pixel {}, channel {}) of a {} image must be "
-                   "multiples of {} bytes; copy it to aligned memory",
-                   strides.row, strides.pixel, strides.channel, type_name, size_of(type));
+    detail::reject(
+        "the pointer and strides (row {}, pixel {}, channel {}) of a {} image must be "
+        "multiples of {} bytes; copy it to aligned memory",
+        strides.row, strides.pixel, strides.channel, type_name, size_of(type));
   }
 }
 

@@ -82,10 +82,11 @@ SUBTEXEL_BUILTIN void await_copies(int pending) {
   }
 }
 
-#define SUBTEXEL_MMA(types)                                                   \
-  asm("mma.sync.aligned.m16n8k32.row.col.s32." types ".s32 "                  \
-      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"       \
-      : "+r"(sum.at[0]), "+r"(sum.at[1]), "+r"(sum.at[2]), "+r"(sum.at[3])    \
+#define SUBTEXEL_MMA(types)                                                \
+  asm("mma.sync.aligned.m16n8k32.row.col.s32." types                       \
+      ".s32 "                                                              \
+      "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"    \
+      : "+r"(sum.at[0]), "+r"(sum.at[1]), "+r"(sum.at[2]), "+r"(sum.at[3]) \
       : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b_0), "r"(b_1))
 
 #else  // Turing copies through registers, and has the product's four quarters.
@@ -98,11 +99,11 @@ SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source
 SUBTEXEL_BUILTIN void commit_copies() {}
 SUBTEXEL_BUILTIN void await_copies(int) {}
 
-#define SUBTEXEL_MMA(types)                                                                     \
-  SUBTEXEL_UNROLL                                                                               \
-  for (int r = 0; r < 4; ++r)                                                                   \
-  asm("mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};"      \
-      : "+r"(sum.at[2 * (r & 1)]), "+r"(sum.at[2 * (r & 1) + 1])                                \
+#define SUBTEXEL_MMA(types)                                                                \
+  SUBTEXEL_UNROLL                                                                          \
+  for (int r = 0; r < 4; ++r)                                                              \
+  asm("mma.sync.aligned.m8n8k16.row.col.s32." types ".s32 {%0, %1}, {%2}, {%3}, {%0, %1};" \
+      : "+r"(sum.at[2 * (r & 1)]), "+r"(sum.at[2 * (r & 1) + 1])                           \
       : "r"(a.at[r]), "r"(r < 2 ? b_0 : b_1))
 
 #endif

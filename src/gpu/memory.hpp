@@ -12,14 +12,14 @@ namespace subtexel::gpu {
 template <std::size_t Bytes>
 using Unit = std::conditional_t<
     Bytes == 1, std::uint8_t,
-    std::conditional_t<Bytes == 2, std::uint16_t,
+    std::conditional_t<
+        Bytes == 2, std::uint16_t,
 #ifdef __CUDACC__
-                       std::conditional_t<Bytes == 4, std::uint32_t,
-                                          std::conditional_t<Bytes == 8, uint2, uint4>>
+        std::conditional_t<Bytes == 4, std::uint32_t, std::conditional_t<Bytes == 8, uint2, uint4>>
 #else
-                       Vector<std::uint32_t, (Bytes + 3) / 4>
+        Vector<std::uint32_t, (Bytes + 3) / 4>
 #endif
-                       >>;
+        >>;
 
 /// The same bytes as another type. On the device this only renames registers.
 template <class To, class From>

@@ -18,7 +18,8 @@ struct FormatTraits {
 };
 
 // In the order of Format's enumerators.
-constexpr std::array<FormatTraits, 5> kFormats{{{1, false}, {3, false}, {3, true}, {4, false}, {4, true}}};
+constexpr std::array<FormatTraits, 5> kFormats{
+    {{1, false}, {3, false}, {3, true}, {4, false}, {4, true}}};
 
 FormatTraits traits_of(Format format) {
   check_known(format);
@@ -94,10 +95,11 @@ void copy(Context& context, const ImageView& source, const ImageView& target) {
   using namespace detail;
   check_output("copy", target);
   if (source.shape() != target.shape() || source.type() != target.type()) {
-    reject("copy: the input is {} {} but the output is {} {}; make them equal, or use convert() "
-           "or resize()",
-           name_of(source.type()), describe(source.shape()), name_of(target.type()),
-           describe(target.shape()));
+    reject(
+        "copy: the input is {} {} but the output is {} {}; make them equal, or use convert() "
+        "or resize()",
+        name_of(source.type()), describe(source.shape()), name_of(target.type()),
+        describe(target.shape()));
   }
   convert_views("copy", ContextState::of(context), std::span(&source, 1), std::span(&target, 1),
                 [](Type) { return Conversion{}; });

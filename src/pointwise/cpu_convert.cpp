@@ -93,9 +93,8 @@ Rearrange rearrange_for(Type type, int from_channels, int to_channels) {
 
 Rescale rescale_for(Type from_type, Type to_type) {
   return with_element(from_type, [&](auto from) {
-    return with_element(to_type, [](auto to) -> Rescale {
-      return rescale<decltype(from), decltype(to)>;
-    });
+    return with_element(to_type,
+                        [](auto to) -> Rescale { return rescale<decltype(from), decltype(to)>; });
   });
 }
 

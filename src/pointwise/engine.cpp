@@ -51,8 +51,8 @@ void fill_on_cpu(const Batch& target, const Colour& colour) {
 
 void convert_batch(ContextState& state, Batch source, Batch target, const Conversion& conversion) {
   if (source.channels == target.channels && !conversion.swap) {
-    const bool planar = source.pixel_stride == source.element_size &&
-                        target.pixel_stride == target.element_size;
+    const bool planar =
+        source.pixel_stride == source.element_size && target.pixel_stride == target.element_size;
     if (source.packed_rows() && target.packed_rows() &&
         std::int64_t{source.width} * source.channels <= kMaxRowElements) {
       merge_channels(source);

@@ -30,9 +30,10 @@ Box box_within(Rect crop, const ResizeOptions& options) {
   const bool inside = box.left >= 0 && box.left < box.right && box.right <= width && box.top >= 0 &&
                       box.top < box.bottom && box.bottom <= height;
   if (!inside) {
-    reject("resize: box=({}, {}, {}, {}) is empty or leaves the image; give (left, top, right, "
-           "bottom) with 0 <= left < right <= {} and 0 <= top < bottom <= {}",
-           box.left, box.top, box.right, box.bottom, width, height);
+    reject(
+        "resize: box=({}, {}, {}, {}) is empty or leaves the image; give (left, top, right, "
+        "bottom) with 0 <= left < right <= {} and 0 <= top < bottom <= {}",
+        box.left, box.top, box.right, box.bottom, width, height);
   }
   return box;
 }
@@ -114,14 +115,16 @@ Size scaled_size(Size source, Size frame, const ResizeOptions& options) {
   if (options.fit == Fit::pad) return limited(inside(source, frame), source, options.enlarge);
   const Size allowed = limited(frame, source, options.enlarge);
   if (allowed.width != frame.width || allowed.height != frame.height) {
-    reject("resize: the output is {}x{}, larger than the {}x{} source, but enlarge is off; size it "
-           "with resized_shape()",
-           frame.width, frame.height, source.width, source.height);
+    reject(
+        "resize: the output is {}x{}, larger than the {}x{} source, but enlarge is off; size it "
+        "with resized_shape()",
+        frame.width, frame.height, source.width, source.height);
   }
   if (options.fit == Fit::contain && !keeps_aspect(source, frame)) {
-    reject("resize: fit='contain' keeps the aspect ratio of the {}x{} source, but the output is "
-           "{}x{}; size it with resized_shape(), or use fit='pad'",
-           source.width, source.height, frame.width, frame.height);
+    reject(
+        "resize: fit='contain' keeps the aspect ratio of the {}x{} source, but the output is "
+        "{}x{}; size it with resized_shape(), or use fit='pad'",
+        source.width, source.height, frame.width, frame.height);
   }
   return options.fit == Fit::cover ? covering(source, frame) : frame;
 }

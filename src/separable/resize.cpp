@@ -48,9 +48,10 @@ void check_pair(const ImageView& source, const ImageView& target, const ResizeOp
   }
   const int channels = source.channels();
   if (channels != target.channels()) {
-    reject("resize: the input has {} channels but the output has {}; give them the same, and use "
-           "convert() to change the format",
-           channels, target.channels());
+    reject(
+        "resize: the input has {} channels but the output has {}; give them the same, and use "
+        "convert() to change the format",
+        channels, target.channels());
   }
   if (options.alpha == Alpha::straight && channels != 2 && channels != 4) {
     reject("resize: alpha='straight' needs 2 or 4 channels but the image has {}; use alpha='none'",
@@ -58,9 +59,10 @@ void check_pair(const ImageView& source, const ImageView& target, const ResizeOp
   }
   const std::span<const double> fill = options.fill.values();
   if (fill.size() != 1 && std::ssize(fill) != channels) {
-    reject("resize: fill has {} values but the image has {} channels; give one value, or one for "
-           "each channel",
-           fill.size(), channels);
+    reject(
+        "resize: fill has {} values but the image has {} channels; give one value, or one for "
+        "each channel",
+        fill.size(), channels);
   }
   for (const double value : fill) check_fill("resize", value, target.type());
   geometry_of(source.shape(), target.shape(), options);
@@ -96,10 +98,10 @@ Recipe recipe_for(const Geometry& geometry, Type type, const ResizeOptions& opti
 
 void fill_padding(ContextState& state, const Batch& target, Rect picture, const Fill& fill) {
   const std::span<const double> values = fill.values();
-  for (const Rect bar : {Rect{0, 0, target.width, picture.top},
-                         Rect{0, picture.bottom, target.width, target.height},
-                         Rect{0, picture.top, picture.left, picture.bottom},
-                         Rect{picture.right, picture.top, target.width, picture.bottom}}) {
+  for (const Rect bar :
+       {Rect{0, 0, target.width, picture.top}, Rect{0, picture.bottom, target.width, target.height},
+        Rect{0, picture.top, picture.left, picture.bottom},
+        Rect{picture.right, picture.top, target.width, picture.bottom}}) {
     if (bar.left == bar.right || bar.top == bar.bottom) continue;
     for (int first = 0; first < target.channels; first += 4) {
       Batch part = cropped(target, bar);
@@ -139,8 +141,8 @@ void resize_vertically_first(ContextState& state, const Recipe& recipe, const Ba
 
 // Pillow takes any box through premultiplied bytes, unless it is the whole image.
 bool is_plain_copy(const Recipe& recipe) {
-  const bool whole = recipe.x.scaled_size == recipe.x.source_size &&
-                     recipe.y.scaled_size == recipe.y.source_size;
+  const bool whole =
+      recipe.x.scaled_size == recipe.x.source_size && recipe.y.scaled_size == recipe.y.source_size;
   return recipe.x.is_copy() && recipe.y.is_copy() &&
          (whole || !recipe.premultiply || recipe.method != Method::fixed_point);
 }

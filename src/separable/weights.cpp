@@ -92,16 +92,18 @@ FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis) {
 }
 
 FloatWeights float_weights(const Recipe& recipe, const Axis& axis) {
-  return round_table<float>(
-      exact_weights(recipe, axis), [](const double* exact, int count, float* rounded) {
-        // The grid is float32's last place at the largest sum that a block of taps can reach.
-        double largest = 0;
-        for (int tap = 0; tap < count; ++tap) largest = std::max(largest, std::abs(exact[tap]));
-        int exponent = 0;
-        std::frexp(std::min(1.0, largest * 1.01 * kTapsPerBlock), &exponent);
-        const double unit = std::ldexp(1.0, exponent - 24);
-        round_keeping_sum(exact, count, 1 / unit, unit, rounded);
-      });
+  return round_table<float>(exact_weights(recipe, axis),
+                            [](const double* exact, int count, float* rounded) {
+                              // The grid is float32's last place at the largest sum that a block of
+                              // taps can reach.
+                              double largest = 0;
+                              for (int tap = 0; tap < count; ++tap)
+                                largest = std::max(largest, std::abs(exact[tap]));
+                              int exponent = 0;
+                              std::frexp(std::min(1.0, largest * 1.01 * kTapsPerBlock), &exponent);
+                              const double unit = std::ldexp(1.0, exponent - 24);
+                              round_keeping_sum(exact, count, 1 / unit, unit, rounded);
+                            });
 }
 
 std::vector<int> nearest_indices(const Recipe& recipe, const Axis& axis) {
@@ -145,8 +147,9 @@ std::vector<TapPair> opencv_tap_pairs(const Recipe& recipe, const Axis& axis) {
 }
 
 bool fits_16_bits(const FixedWeights& weights) {
-  return std::ranges::all_of(
-      weights.values, [](std::int32_t weight) { return weight == static_cast<std::int16_t>(weight); });
+  return std::ranges::all_of(weights.values, [](std::int32_t weight) {
+    return weight == static_cast<std::int16_t>(weight);
+  });
 }
 
 }  // namespace subtexel::detail

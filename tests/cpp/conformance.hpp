@@ -15,8 +15,8 @@ namespace subtexel::harness {
 inline constexpr std::array kTypes{Type::uint8, Type::uint16, Type::float16, Type::float32};
 inline constexpr std::array kFormats{Format::gray, Format::rgb, Format::bgr, Format::rgba,
                                      Format::bgra};
-inline constexpr std::array kFilters{Filter::nearest, Filter::area,  Filter::box,
-                                     Filter::linear,  Filter::hamming, Filter::cubic,
+inline constexpr std::array kFilters{Filter::nearest,  Filter::area,    Filter::box,
+                                     Filter::linear,   Filter::hamming, Filter::cubic,
                                      Filter::mitchell, Filter::lanczos};
 
 struct Placements {
@@ -86,15 +86,16 @@ class Conformance : public testing::TestWithParam<std::string> {
 /// Matches a callable that throws Error with `code` and a message that holds `text`.
 inline auto fails_with(const std::string& text, ErrorCode code = ErrorCode::invalid_argument) {
   using namespace testing;
-  return Throws<Error>(AllOf(Property(&Error::code, code), Property(&Error::what, HasSubstr(text))));
+  return Throws<Error>(
+      AllOf(Property(&Error::code, code), Property(&Error::what, HasSubstr(text))));
 }
 
 }  // namespace subtexel::harness
 
 /// Declares a suite whose tests run on each back end.
-#define CONFORMANCE_SUITE(Suite)                                                   \
-  class Suite : public Conformance {};                                             \
-  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(backend_names()),            \
+#define CONFORMANCE_SUITE(Suite)                                        \
+  class Suite : public Conformance {};                                  \
+  INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(backend_names()), \
                            [](const auto& instance) { return instance.param; })
 
 #define EXPECT_SAME_PIXELS(...) EXPECT_EQ(difference(__VA_ARGS__), "")

@@ -53,7 +53,8 @@ TEST_P(Contexts, PlansAreReusedAndBounded) {
   for (int round = 0; round < 3; ++round) resize(backend().context(), source, target);
   EXPECT_EQ(plans.size(), 1);
   for (int index = 0; index < 900; ++index) {
-    resize(backend().context(), source, target.view().cropped({0, 0, index % 30 + 1, index / 30 + 1}));
+    resize(backend().context(), source,
+           target.view().cropped({0, 0, index % 30 + 1, index / 30 + 1}));
   }
   EXPECT_EQ(plans.size(), PlanCache::kMaxPlans);
   EXPECT_LE(plans.bytes(), PlanCache::kMaxBytes);

@@ -15,8 +15,10 @@ CONFORMANCE_SUITE(Convert);
 
 TEST_P(Convert, MovesChannels) {
   const Pixels pixel(uint8, {1, 1, 3}, {10, 20, 30});
-  EXPECT_THAT(convert_on(backend(), pixel, uint8, {rgb, rgba}).values(), ElementsAre(10, 20, 30, 255));
-  EXPECT_THAT(convert_on(backend(), pixel, uint8, {rgb, bgra, 7}).values(), ElementsAre(30, 20, 10, 7));
+  EXPECT_THAT(convert_on(backend(), pixel, uint8, {rgb, rgba}).values(),
+              ElementsAre(10, 20, 30, 255));
+  EXPECT_THAT(convert_on(backend(), pixel, uint8, {rgb, bgra, 7}).values(),
+              ElementsAre(30, 20, 10, 7));
   EXPECT_THAT(convert_on(backend(), pixel, uint8, {rgb, gray}).values(), ElementsAre(18));
   EXPECT_THAT(convert_on(backend(), pixel, uint8, {bgr, gray}).values(), ElementsAre(22));
   EXPECT_THAT(convert_on(backend(), {float32, {1, 1}, {0.5}}, float32, {gray, rgba}).values(),
@@ -39,7 +41,8 @@ TEST_P(Convert, EveryPairEqualsTheReferenceInAnyPlacement) {
     const ConvertOptions options{one_of(kFormats), one_of(kFormats)};
     const Type from = round % 3 == 0 ? uint8 : one_of(kTypes);
     const Type to = round % 2 == 0 ? from : one_of(kTypes);
-    const Pixels source = noise(from, {between(1, 150), between(1, 12), channels_of(options.source)});
+    const Pixels source =
+        noise(from, {between(1, 150), between(1, 12), channels_of(options.source)});
     const Placements placements = round % 5 == 0 ? Placements{} : any_placements();
     const Pixels expected = convert_on(reference(), source, to, options);
     ASSERT_SAME_PIXELS(convert_on(backend(), source, to, options, placements), expected)

@@ -40,7 +40,8 @@ TEST_P(Errors, MismatchedImages) {
   const Image rgba(context, uint8, {5, 4, 4});
   const Image deep(context, uint16, {4, 4, 3});
   EXPECT_THAT([&] { resize(context, rgb, rgba); }, fails_with("3 channels but the output has 4"));
-  EXPECT_THAT([&] { resize(context, rgb, deep); }, fails_with("uint16", ErrorCode::unsupported_type));
+  EXPECT_THAT([&] { resize(context, rgb, deep); },
+              fails_with("uint16", ErrorCode::unsupported_type));
   EXPECT_THAT([&] { convert(context, rgb, rgba, {}); }, fails_with("4x4 but the output is 5x4"));
   EXPECT_THAT([&] { convert(context, rgba, rgba, {}); }, fails_with("source='rgb'"));
   EXPECT_THAT([&] { copy(context, rgb, deep); }, fails_with("uint16"));
@@ -53,8 +54,11 @@ TEST_P(Errors, OutputsThatCannotBeWritten) {
   const Image source(context, uint8, {4, 4});
   const Image target(context, uint8, {2, 2});
   const void* constant = target.view().data();
-  EXPECT_THAT([&] { resize(context, source, ImageView::interleaved(constant, uint8, {2, 2})); },
-              fails_with("read-only"));
+  EXPECT_THAT(
+      [&] {
+        resize(context, source, ImageView::interleaved(constant, uint8, {2, 2}));
+      },
+      fails_with("read-only"));
   const auto broadcast = ImageView::strided(target.view().data(), uint8, {2, 2}, {0, 1, 1});
   EXPECT_THAT([&] { resize(context, source, broadcast); }, fails_with("overlap"));
 }

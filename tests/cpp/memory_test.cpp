@@ -14,7 +14,8 @@ TEST_P(Memory, LongSidesAreRightToTheLastPixel) {
   for (const auto& [from, to] : sizes) {
     const Pixels source = noise(uint8, from);
     for (const Filter filter : {Filter::nearest, Filter::area, Filter::linear}) {
-      const Pixels expected = resize_on(reference(), source, to.width, to.height, {.filter = filter});
+      const Pixels expected =
+          resize_on(reference(), source, to.width, to.height, {.filter = filter});
       EXPECT_SAME_PIXELS(resize_on(backend(), source, to.width, to.height, {.filter = filter}),
                          expected)
           << name_of(filter);
@@ -61,7 +62,8 @@ TEST_P(Memory, ABatchMayMixSizes) {
   }
   resize(backend().context(), inputs, outputs);
   for (std::size_t index = 0; index < sources.size(); ++index) {
-    EXPECT_SAME_PIXELS(placed[2 * index + 1].read(), resize_on(reference(), sources[index], 24, 16));
+    EXPECT_SAME_PIXELS(placed[2 * index + 1].read(),
+                       resize_on(reference(), sources[index], 24, 16));
   }
 }
 
@@ -92,8 +94,8 @@ TEST_P(Memory, UnalignedViewsEqualAlignedCopies) {
     for (const Filter filter : kFilters) {
       const Pixels expected = resize_on(reference(), source, 5, 4, {.filter = filter});
       const Placement placement{.offset = 3 * pixels_in};
-      EXPECT_SAME_PIXELS(resize_on(backend(), source, 5, 4, {.filter = filter}, {placement, placement}),
-                         expected);
+      EXPECT_SAME_PIXELS(
+          resize_on(backend(), source, 5, 4, {.filter = filter}, {placement, placement}), expected);
     }
   }
 }

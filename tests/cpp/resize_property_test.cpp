@@ -43,7 +43,8 @@ class ResizeProperty : public Conformance {
   void check(const Case& resize) {
     const Pixels source = noise(resize.type, resize.source);
     SCOPED_TRACE(resize.describe());
-    const Pixels expected = resize_on(reference(), source, resize.width, resize.height, resize.options);
+    const Pixels expected =
+        resize_on(reference(), source, resize.width, resize.height, resize.options);
     EXPECT_SAME_PIXELS(resize_on(backend(), source, resize.width, resize.height, resize.options,
                                  resize.placements),
                        expected);
@@ -70,7 +71,8 @@ TEST_P(ResizeProperty, Bytes) {
     resize.options.antialias = between(0, 3) > 0;
     check(resize);
   }
-  for (const auto& kernel : {fast_kernel(), {"resize_fixed"}, {"resize_float"}, {"resize_nearest"}}) {
+  for (const auto& kernel :
+       {fast_kernel(), {"resize_fixed"}, {"resize_float"}, {"resize_nearest"}}) {
     EXPECT_TRUE(ran(kernel)) << kernel;
   }
 }

@@ -31,20 +31,21 @@ TEST_P(Resize, FineStripesDoNotAlias) {
   const Pixels stripes(uint8, {32, 1}, {255, 0, 0, 0});
   for (const Filter filter : {Filter::area, Filter::box, Filter::linear, Filter::cubic,
                               Filter::mitchell, Filter::lanczos}) {
-    const std::vector<double> row = resize_on(backend(), stripes, 8, 1, {.filter = filter}).values();
+    const std::vector<double> row =
+        resize_on(backend(), stripes, 8, 1, {.filter = filter}).values();
     EXPECT_THAT(std::span(row).subspan(3, 2), Each(64)) << name_of(filter);
   }
 }
 
 TEST_P(Resize, FlatImagesStayFlatAtAnyRatio) {
-  const std::pair<Shape, Shape> sizes[] = {{{941, 941}, {10, 10}},  {{20000, 1}, {1, 1}},
-                                           {{399, 9}, {100, 2}},    {{400, 8}, {100, 2}},
-                                           {{401, 9}, {100, 2}},    {{1, 1}, {5, 5}},
-                                           {{900, 1}, {300, 1}}};
+  const std::pair<Shape, Shape> sizes[] = {
+      {{941, 941}, {10, 10}}, {{20000, 1}, {1, 1}}, {{399, 9}, {100, 2}}, {{400, 8}, {100, 2}},
+      {{401, 9}, {100, 2}},   {{1, 1}, {5, 5}},     {{900, 1}, {300, 1}}};
   for (const auto& [from, to] : sizes) {
     for (const auto& [type, value] :
          {std::pair{uint8, 1.0}, {uint16, 1}, {uint16, 65535}, {float16, 1}, {float32, 1}}) {
-      for (const Filter filter : {Filter::area, Filter::linear, Filter::mitchell, Filter::lanczos}) {
+      for (const Filter filter :
+           {Filter::area, Filter::linear, Filter::mitchell, Filter::lanczos}) {
         const Pixels flat(type, from, {value});
         EXPECT_THAT(resize_on(backend(), flat, to.width, to.height, {.filter = filter}).values(),
                     Each(value))
@@ -57,8 +58,9 @@ TEST_P(Resize, FlatImagesStayFlatAtAnyRatio) {
 TEST_P(Resize, ClearPixelsLeaveNoFringe) {
   const Pixels pair(uint8, {2, 1, 4}, {255, 255, 255, 255, 0, 0, 0, 0});
   for (const Filter filter : std::span(kFilters).subspan(1)) {
-    EXPECT_THAT(resize_on(backend(), pair, 1, 1, {.filter = filter, .alpha = Alpha::straight}).values(),
-                ElementsAre(255, 255, 255, 128));
+    EXPECT_THAT(
+        resize_on(backend(), pair, 1, 1, {.filter = filter, .alpha = Alpha::straight}).values(),
+        ElementsAre(255, 255, 255, 128));
     EXPECT_THAT(resize_on(backend(), pair, 1, 1, {.filter = filter}).values(), Each(128));
   }
 }
@@ -78,8 +80,9 @@ TEST_P(Resize, LinearLightKeepsBrightness) {
   const Pixels checkerboard(uint8, {2, 2}, {0, 255, 255, 0});
   for (const Filter filter : std::span(kFilters).subspan(1)) {
     EXPECT_THAT(resize_on(backend(), checkerboard, 1, 1, {.filter = filter}).values(), Each(128));
-    EXPECT_THAT(resize_on(backend(), checkerboard, 1, 1, {.filter = filter, .linear_light = true}).values(),
-                Each(188));
+    EXPECT_THAT(
+        resize_on(backend(), checkerboard, 1, 1, {.filter = filter, .linear_light = true}).values(),
+        Each(188));
   }
 }
 
@@ -97,7 +100,8 @@ TEST_P(Resize, OvershootSaturatesIntegersOnly) {
 TEST_P(Resize, NanReachesOnlyThePixelsThatCoverIt) {
   std::vector<double> values(64, 1);
   values[27] = NAN;
-  const Pixels result = resize_on(backend(), {float32, {8, 8}, values}, 4, 4, {.filter = Filter::area});
+  const Pixels result =
+      resize_on(backend(), {float32, {8, 8}, values}, 4, 4, {.filter = Filter::area});
   EXPECT_EQ(std::ranges::count(result.values(), 1), 15);
 }
 

@@ -51,7 +51,8 @@ std::vector<double> Pixels::values() const {
 }
 
 std::string difference(const Pixels& actual, const Pixels& expected) {
-  if (actual.type != expected.type || actual.shape != expected.shape) return "types or shapes differ";
+  if (actual.type != expected.type || actual.shape != expected.shape)
+    return "types or shapes differ";
   if (actual.bytes == expected.bytes) return "";
   const auto byte = std::ranges::mismatch(actual.bytes, expected.bytes).in1 - actual.bytes.begin();
   const auto first = static_cast<int>(byte / size_of(actual.type));

@@ -98,9 +98,10 @@ Placed::Placed(Backend& backend, const Pixels& pixels, const Placement& placemen
       buffer_(backend, bytes_, static_cast<std::size_t>(placement.offset * size_of(pixels.type))),
       view_(view_for(buffer_.data(), pixels, placement)) {
   std::vector<std::uint8_t> raw(bytes_, kGapByte);
-  for_each_element(view_, buffer_.data(), [&](std::size_t at, std::size_t packed, std::size_t size) {
-    std::copy_n(&pixels.bytes[packed], size, &raw[at]);
-  });
+  for_each_element(view_, buffer_.data(),
+                   [&](std::size_t at, std::size_t packed, std::size_t size) {
+                     std::copy_n(&pixels.bytes[packed], size, &raw[at]);
+                   });
   transfer(buffer_.data(), raw.data());
 }
 
@@ -108,10 +109,11 @@ Pixels Placed::read() const {
   std::vector<std::uint8_t> raw(bytes_);
   transfer(raw.data(), buffer_.data());
   Pixels pixels(view_.type(), view_.shape());
-  for_each_element(view_, buffer_.data(), [&](std::size_t at, std::size_t packed, std::size_t size) {
-    std::copy_n(&raw[at], size, &pixels.bytes[packed]);
-    std::fill_n(&raw[at], size, kGapByte);
-  });
+  for_each_element(view_, buffer_.data(),
+                   [&](std::size_t at, std::size_t packed, std::size_t size) {
+                     std::copy_n(&raw[at], size, &pixels.bytes[packed]);
+                     std::fill_n(&raw[at], size, kGapByte);
+                   });
   if (std::ranges::count(raw, kGapByte) != std::ssize(raw)) {
     throw std::logic_error("a gap between an image's elements was written to");
   }

@@ -12,8 +12,9 @@ class BandedPlan : public CpuResizePlan {
     // The widest vectors hold 16 rows.
     constexpr int kGranule = 16;
     const std::int64_t work = source.row_size() * source.height + target.row_size() * target.height;
-    state.for_each_band(target.count(), target.height, kGranule, work,
-                        [&](const Band& band, Arena& arena) { run_band(source, target, band, arena); });
+    state.for_each_band(
+        target.count(), target.height, kGranule, work,
+        [&](const Band& band, Arena& arena) { run_band(source, target, band, arena); });
   }
 
  private:

@@ -46,7 +46,8 @@ class FixedBand {
         band_(band),
         blocks_(tables.x, source.channels),
         // An odd number of cache lines keeps the ring's rows in different cache sets.
-        pitch_((divide_up(round_up(target.width, ColumnBlocks::kGroup) * target.channels, 64) | 1) * 64),
+        pitch_((divide_up(round_up(target.width, ColumnBlocks::kGroup) * target.channels, 64) | 1) *
+               64),
         ring_rows_(round_up(2 * tables.y.pairs - 1, kLanes) + kLanes),
         transposed_(arena.take<std::int16_t>(blocks_.halves)),
         ring_(arena.take<std::uint8_t>(ring_rows_ * pitch_)),
@@ -60,7 +61,8 @@ class FixedBand {
     for (int y = band_.begin; y < band_.end; ++y) {
       const Window window = tables_.y.window(y);
       // Rows that no window holds are skipped.
-      for (next_row = std::max(next_row, window.first); next_row < window.end(); next_row += kLanes) {
+      for (next_row = std::max(next_row, window.first); next_row < window.end();
+           next_row += kLanes) {
         filter_strip(next_row, ring_ + next_slot * pitch_);
         next_slot = (next_slot + kLanes) % ring_rows_;
       }
@@ -94,7 +96,8 @@ class FixedBand {
     if (packed_pixels(source_, row, source_.width, staged) == row) {
       std::memcpy(staged, row, static_cast<std::size_t>(source_.row_size()));
     }
-    if (tables_.recipe.premultiply) apply_alpha<premultiply_bytes>(staged, source_.width, source_.channels);
+    if (tables_.recipe.premultiply)
+      apply_alpha<premultiply_bytes>(staged, source_.width, source_.channels);
   }
 
   void write_row(int y) const {

@@ -56,7 +56,8 @@ struct ColumnBlocks {
     const auto size = std::ssize(x.windows);
     const std::int64_t source = x.windows.back().end() - x.windows.front().first;
     const std::int64_t cached_pixels = kCachedBytes / (channels * kLanes * 2);
-    outputs = round_up(static_cast<int>(std::clamp<std::int64_t>(cached_pixels * size / source, 1, 1024)), kGroup);
+    outputs = round_up(
+        static_cast<int>(std::clamp<std::int64_t>(cached_pixels * size / source, 1, 1024)), kGroup);
     for (int begin = 0; begin < size; begin += outputs) {
       const int last = std::min(begin + outputs, static_cast<int>(size)) - 1;
       const int pixels = x.window(last).first - x.window(begin).first + 2 * x.pairs + 2 * kGroup;

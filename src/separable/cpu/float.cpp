@@ -25,14 +25,16 @@ void rows_to_columns(const float* rows, std::ptrdiff_t pitch, int count, float* 
     VU8 words[4];
     load_rows(reinterpret_cast<const std::uint8_t*>(rows + i), pitch * 4, words);
     transpose_words(words);
-    for (int w = 0; w < 4; ++w, columns += kLanes) hn::Store(hn::BitCast(kFloats, words[w]), kFloats, columns);
+    for (int w = 0; w < 4; ++w, columns += kLanes)
+      hn::Store(hn::BitCast(kFloats, words[w]), kFloats, columns);
   }
 }
 
 void columns_to_rows(const float* columns, int count, float* rows, std::ptrdiff_t pitch) {
   for (int i = 0; i < count; i += 4) {
     VU8 words[4];
-    for (int w = 0; w < 4; ++w, columns += kLanes) words[w] = hn::BitCast(DU8(), hn::Load(kFloats, columns));
+    for (int w = 0; w < 4; ++w, columns += kLanes)
+      words[w] = hn::BitCast(DU8(), hn::Load(kFloats, columns));
     transpose_words(words);
     store_rows(words, reinterpret_cast<std::uint8_t*>(rows + i), pitch * 4);
   }
@@ -61,7 +63,8 @@ HWY_INLINE void sum_taps(const float* weights, int taps, const float* column, fl
 }
 
 template <int Channels>
-void filter_columns(const FloatWeights& x, int begin, int end, const float* columns, float* results) {
+void filter_columns(const FloatWeights& x, int begin, int end, const float* columns,
+                    float* results) {
   constexpr std::ptrdiff_t kPixel = std::ptrdiff_t{Channels} * kLanes;
   const int first_pixel = x.window(begin).first;
   for (int output = begin; output < end; ++output, results += kPixel) {
@@ -89,11 +92,12 @@ class FloatBand {
     constexpr int kBlockElements = 768;
     const FloatWeights& x = tables.x;
     const double pixels = std::max(kBlockElements / source.channels, 4 * x.max_taps);
-    block_outputs_ = static_cast<int>(std::clamp<double>(pixels / tables.recipe.x.ratio(), 1,
-                                                         kBlockElements / source.channels));
+    block_outputs_ = static_cast<int>(
+        std::clamp<double>(pixels / tables.recipe.x.ratio(), 1, kBlockElements / source.channels));
     int widest = block_outputs_;
     for (int begin = 0; begin < x.size(); begin += block_outputs_) {
-      widest = std::max(widest, x.footprint(begin, std::min(begin + block_outputs_, x.size())).count);
+      widest =
+          std::max(widest, x.footprint(begin, std::min(begin + block_outputs_, x.size())).count);
     }
     // An odd number of cache lines keeps the rows in different cache sets.
     pitch_ = std::ptrdiff_t{divide_up(widest * source.channels, 16) | 1} * 16;
@@ -102,7 +106,8 @@ class FloatBand {
     spare_ = arena.take<float>(pitch_);
     rows_ = arena.take<float>(pitch_ * kLanes);
     columns_ = arena.take<float>(pitch_ * kLanes);
-    results_ = arena.take<float>(std::ptrdiff_t{round_up(block_outputs_ * source.channels, 4)} * kLanes);
+    results_ =
+        arena.take<float>(std::ptrdiff_t{round_up(block_outputs_ * source.channels, 4)} * kLanes);
     earlier_ = arena.take<double>(tables.y.max_taps > kTapsPerBlock ? pitch_ * kLanes : 0);
     with_element(source.type, [this](auto element) {
       decode_ = decode_elements<decltype(element)>;
@@ -112,7 +117,8 @@ class FloatBand {
 
   void run() const {
     const int channels = source_.channels;
-    const auto filter = with_channels(channels, [](auto count) { return filter_columns<decltype(count)::value>; });
+    const auto filter =
+        with_channels(channels, [](auto count) { return filter_columns<decltype(count)::value>; });
     for (int top = band_.begin; top < band_.end; top += kLanes) {
       const int bottom = std::min(top + kLanes, band_.end);
       for (int begin = 0; begin < target_.width; begin += block_outputs_) {
@@ -122,7 +128,8 @@ class FloatBand {
         rows_to_columns(rows_, pitch_, pixels.count * channels, columns_);
         filter(tables_.x, begin, end, columns_, results_);
         columns_to_rows(results_, (end - begin) * channels, rows_, pitch_);
-        for (int y = top; y < bottom; ++y) write(rows_ + (y - top) * pitch_, y, {begin, end - begin});
+        for (int y = top; y < bottom; ++y)
+          write(rows_ + (y - top) * pitch_, y, {begin, end - begin});
       }
     }
   }
@@ -140,8 +147,8 @@ class FloatBand {
       for (int byte = 0; byte < count * source_.element_size; byte += 64) {
         __builtin_prefetch(first + kRowsAhead * source_.row_stride + byte, 0, 2);
       }
-      decode_(tables_, source_.channels, packed_pixels(source_, first, pixels.count, staged_), count,
-              spare_, decoded_);
+      decode_(tables_, source_.channels, packed_pixels(source_, first, pixels.count, staged_),
+              count, spare_, decoded_);
       for (int output = open; output < bottom && y.window(output).first <= row; ++output) {
         add_row(output, row - y.window(output).first, (output - top) * pitch_, count);
       }
@@ -166,10 +173,11 @@ class FloatBand {
   }
 
   void write(float* values, int y, Window pixels) const {
-    std::uint8_t* first = target_.origin(band_.item) + y * target_.row_stride +
-                          pixels.first * target_.pixel_stride;
+    std::uint8_t* first =
+        target_.origin(band_.item) + y * target_.row_stride + pixels.first * target_.pixel_stride;
     write_pixels(target_, first, pixels.count, staged_, [&](void* packed) {
-      encode_(tables_.recipe, target_.channels, values, pixels.count * target_.channels, spare_, packed);
+      encode_(tables_.recipe, target_.channels, values, pixels.count * target_.channels, spare_,
+              packed);
     });
   }
 

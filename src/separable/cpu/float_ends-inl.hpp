@@ -62,7 +62,8 @@ void encode_elements(const Recipe& recipe, int channels, float* HWY_RESTRICT val
   }
   if (recipe.linear_light) {
     for (int i = 0; i < count; ++i) spare[i] = encode_light<T>(values[i]);
-    for (int i = channels - 1; recipe.unpremultiply && i < count; i += channels) spare[i] = values[i];
+    for (int i = channels - 1; recipe.unpremultiply && i < count; i += channels)
+      spare[i] = values[i];
   }
   store_floats(recipe.linear_light ? spare : values, count, static_cast<T*>(elements));
 }

@@ -51,7 +51,8 @@ class NearestPlan final : public BandedPlan {
       std::uint8_t* row = target.origin(band.item) + y * target.row_stride;
       write_pixels(target, row, target.width, staged, [&](std::uint8_t* packed) {
         if (previous == nullptr || source_rows[y] != source_rows[y - 1]) {
-          pick(source, source.origin(band.item) + source_rows[y] * source.row_stride, columns_, packed);
+          pick(source, source.origin(band.item) + source_rows[y] * source.row_stride, columns_,
+               packed);
         } else if (packed != previous) {
           std::memcpy(packed, previous, static_cast<std::size_t>(target.row_size()));
         }

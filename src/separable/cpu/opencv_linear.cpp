@@ -43,7 +43,8 @@ void blend_two_rows(const TapPair& taps, const std::int16_t* first, const std::i
     const VI16 rounded = hn::ShiftRight<2>(hn::Add(sum, hn::Set(d, 2)));
     hn::StoreU(hn::DemoteTo(bytes, rounded), bytes, target + i);
   }
-  for (; i < count; ++i) target[i] = static_cast<std::uint8_t>(blend_rows(taps, first[i], second[i]));
+  for (; i < count; ++i)
+    target[i] = static_cast<std::uint8_t>(blend_rows(taps, first[i], second[i]));
 }
 
 }  // namespace
@@ -51,7 +52,8 @@ void blend_two_rows(const TapPair& taps, const std::int16_t* first, const std::i
 void resize_opencv_band(std::span<const TapPair> columns, const TapPair* rows, const Batch& source,
                         const Batch& target, const Band& band, Arena& arena) {
   const int count = target.width * target.channels;
-  const auto blend = with_channels(source.channels, [](auto channels) { return blend_row<decltype(channels)::value>; });
+  const auto blend = with_channels(
+      source.channels, [](auto channels) { return blend_row<decltype(channels)::value>; });
   struct Kept {
     int row;
     std::int16_t* values;
@@ -63,7 +65,8 @@ void resize_opencv_band(std::span<const TapPair> columns, const TapPair* rows, c
     if (kept[0].row != taps.index[0] && kept[1].row == taps.index[0]) std::swap(kept[0], kept[1]);
     for (int r = 0; r < 2; ++r) {
       if (std::exchange(kept[r].row, taps.index[r]) == taps.index[r]) continue;
-      blend(source, source.origin(band.item) + taps.index[r] * source.row_stride, columns, kept[r].values);
+      blend(source, source.origin(band.item) + taps.index[r] * source.row_stride, columns,
+            kept[r].values);
     }
     write_pixels(target, target.origin(band.item) + y * target.row_stride, target.width, staged,
                  [&](std::uint8_t* packed) {

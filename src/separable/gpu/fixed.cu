@@ -58,8 +58,10 @@ struct FixedResize {
     const int top = tile.row * params.tile_height;
     const Tile pixel{tile.column * width + column, top + row, tile.item};
     const bool in_columns = pixel.column < params.target.width;
-    const bool owns_pixel = in_columns && row < params.tile_height && pixel.row < params.target.height;
-    const Window rows = params.y.footprint(top, lesser(top + params.tile_height, params.target.height));
+    const bool owns_pixel =
+        in_columns && row < params.tile_height && pixel.row < params.target.height;
+    const Window rows =
+        params.y.footprint(top, lesser(top + params.tile_height, params.target.height));
     const Window own_rows = owns_pixel ? params.y.window(pixel.row) : Window{0, 0};
     const int stretch = kSharedPixels / width;
 
@@ -67,7 +69,8 @@ struct FixedResize {
     for (int first = rows.first; first < rows.end(); first += stretch) {
       const int end = lesser(first + stretch, rows.end());
       for (int y = first + row; in_columns && y < end; y += kThreads / width) {
-        store_shared(((y - first) * width + column) * 4, filter_row(params, {pixel.column, y, tile.item}));
+        store_shared(((y - first) * width + column) * 4,
+                     filter_row(params, {pixel.column, y, tile.item}));
       }
       sync_block();
       for (int y = greater(first, own_rows.first); y < lesser(end, own_rows.end()); ++y) {
@@ -108,7 +111,8 @@ struct FixedResize {
     return pixel;
   }
 
-  static SUBTEXEL_DEVICE void store_pixel(const Params& params, const Tile& pixel, const Sums& sums) {
+  static SUBTEXEL_DEVICE void store_pixel(const Params& params, const Tile& pixel,
+                                          const Sums& sums) {
     std::uint8_t* target = address_of(params.target, pixel);
     const int alpha = sums.byte(Channels - 1, params.y_precision);
     SUBTEXEL_UNROLL

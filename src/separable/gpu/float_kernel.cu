@@ -50,7 +50,9 @@ class FloatResize {
     }
   }
 
-  [[nodiscard]] SUBTEXEL_DEVICE int first_tap(int y) const { return load_at(params_.first_taps, y); }
+  [[nodiscard]] SUBTEXEL_DEVICE int first_tap(int y) const {
+    return load_at(params_.first_taps, y);
+  }
 
   [[nodiscard]] SUBTEXEL_DEVICE RowStream<T> open_stream(int segment, int first, int taps) const {
     stage_taps(params_, first, taps);
@@ -85,7 +87,8 @@ class FloatResize {
   // These copies complete with the first source row.
   SUBTEXEL_DEVICE void stage_columns() const {
     const int chunks = (params_.shared.bytes - params_.shared.columns) / kChunkBytes;
-    const Chunk* columns = params_.strip_columns + std::int64_t{params_.grid.tile().column} * chunks;
+    const Chunk* columns =
+        params_.strip_columns + std::int64_t{params_.grid.tile().column} * chunks;
     SUBTEXEL_NO_UNROLL
     for (int chunk = thread_index(); chunk < chunks; chunk += block_threads()) {
       copy_to_shared_async(params_.shared.columns + chunk * kChunkBytes, columns + chunk);
@@ -147,7 +150,8 @@ class FloatResize {
 
   SUBTEXEL_DEVICE void run_row_in_segments() const {
     const int column = thread_index();
-    const Window window = column < width_ ? params_.x.window(corner_.column + column) : Window{0, 0};
+    const Window window =
+        column < width_ ? params_.x.window(corner_.column + column) : Window{0, 0};
     const int channels = params_.source.channels;
     const int length = block_threads() * Rows::kElements;
     Sums<4, true> sums;
@@ -190,23 +194,26 @@ class FloatResize {
       if (!Plain && colour && params_.linear_light) value = encode_light<T>(value);
       pixel.at[c] = from_float<T>(value);
     }
-    std::uint8_t* target = target_ + y * params_.target.row_stride + column * params_.target.pixel_stride;
+    std::uint8_t* target =
+        target_ + y * params_.target.row_stride + column * params_.target.pixel_stride;
     if (Channels != 3 && params_.pixels_aligned) return store(target, pixel);
     SUBTEXEL_UNROLL
-    for (int c = 0; c < Channels; ++c) store(target + c * params_.target.channel_stride, pixel.at[c]);
+    for (int c = 0; c < Channels; ++c)
+      store(target + c * params_.target.channel_stride, pixel.at[c]);
   }
 
   const Params& params_;
   Tile corner_;
   int width_;
   std::uint8_t* target_;  // the strip in the first row
-  int first_element_;  // of a source row; negative when moved back to an aligned address
+  int first_element_;     // of a source row; negative when moved back to an aligned address
   int end_element_;
 };
 
 template <class T, bool Plain>
 void launch_for(Queue& queue, const Params& params) {
-  const LaunchShape shape{params.grid.blocks(params.target.count()), params.threads, params.shared.bytes};
+  const LaunchShape shape{params.grid.blocks(params.target.count()), params.threads,
+                          params.shared.bytes};
   if (params.long_windows) {
     gpu::launch<FloatResize<T, Plain, true>>(queue, shape, params);
   } else {
@@ -219,7 +226,8 @@ void launch_for(Queue& queue, const Params& params) {
 void launch(Queue& queue, const Params& params) {
   with_element(params.source.type, [&](auto element) {
     using T = decltype(element);
-    (params.alpha || params.linear_light ? launch_for<T, false> : launch_for<T, true>)(queue, params);
+    (params.alpha || params.linear_light ? launch_for<T, false> : launch_for<T, true>)(queue,
+                                                                                       params);
   });
 }
 

@@ -92,7 +92,8 @@ class FloatPlan final : public GpuResizePlan {
     if (!source.packed_rows()) return Reading::gathered;
     // With alpha, a chunk must hold whole pixels.
     const bool whole_pixels = !params_.alpha || rows_aligned(source, source.pixel_size());
-    return whole_pixels && rows_congruent(source, kSectorBytes) ? Reading::aligned : Reading::shifted;
+    return whole_pixels && rows_congruent(source, kSectorBytes) ? Reading::aligned
+                                                                : Reading::shifted;
   }
 
   [[nodiscard]] std::vector<int> strip_columns(const FloatWeights& x, int channels) const {
@@ -124,22 +125,28 @@ class FloatPlan final : public GpuResizePlan {
   void choose_strips(const FloatWeights& x, const Layout& layout) {
     constexpr int kMaxColumnBytes = 16 << 10;
     // Neighbouring strips both filter the columns that they share, so strips span several windows.
-    const int wanted = std::clamp(4 * chunks_under(x, 1, layout), knob("F_CHUNKS", 128), kMaxThreads);
+    const int wanted =
+        std::clamp(4 * chunks_under(x, 1, layout), knob("F_CHUNKS", 128), kMaxThreads);
     const int max_width = params_.long_windows ? wanted : kMaxColumnBytes / column_bytes_;
     params_.strip_width = strip_width_for(x, wanted, max_width, layout);
     const int chunks = chunks_under(x, params_.strip_width, layout);
-    const int busy = std::max(chunks, params_.long_windows ? params_.strip_width : params_.strip_width / 16);
+    const int busy =
+        std::max(chunks, params_.long_windows ? params_.strip_width : params_.strip_width / 16);
     params_.threads = std::min(round_up(busy, kWarpSize), kMaxThreads);
   }
 
   // As many bands as fill the GPU once, if their taps can be staged.
-  void choose_bands(const gpu::Limits& limits, int strips, const FloatWeights& y, const Layout& layout) {
+  void choose_bands(const gpu::Limits& limits, int strips, const FloatWeights& y,
+                    const Layout& layout) {
     const int tallest = params_.long_windows ? 1 : kMaxStagedTaps / y.max_taps;
     for (int& rows = params_.band_height = 1;; ++rows) {
       lay_out_shared(rows * y.max_taps, layout.type);
-      const int resident = limits.resident_blocks(params_.shared.bytes, kResidentThreads / params_.threads);
+      const int resident =
+          limits.resident_blocks(params_.shared.bytes, kResidentThreads / params_.threads);
       const std::int64_t blocks = layout.items * strips * divide_up(y.size(), rows);
-      if (rows >= std::min(tallest, y.size()) || blocks <= std::int64_t{resident} * limits.multiprocessors * knob("F_WAVES", 1)) break;
+      if (rows >= std::min(tallest, y.size()) ||
+          blocks <= std::int64_t{resident} * limits.multiprocessors * knob("F_WAVES", 1))
+        break;
     }
     params_.grid = {Divisor(strips), Divisor(divide_up(y.size(), params_.band_height))};
   }

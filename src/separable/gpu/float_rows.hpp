@@ -81,7 +81,8 @@ class RowFilter {
   static SUBTEXEL_DEVICE std::uint32_t integer_in(const gpu::Chunk& chunk, int i,
                                                   std::uint32_t high) {
     const auto lane = static_cast<unsigned>(i);
-    if constexpr (sizeof(T) == 1) return gpu::permute_bytes(chunk.at[i / 4], high, 0x7650 + lane % 4);
+    if constexpr (sizeof(T) == 1)
+      return gpu::permute_bytes(chunk.at[i / 4], high, 0x7650 + lane % 4);
     return gpu::permute_bytes(chunk.at[i / 2 % 4], high, 0x7610 + lane % 2 * 0x22);
   }
 

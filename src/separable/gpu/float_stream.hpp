@@ -77,7 +77,8 @@ class RowStream {
 
   // How far the warp's bytes of a row start past a sector's boundary.
   [[nodiscard]] SUBTEXEL_DEVICE int shift_of(std::int64_t row) const {
-    return gpu::misalignment(column_ + row - gpu::lane_index() * gpu::kChunkBytes, gpu::kSectorBytes);
+    return gpu::misalignment(column_ + row - gpu::lane_index() * gpu::kChunkBytes,
+                             gpu::kSectorBytes);
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE int slot(int tap) const {
@@ -95,10 +96,12 @@ class RowStream {
       const std::int64_t row = row_of(tap);
       const std::uint8_t* chunk = column_ + row - (Shifted ? shift_of(row) : 0);
       copy(slot(tap), chunk);
-      if (Shifted && lane_index() >= kWarpSize - 2) copy(slot(tap) + kSectorBytes, chunk + kSectorBytes);
+      if (Shifted && lane_index() >= kWarpSize - 2)
+        copy(slot(tap) + kSectorBytes, chunk + kSectorBytes);
     };
     if (tap < unchecked_taps_) {
-      for_each_chunk([](int shared, const std::uint8_t* chunk) { copy_to_shared_async(shared, chunk); });
+      for_each_chunk(
+          [](int shared, const std::uint8_t* chunk) { copy_to_shared_async(shared, chunk); });
     } else if (tap < wanted_taps_ && !Shifted && params_.reading == Reading::gathered) {
       gather(slot(tap), origin() + row_of(tap));
     } else if (tap < wanted_taps_) {

@@ -35,7 +35,8 @@ struct NearestResize {
     Element values[4];
     SUBTEXEL_UNROLL
     for (int c = 0; c < 4; ++c) {
-      if (c < params.source.channels) values[c] = load<Element>(source + c * params.source.channel_stride);
+      if (c < params.source.channels)
+        values[c] = load<Element>(source + c * params.source.channel_stride);
     }
     SUBTEXEL_UNROLL
     for (int c = 0; c < 4; ++c) {
@@ -63,8 +64,9 @@ struct OpencvLinearResize {
       for (int r = 0; r < 2; ++r) {
         const std::uint8_t* row = address_of(params.source, {0, y.index[r], pixel.item}) +
                                   c * params.source.channel_stride;
-        between[r] = blend_columns(x, load<std::uint8_t>(row + x.index[0] * params.source.pixel_stride),
-                                   load<std::uint8_t>(row + x.index[1] * params.source.pixel_stride));
+        between[r] =
+            blend_columns(x, load<std::uint8_t>(row + x.index[0] * params.source.pixel_stride),
+                          load<std::uint8_t>(row + x.index[1] * params.source.pixel_stride));
       }
       values[c] = blend_rows(y, between[0], between[1]);
     }

@@ -49,7 +49,8 @@ class Loader {
     const Chunk* weights = params_.row_weights + round.first_weight;
     SUBTEXEL_NO_UNROLL
     for (int chunk = lane_index(); chunk < chunks; chunk += kWarpSize) {
-      copy_to_shared_async(stage_ + params_.shared.weights_offset() + chunk * kChunkBytes, weights + chunk);
+      copy_to_shared_async(stage_ + params_.shared.weights_offset() + chunk * kChunkBytes,
+                           weights + chunk);
     }
     commit_copies();
     stage_ = params_.shared.stage_after(stage_);
@@ -102,7 +103,8 @@ class Loader {
 
 /// Moves a stage's rows to the start of their lines, for ldmatrix. All filtering warps take part;
 /// each row belongs to as many neighbouring lanes as there are such warps.
-SUBTEXEL_DEVICE void realign(const Params& params, const SourceShifts& shifts, int strip_bytes, int stage) {
+SUBTEXEL_DEVICE void realign(const Params& params, const SourceShifts& shifts, int strip_bytes,
+                             int stage) {
   using namespace gpu;
   const auto round = load_shared<Round>(stage + params.shared.round_offset);
   const int row = thread_index() >> params.warps_log2;
@@ -119,7 +121,9 @@ SUBTEXEL_DEVICE void realign(const Params& params, const SourceShifts& shifts, i
     for (int i = 0, byte = begin; i < kInFlight; ++i, byte += step) {
       const int first = byte + (shift & kChunkBytes);
       chunks[i] = byte < end ? shift_chunks(load_shared<Chunk>(at(first)),
-                               load_shared<Chunk>(at(first + kChunkBytes)), shift % kChunkBytes) : Chunk{};
+                                            load_shared<Chunk>(at(first + kChunkBytes)),
+                                            shift % kChunkBytes)
+                             : Chunk{};
     }
     sync_warp();
     SUBTEXEL_UNROLL
@@ -148,7 +152,8 @@ class Storer {
     }
     const int row = gpu::lane_index();
     if (row < rows && (!params_.target_aligned || bytes_ % gpu::kChunkBytes != 0)) {
-      flush_ends(buffer + row * output_pitch(TilesPerWarp), target + row * params_.target.row_stride);
+      flush_ends(buffer + row * output_pitch(TilesPerWarp),
+                 target + row * params_.target.row_stride);
     }
   }
 

@@ -36,7 +36,8 @@ struct TensorResize {
     const int first_tile = (block.column << params.tiles_log2) + warp_index() * Tiles;
     ColumnFilter<Steps, Math> columns[Tiles];
     SUBTEXEL_UNROLL
-    for (int tile = 0; tile < Tiles; ++tile) columns[tile].prepare(params, first_tile + tile, strip);
+    for (int tile = 0; tile < Tiles; ++tile)
+      columns[tile].prepare(params, first_tile + tile, strip);
     RowFilter<Tiles, Math> rows(params, block);
     const SourceShifts shifts(params.source.origin(block.item), params.source.row_stride);
     await_earlier_kernels();
@@ -97,8 +98,9 @@ struct TensorResize {
 template <int Index, int Limbs>
 void launch_variant(Queue& queue, const Params& params) {
   constexpr Variant kVariant = kVariants[Index];
-  using Kernel = TensorResize<kVariant.steps_in_registers, kVariant.tiles_per_warp,
-                              kVariant.blocks_per_multiprocessor, Arithmetic<Limbs, kVariant.convex>>;
+  using Kernel =
+      TensorResize<kVariant.steps_in_registers, kVariant.tiles_per_warp,
+                   kVariant.blocks_per_multiprocessor, Arithmetic<Limbs, kVariant.convex>>;
   const LaunchShape shape{params.grid.blocks(params.target.count()),
                           block_warps(1 << params.warps_log2) * kWarpSize, params.shared.bytes};
   gpu::launch<Kernel>(queue, shape, params);

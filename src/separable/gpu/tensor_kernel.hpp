@@ -24,7 +24,7 @@ inline constexpr int kGroupRows = 8;
 inline constexpr int kGroupsPerRound = 4;
 inline constexpr int kRoundRows = kGroupRows * kGroupsPerRound;
 inline constexpr int kMaxSlabs = 31;  ///< under one group
-inline constexpr int kMaxWarps = 8;  ///< that filter
+inline constexpr int kMaxWarps = 8;   ///< that filter
 
 /// In a narrow block, one warp both loads and stores.
 SUBTEXEL_SHARED constexpr int block_warps(int filtering) {
@@ -91,7 +91,9 @@ struct SharedLayout {
   [[nodiscard]] SUBTEXEL_SHARED int source_offset(int row, int byte) const {
     return row * source_pitch + (byte ^ (row & 4) << 2);
   }
-  [[nodiscard]] SUBTEXEL_SHARED int weights_offset() const { return round_offset + gpu::kSectorBytes; }
+  [[nodiscard]] SUBTEXEL_SHARED int weights_offset() const {
+    return round_offset + gpu::kSectorBytes;
+  }
   [[nodiscard]] SUBTEXEL_SHARED int stage_after(int stage) const {
     return stage + stage_bytes == history_offset ? 0 : stage + stage_bytes;
   }
@@ -111,7 +113,8 @@ struct Variant {
 };
 
 /// Ordered by steps; the last takes any number. Weights cost 12 registers a step and tile.
-inline constexpr Variant kVariants[] = {{2, 2, 2, true}, {2, 2, 2}, {3, 1, 2}, {4, 1, 2}, {8, 1, 1}, {0, 1, 2}};
+inline constexpr Variant kVariants[] = {{2, 2, 2, true}, {2, 2, 2}, {3, 1, 2},
+                                        {4, 1, 2},       {8, 1, 1}, {0, 1, 2}};
 
 struct Params {
   Batch source;

@@ -58,7 +58,8 @@ class ColumnFilter {
   SUBTEXEL_DEVICE void prepare(const Params& params, int tile, Strip strip) {
     using namespace gpu;
     const int lane = lane_index();
-    weights_ = params.column_weights + std::int64_t{tile} * params.steps * Math::kLimbs * kWarpSize + lane;
+    weights_ =
+        params.column_weights + std::int64_t{tile} * params.steps * Math::kLimbs * kWarpSize + lane;
     SUBTEXEL_UNROLL
     for (int step = 0; step < Steps; ++step) held_[step] = load_step(step);
     // Matrices 0 and 1 are the two halves of a step in 8 rows; 2 and 3 are those of the next 8.
@@ -197,8 +198,8 @@ class RowFilter {
       const auto fragment = load_shared<RowFragment>(weights + l * kRowFragmentBytes);
       SUBTEXEL_UNROLL
       for (int tile = 0; tile < Tiles; ++tile) {
-        multiply_bytes(Math::is_signed(l) ? Signs::b_signed : Signs::none, slabs[tile], fragment.at[0],
-                       fragment.at[1], sums[tile].limb[l]);
+        multiply_bytes(Math::is_signed(l) ? Signs::b_signed : Signs::none, slabs[tile],
+                       fragment.at[0], fragment.at[1], sums[tile].limb[l]);
       }
     }
     weights += Math::kLimbs * kRowFragmentBytes;

@@ -65,9 +65,10 @@ class Columns {
           const int k = depth % kStepBytes;
           const int lane = m % 8 * 4 + k % 16 / 4;
           const int word = k / 16 * 2 + m / 8;
-          scatter_limbs(weights_.taps(pixel)[tap], limbs, kWarpSize * kChunkBytes,
-                        lane * kChunkBytes + word * 4 + k % 4,
-                        chunks.data() + (std::ptrdiff_t{tile} * steps + depth / kStepBytes) * per_step);
+          scatter_limbs(
+              weights_.taps(pixel)[tap], limbs, kWarpSize * kChunkBytes,
+              lane * kChunkBytes + word * 4 + k % 4,
+              chunks.data() + (std::ptrdiff_t{tile} * steps + depth / kStepBytes) * per_step);
         }
       }
     }
@@ -88,7 +89,8 @@ class Columns {
 /// The vertical axis: the rounds of each band.
 class Schedule {
  public:
-  Schedule(const FixedWeights& weights, int limbs, int band_rows) : weights_(weights), limbs_(limbs) {
+  Schedule(const FixedWeights& weights, int limbs, int band_rows)
+      : weights_(weights), limbs_(limbs) {
     for (int begin = 0; begin < weights.size(); begin += band_rows) {
       add_band(begin, std::min(begin + band_rows, weights.size()));
     }
@@ -128,7 +130,8 @@ class Schedule {
         while (rows < kGroupRows && ready(output + rows)) ++rows;
         const int slabs = divide_up(slab + kSlabRows - weights_.window(output).first, kSlabRows);
         for (int age = 0; age < slabs; ++age) add_fragments(output, rows, slab - age * kSlabRows);
-        round.counts += static_cast<unsigned>(rows) << 6 | static_cast<unsigned>(slabs) << (12 + 5 * group);
+        round.counts += static_cast<unsigned>(rows) << 6 | static_cast<unsigned>(slabs)
+                                                               << (12 + 5 * group);
         output += rows;
       }
       rounds.push_back(round);
@@ -143,8 +146,8 @@ class Schedule {
       if (group_row_at(n) >= rows) continue;
       for (int k = 0; k < kSlabRows; ++k) {
         const int lane = n * 4 + k % 16 / 4;
-        scatter_limbs(weights_.weight(first_output + group_row_at(n), slab + slab_row_at(k)), limbs_,
-                      kRowFragmentBytes, lane * 8 + k / 16 * 4 + k % 4, &fragments_[first]);
+        scatter_limbs(weights_.weight(first_output + group_row_at(n), slab + slab_row_at(k)),
+                      limbs_, kRowFragmentBytes, lane * 8 + k / 16 * 4 + k % 4, &fragments_[first]);
       }
     }
   }
@@ -209,8 +212,8 @@ int resident_blocks(const Tiling& tiling, const gpu::Limits& limits) {
 }
 
 // The most resident warps; among equals, the widest strip and then the deepest pipeline.
-std::optional<Tiling> choose_tiling(const gpu::Limits& limits, int limbs, bool convex, const Columns& columns,
-                                    const FixedWeights& y) {
+std::optional<Tiling> choose_tiling(const gpu::Limits& limits, int limbs, bool convex,
+                                    const Columns& columns, const FixedWeights& y) {
   if (columns.steps() * kStepBytes > limits.shared_per_block / (2 * kSlabRows) ||
       slabs_under_group(y) > kMaxSlabs) {
     return std::nullopt;
@@ -223,7 +226,8 @@ std::optional<Tiling> choose_tiling(const gpu::Limits& limits, int limbs, bool c
   while (!suits(kVariants[tiling.variant])) ++tiling.variant;
   tiling.steps = std::max(kVariants[tiling.variant].steps_in_registers, columns.steps());
   const int needed_warps = divide_up(columns.tiles(), kVariants[tiling.variant].tiles_per_warp);
-  const int widest = std::min(knob("T_WARPS", kMaxWarps), static_cast<int>(std::bit_ceil(unsigned(needed_warps))));
+  const int widest =
+      std::min(knob("T_WARPS", kMaxWarps), static_cast<int>(std::bit_ceil(unsigned(needed_warps))));
   std::optional<Tiling> best;
   int best_warps = 0;
   for (tiling.warps = widest; tiling.warps >= 1; tiling.warps /= 2) {
@@ -250,7 +254,8 @@ int choose_band_rows(const FixedWeights& y, std::int64_t strips, int slots) {
     const int rows = divide_up(y.size(), bands);
     const double rounds = std::max(std::ceil(((rows - 1) * ratio + y.max_taps) / kSlabRows),
                                    std::ceil(static_cast<double>(rows) / kRoundRows));
-    const double cost = static_cast<double>(divide_up(strips * bands, slots)) * (rounds + kStartRounds);
+    const double cost =
+        static_cast<double>(divide_up(strips * bands, slots)) * (rounds + kStartRounds);
     if (cost < best_cost) {
       best_cost = cost;
       best_rows = rows;
@@ -267,7 +272,8 @@ void raise_precision(FixedWeights& weights, int precision) {
   weights.precision = precision;
 }
 
-// Rounding can take the weights' sum past one, but by too little for a window this short to pass 255.
+// Rounding can take the weights' sum past one, but by too little for a window this short to pass
+// 255.
 bool is_convex(const FixedWeights& weights) {
   return std::ranges::min(weights.values) >= 0 && 255 * weights.max_taps < 1 << weights.precision;
 }
@@ -293,13 +299,19 @@ class TensorPlan final : public GpuResizePlan {
     }
     const int slots = resident_blocks(tiling, queue.limits()) * queue.limits().multiprocessors;
     const Schedule schedule(y, limbs_, choose_band_rows(y, strip_count * layout.items, slots));
-    if (knob("T_PRINT", 0)) printf("[v%d steps %d limbs %d warps %d stages %d smem %d strips %d bands %d slots %d rounds %d] ", variant_, tiling.steps, limbs_, tiling.warps, tiling.shared.stages, tiling.shared.bytes, strip_count, schedule.bands(), slots, schedule.rounds_per_band());
+    if (knob("T_PRINT", 0))
+      printf(
+          "[v%d steps %d limbs %d warps %d stages %d smem %d strips %d bands %d slots %d rounds "
+          "%d] ",
+          variant_, tiling.steps, limbs_, tiling.warps, tiling.shared.stages, tiling.shared.bytes,
+          strip_count, schedule.bands(), slots, schedule.rounds_per_band());
 
     const auto strips_slot = table_.add(strips);
     const auto begins_slot = table_.add(tile_begins);
     const auto rounds_slot = table_.add(schedule.rounds(tiling.shared.stages));
     const auto rows_slot = table_.add(schedule.fragments());
-    const auto columns_slot = table_.add(columns.fragments(strip_count * tiles, tiling.steps, limbs_));
+    const auto columns_slot =
+        table_.add(columns.fragments(strip_count * tiles, tiling.steps, limbs_));
     const auto halves_slot = table_.add(std::vector<int>(4, 1 << (y.precision - 1)));
     table_.upload();
 
