@@ -47,6 +47,10 @@ SUBTEXEL_BUILTIN void sync_warp();
 /// call, a thread may touch tables but no image.
 SUBTEXEL_BUILTIN void await_earlier_kernels();
 
+/// From sm_90 on, starts moving whole aligned chunks into the L2 cache. All writes go through that
+/// cache, so this is safe before await_earlier_kernels().
+SUBTEXEL_BUILTIN void prefetch_chunks(const void* first, int bytes);
+
 /// Byte i of the result is byte (selector >> 4i) & 7 of the pair high:low.
 SUBTEXEL_BUILTIN std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t high,
                                              std::uint32_t selector);
@@ -62,7 +66,7 @@ SUBTEXEL_BUILTIN std::uint32_t pack_saturated(int first, int second, std::uint32
 /// unless its two chunks land in one aligned 32 bytes.
 SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source);
 SUBTEXEL_BUILTIN void commit_copies();
-/// Waits until at most `pending` (0 to 2, or 7) of this thread's newest groups are incomplete.
+/// Waits until at most `pending` (0 to 3) of this thread's newest groups are incomplete.
 SUBTEXEL_BUILTIN void await_copies(int pending);
 
 /// ldmatrix.x4. Lane 8m + r gives the offset of row r (16 bytes) of matrix m; in word m, lane

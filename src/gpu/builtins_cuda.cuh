@@ -17,6 +17,13 @@ SUBTEXEL_BUILTIN void await_earlier_kernels() {
 #endif
 }
 
+SUBTEXEL_BUILTIN void prefetch_chunks([[maybe_unused]] const void* first,
+                                      [[maybe_unused]] int bytes) {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(first), "r"(bytes));
+#endif
+}
+
 SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t, std::size_t) {
   __builtin_assume(__isGlobal(pointer));
   return pointer;
@@ -59,6 +66,7 @@ SUBTEXEL_BUILTIN Chunk load_matrices(int shared_offset) {
 
 #if __CUDA_ARCH__ >= 800
 
+// No eviction policy: with one, ptxas 13.0 can emit an illegal instruction for sm_90.
 SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source) {
   asm volatile("cp.async.cg.shared.global.L2::256B [%0], [%1], 16;"
                :
@@ -73,12 +81,10 @@ SUBTEXEL_BUILTIN void await_copies(int pending) {
     asm volatile("cp.async.wait_group 0;" ::: "memory");
   } else if (pending == 1) {
     asm volatile("cp.async.wait_group 1;" ::: "memory");
-  } else if (pending == 3) {
-    asm volatile("cp.async.wait_group 3;" ::: "memory");
-  } else if (pending == 7) {
-    asm volatile("cp.async.wait_group 7;" ::: "memory");
-  } else {
+  } else if (pending == 2) {
     asm volatile("cp.async.wait_group 2;" ::: "memory");
+  } else {
+    asm volatile("cp.async.wait_group 3;" ::: "memory");
   }
 }
 

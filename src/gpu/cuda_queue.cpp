@@ -6,7 +6,6 @@
 
 #include "core/fork.hpp"
 #include "gpu/cuda_calls.hpp"
-#include "gpu/knob.hpp"
 #include "gpu/runtime.hpp"
 
 namespace subtexel::gpu {
@@ -73,7 +72,7 @@ class CudaQueue final : public Queue {
     config.dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes);
     config.stream = stream_;
     config.attrs = &early;
-    config.numAttrs = prepared(kernel).awaits_predecessor && knob("PDL", 1) ? 1 : 0;
+    config.numAttrs = prepared(kernel).awaits_predecessor ? 1 : 0;
     void* argument = const_cast<void*>(params);
     check(cudaLaunchKernelExC(&config, kernel, &argument), "launch a kernel");
   }
@@ -122,7 +121,6 @@ class CudaQueue final : public Queue {
 
   // A borrowed stream may be destroyed before a table is evicted; its event outlives it.
   void mark_tables_used() override {
-    if (!knob("EV", 1)) return;
     const CurrentDevice current = enter();
     unsigned long long stream_id = 0;
     check(cudaStreamGetId(stream_, &stream_id), "use the stream");

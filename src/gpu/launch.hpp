@@ -18,12 +18,12 @@ inline constexpr int kResidentThreads = 1536;
 #endif
 
 template <class Kernel>
-__global__ __launch_bounds__(
-    Kernel::kMaxThreads,
-    detail::lesser(Kernel::kMinBlocks,
-                   kResidentThreads /
-                       Kernel::kMaxThreads)) void entry(const __grid_constant__
-                                                        typename Kernel::Params params) {
+inline constexpr int kMinBlocks = detail::lesser(Kernel::kMinBlocks,
+                                                 kResidentThreads / Kernel::kMaxThreads);
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kMaxThreads, kMinBlocks<Kernel>)
+    entry(const __grid_constant__ typename Kernel::Params params) {
   if constexpr (!requires { typename Kernel::AwaitsItself; }) await_earlier_kernels();
   Kernel::run(params);
 }

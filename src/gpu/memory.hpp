@@ -103,6 +103,14 @@ SUBTEXEL_DEVICE void copy_readable(int shared_offset, const std::uint8_t* chunk,
   }
 }
 
+/// Prefetches the chunks that lie whole within `bytes` bytes of an image. A kernel does this for
+/// its first rows, since memory would idle while the last blocks of the one before it finish.
+SUBTEXEL_DEVICE void prefetch(const std::uint8_t* first, int bytes) {
+  const int skipped = -misalignment(first, kChunkBytes) & (kChunkBytes - 1);
+  const int whole = (bytes - skipped) & -kChunkBytes;
+  if (whole > 0) prefetch_chunks(first + skipped, whole);
+}
+
 /// Bytes `shift` to `shift` + 15 of the pair low, high; `shift` is 0 to 15.
 SUBTEXEL_DEVICE Chunk shift_chunks(const Chunk& low, const Chunk& high, int shift) {
   std::uint32_t words[8] = {low.at[0],  low.at[1],  low.at[2],  low.at[3],

@@ -86,6 +86,11 @@ int thread_index() { return current_thread().index; }
 int block_threads() { return current_thread().block_threads; }
 unsigned block_index() { return current_thread().block; }
 void await_earlier_kernels() {}
+void prefetch_chunks(const void* first, int bytes) {
+  if (bytes <= 0 || bytes % kChunkBytes != 0)
+    fault("not whole chunks", static_cast<std::size_t>(bytes), 0);
+  global_address(first, static_cast<std::size_t>(bytes), kChunkBytes);
+}
 void sync_block() { emulator::meet_block(); }
 void sync_warp() {
   emulator::meet_warp([](WarpOperands) {}, nullptr);

@@ -54,9 +54,20 @@ class FloatResize {
     return load_at(params_.first_taps, y);
   }
 
+  SUBTEXEL_DEVICE void prefetch_rows(int taps) const {
+    if (thread_index() >= kPrefetchedRows || thread_index() >= taps ||
+        params_.reading == Reading::gathered)
+      return;
+    const auto row = load_shared<std::int64_t>(params_.shared.taps + thread_index() * kTapBytes);
+    constexpr int kSize = sizeof(T);
+    const int first = greater(first_element_, 0);
+    prefetch(params_.source.origin(corner_.item) + row + first * kSize,
+             (end_element_ - first) * kSize);
+  }
+
   [[nodiscard]] SUBTEXEL_DEVICE RowStream<T> open_stream(int segment, int first, int taps) const {
     stage_taps(params_, first, taps);
-    await_earlier_kernels();
+    if (!Long) prefetch_rows(taps);
     return {params_, params_.source.origin(corner_.item),
             segment + thread_index() * Rows::kElements, end_element_, taps};
   }

@@ -4,7 +4,6 @@
 // of the source rows through a ring in shared memory, and sums them into one output row at a time.
 // The block then filters that row horizontally, a whole output pixel for each thread.
 #pragma once
-#define RES 1024
 
 #include "core/batch.hpp"
 #include "gpu/grid.hpp"
@@ -14,12 +13,11 @@ namespace subtexel::detail::floating {
 
 inline constexpr int kMaxThreads = 256;
 /// On a multiprocessor, as far as registers go.
-inline constexpr int kResidentThreads = RES;
+inline constexpr int kResidentThreads = 1024;
 /// Source rows in flight. They keep memory busy during the horizontal pass.
-#ifndef RING
-#define RING 4
-#endif
-inline constexpr int kRingRows = RING;
+inline constexpr int kRingRows = 4;
+/// Source rows that a block prefetches. More than 8 delay the blocks that start last.
+inline constexpr int kPrefetchedRows = 6;
 /// Taps in shared memory at once. A multiple of kTapsPerBlock.
 inline constexpr int kMaxStagedTaps = 256;
 /// The linear light of each byte, at the start of shared memory if it is needed.

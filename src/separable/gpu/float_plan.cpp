@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "gpu/knob.hpp"
 #include "separable/gpu/float_kernel.hpp"
 #include "separable/plans.hpp"
 
@@ -124,9 +123,9 @@ class FloatPlan final : public GpuResizePlan {
 
   void choose_strips(const FloatWeights& x, const Layout& layout) {
     constexpr int kMaxColumnBytes = 16 << 10;
+    constexpr int kLeastChunks = 192;  // 1 to 3% faster than 128 or 256 on an H100
     // Neighbouring strips both filter the columns that they share, so strips span several windows.
-    const int wanted =
-        std::clamp(4 * chunks_under(x, 1, layout), knob("F_CHUNKS", 128), kMaxThreads);
+    const int wanted = std::clamp(4 * chunks_under(x, 1, layout), kLeastChunks, kMaxThreads);
     const int max_width = params_.long_windows ? wanted : kMaxColumnBytes / column_bytes_;
     params_.strip_width = strip_width_for(x, wanted, max_width, layout);
     const int chunks = chunks_under(x, params_.strip_width, layout);
@@ -145,7 +144,7 @@ class FloatPlan final : public GpuResizePlan {
           limits.resident_blocks(params_.shared.bytes, kResidentThreads / params_.threads);
       const std::int64_t blocks = layout.items * strips * divide_up(y.size(), rows);
       if (rows >= std::min(tallest, y.size()) ||
-          blocks <= std::int64_t{resident} * limits.multiprocessors * knob("F_WAVES", 1))
+          blocks <= std::int64_t{resident} * limits.multiprocessors)
         break;
     }
     params_.grid = {Divisor(strips), Divisor(divide_up(y.size(), params_.band_height))};

@@ -26,6 +26,7 @@ class RowStream {
   static constexpr int kElements = gpu::kChunkBytes / sizeof(T);
 
   /// `element` is the thread's first within a row. The strip needs none from `end_element` on.
+  /// Awaits earlier kernels.
   SUBTEXEL_DEVICE RowStream(const Params& params, const std::uint8_t* origin, int element,
                             int end_element, int taps)
       : params_(params),
@@ -43,6 +44,7 @@ class RowStream {
                         lesser(first, last) - slack >= params.readable.begin &&
                         greater(first, last) + gpu::kChunkBytes + slack <= params.readable.end;
     unchecked_taps_ = inside ? wanted_taps_ : 0;
+    gpu::await_earlier_kernels();
     SUBTEXEL_NO_UNROLL
     for (int tap = 0; tap < kRingRows; ++tap) shifted ? fetch<true>(tap) : fetch<false>(tap);
   }

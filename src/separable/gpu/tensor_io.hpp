@@ -37,6 +37,15 @@ class Loader {
                     std::int64_t{block.row} * (params.rounds_per_band + params.shared.stages)),
         upcoming_(gpu::load<Round>(next_round_)) {}
 
+  SUBTEXEL_DEVICE void prefetch_rows() const {
+    const Batch& source = params_.source;
+    const int end = lesser(upcoming_.source_row + params_.prefetched_rows, source.height);
+    SUBTEXEL_NO_UNROLL
+    for (int row = upcoming_.source_row + gpu::lane_index(); row < end; row += gpu::kWarpSize) {
+      gpu::prefetch(origin_ + row * source.row_stride + strip_.begin, strip_.bytes);
+    }
+  }
+
   /// Starts copying the next round's input into the next stage.
   SUBTEXEL_DEVICE void fetch(int limbs) {
     using namespace gpu;
@@ -111,25 +120,17 @@ SUBTEXEL_DEVICE void realign(const Params& params, const SourceShifts& shifts, i
   const int shift = row < round.source_rows() ? shifts.of(round.source_row + row) : 0;
   const int own = (thread_index() & ((1 << params.warps_log2) - 1)) * kChunkBytes;
   const auto at = [&](int byte) { return stage + params.shared.source_offset(row, own + byte); };
-  constexpr int kInFlight = 4;
-  const int step = kChunkBytes << params.warps_log2;
   const int end = shift == 0 ? 0 : strip_bytes - own;
   SUBTEXEL_NO_UNROLL
-  for (int begin = 0; begin < strip_bytes; begin += kInFlight * step) {
-    Chunk chunks[kInFlight];
-    SUBTEXEL_UNROLL
-    for (int i = 0, byte = begin; i < kInFlight; ++i, byte += step) {
-      const int first = byte + (shift & kChunkBytes);
-      chunks[i] = byte < end ? shift_chunks(load_shared<Chunk>(at(first)),
-                                            load_shared<Chunk>(at(first + kChunkBytes)),
-                                            shift % kChunkBytes)
-                             : Chunk{};
+  for (int byte = 0; byte < strip_bytes; byte += kChunkBytes << params.warps_log2) {
+    const int first = byte + (shift & kChunkBytes);
+    Chunk chunk{};
+    if (byte < end) {
+      chunk = shift_chunks(load_shared<Chunk>(at(first)),
+                           load_shared<Chunk>(at(first + kChunkBytes)), shift % kChunkBytes);
     }
     sync_warp();
-    SUBTEXEL_UNROLL
-    for (int i = 0, byte = begin; i < kInFlight; ++i, byte += step) {
-      if (byte < end) store_shared(at(byte), chunks[i]);
-    }
+    if (byte < end) store_shared(at(byte), chunk);
   }
 }
 

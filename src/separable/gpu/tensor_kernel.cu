@@ -75,6 +75,7 @@ struct TensorResize {
     const bool stores = thread_index() >= block_threads() - kWarpSize;
     Loader loader(params, block);
     const Storer<Tiles> storer(params, block);
+    if (loads) loader.prefetch_rows();
     await_earlier_kernels();
     Round finished{};
     int stage = 0;

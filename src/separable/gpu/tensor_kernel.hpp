@@ -126,6 +126,7 @@ struct Params {
   int warps_log2;
   int tiles_log2;  ///< in a strip
   int steps;
+  int prefetched_rows;
   int precision;  ///< of both passes' weights
   /// Half of 2^precision, four times. Were it known that they are equal, the compiler would copy
   /// one into the four registers of each product.

@@ -2,11 +2,9 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <cstdio>
 #include <limits>
 #include <optional>
 
-#include "gpu/knob.hpp"
 #include "separable/gpu/tensor_kernel.hpp"
 #include "separable/plans.hpp"
 
@@ -218,7 +216,7 @@ std::optional<Tiling> choose_tiling(const gpu::Limits& limits, int limbs, bool c
       slabs_under_group(y) > kMaxSlabs) {
     return std::nullopt;
   }
-  Tiling tiling{.variant = knob("T_VARIANT", 0), .limbs = limbs};
+  Tiling tiling{.limbs = limbs};
   const auto suits = [&](const Variant& variant) {
     return (convex || !variant.convex) &&
            (variant.steps_in_registers == 0 || variant.steps_in_registers >= columns.steps());
@@ -226,19 +224,17 @@ std::optional<Tiling> choose_tiling(const gpu::Limits& limits, int limbs, bool c
   while (!suits(kVariants[tiling.variant])) ++tiling.variant;
   tiling.steps = std::max(kVariants[tiling.variant].steps_in_registers, columns.steps());
   const int needed_warps = divide_up(columns.tiles(), kVariants[tiling.variant].tiles_per_warp);
-  const int widest =
-      std::min(knob("T_WARPS", kMaxWarps), static_cast<int>(std::bit_ceil(unsigned(needed_warps))));
+  const int widest = std::min(kMaxWarps, static_cast<int>(std::bit_ceil(unsigned(needed_warps))));
   std::optional<Tiling> best;
   int best_warps = 0;
   for (tiling.warps = widest; tiling.warps >= 1; tiling.warps /= 2) {
-    for (const int stages : {knob("T_STAGES", 3), knob("T_STAGES", 2)}) {
+    for (const int stages : {3, 2}) {
       tiling.shared = shared_layout(tiling, stages, columns, y);
       const int warps = tiling.warps * resident_blocks(tiling, limits);
       if (tiling.shared.bytes > limits.shared_per_block || warps <= best_warps) continue;
       best = tiling;
       best_warps = warps;
     }
-    if (best && knob("T_WARPS", 0)) break;
   }
   return best;
 }
@@ -261,7 +257,6 @@ int choose_band_rows(const FixedWeights& y, std::int64_t strips, int slots) {
       best_rows = rows;
     }
   }
-  if (knob("T_BANDS", 0)) return divide_up(y.size(), knob("T_BANDS", 0));
   return best_rows;
 }
 
@@ -299,12 +294,6 @@ class TensorPlan final : public GpuResizePlan {
     }
     const int slots = resident_blocks(tiling, queue.limits()) * queue.limits().multiprocessors;
     const Schedule schedule(y, limbs_, choose_band_rows(y, strip_count * layout.items, slots));
-    if (knob("T_PRINT", 0))
-      printf(
-          "[v%d steps %d limbs %d warps %d stages %d smem %d strips %d bands %d slots %d rounds "
-          "%d] ",
-          variant_, tiling.steps, limbs_, tiling.warps, tiling.shared.stages, tiling.shared.bytes,
-          strip_count, schedule.bands(), slots, schedule.rounds_per_band());
 
     const auto strips_slot = table_.add(strips);
     const auto begins_slot = table_.add(tile_begins);
@@ -317,6 +306,8 @@ class TensorPlan final : public GpuResizePlan {
 
     params_.grid = {gpu::Divisor(strip_count), gpu::Divisor(schedule.bands())};
     params_.warps_log2 = std::countr_zero(static_cast<unsigned>(tiling.warps));
+    // Enlarging is bound by its stores, and only starts later for a prefetch.
+    params_.prefetched_rows = y.footprint(0, y.size()).count > y.size() ? 2 * kSlabRows : 0;
     params_.steps = tiling.steps;
     params_.tiles_log2 = std::countr_zero(static_cast<unsigned>(tiles));
     params_.precision = y.precision;

@@ -1,6 +1,0 @@
-#pragma once
-#include <cstdlib>
-inline int knob(const char* name, int fallback) {
-  const char* v = std::getenv(name);
-  return v && *v ? std::atoi(v) : fallback;
-}
