@@ -1,9 +1,21 @@
+function(subtexel_fail_without name)
+  message(FATAL_ERROR "subtexel needs ${name}. On Debian or Ubuntu, `make packages` installs it; "
+                      "scripts/packages.txt lists all that is needed.")
+endfunction()
+
 # find_package(), with the remedy in its error.
 macro(subtexel_require package)
   find_package(${package} ${ARGN})
   if(NOT ${package}_FOUND)
-    message(FATAL_ERROR "subtexel needs ${package}. On Debian or Ubuntu, `make packages` installs "
-                        "it; scripts/packages.txt lists all that is needed.")
+    subtexel_fail_without(${package})
+  endif()
+endmacro()
+
+# The same for pkg-config. The target is PkgConfig::<name>.
+macro(subtexel_require_module name module)
+  pkg_check_modules(${name} IMPORTED_TARGET ${module})
+  if(NOT ${name}_FOUND)
+    subtexel_fail_without(${module})
   endif()
 endmacro()
 

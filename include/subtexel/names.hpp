@@ -5,7 +5,7 @@
 
 namespace subtexel {
 
-/// The name of a Type, Format, Filter, Fit, Alpha or Match.
+/// The name of an enumerator of Type, Format, or any option.
 template <class Enum>
 std::string_view name_of(Enum value);
 

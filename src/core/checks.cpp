@@ -50,11 +50,11 @@ void check_output(std::string_view operation, const ImageView& view) {
   }
 }
 
-void check_fill(std::string_view operation, double value, Type type) {
+void check_element(std::string_view argument, double value, Type type) {
   if (type != Type::uint8 && type != Type::uint16) return;
   const double highest = type == Type::uint8 ? 255 : 65535;
   if (value >= 0 && value <= highest) return;
-  reject("{}: fill={} does not fit {}; give a value from 0 to {}", operation, value, name_of(type),
+  reject("{}={} does not fit {}; give a value from 0 to {}", argument, value, name_of(type),
          highest);
 }
 

@@ -27,7 +27,7 @@ void check_rect(std::string_view argument, Rect rect, Shape shape);
 void check_output(std::string_view operation, const ImageView& view);
 
 /// `value` can be stored in an element of `type`.
-void check_fill(std::string_view operation, double value, Type type);
+void check_element(std::string_view argument, double value, Type type);
 
 /// "640x480 with 3 channels"
 std::string describe(Shape shape);

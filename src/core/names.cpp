@@ -6,6 +6,7 @@
 
 #include "core/fail.hpp"
 #include "subtexel/convert.hpp"
+#include "subtexel/io.hpp"
 #include "subtexel/resize.hpp"
 
 namespace subtexel {
@@ -21,6 +22,7 @@ constexpr auto names(Format) { return list("gray", "rgb", "bgr", "rgba", "bgra")
 constexpr auto names(Fit) { return list("stretch", "contain", "cover", "pad"); }
 constexpr auto names(Alpha) { return list("none", "straight"); }
 constexpr auto names(Match) { return list("none", "pillow", "opencv", "torch"); }
+constexpr auto names(Color) { return list("keep", "srgb"); }
 constexpr auto names(Filter) {
   return list("nearest", "area", "box", "linear", "hamming", "cubic", "mitchell", "lanczos");
 }
@@ -57,5 +59,6 @@ SUBTEXEL_NAMED(Filter);
 SUBTEXEL_NAMED(Fit);
 SUBTEXEL_NAMED(Alpha);
 SUBTEXEL_NAMED(Match);
+SUBTEXEL_NAMED(Color);
 
 }  // namespace subtexel

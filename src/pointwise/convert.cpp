@@ -85,7 +85,7 @@ void convert(Context& context, std::span<const ImageView> sources,
       reject("convert: the input is {}x{} but the output is {}x{}; give them one size",
              source.width(), source.height(), target.width(), target.height());
     }
-    if (options.fill) check_fill("convert", *options.fill, target.type());
+    if (options.fill) check_element("convert: fill", *options.fill, target.type());
   }
   convert_views("convert", ContextState::of(context), sources, targets,
                 [&](Type type) { return conversion_for(options, type); });

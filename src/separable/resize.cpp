@@ -64,7 +64,7 @@ void check_pair(const ImageView& source, const ImageView& target, const ResizeOp
         "each channel",
         fill.size(), channels);
   }
-  for (const double value : fill) check_fill("resize", value, target.type());
+  for (const double value : fill) check_element("resize: fill", value, target.type());
   geometry_of(source.shape(), target.shape(), options);
 }
 

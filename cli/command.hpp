@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+
+#include "subtexel/subtexel.hpp"
+
+namespace subtexel::cli {
+
+class Options;
+
+/// The arguments are wrong whatever the files hold.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A subcommand that turns one image into another.
+class Command {
+ public:
+  struct Help {
+    const char* name;
+    const char* summary;
+    const char* examples;
+  };
+
+  struct Output {
+    Type type;
+    Shape shape;
+  };
+
+  virtual ~Command() = default;
+
+  [[nodiscard]] virtual Help help() const = 0;
+  virtual void declare(Options& options) = 0;
+  /// Throws Error or UsageError for options that suit no image.
+  virtual void check() const = 0;
+
+  /// Changes a decoded image on the host, before anything else. `background` is in its units.
+  virtual void prepare(Image& /*image*/, const Fill& /*background*/) const {}
+  [[nodiscard]] virtual Output output_for(const ImageView& input) const = 0;
+  /// About how many bytes of input and output one CPU thread gets through in a second.
+  [[nodiscard]] virtual double cpu_rate() const = 0;
+  virtual void run(Context& context, const ImageView& input, const ImageView& output) const = 0;
+};
+
+std::unique_ptr<Command> convert_command();
+std::unique_ptr<Command> resize_command();
+
+inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }
+
+}  // namespace subtexel::cli

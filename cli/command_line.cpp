@@ -1,0 +1,144 @@
+#include "command_line.hpp"
+
+#include <map>
+#include <regex>
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+namespace subtexel::cli {
+namespace {
+
+std::vector<double> parse_numbers(std::string_view name, const std::string& text) {
+  std::vector<double> values;
+  for (const std::string& part : CLI::detail::split(text, ',')) {
+    if (!CLI::detail::lexical_cast(CLI::detail::trim_copy(part), values.emplace_back())) {
+      throw UsageError(fmt::format("{}='{}' has '{}', which is not a number", name, text, part));
+    }
+  }
+  return values;
+}
+
+std::array<int, 3> parse_colour(const std::string& text) {
+  if (text == "white") return {255, 255, 255};
+  if (text == "black") return {0, 0, 0};
+  std::smatch parts;
+  const bool hex = std::regex_match(
+      text, parts, std::regex("#?([0-9a-f]{2})([0-9a-f]{2})([0-9a-f]{2})", std::regex::icase));
+  if (hex ||
+      std::regex_match(text, parts, std::regex(R"((\d{1,3})(?:, ?(\d{1,3}), ?(\d{1,3}))?)"))) {
+    const auto part = [&](std::size_t index) {
+      return std::stoi(parts[parts[index].matched ? index : 1], nullptr, hex ? 16 : 10);
+    };
+    if (std::max({part(1), part(2), part(3)}) <= 255) return {part(1), part(2), part(3)};
+  }
+  throw UsageError(fmt::format(
+      "--background='{}' is not a colour; give white, black, #rrggbb, a grey or R,G,B up to 255",
+      text));
+}
+
+// CLI11 would read 0800 as octal.
+const CLI::Validator kDecimal(
+    [](std::string& text) {
+      text = std::regex_replace(text, std::regex(R"(^0+(?=\d))"), "");
+      return std::string();
+    },
+    "");
+
+void declare_compute(CLI::App& app, Settings& settings) {
+  app.add_option("--device", settings.device, "auto starts CUDA only where that saves time")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
+      ->capture_default_str();
+  app.add_option("--threads", settings.threads, "CPU threads; 0, the default, is all cores")
+      ->transform(kDecimal)
+      ->check(CLI::Range(0, 1024).description(""));
+}
+
+void declare_files(CLI::App& app, Settings& settings) {
+  app.add_option("paths", settings.paths, "IN... OUT: files or folders, then a file or a folder")
+      ->required()
+      ->type_name("");
+  app.add_option("--format", settings.format, "Extension of the files in an output folder");
+  app.add_option("--quality", settings.quality, "JPEG quality")
+      ->transform(kDecimal)
+      ->check(CLI::Range(1, 100))
+      ->capture_default_str();
+  app.add_option_function<std::string>(
+      "--background", [&](const std::string& text) { settings.background = parse_colour(text); },
+      "Under alpha that the output cannot hold: white (default), black, #rrggbb or R,G,B");
+  Options(app).choice<Color>("--color", settings.reading.color,
+                             "keep (default) the values and the profile, or convert to srgb");
+  app.add_flag("--keep-metadata", settings.keep_metadata, "Keep EXIF data, GPS included");
+  app.add_flag("--overwrite", settings.overwrite, "Let an output replace its input");
+  app.add_option("--max-pixels", settings.reading.max_pixels, "Refuse larger inputs")
+      ->transform(kDecimal)
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str();
+}
+
+}  // namespace
+
+void Options::flag(const char* name, bool& value, const char* help) {
+  app_.add_flag(name, value, help);
+}
+
+void Options::integer(const char* name, std::optional<int>& value, const char* help) {
+  app_.add_option(name, value, help)->transform(kDecimal);
+}
+
+void Options::number(const char* name, std::optional<double>& value, const char* help) {
+  app_.add_option(name, value, help);
+}
+
+void Options::numbers(const char* name, std::size_t count, const char* help,
+                      const std::function<void(std::span<const double>)>& store) {
+  word(name, help, [=](const std::string& text) {
+    const std::vector<double> values = parse_numbers(name, text);
+    if (count != 0 && values.size() != count) {
+      throw UsageError(fmt::format("{}='{}' has {} numbers; give {}, with commas between them",
+                                   name, text, values.size(), count));
+    }
+    store(values);
+  });
+}
+
+void Options::word(const char* name, const char* help,
+                   const std::function<void(const std::string&)>& store) {
+  app_.add_option_function<std::string>(name, store, help);
+}
+
+Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char** argv) {
+  Request request;
+  CLI::App app("Fast, exact image operations on GPUs and CPUs.", "subtexel");
+  app.set_version_flag("--version", version());
+  app.require_subcommand(0, 1);
+  std::map<const CLI::App*, const Command*> by_parser;
+  for (const std::unique_ptr<Command>& command : commands) {
+    const Command::Help help = command->help();
+    CLI::App& parser = *app.add_subcommand(help.name, help.summary);
+    parser.footer(fmt::format("Examples:\n{}", help.examples));
+    Options options(parser);
+    command->declare(options);
+    declare_files(parser, request.settings);
+    declare_compute(parser, request.settings);
+    by_parser[&parser] = command.get();
+  }
+  declare_compute(*app.add_subcommand("info", "Print the version, vector target and GPUs"),
+                  request.settings);
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) throw UsageError("no command was given");
+    request.command = by_parser[app.get_subcommands().front()];
+    if (request.command != nullptr) request.command->check();
+  } catch (const CLI::Success& help) {
+    app.exit(help);
+    return request;
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
+  request.action =
+      request.command == nullptr ? Request::Action::describe : Request::Action::process;
+  return request;
+}
+
+}  // namespace subtexel::cli

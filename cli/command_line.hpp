@@ -1,0 +1,57 @@
+// The command line's grammar. Only command_line.cpp sees CLI11, which is slow to compile.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "settings.hpp"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace subtexel::cli {
+
+/// Where a subcommand declares its options. `name` has its dashes.
+class Options {
+ public:
+  explicit Options(CLI::App& app) : app_(app) {}
+
+  void flag(const char* name, bool& value, const char* help);
+  void integer(const char* name, std::optional<int>& value, const char* help);
+  void number(const char* name, std::optional<double>& value, const char* help);
+
+  /// Numbers with commas between them; `count` of them, or any number if that is 0.
+  void numbers(const char* name, std::size_t count, const char* help,
+               const std::function<void(std::span<const double>)>& store);
+
+  /// `value` is an `Enum`, or an optional one.
+  template <class Enum, class Value>
+  void choice(const char* name, Value& value, const char* help) {
+    word(name, help, [name = std::string_view(name), &value](const std::string& text) {
+      value = from_name<Enum>(name.substr(0, name.find(',')), text);
+    });
+  }
+
+ private:
+  void word(const char* name, const char* help,
+            const std::function<void(const std::string&)>& store);
+
+  CLI::App& app_;
+};
+
+struct Request {
+  enum class Action { nothing, describe, process };
+  Action action = Action::nothing;  ///< nothing: help or the version has been printed
+  const Command* command = nullptr;
+  Settings settings;
+};
+
+/// Throws UsageError.
+Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char** argv);
+
+}  // namespace subtexel::cli

@@ -1,0 +1,73 @@
+#include <fmt/core.h>
+
+#include "command_line.hpp"
+
+namespace subtexel::cli {
+namespace {
+
+// `count` channels of an interleaved image, from `first` on.
+ImageView some_channels(const ImageView& image, int first, int count) {
+  const ImageView view =
+      ImageView::strided(static_cast<std::byte*>(image.data()) + first * image.strides().channel,
+                         image.type(), {image.width(), image.height(), count}, image.strides());
+  return view.on(image.device().value());
+}
+
+Format format_of(const ImageView& image) {
+  return image.channels() < 3 ? Format::gray : (has_alpha(image) ? Format::rgba : Format::rgb);
+}
+
+class ConvertCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"convert", "Change the file format, channels or depth of images",
+            "  subtexel convert logo.png logo.jpg --background black\n"
+            "  subtexel convert photo.jpg grey.png --to gray --dtype uint16"};
+  }
+
+  void declare(Options& options) override {
+    options.choice<Format>("--to,--target", target_, "gray, rgb, bgr, rgba or bgra");
+    options.choice<Type>("--dtype", type_, "uint8 or uint16");
+    options.number("--fill", fill_, "Value of a new alpha channel; opaque by default");
+  }
+
+  void check() const override {
+    if (!type_ || type_ == Type::uint8 || type_ == Type::uint16) return;
+    throw UsageError(
+        fmt::format("--dtype='{}' suits no file format; use uint8 or uint16", name_of(*type_)));
+  }
+
+  void prepare(Image& image, const Fill& background) const override {
+    if (target_ && channels_of(*target_) != 4 && has_alpha(image)) {
+      image = flattened(image, background);
+    }
+  }
+
+  [[nodiscard]] Output output_for(const ImageView& input) const override {
+    return {type_.value_or(input.type()),
+            {input.width(), input.height(), target_ ? channels_of(*target_) : input.channels()}};
+  }
+
+  [[nodiscard]] double cpu_rate() const override { return 10e9; }
+
+  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+    const ConvertOptions options{format_of(input), target_.value_or(format_of(input)), fill_};
+    if (input.channels() != 2) return convert(context, input, output, options);
+    // No format is grey with alpha, so the two go apart.
+    convert(context, some_channels(input, 0, 1),
+            some_channels(output, 0, channels_of(options.target)), options);
+    convert(context, some_channels(input, 1, 1), some_channels(output, output.channels() - 1, 1),
+            {Format::gray, Format::gray});
+  }
+
+ private:
+  std::optional<Format> target_;
+  std::optional<Type> type_;
+  std::optional<double> fill_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> convert_command() { return std::make_unique<ConvertCommand>(); }
+
+}  // namespace subtexel::cli

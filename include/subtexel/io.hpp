@@ -1,0 +1,69 @@
+// Image files: PNG and JPEG. Link subtexel::io. All pixels here are on the host.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "subtexel/fill.hpp"
+#include "subtexel/image.hpp"
+
+namespace subtexel {
+
+/// Describes the pixels that read() gives by default.
+struct Metadata {
+  std::string format = {};  ///< "png" or "jpeg"
+  Shape shape = {};         ///< upright
+  Type type = Type::uint8;
+  int orientation = 1;  ///< of the stored pixels, as EXIF numbers it: 1 (upright) to 8
+  std::vector<std::byte> icc_profile = {};
+  std::vector<std::byte> exif = {};  ///< from the TIFF header on
+};
+
+enum class Color {
+  keep,  ///< The stored values.
+  srgb,  ///< Converted through the file's profile, if it has one.
+};
+
+struct ReadOptions {
+  bool orient = true;
+  Color color = Color::keep;
+  /// A larger image is refused from its header.
+  std::int64_t max_pixels = std::int64_t{1} << 29;
+};
+
+/// Grey, grey and alpha, RGB or RGBA, in the file's own depth. The content decides the format.
+Image read(const std::filesystem::path& path, const ReadOptions& options = {});
+Image read(std::span<const std::byte> file, const ReadOptions& options = {});
+
+/// Decodes no pixels.
+Metadata read_metadata(const std::filesystem::path& path);
+Metadata read_metadata(std::span<const std::byte> file);
+
+struct WriteOptions {
+  int quality = 90;  ///< 1 to 100, for JPEG
+  /// Gives the profile, which is left out if it is not for these channels, and the EXIF data,
+  /// whose orientation is reset and whose thumbnail is dropped.
+  std::optional<Metadata> metadata = std::nullopt;
+  /// Needed for an image with alpha in a format without it: see flattened().
+  std::optional<Fill> background = std::nullopt;
+};
+
+/// The extension decides the format. A type that it cannot hold is scaled to one that it can. The
+/// file is replaced whole or not at all.
+void write(const std::filesystem::path& path, const ImageView& image,
+           const WriteOptions& options = {});
+
+/// The format that write() uses for `path`, or empty if the extension is unknown.
+std::optional<std::string_view> format_of(const std::filesystem::path& path);
+
+/// An image of 2 or 4 channels, laid over a grey or RGB background in the image's own units. Grey
+/// over a colour becomes RGB.
+Image flattened(const ImageView& image, const Fill& background);
+
+}  // namespace subtexel

@@ -1,0 +1,57 @@
+#include "io/formats.hpp"
+
+#include <strings.h>
+
+#include <array>
+
+#include <fmt/ranges.h>
+
+#include "core/fail.hpp"
+
+namespace subtexel {
+namespace io {
+namespace {
+
+constexpr std::array kFormats{&kJpeg, &kPng};
+
+const FileFormat* find_by_extension(const std::filesystem::path& path) {
+  const std::string extension = path.extension();
+  for (const FileFormat* format : kFormats) {
+    for (const std::string_view known : format->extensions) {
+      if (strcasecmp(extension.c_str(), std::string(known).c_str()) == 0) return format;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const FileFormat& format_with_content(ByteSpan file) {
+  if (file.empty()) detail::fail(ErrorCode::file, "the file is empty");
+  std::vector<std::string_view> names;
+  for (const FileFormat* format : kFormats) {
+    if (starts_with(file, format->signature)) return *format;
+    names.push_back(format->name);
+  }
+  detail::fail(ErrorCode::file, "its format is unknown; save it as one of {}",
+               fmt::join(names, ", "));
+}
+
+const FileFormat& format_with_extension(const std::filesystem::path& path) {
+  if (const FileFormat* format = find_by_extension(path)) return *format;
+  std::vector<std::string_view> known;
+  for (const FileFormat* format : kFormats) {
+    known.insert(known.end(), format->extensions.begin(), format->extensions.end());
+  }
+  detail::reject("the extension '{}' names no format; use one of {}", path.extension().string(),
+                 fmt::join(known, ", "));
+}
+
+}  // namespace io
+
+std::optional<std::string_view> format_of(const std::filesystem::path& path) {
+  const io::FileFormat* format = io::find_by_extension(path);
+  return format == nullptr ? std::nullopt : std::optional(format->name);
+}
+
+}  // namespace subtexel

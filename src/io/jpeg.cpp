@@ -1,0 +1,229 @@
+// JPEG, through libjpeg-turbo. Its error callback throws, and the exception passes through its
+// frames.
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <memory>
+
+#include <jpeglib.h>
+// jerror.h needs jpeglib.h's configuration.
+#include <jerror.h>
+
+#include "core/fail.hpp"
+#include "io/exif.hpp"
+#include "io/profile.hpp"
+
+namespace subtexel::io {
+namespace {
+
+using detail::fail;
+
+constexpr int kExifMarker = JPEG_APP0 + 1;
+constexpr int kProfileMarker = JPEG_APP0 + 2;
+constexpr unsigned kMaxSegmentBytes = 65533;
+
+std::string last_message(j_common_ptr jpeg) {
+  std::array<char, JMSG_LENGTH_MAX> text{};
+  jpeg->err->format_message(jpeg, text.data());
+  return text.data();
+}
+
+class Reader {
+ public:
+  Reader() {
+    jpeg_.err = jpeg_std_error(&errors_);
+    errors_.error_exit = throw_error;
+    errors_.emit_message = judge_warning;
+    jpeg_create_decompress(&jpeg_);
+    jpeg_.client_data = this;
+  }
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+  ~Reader() { jpeg_destroy_decompress(&jpeg_); }
+
+  Metadata read_header(ByteSpan file) {
+    jpeg_mem_src(&jpeg_, c_bytes(file), file.size());
+    jpeg_save_markers(&jpeg_, kExifMarker, kMaxSegmentBytes);
+    jpeg_save_markers(&jpeg_, kProfileMarker, kMaxSegmentBytes);
+    jpeg_read_header(&jpeg_, TRUE);
+    if (jpeg_.out_color_space == JCS_UNKNOWN) {
+      fail(ErrorCode::file, "the JPEG has {} components; only grey, RGB and CMYK can be read",
+           jpeg_.num_components);
+    }
+    notices_missing_data_ = jpeg_.arith_code == 0 && jpeg_has_multiple_scans(&jpeg_) == 0;
+    return {.shape = {static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height),
+                      jpeg_.num_components == 1 ? 1 : 3},
+            .icc_profile = has_inks() ? Bytes() : profile(),
+            .exif = exif()};
+  }
+
+  void read_pixels(const ImageView& pixels) {
+    if (!has_inks()) return read_rows(pixels);
+    // Photoshop stores 255 for no ink, and every other program follows it.
+    const Image inks(Type::uint8, {pixels.width(), pixels.height(), 4});
+    const Bytes ink_profile = profile();
+    read_rows(inks);
+    inks_to_srgb(ink_profile, inks, pixels);
+  }
+
+ private:
+  static void throw_error(j_common_ptr jpeg) {
+    const int code = jpeg->err->msg_code;
+    if (code == JERR_BAD_PRECISION) {
+      fail(ErrorCode::file, "it is a {}-bit JPEG; only 8-bit ones can be read",
+           jpeg->err->msg_parm.i[0]);
+    }
+    if (code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
+    if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER) {
+      fail(ErrorCode::file, "the JPEG data is cut short");
+    }
+    fail(ErrorCode::file, "the JPEG data is damaged or of an unsupported kind ({})",
+         last_message(jpeg));
+  }
+
+  // libjpeg only warns where it makes up pixels. A file that lacks just its end marker is whole.
+  static void judge_warning(j_common_ptr jpeg, int /*level*/) {
+    switch (jpeg->err->msg_code) {
+      case JWRN_JPEG_EOF:
+        if (static_cast<const Reader*>(jpeg->client_data)->notices_missing_data_) return;
+        [[fallthrough]];
+      case JWRN_HIT_MARKER:
+      case JWRN_HUFF_BAD_CODE:
+      case JWRN_ARITH_BAD_CODE:
+      case JWRN_MUST_RESYNC: return throw_error(jpeg);
+      default: return;
+    }
+  }
+
+  [[nodiscard]] bool has_inks() const { return jpeg_.out_color_space == JCS_CMYK; }
+
+  Bytes profile() {
+    JOCTET* data = nullptr;
+    unsigned size = 0;
+    jpeg_read_icc_profile(&jpeg_, &data, &size);
+    const std::unique_ptr<void, decltype(&std::free)> owner(data, std::free);
+    return bytes_from(data, size);
+  }
+
+  [[nodiscard]] Bytes exif() const {
+    for (auto* marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
+      const ByteSpan segment = std::as_bytes(std::span(marker->data, marker->data_length));
+      if (marker->marker == kExifMarker && starts_with(segment, kExifPrefix)) {
+        return {segment.begin() + std::ssize(kExifPrefix), segment.end()};
+      }
+    }
+    return {};
+  }
+
+  void read_rows(const ImageView& pixels) {
+    jpeg_start_decompress(&jpeg_);
+    while (jpeg_.output_scanline < jpeg_.output_height) {
+      JSAMPROW row = row_of(pixels, jpeg_.output_scanline);
+      jpeg_read_scanlines(&jpeg_, &row, 1);
+    }
+  }
+
+  jpeg_error_mgr errors_{};
+  jpeg_decompress_struct jpeg_{};
+  bool notices_missing_data_ = false;  // the decoder then warns if pixels depended on it
+};
+
+class Writer {
+ public:
+  Writer() {
+    jpeg_.err = jpeg_std_error(&errors_);
+    errors_.error_exit = [](j_common_ptr jpeg) {
+      fail(ErrorCode::file, "it cannot be stored as JPEG ({})", last_message(jpeg));
+    };
+    jpeg_create_compress(&jpeg_);
+    jpeg_.client_data = &file_;
+    jpeg_.dest = &destination_;
+  }
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer() { jpeg_destroy_compress(&jpeg_); }
+
+  Bytes write(const Picture& picture) {
+    configure(picture);
+    jpeg_start_compress(&jpeg_, TRUE);
+    write_segments(picture);
+    for (int y = 0; y < picture.pixels.height(); ++y) {
+      JSAMPROW row = row_of(picture.pixels, y);
+      jpeg_write_scanlines(&jpeg_, &row, 1);
+    }
+    jpeg_finish_compress(&jpeg_);
+    file_.resize(file_.size() - destination_.free_in_buffer);
+    return std::move(file_);
+  }
+
+ private:
+  static boolean grow(j_compress_ptr jpeg) {
+    Bytes& file = *static_cast<Bytes*>(jpeg->client_data);
+    const std::size_t used = file.size();
+    file.resize(2 * used + (1 << 16));
+    jpeg->dest->next_output_byte = reinterpret_cast<JOCTET*>(file.data() + used);
+    jpeg->dest->free_in_buffer = file.size() - used;
+    return TRUE;
+  }
+
+  void configure(const Picture& picture) {
+    const Shape shape = picture.pixels.shape();
+    jpeg_.image_width = static_cast<JDIMENSION>(shape.width);
+    jpeg_.image_height = static_cast<JDIMENSION>(shape.height);
+    jpeg_.input_components = shape.channels;
+    jpeg_.in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+    jpeg_set_defaults(&jpeg_);
+    jpeg_set_quality(&jpeg_, picture.quality, TRUE);
+    // At high quality, halved chroma would be the largest loss.
+    constexpr int kFullChromaQuality = 90;
+    if (picture.quality >= kFullChromaQuality) {
+      jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
+    }
+  }
+
+  void write_segments(const Picture& picture) {
+    if (!picture.exif.empty()) {
+      const Bytes segment = with_exif_prefix(picture.exif);
+      if (segment.size() > kMaxSegmentBytes) {
+        fail(ErrorCode::file,
+             "the EXIF data has {} bytes, but JPEG holds {}; write PNG, or drop it", segment.size(),
+             kMaxSegmentBytes);
+      }
+      jpeg_write_marker(&jpeg_, kExifMarker, c_bytes(segment),
+                        static_cast<unsigned>(segment.size()));
+    }
+    if (!picture.icc_profile.empty()) {
+      jpeg_write_icc_profile(&jpeg_, c_bytes(picture.icc_profile),
+                             static_cast<unsigned>(picture.icc_profile.size()));
+    }
+  }
+
+  Bytes file_;
+  jpeg_error_mgr errors_{};
+  jpeg_destination_mgr destination_{nullptr, 0, [](j_compress_ptr jpeg) { grow(jpeg); }, grow,
+                                    [](j_compress_ptr) {}};
+  jpeg_compress_struct jpeg_{};
+};
+
+void decode(ByteSpan file, const Destination& destination) {
+  Reader reader;
+  if (const auto pixels = destination(reader.read_header(file))) reader.read_pixels(*pixels);
+}
+
+Bytes encode(const Picture& picture) { return Writer().write(picture); }
+
+constexpr std::string_view kExtensions[] = {".jpg", ".jpeg", ".jpe", ".jfif"};
+
+}  // namespace
+
+const FileFormat kJpeg{.name = "jpeg",
+                       .signature = "\xFF\xD8\xFF",
+                       .extensions = kExtensions,
+                       .deepest = Type::uint8,
+                       .has_alpha = false,
+                       .max_side = JPEG_MAX_DIMENSION,
+                       .decode = decode,
+                       .encode = encode};
+
+}  // namespace subtexel::io

@@ -1,0 +1,160 @@
+// PNG, through libpng. Its error callback throws, and the exception passes through its frames.
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include <png.h>
+
+#include "core/fail.hpp"
+#include "io/formats.hpp"
+
+namespace subtexel::io {
+namespace {
+
+using detail::fail;
+
+void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
+
+void use_host_byte_order(png_structp png) {
+  if (std::endian::native == std::endian::little) png_set_swap(png);
+}
+
+class Reader {
+ public:
+  explicit Reader(ByteSpan file)
+      : unread_(file),
+        png_(png_create_read_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_error, ignore_warning)),
+        info_(png_create_info_struct(png_)) {}
+  Reader(const Reader&) = delete;
+  Reader& operator=(const Reader&) = delete;
+  ~Reader() { png_destroy_read_struct(&png_, &info_, nullptr); }
+
+  Metadata read_header() {
+    if (info_ == nullptr) throw std::bad_alloc();
+    png_set_read_fn(png_, &unread_, take_bytes);
+    png_set_user_limits(png_, kMaxSide, kMaxSide);
+    // Old sRGB profiles that libpng calls incorrect are common, and still say what was meant.
+    png_set_option(png_, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    png_read_info(png_, info_);
+    png_set_expand(png_);
+    use_host_byte_order(png_);
+    passes_ = png_set_interlace_handling(png_);
+    png_read_update_info(png_, info_);
+
+    Metadata header{.shape = {static_cast<int>(png_get_image_width(png_, info_)),
+                              static_cast<int>(png_get_image_height(png_, info_)),
+                              png_get_channels(png_, info_)},
+                    .type = png_get_bit_depth(png_, info_) == 16 ? Type::uint16 : Type::uint8};
+    png_charp name = nullptr;
+    int compression = 0;
+    png_bytep data = nullptr;
+    png_uint_32 size = 0;
+    if (png_get_iCCP(png_, info_, &name, &compression, &data, &size) != 0) {
+      header.icc_profile = bytes_from(data, size);
+    }
+    if (png_get_eXIf_1(png_, info_, &size, &data) != 0) header.exif = bytes_from(data, size);
+    return header;
+  }
+
+  void read_pixels(const ImageView& pixels) {
+    for (int pass = 0; pass < passes_; ++pass) {
+      for (int y = 0; y < pixels.height(); ++y) png_read_row(png_, row_of(pixels, y), nullptr);
+    }
+  }
+
+ private:
+  static void throw_error(png_structp /*png*/, png_const_charp message) {
+    fail(ErrorCode::file, "the PNG data is damaged ({})", message);
+  }
+
+  static void take_bytes(png_structp png, png_bytep target, std::size_t size) {
+    ByteSpan& unread = *static_cast<ByteSpan*>(png_get_io_ptr(png));
+    if (size > unread.size()) fail(ErrorCode::file, "the PNG data is cut short");
+    std::memcpy(target, unread.data(), size);
+    unread = unread.subspan(size);
+  }
+
+  ByteSpan unread_;
+  png_structp png_;
+  png_infop info_;
+  int passes_ = 1;
+};
+
+class Writer {
+ public:
+  Writer()
+      : png_(png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_error, ignore_warning)),
+        info_(png_create_info_struct(png_)) {}
+  Writer(const Writer&) = delete;
+  Writer& operator=(const Writer&) = delete;
+  ~Writer() { png_destroy_write_struct(&png_, &info_); }
+
+  Bytes write(const Picture& picture) {
+    if (info_ == nullptr) throw std::bad_alloc();
+    Bytes file;
+    png_set_write_fn(png_, &file, append_bytes, [](png_structp) {});
+    write_header(picture);
+    use_host_byte_order(png_);
+    for (int y = 0; y < picture.pixels.height(); ++y)
+      png_write_row(png_, row_of(picture.pixels, y));
+    png_write_end(png_, nullptr);
+    return file;
+  }
+
+ private:
+  static void throw_error(png_structp /*png*/, png_const_charp message) {
+    fail(ErrorCode::file, "it cannot be stored as PNG ({})", message);
+  }
+
+  static void append_bytes(png_structp png, png_bytep source, std::size_t size) {
+    Bytes& file = *static_cast<Bytes*>(png_get_io_ptr(png));
+    const ByteSpan bytes = std::as_bytes(std::span(source, size));
+    file.insert(file.end(), bytes.begin(), bytes.end());
+  }
+
+  void write_header(const Picture& picture) {
+    const Shape shape = picture.pixels.shape();
+    png_set_user_limits(png_, kMaxSide, kMaxSide);
+    png_set_option(png_, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    png_set_IHDR(png_, info_, static_cast<png_uint_32>(shape.width),
+                 static_cast<png_uint_32>(shape.height), 8 * size_of(picture.pixels.type()),
+                 (shape.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) |
+                     (shape.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0),
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (!picture.icc_profile.empty()) {
+      png_set_iCCP(png_, info_, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
+                   c_bytes(picture.icc_profile),
+                   static_cast<png_uint_32>(picture.icc_profile.size()));
+    }
+    if (!picture.exif.empty()) {
+      png_set_eXIf_1(png_, info_, static_cast<png_uint_32>(picture.exif.size()),
+                     const_cast<png_bytep>(c_bytes(picture.exif)));
+    }
+    png_write_info(png_, info_);
+  }
+
+  png_structp png_;
+  png_infop info_;
+};
+
+void decode(ByteSpan file, const Destination& destination) {
+  Reader reader(file);
+  if (const auto pixels = destination(reader.read_header())) reader.read_pixels(*pixels);
+}
+
+Bytes encode(const Picture& picture) { return Writer().write(picture); }
+
+constexpr std::string_view kExtensions[] = {".png"};
+
+}  // namespace
+
+const FileFormat kPng{.name = "png",
+                      .signature = "\x89PNG",
+                      .extensions = kExtensions,
+                      .deepest = Type::uint16,
+                      .has_alpha = true,
+                      .max_side = kMaxSide,
+                      .decode = decode,
+                      .encode = encode};
+
+}  // namespace subtexel::io

@@ -1,0 +1,64 @@
+#include "core/checks.hpp"
+#include "io/exif.hpp"
+#include "io/file.hpp"
+#include "io/profile.hpp"
+#include "subtexel/convert.hpp"
+
+namespace subtexel {
+namespace {
+
+void check_size(Shape shape, std::int64_t max_pixels) {
+  if (std::int64_t{shape.width} * shape.height <= max_pixels) return;
+  detail::fail(ErrorCode::file,
+               "the image is {}x{}, past the limit of {} pixels; if that is right, raise "
+               "max_pixels (--max-pixels)",
+               shape.width, shape.height, max_pixels);
+}
+
+}  // namespace
+
+Image read(std::span<const std::byte> file, const ReadOptions& options) {
+  detail::check_known(options.color);
+  if (options.max_pixels < 1) {
+    detail::reject("max_pixels={} is out of range; give 1 or more", options.max_pixels);
+  }
+  Metadata header;
+  std::optional<Image> stored;
+  io::format_with_content(file).decode(file, [&](Metadata found) {
+    header = std::move(found);
+    check_size(header.shape, options.max_pixels);
+    return stored.emplace(header.type, header.shape).view();
+  });
+  if (options.color == Color::srgb && !header.icc_profile.empty()) {
+    io::convert_to_srgb(header.icc_profile, stored.value());
+  }
+  const int orientation = options.orient ? io::orientation_in(header.exif) : 1;
+  if (orientation == 1) return std::move(stored.value());
+  Image turned(header.type, io::upright(header.shape, orientation));
+  Context context = Context::cpu(1);
+  copy(context, io::upright(stored.value(), orientation), turned);
+  return turned;
+}
+
+Metadata read_metadata(std::span<const std::byte> file) {
+  const io::FileFormat& format = io::format_with_content(file);
+  Metadata metadata;
+  format.decode(file, [&](Metadata found) {
+    metadata = std::move(found);
+    return std::nullopt;
+  });
+  metadata.format = format.name;
+  metadata.orientation = io::orientation_in(metadata.exif);
+  metadata.shape = io::upright(metadata.shape, metadata.orientation);
+  return metadata;
+}
+
+Image read(const std::filesystem::path& path, const ReadOptions& options) {
+  return io::naming_file("read", path, [&] { return read(io::load_file(path), options); });
+}
+
+Metadata read_metadata(const std::filesystem::path& path) {
+  return io::naming_file("read", path, [&] { return read_metadata(io::load_file(path)); });
+}
+
+}  // namespace subtexel
