@@ -1,0 +1,42 @@
+// Python values to C++ ones. Unlike nanobind's own errors, these name the argument.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <nanobind/nanobind.h>
+
+#include "subtexel/subtexel.hpp"
+
+namespace subtexel::python {
+
+namespace nb = nanobind;
+
+struct Argument {
+  const char* name;
+  nb::handle value;
+};
+
+std::int64_t to_int64(Argument argument);
+int to_int(Argument argument);
+double to_double(Argument argument);
+bool to_bool(Argument argument);
+std::string_view to_text(Argument argument);
+Rect to_rect(Argument argument);
+Box to_box(Argument argument);
+Fill to_fill(Argument argument);
+
+template <class Enum>
+Enum to_enum(Argument argument) {
+  return from_name<Enum>(argument.name, to_text(argument));
+}
+
+template <class T>
+std::optional<T> unless_none(T (*to_value)(Argument), Argument argument) {
+  if (argument.value.is_none()) return std::nullopt;
+  return to_value(argument);
+}
+
+}  // namespace subtexel::python

@@ -1,0 +1,13 @@
+// Each of these adds one file's names to the module. subtexel/_native.pyi lists them.
+#pragma once
+
+#include "arguments.hpp"
+
+namespace subtexel::python {
+
+void bind_arrays(nb::module_& module);
+void bind_convert(nb::module_& module);
+void bind_files(nb::module_& module);
+void bind_resize(nb::module_& module);
+
+}  // namespace subtexel::python

@@ -1,0 +1,78 @@
+// The module itself: errors, contexts and facts about the machine.
+#include <nanobind/stl/string.h>
+
+#include "bindings.hpp"
+
+namespace subtexel::python {
+namespace {
+
+PyObject* exception_for(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::invalid_argument: return PyExc_ValueError;
+    case ErrorCode::unsupported_type: return PyExc_TypeError;
+    case ErrorCode::file: return PyExc_OSError;
+    default: return PyExc_RuntimeError;
+  }
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+  try {
+    std::rethrow_exception(thrown);
+  } catch (const Error& error) {
+    // A message may hold a path, which need not be UTF-8.
+    PyErr_SetObject(exception_for(error.code()),
+                    nb::steal(PyUnicode_DecodeFSDefault(error.what())).ptr());
+  }
+}
+
+nb::dict describe_machine() {
+  const Info found = info();
+  nb::list gpus;
+  for (const GpuInfo& gpu : found.gpus) {
+    nb::dict fields;
+    fields["index"] = gpu.index;
+    fields["name"] = gpu.name;
+    fields["compute_capability"] = gpu.compute_capability;
+    fields["memory_bytes"] = gpu.memory_bytes;
+    gpus.append(fields);
+  }
+  nb::dict fields;
+  fields["version"] = found.version;
+  fields["vector_target"] = found.vector_target;
+  fields["built_with_cuda"] = found.built_with_cuda;
+  fields["gpus"] = gpus;
+  return fields;
+}
+
+void bind_runtime(nb::module_& module) {
+  module.attr("VERSION") = version();
+  module.def("info", describe_machine);
+  nb::class_<Context>(module, "Context")
+      .def_static(
+          "cpu",
+          [](nb::handle threads) {
+            return Context::cpu(to_int({"threads", threads}));
+          },
+          nb::arg().none())
+      .def_static("cuda", [](int device) { return Context::cuda(device); })
+      .def("set_stream",
+           [](Context& context, std::uintptr_t stream) {
+             context.set_stream(reinterpret_cast<Stream>(stream));
+           })
+      .def("synchronize", &Context::synchronize, nb::call_guard<nb::gil_scoped_release>());
+}
+
+}  // namespace
+}  // namespace subtexel::python
+
+NB_MODULE(_native, module) {
+  using namespace subtexel::python;
+  // A daemon thread's contexts outlive the interpreter.
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  bind_runtime(module);
+  bind_arrays(module);
+  bind_convert(module);
+  bind_files(module);
+  bind_resize(module);
+}

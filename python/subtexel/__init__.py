@@ -1,0 +1,19 @@
+"""Fast, exact image operations for NumPy, PyTorch and CuPy arrays, on GPUs and CPUs."""
+
+from subtexel import _native
+from subtexel._convert import convert
+from subtexel._files import Metadata, read, read_metadata, write
+from subtexel._resize import resize
+from subtexel._runtime import info, set_num_threads
+
+__all__ = [
+    "Metadata",
+    "convert",
+    "info",
+    "read",
+    "read_metadata",
+    "resize",
+    "set_num_threads",
+    "write",
+]
+__version__: str = _native.VERSION

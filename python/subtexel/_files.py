@@ -1,0 +1,117 @@
+"""Image files."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from numpy.typing import NDArray
+
+from subtexel import _native
+from subtexel._axes import axes_of
+from subtexel._libraries import library_of
+from subtexel._types import Layout
+
+PathOrBytes = str | os.PathLike[str] | bytes | bytearray | memoryview
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Metadata:
+    """Describes the pixels that `read` gives by default.
+
+    Attributes:
+        format: "png" or "jpeg".
+        width, height: When upright.
+        dtype, depth: The element type, and its bits.
+        orientation: Of the stored pixels, as EXIF numbers it: 1 (upright) to 8.
+        exif: From the TIFF header on.
+    """
+
+    format: str
+    width: int
+    height: int
+    channels: int
+    dtype: str
+    depth: int
+    orientation: int
+    icc_profile: bytes | None = field(repr=False)
+    exif: bytes | None = field(repr=False)
+
+
+def _decode(path_or_bytes: PathOrBytes, decoder: Callable[[bytes], _T]) -> _T:
+    if isinstance(path_or_bytes, bytes | bytearray | memoryview):
+        name, content = "the bytes", bytes(path_or_bytes)
+    elif isinstance(path_or_bytes, str | os.PathLike):
+        path = os.fsdecode(path_or_bytes)
+        name, content = f"'{path}'", Path(path).read_bytes()
+    else:
+        raise TypeError(
+            f"path_or_bytes is a {type(path_or_bytes).__name__}; give a path, or a file's bytes"
+        )
+    try:
+        return decoder(content)
+    except OSError as error:
+        raise OSError(f"cannot read {name}: {error}") from None
+
+
+def read(
+    path_or_bytes: PathOrBytes,
+    *,
+    orient: bool = True,
+    color: Literal["keep", "srgb"] = "keep",
+    max_pixels: int = _native.MAX_PIXELS,
+) -> NDArray[Any]:
+    """Decode a PNG or JPEG into (H, W) or (H, W, C), in RGB order and the file's own depth.
+
+    Args:
+        orient: Turn the image upright, as its EXIF data says.
+        color: "keep" gives the stored values; "srgb" converts through the file's profile. CMYK
+            always becomes RGB.
+        max_pixels: A larger image is refused from its header.
+    """
+    return _decode(path_or_bytes, lambda file: _native.read(file, (orient, color, max_pixels)))
+
+
+def read_metadata(path_or_bytes: PathOrBytes) -> Metadata:
+    """Describe a PNG or JPEG without decoding its pixels."""
+    return Metadata(**_decode(path_or_bytes, _native.read_metadata))
+
+
+def write(
+    path: str | os.PathLike[str],
+    image: Any,
+    *,
+    quality: int = 90,
+    metadata: Metadata | None = None,
+    background: float | Sequence[float] | None = None,
+    layout: Layout | None = None,
+) -> None:
+    """Store a host image as PNG or JPEG, by the extension. A file is replaced whole or not at all.
+
+    A type that the format cannot hold is scaled to one that it can, with floats in 0..1.
+
+    Args:
+        quality: 1 to 100, for JPEG.
+        metadata: From `read_metadata`. Its profile and EXIF data are stored, with the orientation
+            reset.
+        background: A grey or (R, G, B) in the image's units, to lay the image over if it has
+            alpha and the format does not.
+        layout: "chw" if the channels come first.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path is a {type(path).__name__}; give the path first, then the image")
+    name = os.fsdecode(path)
+    if "\0" in name:
+        raise ValueError(f"path={name!r} has a null character; leave it out")
+    if metadata is not None and not isinstance(metadata, Metadata):
+        raise TypeError(f"metadata is a {type(metadata).__name__}; give read_metadata's result")
+    array = library_of("image", image).describe("image", image, None)
+    if array.gpu is not None:
+        raise ValueError(f"image is on GPU {array.gpu}; copy it to the host to write it")
+    axes = axes_of("image", array.shape, layout)
+    if "n" in axes:
+        raise ValueError(f"image is a batch, of the shape {array.shape}; write one at a time")
+    profile, exif = (metadata.icc_profile, metadata.exif) if metadata else (None, None)
+    _native.write(name, array.images(axes), profile or b"", exif or b"", (quality, background))

@@ -1,0 +1,48 @@
+"""One adapter for each array library. None imports a library that the caller has not."""
+
+import functools
+import sys
+from typing import Any
+
+from subtexel._libraries.base import Library
+from subtexel._libraries.cupy import CuPy
+from subtexel._libraries.dlpack import DLPack
+from subtexel._libraries.host import Host
+from subtexel._libraries.torch import Torch
+
+_DLPACK_HOST = (1, 3)  # plain and pinned
+_DLPACK_GPU = (2, 13)  # plain and managed
+
+
+@functools.cache
+def _adapter(kind: type[Library]) -> Library:
+    return kind()
+
+
+@functools.lru_cache(maxsize=64)
+def _library_for(kind: type) -> Library | None:
+    for module, array, adapter in (
+        ("numpy", "ndarray", Host),
+        ("torch", "Tensor", Torch),
+        ("cupy", "ndarray", CuPy),
+    ):
+        if issubclass(kind, getattr(sys.modules.get(module), array, ())):
+            return _adapter(adapter)
+    return None
+
+
+def library_of(name: str, array: Any) -> Library:
+    kind: type = type(array)
+    library = _library_for(kind)
+    if library is not None:
+        return library
+    if hasattr(array, "__dlpack_device__"):
+        device_type = array.__dlpack_device__()[0]
+        if device_type in _DLPACK_GPU:
+            return _adapter(DLPack)
+        if device_type not in _DLPACK_HOST:
+            raise ValueError(
+                f"{name} is on a device of DLPack's type {device_type}; move it to the CPU or a "
+                "CUDA GPU"
+            )
+    return _adapter(Host)

@@ -1,0 +1,40 @@
+from abc import ABC, abstractmethod
+from typing import Any
+
+from subtexel import _native
+
+
+class Library(ABC):
+    """What a call needs from an array library. A stream of None is the library's current one."""
+
+    @abstractmethod
+    def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
+        """The memory of the argument called `name`, which will be read on `stream`."""
+
+    def describe_output(self, array: Any, stream: int) -> _native.Array:
+        """The memory of `out`, which will be written on `stream`."""
+        return self.describe("out", array, stream)
+
+    @abstractmethod
+    def empty(
+        self,
+        context: _native.Context,
+        shape: tuple[int, ...],
+        dtype: str,
+        gpu: int | None,
+        stream: int | None,
+    ) -> tuple[Any, _native.Array]:
+        """A new packed array for use on `stream`, and its memory."""
+
+    def current_stream(self, gpu: int) -> int:
+        return 0
+
+    def keep_for_stream(self, array: Any, context: _native.Context, stream: int) -> None:
+        """Keep a GPU array's memory from other uses until `stream` has passed its queued work."""
+        context.synchronize()
+
+    def of_kind(self, image: Any, result: Any) -> Any:
+        """What `empty` made, as the kind of array that `image` is."""
+        if type(image) is type(result) or not hasattr(image, "__array_namespace__"):
+            return result
+        return image.__array_namespace__().from_dlpack(result)

@@ -1,0 +1,90 @@
+"""CuPy arrays."""
+
+import sys
+import threading
+from typing import Any
+
+import numpy as np
+
+from subtexel import _native
+from subtexel._libraries.base import Library
+from subtexel._types import TYPE_NAMES, unsupported_type
+
+_NAMES = {np.dtype(name): name for name in TYPE_NAMES}
+
+
+class _Handle:
+    """A stream that somebody else owns, in the form that CuPy takes."""
+
+    def __init__(self, handle: int) -> None:
+        self._handle = handle
+
+    def __cuda_stream__(self) -> tuple[int, int]:
+        return 0, self._handle
+
+
+class CuPy(Library):
+    def __init__(self) -> None:
+        self._cupy = sys.modules["cupy"]
+        self._lock = threading.Lock()
+        self._kept: dict[tuple[int, int], list[tuple[Any, Any]]] = {}
+
+    def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
+        if array.dtype not in _NAMES:
+            raise unsupported_type(f"{name} has the type {array.dtype}")
+        data = array.data
+        return _native.Array(
+            data.ptr, _NAMES[array.dtype], array.shape, array.strides, 1, data.device_id
+        )
+
+    def empty(
+        self,
+        context: _native.Context,
+        shape: tuple[int, ...],
+        dtype: str,
+        gpu: int | None,
+        stream: int | None,
+    ) -> tuple[Any, _native.Array]:
+        cupy = self._cupy
+        with cupy.cuda.Device(gpu):
+            if stream is None:
+                result = cupy.empty(shape, dtype)
+            else:
+                with self._stream(stream):
+                    result = cupy.empty(shape, dtype)
+        return result, self.describe("the result", result, stream)
+
+    def current_stream(self, gpu: int) -> int:
+        return int(self._cupy.cuda.get_current_stream(gpu).ptr)
+
+    def keep_for_stream(self, array: Any, context: _native.Context, stream: int) -> None:
+        # CuPy gives a dropped array's memory straight back to the stream that allocated it, which
+        # may be another. So the array is held until a later call finds its work done.
+        if stream == 0 and not self._kept:
+            return
+        cuda = self._cupy.cuda
+        gpu = array.data.device_id
+        with cuda.Device(gpu), self._lock:
+            if stream != 0 and cuda.runtime.streamIsCapturing(stream):
+                return
+            self._release_finished()
+            if stream != 0:
+                event = cuda.Event(disable_timing=True)
+                cuda.runtime.eventRecord(event.ptr, stream)
+                self._kept.setdefault((gpu, stream), []).append((event, array))
+
+    def of_kind(self, image: Any, result: Any) -> Any:
+        return result
+
+    def _release_finished(self) -> None:
+        for key, kept in list(self._kept.items()):
+            while kept and kept[0][0].done:
+                del kept[0]
+            if not kept:
+                del self._kept[key]
+
+    def _stream(self, handle: int) -> Any:
+        cuda = self._cupy.cuda
+        if hasattr(cuda.Stream, "from_external"):
+            return cuda.Stream.from_external(_Handle(handle))
+        return cuda.ExternalStream(handle)

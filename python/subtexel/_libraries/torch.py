@@ -1,0 +1,74 @@
+"""PyTorch tensors, on the host or a GPU."""
+
+import sys
+from typing import Any
+
+from subtexel import _native
+from subtexel._libraries.base import Library
+from subtexel._types import TYPE_NAMES, unsupported_type
+
+
+class Torch(Library):
+    def __init__(self) -> None:
+        self._torch = torch = sys.modules["torch"]
+        self._types = {name: getattr(torch, name) for name in TYPE_NAMES}
+        self._names = {dtype: name for name, dtype in self._types.items()}
+
+    def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
+        if array.requires_grad:
+            raise ValueError(f"{name} requires grad, but subtexel has no gradients; detach() it")
+        if array.dtype not in self._names:
+            raise unsupported_type(f"{name} has the type {array.dtype}")
+        if not (array.is_cuda or array.is_cpu):
+            raise ValueError(f"{name} is on {array.device}; move it to the CPU or a CUDA GPU")
+        if array.layout is not self._torch.strided or array.is_nested or array.is_neg():
+            raise TypeError(f"{name} is a sparse, nested or lazy tensor; give a plain dense one")
+        return self._memory_of(array)
+
+    def describe_output(self, array: Any, stream: int) -> _native.Array:
+        memory = self.describe("out", array, stream)
+        if not array.is_inference():
+            # So that autograd notices if it had saved the older values.
+            self._torch.autograd.graph.increment_version(array)
+        return memory
+
+    def empty(
+        self,
+        context: _native.Context,
+        shape: tuple[int, ...],
+        dtype: str,
+        gpu: int | None,
+        stream: int | None,
+    ) -> tuple[Any, _native.Array]:
+        torch = self._torch
+        device = torch.device("cpu") if gpu is None else torch.device("cuda", gpu)
+        if gpu is None or stream is None:
+            result = torch.empty(shape, dtype=self._types[dtype], device=device)
+        else:
+            with torch.cuda.stream(self._stream(gpu, stream)):
+                result = torch.empty(shape, dtype=self._types[dtype], device=device)
+        return result, self._memory_of(result)
+
+    def current_stream(self, gpu: int) -> int:
+        return int(self._torch.cuda.current_stream(gpu).cuda_stream)
+
+    def keep_for_stream(self, array: Any, context: _native.Context, stream: int) -> None:
+        array.record_stream(self._stream(array.get_device(), stream))
+
+    def of_kind(self, image: Any, result: Any) -> Any:
+        return result
+
+    def _memory_of(self, array: Any) -> _native.Array:
+        return _native.Array(
+            array.data_ptr(),
+            self._names[array.dtype],
+            array.shape,
+            array.stride(),
+            array.element_size(),
+            array.get_device() if array.is_cuda else None,
+        )
+
+    def _stream(self, gpu: int, handle: int) -> Any:
+        cuda = self._torch.cuda
+        # ExternalStream(0) would be a new stream, not the default one.
+        return cuda.ExternalStream(handle, gpu) if handle else cuda.default_stream(gpu)

@@ -1,0 +1,65 @@
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from subtexel import _native
+from subtexel._call import Call
+from subtexel._types import Layout, keeps_kind
+
+Filter = Literal["nearest", "area", "box", "linear", "hamming", "cubic", "mitchell", "lanczos"]
+
+
+@keeps_kind
+def resize(
+    image: Any,
+    *,
+    width: int | None = None,
+    height: int | None = None,
+    scale: float | None = None,
+    shorter_side: int | None = None,
+    filter: Filter = "cubic",
+    antialias: bool = True,
+    crop: Sequence[int] | None = None,
+    box: Sequence[float] | None = None,
+    fit: Literal["stretch", "contain", "cover", "pad"] = "stretch",
+    enlarge: bool = True,
+    fill: float | Sequence[float] = 0,
+    alpha: Literal["none", "straight"] = "none",
+    linear_light: bool = False,
+    match: Literal["pillow", "opencv", "torch"] | None = None,
+    layout: Layout | None = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Resize an image or a batch, on the device that holds it.
+
+    With default options, 8-bit box, linear, hamming, cubic and lanczos give Pillow's bytes.
+
+    Args:
+        image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, float16 or float32.
+        width, height: The size. One alone keeps the aspect ratio; neither means that of `out`.
+        scale: Instead, a factor for both sides.
+        shorter_side: Instead, the length of the shorter side.
+        filter: "area" is exact pixel coverage; "cubic" has a = -0.5.
+        antialias: Widen the filter by the ratio when shrinking.
+        crop: (left, top, right, bottom) to slice out first.
+        box: The region to resize. It may be fractional, and the filter sees what is around it.
+        fit: How to keep the aspect ratio within `width` by `height`: "contain" makes the result
+            smaller, "cover" cuts off two ends, and "pad" adds bars of `fill`.
+        enlarge: False keeps the scale at or below 1.
+        fill: One value, or one for each channel, in the image's units.
+        alpha: With "straight", the last of 2 or 4 channels weights the others.
+        linear_light: Decode sRGB before filtering, and encode it afterwards.
+        match: Another library to reproduce where it differs.
+        layout: "chw" if the channels come first; "hwc" allows more than 4 of them last.
+        out: An array to write into and return. It may overlap the image.
+        stream: A CUDA stream, in place of the array library's current one.
+    """
+    options = _native.ResizeOptions(
+        (filter, antialias, crop, box, fit, enlarge, fill, alpha, linear_light, match)
+    )
+    call = Call(image, layout, out, stream)
+    if width is None and height is None and scale is None and shorter_side is None:
+        width, height = call.size_of_out() or (None, None)
+    size = _native.resized_size(call.source, (width, height, scale, shorter_side), options)
+    _native.resize(call.context, call.source, call.target(size=size), options)
+    return call.finish()

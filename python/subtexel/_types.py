@@ -1,0 +1,53 @@
+"""Element types, and the annotations that operations share."""
+
+from collections.abc import Callable
+from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar, cast, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+Layout = Literal["hwc", "chw"]
+
+TYPE_NAMES = ("uint8", "uint16", "float16", "float32")
+
+
+def unsupported_type(subject: str) -> TypeError:
+    return TypeError(f"{subject}, which is not supported; use one of {', '.join(TYPE_NAMES)}")
+
+
+def type_name(dtype: Any) -> str:
+    """The name of a type given as text, or as NumPy, CuPy or torch spell it."""
+    name = str(dtype).removeprefix("torch.")
+    if name in TYPE_NAMES:
+        return name
+    try:
+        name = np.dtype(dtype).name
+    except (TypeError, ValueError):
+        name = repr(dtype)
+    if name not in TYPE_NAMES:
+        raise unsupported_type(f"dtype is {name}")
+    return name
+
+
+class _Array(Protocol):
+    def __dlpack_device__(self) -> Any: ...
+
+
+_ArrayT = TypeVar("_ArrayT", bound=_Array)
+_Options = ParamSpec("_Options")
+
+
+class _Operation(Protocol[_Options]):
+    @overload
+    def __call__(  # type: ignore[overload-overlap]
+        self, image: _ArrayT, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _ArrayT: ...
+    @overload
+    def __call__(
+        self, image: object, *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> NDArray[Any]: ...
+
+
+def keeps_kind(function: Callable[Concatenate[Any, _Options], Any]) -> _Operation[_Options]:
+    """Tell type checkers that an array gives its own kind, and anything else gives NumPy."""
+    return cast("_Operation[_Options]", function)
