@@ -1,0 +1,39 @@
+import os
+import sys
+
+import pytest
+from hypothesis import settings
+
+from locations import BUILD, PHOTO, PUBLIC_DATA
+from places import PLACES
+
+sys.path.insert(0, str(BUILD / "python"))
+os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", params=PLACES)
+def place(request):
+    """Each array library, on each device."""
+    return PLACES[request.param]()
+
+
+@pytest.fixture(scope="session", params=["torch-cuda", "cupy"])
+def gpu(request):
+    return PLACES[request.param]()
+
+
+@pytest.fixture(scope="session")
+def public_data():
+    if not PUBLIC_DATA.is_dir():
+        pytest.skip("the public test files are absent; SUBTEXEL_TEST_DATA names their folder")
+    return PUBLIC_DATA
+
+
+@pytest.fixture(scope="session")
+def photo():
+    if not PHOTO.is_file():
+        pytest.skip("the sample photo is absent; `make test` fetches it")
+    return PHOTO

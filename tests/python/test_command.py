@@ -1,0 +1,175 @@
+import os
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms
+
+import subtexel as stx
+from locations import COMMAND
+from references import assert_same, noise
+
+IMAGE = noise((30, 40, 3))
+ORIENTATION, MAKE = 0x0112, 0x010F
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stx.write("in.png", IMAGE)
+    return tmp_path
+
+
+def run(line, status=0, **environment):
+    done = subprocess.run(
+        [COMMAND, *line.split()], env={**os.environ, **environment}, capture_output=True, text=True
+    )
+    assert done.returncode == status, done.stderr
+    return done.stdout + done.stderr
+
+
+def files_in(folder):
+    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file())
+
+
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_photo_gets_pillows_bytes(photo, device):
+    if device == "cuda" and not stx.info()["gpus"]:
+        pytest.skip("this machine has no GPU")
+    os.symlink(photo, "photo.jpg")
+    run(f"resize photo.jpg out.png --width 0300 --filter lanczos --device {device}")
+    with Image.open(photo) as original, Image.open("out.png") as result:
+        assert_same(np.array(result), np.array(original.resize((300, 300), Image.LANCZOS)))
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("--scale 0.5 --linear-light --threads 1", {"scale": 0.5, "linear_light": True}),
+        ("--shorter-side 12 --no-antialias", {"shorter_side": 12, "antialias": False}),
+        ("--height 90 --no-enlarge", {"height": 90, "enlarge": False}),
+        ("--width 9 --crop 1,2,20,21", {"width": 9, "crop": (1, 2, 20, 21)}),
+        ("--width 9 --box 1.5,2,20,21.25", {"width": 9, "box": (1.5, 2, 20, 21.25)}),
+        ("--width 9 --match opencv", {"width": 9, "match": "opencv"}),
+        (
+            "--width 9 --height 20 --fit pad --fill 1,2,3",
+            {"width": 9, "height": 20, "fit": "pad", "fill": (1, 2, 3)},
+        ),
+    ],
+)
+def test_options_are_pythons_keywords(flags, options):
+    run(f"resize in.png out.png {flags}")
+    assert_same(stx.read("out.png"), stx.resize(IMAGE, **options))
+
+
+def test_alpha_is_straight_and_lies_on_the_background():
+    stx.write("logo.png", np.array([[[255, 255, 255, 255], [0, 0, 0, 0]]], np.uint8))
+    run("resize logo.png out.png --width 1")
+    assert stx.read("out.png").tolist() == [[[255, 255, 255, 128]]]
+    run("resize logo.png out.jpg --width 1 --background black")
+    assert stx.read("out.jpg").tolist() == [[[128, 128, 128]]]
+    run("convert logo.png out.png --to rgb --background #010203")
+    assert stx.read("out.png").tolist() == [[[255, 255, 255], [1, 2, 3]]]
+    run("convert logo.png out.png --to gray")
+    assert stx.read("out.png").tolist() == [[255, 255]]
+
+
+def test_convert_changes_channels_and_depth():
+    run("convert in.png out.png --to rgba --dtype uint16")
+    assert_same(stx.read("out.png"), stx.convert(IMAGE, "rgb", "rgba", dtype="uint16"))
+    pair = noise((3, 4, 2))
+    stx.write("pair.png", pair)
+    run("convert pair.png out.png --to rgba")
+    assert_same(stx.read("out.png"), pair[..., [0, 0, 0, 1]])
+    run("convert pair.png out.png")
+    assert_same(stx.read("out.png"), pair)
+
+
+def test_the_profile_stays_and_exif_goes_unless_kept():
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    exif = Image.Exif()
+    exif.update({ORIENTATION: 6, MAKE: "Maker"})
+    Image.fromarray(IMAGE).save("phone.jpg", exif=exif, icc_profile=profile)
+    for flag, tags in [("", {}), ("--keep-metadata", {ORIENTATION: 1, MAKE: "Maker"})]:
+        run(f"resize phone.jpg out.jpg --width 15 {flag}")
+        with Image.open("out.jpg") as result:
+            assert (result.size, result.info["icc_profile"]) == ((15, 20), profile)
+            assert dict(result.getexif()) == tags
+
+
+def test_a_folder_is_mirrored_and_a_bad_file_does_not_stop_it(folder):
+    os.makedirs("photos/trip")
+    stx.write("photos/b.PNG", IMAGE)
+    stx.write("photos/trip/c.jpg", IMAGE)
+    (folder / "photos" / "a.jpg").write_text("not an image")
+    (folder / "photos" / "notes.txt").write_text("text")
+    said = run("resize photos small --width 8 --format png", status=1)
+    assert "photos/a.jpg" in said
+    assert "2 written, 1 failed" in said
+    assert files_in(folder / "small") == ["b.png", "trip/c.png"]
+
+
+def test_an_input_is_replaced_only_on_request():
+    os.symlink("in.png", "link.png")
+    for output in ("in.png", "./in.png", "link.png", "."):
+        assert "--overwrite" in run(f"resize in.png {output} --width 8", status=2)
+    assert_same(stx.read("in.png"), IMAGE)
+    run("resize in.png in.png --width 8 --overwrite")
+    assert stx.read("in.png").shape == (6, 8, 3)
+
+
+def test_two_inputs_never_share_an_output(folder):
+    stx.write("in.jpg", IMAGE)
+    assert "both be written" in run("convert in.png in.jpg out --format png", status=2)
+    assert files_in(folder) == ["in.jpg", "in.png"]
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("", "no command"),
+        ("shrink in.png out.png", "shrink"),
+        ("resize in.png --width 8", "no output"),
+        ("resize in.png out.png", "no size"),
+        ("resize in.png out.png --width 0", "width=0"),
+        ("resize in.png out.png --width wide", "wide"),
+        ("resize in.png out.png --width 8 --filter bilinear", "bilinear"),
+        ("resize in.png out.png --width 8 --fit cover", "both width and height"),
+        ("resize in.png out.png --width 8 --crop 1,2,3", "1,2,3"),
+        ("resize in.png out.png --width 8 --device tpu", "tpu"),
+        ("resize in.png out.xyz --width 8", "out.xyz"),
+        ("convert in.png out.jpg --background teal", "teal"),
+        ("convert in.png out.jpg --quality 101", "101"),
+    ],
+)
+def test_wrong_usage(folder, line, named):
+    assert named in run(line, status=2)
+    assert files_in(folder) == ["in.png"]
+
+
+def test_failures_name_the_file():
+    assert "absent.png" in run("convert absent.png out.png", status=1)
+    assert "in.png" in run("resize in.png out.png --width 8 --crop 0,0,99,99", status=1)
+    os.symlink("/dev/full", "full.png")
+    assert "full.png': No space left" in run("convert in.png full.png", status=1)
+
+
+def test_cuda_is_never_replaced_by_the_cpu(folder):
+    line = "resize in.png out.png --width 8 --device cuda"
+    assert "GPU" in run(line, status=1, CUDA_VISIBLE_DEVICES="")
+    assert files_in(folder) == ["in.png"]
+
+
+def test_auto_does_not_start_cuda_for_a_photo(photo):
+    def looks_for_the_driver(line):
+        return "libcuda.so" in run(line, LD_DEBUG="libs")
+
+    os.symlink(photo, "photo.jpg")
+    assert not looks_for_the_driver("resize photo.jpg out.jpg --width 800")
+    assert looks_for_the_driver("info") == stx.info()["built_with_cuda"]
+
+
+def test_info_agrees_with_python():
+    said = run("info")
+    assert f"subtexel {stx.__version__}\n" in said
+    assert said.count("GPU") == max(1, len(stx.info()["gpus"]))

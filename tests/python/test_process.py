@@ -1,0 +1,122 @@
+"""Threads, forks, imports and memory."""
+
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+import subtexel as stx
+from references import assert_same, noise
+
+
+def output_of(program, **environment):
+    done = subprocess.run(
+        [sys.executable, "-c", textwrap.dedent(program)],
+        env={**os.environ, **environment},
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def test_host_work_starts_neither_cuda_nor_a_framework():
+    program = """
+        import sys, numpy, subtexel
+        subtexel.resize(numpy.zeros((9, 9), "uint8"), width=3)
+        print("libcuda" in open("/proc/self/maps").read(), {"torch", "cupy"} & set(sys.modules))
+    """
+    assert output_of(program) == "False set()"
+
+
+def test_a_forked_child_resizes_while_its_parents_threads_do():
+    program = """
+        import os, threading, numpy, subtexel
+        subtexel.set_num_threads(4)
+        image = numpy.random.default_rng(0).integers(0, 256, (900, 900, 3), "uint8")
+        expected = subtexel.resize(image, width=300)
+        def keep_busy():
+            while not finished:
+                subtexel.resize(image, width=200)
+        finished = False
+        busy = threading.Thread(target=keep_busy)
+        busy.start()
+        statuses = set()
+        for _ in range(30):
+            if os.fork() == 0:
+                os._exit(int((subtexel.resize(image, width=300) != expected).any()))
+            statuses.add(os.wait()[1])
+        finished = True
+        busy.join()
+        print(statuses)
+    """
+    assert output_of(program) == "{0}"
+
+
+def test_without_a_visible_gpu_info_lists_none():
+    program = "import subtexel; print(subtexel.info()['gpus'])"
+    assert output_of(program, CUDA_VISIBLE_DEVICES="") == "[]"
+
+
+def test_the_vector_target_can_be_limited():
+    program = "import subtexel; print(subtexel.info()['vector_target'])"
+    assert output_of(program, SUBTEXEL_CPU_TARGET="portable") == "portable"
+
+
+def test_the_gil_is_released():
+    image = noise((1500, 1500, 3))
+    out = np.zeros((700, 700, 3), np.uint8)
+    go, ran = threading.Event(), []
+    other = threading.Thread(target=lambda: (go.wait(), ran.append(True)))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # so that the other thread runs only if a call lets it
+    try:
+        other.start()
+        go.set()
+        for _ in range(200):
+            if not ran:
+                stx.resize(image, out=out)
+        assert ran
+    finally:
+        sys.setswitchinterval(interval)
+        other.join()
+
+
+def test_results_do_not_depend_on_threads():
+    image = noise((700, 900, 3))
+    jobs = [{"width": 100 + index, "filter": ["area", "lanczos"][index % 2]} for index in range(24)]
+    try:
+        stx.set_num_threads(1)
+        expected = [stx.resize(image, **job) for job in jobs]
+        stx.set_num_threads(5)
+        with ThreadPoolExecutor(3) as pool:
+            results = list(pool.map(lambda job: stx.resize(image, **job), jobs))
+    finally:
+        stx.set_num_threads(0)
+    for result, wanted in zip(results, expected, strict=True):
+        assert_same(result, wanted)
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def test_memory_levels_off(place):
+    image = place.put(noise((256, 256, 3)))
+    random = np.random.default_rng(0)
+
+    def use_after(calls):
+        for index in range(calls):
+            rows, columns, width, height = random.integers(1, 256, 4)
+            filter = ["lanczos", "area", "nearest"][index % 3]
+            stx.resize(image[:rows, :columns], width=width, height=height, filter=filter)
+        return resident_bytes() + (place.used_bytes() if place.on_gpu else 0)
+
+    early = use_after(2000)
+    assert use_after(8000) - early < 16 << 20
