@@ -68,19 +68,26 @@ void check_pair(const ImageView& source, const ImageView& target, const ResizeOp
   geometry_of(source.shape(), target.shape(), options);
 }
 
-Method method_for(const Recipe& recipe, Type type) {
+// OpenCV halves an image by a mean of four. For 1, 3 and 4 channels it rounds halves up, as its two
+// taps would; for any other number, to even.
+bool opencv_rounds_to_even(const Recipe& recipe, int channels) {
+  return recipe.x.ratio() == 2 && recipe.y.ratio() == 2 && (channels == 2 || channels > 4);
+}
+
+Method method_for(const Recipe& recipe, Type type, int channels) {
   if (recipe.filter == Filter::nearest) return Method::nearest;
   if (type != Type::uint8 || recipe.linear_light) return Method::floating_point;
   if (recipe.premultiply && recipe.match != Match::pillow) return Method::floating_point;
   if (recipe.match == Match::opencv) {
     const bool two_taps = recipe.filter == Filter::linear ||
                           (recipe.filter == Filter::area && !opencv_averages(recipe));
-    return two_taps ? Method::opencv_linear : Method::floating_point;
+    return two_taps && !opencv_rounds_to_even(recipe, channels) ? Method::opencv_linear
+                                                                : Method::floating_point;
   }
   return recipe.filter == Filter::area ? Method::floating_point : Method::fixed_point;
 }
 
-Recipe recipe_for(const Geometry& geometry, Type type, const ResizeOptions& options) {
+Recipe recipe_for(const Geometry& geometry, const Batch& source, const ResizeOptions& options) {
   const bool blends = options.filter != Filter::nearest;
   const bool shrinks = geometry.x.ratio() > 1 || geometry.y.ratio() > 1;
   Recipe recipe{.filter = options.filter,
@@ -92,7 +99,7 @@ Recipe recipe_for(const Geometry& geometry, Type type, const ResizeOptions& opti
                 .linear_light = blends && options.linear_light,
                 .x = geometry.x,
                 .y = geometry.y};
-  recipe.method = method_for(recipe, type);
+  recipe.method = method_for(recipe, source.type, source.channels);
   return recipe;
 }
 
@@ -154,7 +161,7 @@ bool is_planar(const Batch& batch) {
 void resize_run(ContextState& state, const Run& run, const ResizeOptions& options) {
   const Geometry geometry = geometry_of({run.source.width, run.source.height},
                                         {run.target.width, run.target.height}, options);
-  const Recipe recipe = recipe_for(geometry, run.source.type, options);
+  const Recipe recipe = recipe_for(geometry, run.source, options);
   Batch source = cropped(run.source, geometry.crop);
   Batch target = cropped(run.target, geometry.picture);
   fill_padding(state, run.target, geometry.picture, options.fill);

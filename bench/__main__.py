@@ -1,0 +1,55 @@
+"""Print our time for each row, beside the copy floor and the peers that are installed."""
+
+import argparse
+import os
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from importlib.util import find_spec
+
+import subtexel as stx
+from bench import cpu
+from bench.rows import ROWS, Row
+
+
+def print_table(
+    title: str, results: Iterable[tuple[Row, dict[str, float | None]]], digits: int
+) -> None:
+    print(f"\n{title}")
+    for index, (row, times) in enumerate(results):
+        if index == 0:
+            print(" " * 16, *(f"{name:>9}" for name in times))
+        cells = ("-" if time is None else f"{time:.{digits}f}" for time in times.values())
+        print(f"{row.name:16}", *(f"{cell:>9}" for cell in cells), flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
+    parser.add_argument("rows", nargs="*", default=["*"], help="names or patterns, as in 'area_*'")
+    parser.add_argument("--device", choices=["cpu", "cuda"], help="by default, all that there are")
+    parser.add_argument("--threads", type=int, nargs="+", help="by default, one and then all")
+    parser.add_argument("--neighbours", action="store_true", help="add odd sizes and offset views")
+    options = parser.parse_args()
+    chosen = [row for row in ROWS if any(fnmatch(row.name, name) for name in options.rows)]
+    if not chosen:
+        parser.error(f"no row matches; there are {', '.join(row.name for row in ROWS)}")
+
+    def expanded(rows: Iterable[Row]) -> list[Row]:
+        return [it for row in rows for it in [row, *row.neighbours() * options.neighbours]]
+
+    info = stx.info()
+    if options.device == "cuda" or (options.device is None and info["gpus"]):
+        if not info["gpus"] or not find_spec("torch"):
+            parser.error("the GPU rows need a GPU and torch; install it, or give --device cpu")
+        from bench import gpu
+
+        print_table(f"{info['gpus'][0]['name']}, microseconds", gpu.measure(expanded(chosen)), 1)
+        print(f"A small call takes {gpu.host_microseconds():.1f} microseconds on the host.")
+    if options.device != "cuda":
+        rows = expanded(row.halved() for row in chosen)
+        for threads in options.threads or sorted({1, len(os.sched_getaffinity(0))}):
+            title = f"CPU ({info['vector_target']}), threads: {threads}, milliseconds"
+            print_table(title, cpu.measure(rows, threads), 2)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+"""Each CPU peer's way to do a row's work, or None where it has none.
+
+Inputs are put into the peer's own image type beforehand. Pillow and libvips have no exact pixel
+coverage, so their box filters stand in for it.
+"""
+
+from functools import partial
+from typing import Any
+
+from numpy.typing import NDArray
+
+from bench.rows import Row, Work
+
+
+def pillow(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
+    from PIL import Image
+
+    image = Image.fromarray(source)
+    if row.filter is None:
+        return partial(image.convert, "RGBA" if row.channels[1] == 4 else "RGB")
+    if not row.antialias:
+        return None
+    if image.mode == "RGBA" and row.alpha == "none":
+        image = image.convert("RGBX")
+    factor = row.source[0] // row.target[0]
+    if row.filter == "area" and row.source == (row.target[0] * factor, row.target[1] * factor):
+        return partial(image.reduce, factor)
+    name = {"area": "BOX", "cubic": "BICUBIC", "lanczos": "LANCZOS"}[row.filter]
+    return partial(image.resize, row.target, Image.Resampling[name])
+
+
+def opencv(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
+    import cv2
+
+    cv2.setNumThreads(threads)
+    if row.filter is None:
+        code = cv2.COLOR_RGB2RGBA if row.channels[1] == 4 else cv2.COLOR_RGBA2RGB
+        return partial(cv2.cvtColor, source, code, dst=target)
+    # Its Lanczos does not antialias.
+    flags = {"area": cv2.INTER_AREA, "linear": cv2.INTER_LINEAR, "cubic": cv2.INTER_CUBIC}
+    if row.filter not in flags or row.alpha != "none":
+        return None
+    return partial(cv2.resize, source, row.target, dst=target, interpolation=flags[row.filter])
+
+
+def libvips(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
+    import pyvips
+
+    pyvips.cache_set_max(0)
+    pyvips.concurrency_set(threads)
+    image = pyvips.Image.new_from_memory(source.data, *row.source, row.channels[0], "uchar")
+    across, down = (row.source[axis] / row.target[axis] for axis in (0, 1))
+
+    def pipeline() -> Any:
+        if row.filter is None:
+            return image.bandjoin(255) if row.channels[1] == 4 else image[:3]
+        if row.alpha == "straight":
+            return image.premultiply().shrink(across, down).unpremultiply().cast("uchar")
+        if row.filter == "area":
+            return image.shrink(across, down)
+        kernel = {"lanczos": "lanczos3", "cubic": "cubic"}[row.filter]
+        return image.resize(1 / across, vscale=1 / down, kernel=kernel)
+
+    return (lambda: pipeline().write_to_memory()) if row.antialias else None
+
+
+PEERS = {"Pillow": ("PIL", pillow), "OpenCV": ("cv2", opencv), "libvips": ("pyvips", libvips)}

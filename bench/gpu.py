@@ -1,0 +1,75 @@
+"""Device time on GPU 0, in microseconds."""
+
+import statistics
+import time
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import torch
+
+from bench.gpu_peers import PEERS
+from bench.rows import ROWS, Row, Work
+
+BUFFER_SETS = 4
+CALLS = 12
+REPEATS = 7
+HEAD_START_CYCLES = 4_000_000
+
+
+def microseconds(calls: list[Work]) -> float:
+    def one_round() -> float:
+        start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
+        # The calls queue up behind this wait, so that Python's time is not counted.
+        torch.cuda._sleep(HEAD_START_CYCLES)
+        start.record()
+        for index in range(CALLS):
+            calls[index % len(calls)]()
+        end.record()
+        end.synchronize()
+        return float(start.elapsed_time(end)) / CALLS * 1e3
+
+    one_round()
+    return statistics.median(one_round() for _ in range(REPEATS))
+
+
+def noise(size: int) -> Any:
+    return torch.randint(0, 256, (size,), dtype=torch.uint8, device="cuda")
+
+
+def copy_rate() -> float:
+    """Bytes read and written in a microsecond."""
+    size = 1 << 30
+    return 2 * size / microseconds([partial(noise(size).copy_, noise(size))])
+
+
+def host_microseconds() -> float:
+    """The host's time for a small repeated resize into a given array."""
+    work = ROWS[-1].ours(noise(32 * 32 * 3).view(32, 32, 3), noise(64 * 64 * 3).view(64, 64, 3))
+
+    def one_round() -> float:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for _ in range(200):
+            work()
+        return (time.perf_counter() - start) / 200 * 1e6
+
+    return statistics.median(one_round() for _ in range(REPEATS))
+
+
+def measure(rows: list[Row]) -> Iterator[tuple[Row, dict[str, float | None]]]:
+    rate = copy_rate()
+    for row in rows:
+        buffers = [
+            (row.placed(row.source_shape, noise), row.placed(row.target_shape, noise))
+            for _ in range(BUFFER_SETS)
+        ]
+        times: dict[str, float | None] = {
+            "subtexel": microseconds([row.ours(*pair) for pair in buffers]),
+            "floor": row.bytes_moved / rate,
+            "target": row.gpu_target_us if row in ROWS else None,
+        }
+        for name, peer in PEERS.items():
+            calls = [call for pair in buffers if (call := peer(row, *pair)) is not None]
+            times[name] = microseconds(calls) if calls else None
+        yield row, times
