@@ -26,7 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("rows", nargs="*", default=["*"], help="names or patterns, as in 'area_*'")
     parser.add_argument("--device", choices=["cpu", "cuda"], help="by default, all that there are")
-    parser.add_argument("--threads", type=int, nargs="+", help="by default, one and then all")
+    parser.add_argument("--threads", type=int, help="by default, one and then all")
     parser.add_argument("--neighbours", action="store_true", help="add odd sizes and offset views")
     options = parser.parse_args()
     chosen = [row for row in ROWS if any(fnmatch(row.name, name) for name in options.rows)]
@@ -46,7 +46,8 @@ def main() -> None:
         print(f"A small call takes {gpu.host_microseconds():.1f} microseconds on the host.")
     if options.device != "cuda":
         rows = expanded(row.halved() for row in chosen)
-        for threads in options.threads or sorted({1, len(os.sched_getaffinity(0))}):
+        cores = len(os.sched_getaffinity(0))
+        for threads in [options.threads] if options.threads else sorted({1, cores}):
             title = f"CPU ({info['vector_target']}), threads: {threads}, milliseconds"
             print_table(title, cpu.measure(rows, threads), 2)
 

@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP
   native/arguments.cpp native/arrays.cpp native/convert.cpp native/files.cpp native/module.cpp
   native/resize.cpp)
 target_link_libraries(_native PRIVATE subtexel::io subtexel_flags fmt::fmt)

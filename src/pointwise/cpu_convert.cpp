@@ -25,6 +25,15 @@ struct PackedPixel {
   T operator()(int channel) const { return channels[channel]; }
 };
 
+/// The hardware's prefetcher stops at the end of each page.
+template <int Vectors, int ForWriting>
+HWY_INLINE void prefetch_ahead(const void* position) {
+  constexpr int kAhead = 2048;
+  for (int byte = 0; byte < Vectors * kVectorBytes; byte += 64) {
+    __builtin_prefetch(static_cast<const char*>(position) + kAhead + byte, ForWriting);
+  }
+}
+
 /// Changes the format of `count` packed pixels and keeps their type.
 template <class T, int From, int To>
 void rearrange(const void* source_pixels, int count, Conversion conversion, void* target_pixels) {
@@ -37,6 +46,8 @@ void rearrange(const void* source_pixels, int count, Conversion conversion, void
   for (; count >= kStep; count -= kStep, source += kStep * From, target += kStep * To) {
     const auto* in = reinterpret_cast<const Bits*>(source);
     auto* out = reinterpret_cast<Bits*>(target);
+    prefetch_ahead<From, 0>(in);
+    prefetch_ahead<To, 1>(out);
     hn::Vec<decltype(d)> v[4] = {alpha, alpha, alpha, alpha};
     if constexpr (From == 1) v[0] = v[1] = v[2] = hn::LoadU(d, in);
     if constexpr (From == 3) hn::LoadInterleaved3(d, in, v[0], v[1], v[2]);

@@ -46,6 +46,17 @@ class PairSums {
   VI32 sums_[Count][Limbs];
 };
 
+/// Calls run(pairs), with a constant for the short windows of enlarging, whose loops then unroll.
+template <class Run>
+HWY_INLINE void with_pairs(int pairs, const Run& run) {
+  switch (pairs) {
+    case 1: return run(std::integral_constant<int, 1>());
+    case 2: return run(std::integral_constant<int, 2>());
+    case 3: return run(std::integral_constant<int, 3>());
+    default: return run(pairs);
+  }
+}
+
 /// The horizontal pass puts kLanes rows across the lanes, so that a weight serves a whole vector.
 /// It takes a block of outputs at a time, whose transposed source stays in the L1 cache.
 struct ColumnBlocks {
@@ -97,15 +108,10 @@ class ColumnPass {
           }
         }
         VI32 values[kGroup * Channels];
-        for (int i = 0; i < kGroup; ++i) {
-          const int output = group + i;
-          if (i < count) {
-            const std::ptrdiff_t pixel = x.window(output).first - first_pixel;
-            filter(x, output, transposed + pixel * Channels * kLanes, values + i * Channels);
-          } else {
-            std::fill_n(values + i * Channels, Channels, hn::Zero(DI32()));
-          }
-        }
+        with_pairs(x.pairs, [&](auto pairs) HWY_ATTR {
+          filter(x, pairs, {group, count}, first_pixel, transposed, values);
+        });
+        std::fill(values + count * Channels, std::end(values), hn::Zero(DI32()));
         store_group(values, {target.first + group * Channels, target.stride});
       }
     }
@@ -161,19 +167,28 @@ class ColumnPass {
     }
   }
 
-  static HWY_INLINE void filter(const PairWeights& x, int output, const std::int16_t* transposed,
-                                VI32* values) {
-    PairSums<Channels, Limbs> sums(x.precision);
-    const std::int32_t* words = x.words_of(output);
-    const std::int32_t* end = words + x.pairs * Limbs;
-    do {
-      VI16 pairs[Channels];
-      for (int c = 0; c < Channels; ++c) pairs[c] = hn::Load(DI16(), transposed + c * 2 * kLanes);
-      sums.add(pairs, words);
-      transposed += Channels * 2 * kLanes;
-      words += Limbs;
-    } while (words != end);
-    for (int c = 0; c < Channels; ++c) values[c] = sums.value(c, hn::Set(DI32(), x.precision));
+  template <class Pairs>
+  static HWY_INLINE void filter(const PairWeights& x, Pairs pairs, Window outputs, int first_pixel,
+                                const std::int16_t* transposed, VI32* values) {
+    const Window* windows = x.windows.data();
+    const std::int32_t* words = x.words_of(outputs.first);
+    const PairSums<Channels, Limbs> start(x.precision);
+    const VI32 shift = hn::Set(DI32(), x.precision);
+    for (int output = outputs.first; output < outputs.end(); ++output) {
+      const std::int16_t* column =
+          transposed + std::ptrdiff_t{windows[output].first - first_pixel} * Channels * kLanes;
+      PairSums<Channels, Limbs> sums = start;
+      int pair = 0;
+      do {
+        VI16 pixels[Channels];
+        for (int c = 0; c < Channels; ++c, column += 2 * kLanes) {
+          pixels[c] = hn::Load(DI16(), column);
+        }
+        sums.add(pixels, words);
+        words += Limbs;
+      } while (++pair < pairs);
+      for (int c = 0; c < Channels; ++c) *values++ = sums.value(c, shift);
+    }
   }
 
   static HWY_INLINE void store_group(const VI32* values, RowStrip<std::uint8_t> target) {
@@ -192,18 +207,16 @@ class ColumnPass {
   }
 };
 
-/// The vertical pass for one output row. `rows` has two for each pair, each readable up to a whole
-/// number of vectors.
-template <int Limbs>
-void row_pass(const PairWeights& y, int output, const std::uint8_t* const* rows, int bytes,
-              std::uint8_t* target) {
-  const int pairs = divide_up(y.window(output).count, 2);
-  const std::int32_t* words = y.words_of(output);
-  const int precision = y.precision;
+template <int Limbs, class Pairs>
+HWY_INLINE void sum_rows(const std::int32_t* HWY_RESTRICT words, Pairs pairs, int precision,
+                         const std::uint8_t* const* HWY_RESTRICT rows, int bytes,
+                         std::uint8_t* HWY_RESTRICT target) {
   const VI32 shift = hn::Set(DI32(), precision);
+  constexpr int kWriteAhead = 2048;
   const DU8 d;
   const VU8 zero = hn::Zero(d);
   for (int x = 0; x < bytes; x += kVectorBytes) {
+    __builtin_prefetch(target + x + kWriteAhead, 1);
     PairSums<4, Limbs> sums(precision);
     int pair = 0;
     do {
@@ -227,6 +240,16 @@ void row_pass(const PairWeights& y, int output, const std::uint8_t* const* rows,
       std::memcpy(target + x, tail, static_cast<std::size_t>(bytes - x));
     }
   }
+}
+
+/// The vertical pass for one output row. `rows` has two for each pair, each readable up to a whole
+/// number of vectors.
+template <int Limbs>
+void row_pass(const PairWeights& y, int output, const std::uint8_t* const* rows, int bytes,
+              std::uint8_t* target) {
+  with_pairs(divide_up(y.window(output).count, 2), [&](auto pairs) HWY_ATTR {
+    sum_rows<Limbs>(y.words_of(output), pairs, y.precision, rows, bytes, target);
+  });
 }
 
 }  // namespace subtexel::detail::HWY_NAMESPACE

@@ -1,6 +1,7 @@
 // The floating-point resize on the CPU, in tiles of kLanes output rows by a block of columns.
-// The vertical pass decodes each source row of a tile once, and adds it to every output row that
-// wants it. The horizontal pass then runs with those rows across the lanes.
+// The vertical pass sums packed source rows in registers. Rows that cost more to decode are decoded
+// once, and added to every output row that wants them. The horizontal pass then runs with the
+// output rows across the lanes.
 #include <algorithm>
 
 #include "core/rows.hpp"
@@ -11,89 +12,29 @@
 #define HWY_TARGET_INCLUDE "separable/cpu/float.cpp"
 #include <hwy/foreach_target.h>
 
-#include "separable/cpu/float_ends-inl.hpp"
+#include "separable/cpu/float_passes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 namespace {
-
-constexpr DF32 kFloats;
-
-/// columns[i] gets element i of each of kLanes rows, for `count` rounded up to 4.
-void rows_to_columns(const float* rows, std::ptrdiff_t pitch, int count, float* columns) {
-  for (int i = 0; i < count; i += 4) {
-    VU8 words[4];
-    load_rows(reinterpret_cast<const std::uint8_t*>(rows + i), pitch * 4, words);
-    transpose_words(words);
-    for (int w = 0; w < 4; ++w, columns += kLanes)
-      hn::Store(hn::BitCast(kFloats, words[w]), kFloats, columns);
-  }
-}
-
-void columns_to_rows(const float* columns, int count, float* rows, std::ptrdiff_t pitch) {
-  for (int i = 0; i < count; i += 4) {
-    VU8 words[4];
-    for (int w = 0; w < 4; ++w, columns += kLanes)
-      words[w] = hn::BitCast(DU8(), hn::Load(kFloats, columns));
-    transpose_words(words);
-    store_rows(words, reinterpret_cast<std::uint8_t*>(rows + i), pitch * 4);
-  }
-}
-
-/// Ends a block of taps: moves `sums` into `earlier`, or after the last block the total back.
-void carry_block(float* HWY_RESTRICT sums, double* HWY_RESTRICT earlier, int count, bool first,
-                 bool last) {
-  if (first) std::fill_n(earlier, count, 0.0);
-  for (int i = 0; i < count; ++i) earlier[i] += sums[i];
-  if (!last) return;
-  for (int i = 0; i < count; ++i) sums[i] = static_cast<float>(earlier[i]);
-}
-
-template <int Channels>
-HWY_INLINE void sum_taps(const float* weights, int taps, const float* column, float* results) {
-  VF32 sums[Channels];
-  for (VF32& sum : sums) sum = hn::Zero(kFloats);
-  for (int tap = 0; tap < taps; ++tap) {
-    const VF32 weight = hn::Set(kFloats, weights[tap]);
-    for (int c = 0; c < Channels; ++c, column += kLanes) {
-      sums[c] = fused(weight, hn::Load(kFloats, column), sums[c]);
-    }
-  }
-  for (int c = 0; c < Channels; ++c) hn::Store(sums[c], kFloats, results + c * kLanes);
-}
-
-template <int Channels>
-void filter_columns(const FloatWeights& x, int begin, int end, const float* columns,
-                    float* results) {
-  constexpr std::ptrdiff_t kPixel = std::ptrdiff_t{Channels} * kLanes;
-  const int first_pixel = x.window(begin).first;
-  for (int output = begin; output < end; ++output, results += kPixel) {
-    const Window window = x.window(output);
-    const float* column = columns + (window.first - first_pixel) * kPixel;
-    if (window.count <= kTapsPerBlock) {
-      sum_taps<Channels>(x.taps(output), window.count, column, results);
-      continue;
-    }
-    double earlier[kPixel] = {};
-    for (int tap = 0; tap < window.count; tap += kTapsPerBlock) {
-      const int taps = std::min(kTapsPerBlock, window.count - tap);
-      sum_taps<Channels>(x.taps(output) + tap, taps, column + tap * kPixel, results);
-      carry_block(results, earlier, kPixel, false, tap + taps == window.count);
-    }
-  }
-}
 
 class FloatBand {
  public:
   FloatBand(const FloatTables& tables, const Batch& source, const Batch& target, const Band& band,
             Arena& arena)
       : tables_(tables), source_(source), target_(target), band_(band) {
-    // Long enough to hide the columns that neighbouring blocks share, and short enough for L1.
-    constexpr int kBlockElements = 768;
+    with_element(source.type, [this](auto element) {
+      decode_ = decode_elements<decltype(element)>;
+      encode_ = encode_elements<decltype(element)>;
+      choose_row_sum<decltype(element)>();
+    });
+    // Spread rows keep their sums in L1. Summed rows gain more from long runs of memory.
+    const int source_elements = sum_rows_ != nullptr ? 4096 : 768;
+    constexpr int kTargetElements = 1024;
     const FloatWeights& x = tables.x;
-    const double pixels = std::max(kBlockElements / source.channels, 4 * x.max_taps);
+    const double pixels = std::max(source_elements / source.channels, 4 * x.max_taps);
     block_outputs_ = static_cast<int>(
-        std::clamp<double>(pixels / tables.recipe.x.ratio(), 1, kBlockElements / source.channels));
+        std::clamp<double>(pixels / tables.recipe.x.ratio(), 1, kTargetElements / source.channels));
     int widest = block_outputs_;
     for (int begin = 0; begin < x.size(); begin += block_outputs_) {
       widest =
@@ -109,10 +50,6 @@ class FloatBand {
     results_ =
         arena.take<float>(std::ptrdiff_t{round_up(block_outputs_ * source.channels, 4)} * kLanes);
     earlier_ = arena.take<double>(tables.y.max_taps > kTapsPerBlock ? pitch_ * kLanes : 0);
-    with_element(source.type, [this](auto element) {
-      decode_ = decode_elements<decltype(element)>;
-      encode_ = encode_elements<decltype(element)>;
-    });
   }
 
   void run() const {
@@ -124,7 +61,11 @@ class FloatBand {
       for (int begin = 0; begin < target_.width; begin += block_outputs_) {
         const int end = std::min(begin + block_outputs_, target_.width);
         const Window pixels = tables_.x.footprint(begin, end);
-        filter_rows(top, bottom, pixels);
+        if (sum_rows_ != nullptr && pixels.count * channels >= kRowStep) {
+          for (int y = top; y < bottom; ++y) sum_window(y, pixels, rows_ + (y - top) * pitch_);
+        } else {
+          spread_rows(top, bottom, pixels);
+        }
         rows_to_columns(rows_, pitch_, pixels.count * channels, columns_);
         filter(tables_.x, begin, end, columns_, results_);
         columns_to_rows(results_, (end - begin) * channels, rows_, pitch_);
@@ -135,7 +76,28 @@ class FloatBand {
   }
 
  private:
-  void filter_rows(int top, int bottom, Window pixels) const {
+  template <class T>
+  void choose_row_sum() {
+    if (!kConvertsInVectors<T> || tables_.recipe.linear_light || !source_.packed_rows()) return;
+    sum_rows_ = sum_source_rows<T, 0>;
+    if (tables_.recipe.premultiply) {
+      sum_rows_ = source_.channels == 4 ? sum_source_rows<T, 4> : sum_source_rows<T, 2>;
+    }
+  }
+
+  void sum_window(int y, Window pixels, float* sums) const {
+    const Window rows = tables_.y.window(y);
+    const int count = pixels.count * source_.channels;
+    const std::uint8_t* origin = source_.origin(band_.item) + pixels.first * source_.pixel_stride;
+    for (int tap = 0; tap < rows.count; tap += kTapsPerBlock) {
+      const int taps = std::min(kTapsPerBlock, rows.count - tap);
+      sum_rows_(tables_.y.taps(y) + tap, taps, origin + (rows.first + tap) * source_.row_stride,
+                source_.row_stride, count, sums);
+      if (taps < rows.count) carry_block(sums, earlier_, count, tap == 0, tap + taps == rows.count);
+    }
+  }
+
+  void spread_rows(int top, int bottom, Window pixels) const {
     const FloatWeights& y = tables_.y;
     const int count = pixels.count * source_.channels;
     const std::uint8_t* origin = source_.origin(band_.item) + pixels.first * source_.pixel_stride;
@@ -198,6 +160,7 @@ class FloatBand {
   double* earlier_ = nullptr;
   decltype(&decode_elements<float>) decode_ = nullptr;
   decltype(&encode_elements<float>) encode_ = nullptr;
+  decltype(&sum_source_rows<float, 0>) sum_rows_ = nullptr;
 };
 
 }  // namespace

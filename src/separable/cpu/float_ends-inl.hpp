@@ -25,6 +25,12 @@ HWY_INLINE VF32 spread_alpha(VF32 pixels, int channels) {
   return channels == 4 ? hn::Broadcast<3>(pixels) : hn::DupOdd(pixels);
 }
 
+/// The colours of `pixels` times the alpha of `raw`, and that alpha itself.
+HWY_INLINE VF32 premultiplied(VF32 pixels, VF32 raw, int channels) {
+  const VF32 alpha = spread_alpha(raw, channels);
+  return hn::IfThenElse(alpha_lanes(channels), alpha, hn::Mul(pixels, alpha));
+}
+
 /// `count` packed elements become the floats to filter. Both arrays have room for whole vectors.
 template <class T>
 void decode_elements(const FloatTables& tables, int channels, const void* elements, int count,
@@ -41,11 +47,9 @@ void decode_elements(const FloatTables& tables, int channels, const void* elemen
     }
   }
   if (!recipe.premultiply) return;
-  const auto is_alpha = alpha_lanes(channels);
   for (int i = 0; i < count; i += kLanes) {
-    const VF32 alpha = spread_alpha(hn::Load(DF32(), raw + i), channels);
-    const VF32 weighted = hn::Mul(hn::Load(DF32(), values + i), alpha);
-    hn::Store(hn::IfThenElse(is_alpha, alpha, weighted), DF32(), values + i);
+    const VF32 pixels = hn::Load(DF32(), values + i);
+    hn::Store(premultiplied(pixels, hn::Load(DF32(), raw + i), channels), DF32(), values + i);
   }
 }
 
