@@ -6,7 +6,7 @@ namespace subtexel::cli {
 namespace {
 
 // On an H100 host: starting and ending CUDA, and copies to and from pageable memory.
-constexpr double kStartSeconds = 1;
+constexpr double kStartSeconds = 0.4;
 constexpr double kCopyBytesPerSecond = 8e9;
 
 double bytes_of(const ImageView& image) {

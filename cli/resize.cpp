@@ -65,7 +65,7 @@ class ResizeCommand final : public Command {
     return {input.type(), resized_shape(input.shape(), size_, options_)};
   }
 
-  [[nodiscard]] double cpu_rate() const override { return options_.linear_light ? 0.7e9 : 2e9; }
+  [[nodiscard]] double cpu_rate() const override { return options_.linear_light ? 1e9 : 3e9; }
 
   void run(Context& context, const ImageView& input, const ImageView& output) const override {
     ResizeOptions options = options_;

@@ -1,6 +1,11 @@
 # Sets SUBTEXEL_HAS_CUDA, and enables the language if it is on.
 set(SUBTEXEL_HAS_CUDA OFF)
 if(SUBTEXEL_CUDA)
+  # NVIDIA's installers do not put nvcc on the PATH.
+  find_program(SUBTEXEL_NVCC nvcc PATHS /usr/local/cuda/bin)
+  if(SUBTEXEL_NVCC AND NOT DEFINED ENV{CUDACXX})
+    set(ENV{CUDACXX} ${SUBTEXEL_NVCC})
+  endif()
   include(CheckLanguage)
   check_language(CUDA)
 endif()

@@ -28,7 +28,11 @@ target_link_libraries(subtexel_conformance PUBLIC subtexel_testing GTest::gmock_
 function(subtexel_add_platform platform library)
   add_executable(conformance_${platform} harness/platform_${platform}.cpp ${ARGN})
   target_link_libraries(conformance_${platform} subtexel_conformance subtexel_harness ${library})
-  add_test(NAME conformance_${platform} COMMAND conformance_${platform} --gtest_brief=1)
+  foreach(shard RANGE 3)
+    add_test(NAME ${platform}_${shard} COMMAND conformance_${platform} --gtest_brief=1)
+    set_tests_properties(${platform}_${shard} PROPERTIES
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+  endforeach()
   add_library(bridge_${platform} MODULE harness/bridge.cpp harness/platform_${platform}.cpp)
   target_link_libraries(bridge_${platform} subtexel_harness ${library})
 endfunction()

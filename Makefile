@@ -1,0 +1,63 @@
+# Each target installs what it lacks. CMAKE_ARGS go to CMake, and BENCH_ARGS to the benchmark.
+PYTHON ?= python3
+IMAGE ?= $(PHOTO)
+JOBS ?= $(shell nproc)
+
+VENV := build/venv
+PHOTO := build/photos/retina.jpg
+PIP := $(VENV)/bin/pip --disable-pip-version-check --quiet
+
+.PHONY: demo test lint bench packages develop configure clean
+.NOTPARALLEL:
+
+demo: packages $(if $(filter file,$(origin IMAGE)),$(PHOTO))
+	cmake -S . -B build/release -G Ninja $(CMAKE_ARGS)
+	cmake --build build/release -j $(JOBS)
+	build/release/bin/subtexel info
+	build/release/bin/subtexel resize "$$IMAGE" build/demo.png --width 640 --filter lanczos
+	@echo "The result is in $(CURDIR)/build/demo.png"
+export IMAGE
+
+test: develop $(PHOTO)
+	ctest --test-dir build/dev -j $(JOBS) --output-on-failure
+	$(VENV)/bin/pytest -q
+
+lint: configure
+	scripts/install-packages lint
+	git ls-files -co --exclude-standard '*.[ch]pp' '*.cu' '*.cuh' | xargs clang-format -n -Werror
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/python scripts/tidy.py build/dev
+
+# The GPU rows hold their pixels in torch tensors.
+bench: configure
+	cmake --build build/dev -j $(JOBS) --target _native
+	$(PIP) install pyvips pyvips-binary $$(nvidia-smi >/dev/null 2>&1 && echo torch)
+	PYTHONPATH=build/dev/python $(VENV)/bin/python -m bench $(BENCH_ARGS)
+
+packages:
+	scripts/install-packages build
+
+develop: configure
+	cmake --build build/dev -j $(JOBS)
+
+configure: packages $(VENV)/requirements.txt
+	scripts/install-packages test
+	cmake -S . -B build/dev -G Ninja -DSUBTEXEL_DEVELOP=ON -DSUBTEXEL_PYTHON=ON \
+	  -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python" $(CMAKE_ARGS)
+
+clean:
+	rm -rf build
+
+$(VENV)/bin/pip: | packages
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/requirements.txt: scripts/requirements.txt | $(VENV)/bin/pip
+	$(PIP) install -r $<
+	cp $< $@
+
+$(PHOTO): | $(VENV)/bin/pip
+	$(PIP) install --no-deps --no-compile --upgrade --target $(@D)/package 'scikit-image<0.27'
+	cp $(@D)/package/skimage/data/$(@F) $@
+	rm -r $(@D)/package
