@@ -10,10 +10,7 @@ import numpy as np
 
 import subtexel as stx
 from bench.cpu_peers import PEERS
-from bench.rows import Row, Work
-
-BUFFER_SETS = 4
-REPEATS = 7
+from bench.rows import REPEATS, Row, Work
 
 
 def milliseconds(calls: list[Work]) -> float:
@@ -38,10 +35,7 @@ def measure(rows: list[Row], threads: int) -> Iterator[tuple[Row, dict[str, floa
     noise = partial(np.random.default_rng(0).integers, 0, 256, dtype=np.uint8)
     rate = copy_rate()
     for row in rows:
-        buffers = [
-            (row.placed(row.source_shape, noise), row.placed(row.target_shape, noise))
-            for _ in range(BUFFER_SETS)
-        ]
+        buffers = row.buffers(noise)
         times: dict[str, float | None] = {
             "subtexel": milliseconds([row.ours(*pair) for pair in buffers]),
             "floor": row.bytes_moved / rate,

@@ -9,11 +9,9 @@ from typing import Any
 import torch
 
 from bench.gpu_peers import PEERS
-from bench.rows import ROWS, Row, Work
+from bench.rows import REPEATS, ROWS, Row, Work
 
-BUFFER_SETS = 4
 CALLS = 12
-REPEATS = 7
 HEAD_START_CYCLES = 4_000_000
 
 
@@ -60,10 +58,7 @@ def host_microseconds() -> float:
 def measure(rows: list[Row]) -> Iterator[tuple[Row, dict[str, float | None]]]:
     rate = copy_rate()
     for row in rows:
-        buffers = [
-            (row.placed(row.source_shape, noise), row.placed(row.target_shape, noise))
-            for _ in range(BUFFER_SETS)
-        ]
+        buffers = row.buffers(noise)
         times: dict[str, float | None] = {
             "subtexel": microseconds([row.ours(*pair) for pair in buffers]),
             "floor": row.bytes_moved / rate,

@@ -10,6 +10,8 @@ import subtexel as stx
 Work = Callable[[], object]
 Size = tuple[int, int]  # width, height
 
+BUFFER_SETS = 4
+REPEATS = 7
 FORMATS = {3: "rgb", 4: "rgba"}
 
 
@@ -56,11 +58,14 @@ class Row:
             replace(self, name="  offset", offset=1),
         ]
 
-    def placed(self, shape: tuple[int, int, int], flat: Callable[[int], Any]) -> Any:
-        """An image at this row's offset in the array that `flat(size)` allocates."""
-        height, width, channels = shape
-        start = self.offset * channels
-        return flat(start + height * width * channels)[start:].reshape(shape)
+    def buffers(self, noise: Callable[[int], Any]) -> list[tuple[Any, Any]]:
+        """Sources and targets to rotate over, in the flat arrays that `noise(size)` allocates."""
+
+        def image(height: int, width: int, channels: int) -> Any:
+            start = self.offset * channels
+            return noise(start + height * width * channels)[start:].reshape(height, width, channels)
+
+        return [(image(*self.source_shape), image(*self.target_shape)) for _ in range(BUFFER_SETS)]
 
     def ours(self, source: Any, target: Any) -> Work:
         operation: Any = stx.convert if self.filter is None else stx.resize

@@ -32,13 +32,15 @@ SUBTEXEL_DEVICE To reinterpret(const From& from) {
 
 // Values move in units of their alignment, whatever their members are.
 template <class T>
-using Units = Vector<Unit<alignof(T)>, sizeof(T) / alignof(T)>;
+inline constexpr std::size_t kUnits = sizeof(T) / std::alignment_of_v<T>;
+template <class T>
+using Units = Vector<Unit<alignof(T)>, kUnits<T>>;
 
 template <class T>
 SUBTEXEL_DEVICE T read_units(const void* address) {
   Units<T> units;
   SUBTEXEL_UNROLL
-  for (std::size_t i = 0; i < sizeof(T) / alignof(T); ++i) {
+  for (std::size_t i = 0; i < kUnits<T>; ++i) {
     units.at[i] = static_cast<const Unit<alignof(T)>*>(address)[i];
   }
   return reinterpret<T>(units);
@@ -48,7 +50,7 @@ template <class T>
 SUBTEXEL_DEVICE void write_units(void* address, const T& value) {
   const auto units = reinterpret<Units<T>>(value);
   SUBTEXEL_UNROLL
-  for (std::size_t i = 0; i < sizeof(T) / alignof(T); ++i) {
+  for (std::size_t i = 0; i < kUnits<T>; ++i) {
     static_cast<Unit<alignof(T)>*>(address)[i] = units.at[i];
   }
 }

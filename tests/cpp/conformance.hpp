@@ -93,10 +93,12 @@ inline auto fails_with(const std::string& text, ErrorCode code = ErrorCode::inva
 }  // namespace subtexel::harness
 
 /// Declares a suite whose tests run on each back end.
+// NOLINTBEGIN(bugprone-macro-parentheses): a class name takes none.
 #define CONFORMANCE_SUITE(Suite)                                        \
   class Suite : public Conformance {};                                  \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(backend_names()), \
                            [](const auto& instance) { return instance.param; })
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define EXPECT_SAME_PIXELS(...) EXPECT_EQ(difference(__VA_ARGS__), "")
 #define ASSERT_SAME_PIXELS(...) ASSERT_EQ(difference(__VA_ARGS__), "")

@@ -30,11 +30,11 @@ class FloatBand {
     });
     // Spread rows keep their sums in L1. Summed rows gain more from long runs of memory.
     const int source_elements = sum_rows_ != nullptr ? 4096 : 768;
-    constexpr int kTargetElements = 1024;
+    const int most_outputs = 1024 / source.channels;
     const FloatWeights& x = tables.x;
     const double pixels = std::max(source_elements / source.channels, 4 * x.max_taps);
-    block_outputs_ = static_cast<int>(
-        std::clamp<double>(pixels / tables.recipe.x.ratio(), 1, kTargetElements / source.channels));
+    block_outputs_ =
+        static_cast<int>(std::clamp<double>(pixels / tables.recipe.x.ratio(), 1, most_outputs));
     int widest = block_outputs_;
     for (int begin = 0; begin < x.size(); begin += block_outputs_) {
       widest =
