@@ -26,47 +26,79 @@ struct PackedPixel {
 };
 
 /// The hardware's prefetcher stops at the end of each page.
-template <int Vectors, int ForWriting>
-HWY_INLINE void prefetch_ahead(const void* position) {
-  constexpr int kAhead = 2048;
-  for (int byte = 0; byte < Vectors * kVectorBytes; byte += 64) {
-    __builtin_prefetch(static_cast<const char*>(position) + kAhead + byte, ForWriting);
+template <int ForWriting>
+HWY_INLINE void prefetch_ahead(const std::uint8_t* position) {
+  __builtin_prefetch(position + 2048, ForWriting);
+}
+
+/// Moves the channels of as many pixels as it can without touching bytes past the last, and
+/// returns their number. A block holds the pixels that fill it at four channels.
+template <class T, int From, int To>
+int shuffle_pixels(const T* source, int count, Conversion conversion, T* target) {
+  constexpr int kSize = sizeof(T);
+  constexpr int kBlockPixels = 4 / kSize;
+  constexpr int kStep = kLanes / kSize;
+  alignas(16) std::uint8_t order[16] = {};
+  alignas(16) std::uint8_t added[16] = {};
+  for (int byte = 0; byte < kBlockPixels * To * kSize; ++byte) {
+    const int channel = byte / kSize % To;
+    const int origin = From == 1 ? 0 : (conversion.swap && channel < 3 ? 2 - channel : channel);
+    const bool is_new = channel == 3 && From != 4;
+    order[byte] = static_cast<std::uint8_t>(
+        is_new ? 0x80 : (byte / kSize / To * From + origin) * kSize + byte % kSize);
+    added[byte] = static_cast<std::uint8_t>(is_new ? conversion.alpha_bits >> byte % kSize * 8 : 0);
   }
+  const VU8 indices = hn::LoadDup128(DU8(), order);
+  const VU8 alpha = hn::LoadDup128(DU8(), added);
+  int x = 0;
+  for (; x + kStep + 16 / kSize / lesser(From, To) <= count; x += kStep) {
+    const auto* in = reinterpret_cast<const std::uint8_t*>(source + x * From);
+    auto* out = reinterpret_cast<std::uint8_t*>(target + x * To);
+    prefetch_ahead<0>(in);
+    prefetch_ahead<1>(out);
+    const VU8 pixels = From == 4 ? hn::LoadU(DU8(), in) : load_blocks(DU8(), in, 4 * From);
+    const VU8 moved = hn::Or(hn::TableLookupBytesOr0(pixels, indices), alpha);
+    // A block of three channels ends in 4 spare bytes, which the next one overwrites.
+    To == 4 ? hn::StoreU(moved, DU8(), out) : store_blocks(moved, DU8(), out, 4 * To);
+  }
+  return x;
+}
+
+/// The same for making grey.
+template <class T, int From>
+int weigh_pixels(const T* source, int count, bool blue_first, T* target) {
+  using Bits = hwy::UnsignedFromSize<sizeof(T)>;
+  const hn::ScalableTag<Bits> d;
+  constexpr int kStep = kVectorBytes / sizeof(T);
+  int x = 0;
+  for (; x + kStep <= count; x += kStep) {
+    const auto* in = reinterpret_cast<const Bits*>(source + x * From);
+    hn::Vec<decltype(d)> v[4];
+    if constexpr (From == 3) hn::LoadInterleaved3(d, in, v[0], v[1], v[2]);
+    if constexpr (From == 4) hn::LoadInterleaved4(d, in, v[0], v[1], v[2], v[3]);
+    if (blue_first) std::swap(v[0], v[2]);
+    T planes[3][kStep];
+    std::memcpy(planes, v, sizeof planes);
+    for (int i = 0; i < kStep; ++i) target[x + i] = luma(planes[0][i], planes[1][i], planes[2][i]);
+  }
+  return x;
 }
 
 /// Changes the format of `count` packed pixels and keeps their type.
 template <class T, int From, int To>
 void rearrange(const void* source_pixels, int count, Conversion conversion, void* target_pixels) {
-  using Bits = hwy::UnsignedFromSize<sizeof(T)>;
-  const hn::ScalableTag<Bits> d;
-  constexpr int kStep = static_cast<int>(hn::MaxLanes(hn::ScalableTag<Bits>()));
   const T* source = static_cast<const T*>(source_pixels);
   T* target = static_cast<T*>(target_pixels);
-  const auto alpha = hn::Set(d, static_cast<Bits>(conversion.alpha_bits));
-  for (; count >= kStep; count -= kStep, source += kStep * From, target += kStep * To) {
-    const auto* in = reinterpret_cast<const Bits*>(source);
-    auto* out = reinterpret_cast<Bits*>(target);
-    prefetch_ahead<From, 0>(in);
-    prefetch_ahead<To, 1>(out);
-    hn::Vec<decltype(d)> v[4] = {alpha, alpha, alpha, alpha};
-    if constexpr (From == 1) v[0] = v[1] = v[2] = hn::LoadU(d, in);
-    if constexpr (From == 3) hn::LoadInterleaved3(d, in, v[0], v[1], v[2]);
-    if constexpr (From == 4) hn::LoadInterleaved4(d, in, v[0], v[1], v[2], v[3]);
-    const auto first = conversion.swap ? v[2] : v[0];
-    const auto third = conversion.swap ? v[0] : v[2];
-    if constexpr (To == 3) hn::StoreInterleaved3(first, v[1], third, d, out);
-    if constexpr (To == 4) hn::StoreInterleaved4(first, v[1], third, v[3], d, out);
-    if constexpr (To == 1) {
-      T planes[3][kStep];
-      const hn::Vec<decltype(d)> ordered[3] = {first, v[1], third};
-      std::memcpy(planes, ordered, sizeof planes);
-      for (int i = 0; i < kStep; ++i) target[i] = luma(planes[0][i], planes[1][i], planes[2][i]);
-    }
+  int done = 0;
+  if constexpr (To == 1) {
+    done = weigh_pixels<T, From>(source, count, conversion.swap, target);
+  } else {
+    done = shuffle_pixels<T, From, To>(source, count, conversion, target);
   }
-  for (; count > 0; --count, source += From, target += To) {
-    for (int c = 0; c < To; ++c) {
-      target[c] = convert_channel<T>(conversion, From, To, c, PackedPixel<T>{source});
-    }
+  for (int x = done; x < count; ++x) {
+    const PackedPixel<T> pixel{source + x * From};
+    for (int c = 0; c < To; ++c)
+      target[x * To + c] = convert_channel<T>(conversion, From, To, c, pixel);
   }
 }
 
