@@ -45,6 +45,7 @@ class Command {
 };
 
 std::unique_ptr<Command> convert_command();
+std::unique_ptr<Command> lut_command();
 std::unique_ptr<Command> resize_command();
 
 inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }

@@ -25,6 +25,9 @@ class Options {
   void integer(const char* name, std::optional<int>& value, const char* help);
   void number(const char* name, std::optional<double>& value, const char* help);
 
+  void word(const char* name, const char* help,
+            const std::function<void(const std::string&)>& store);
+
   /// Numbers with commas between them; `count` of them, or any number if that is 0.
   void numbers(const char* name, std::size_t count, const char* help,
                const std::function<void(std::span<const double>)>& store);
@@ -38,9 +41,6 @@ class Options {
   }
 
  private:
-  void word(const char* name, const char* help,
-            const std::function<void(const std::string&)>& store);
-
   CLI::App& app_;
 };
 

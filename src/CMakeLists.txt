@@ -10,6 +10,7 @@ add_library(subtexel_host OBJECT
   core/thread_pool.cpp core/view.cpp
   simd/current_target.cpp simd/target.cpp
   pointwise/convert.cpp pointwise/cpu_convert.cpp pointwise/engine.cpp pointwise/transfer.cpp
+  lut/apply.cpp lut/cpu_kernels.cpp lut/lut.cpp lut/plan.cpp
   separable/engine.cpp separable/exact_weights.cpp separable/filters.cpp separable/geometry.cpp
   separable/resize.cpp separable/weights.cpp
   separable/cpu/fixed.cpp separable/cpu/float.cpp separable/cpu/nearest.cpp
@@ -26,6 +27,7 @@ set_source_files_properties(separable/cpu/opencv_linear.cpp PROPERTIES
 
 set(kernels
   pointwise/gpu_convert.cu pointwise/gpu_fill.cu
+  lut/gpu_curves.cu lut/gpu_lattice.cu
   separable/gpu/fixed.cu separable/gpu/float_kernel.cu separable/gpu/gather.cu
   separable/gpu/tensor_kernel.cu)
 list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

@@ -1,4 +1,4 @@
-// Image files: PNG and JPEG. Link subtexel::io. All pixels here are on the host.
+// Files: PNG, JPEG and .cube. Link subtexel::io. All pixels here are on the host.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +12,7 @@
 
 #include "subtexel/fill.hpp"
 #include "subtexel/image.hpp"
+#include "subtexel/lut.hpp"
 
 namespace subtexel {
 
@@ -44,6 +45,10 @@ Image read(std::span<const std::byte> file, const ReadOptions& options = {});
 /// Decodes no pixels.
 Metadata read_metadata(const std::filesystem::path& path);
 Metadata read_metadata(std::span<const std::byte> file);
+
+/// A .cube file, as Adobe, Resolve or OpenColorIO write it. An error gives the line.
+Lut read_lut(const std::filesystem::path& path);
+Lut read_lut(std::span<const std::byte> file);
 
 struct WriteOptions {
   int quality = 90;  ///< 1 to 100, for JPEG

@@ -6,6 +6,7 @@
 #include "subtexel/error.hpp"
 #include "subtexel/image.hpp"
 #include "subtexel/info.hpp"
+#include "subtexel/lut.hpp"
 #include "subtexel/names.hpp"
 #include "subtexel/resize.hpp"
 #include "subtexel/view.hpp"

@@ -74,5 +74,6 @@ NB_MODULE(_native, module) {
   bind_arrays(module);
   bind_convert(module);
   bind_files(module);
+  bind_lut(module);
   bind_resize(module);
 }

@@ -3,14 +3,18 @@
 from subtexel import _native
 from subtexel._convert import convert
 from subtexel._files import Metadata, read, read_metadata, write
+from subtexel._lut import Lut, apply_lut, read_lut
 from subtexel._resize import resize
 from subtexel._runtime import info, set_num_threads
 
 __all__ = [
+    "Lut",
     "Metadata",
+    "apply_lut",
     "convert",
     "info",
     "read",
+    "read_lut",
     "read_metadata",
     "resize",
     "set_num_threads",

@@ -40,7 +40,7 @@ class Metadata:
     exif: bytes | None = field(repr=False)
 
 
-def _decode(path_or_bytes: PathOrBytes, decoder: Callable[[bytes], _T]) -> _T:
+def decode_file(path_or_bytes: PathOrBytes, decoder: Callable[[bytes], _T]) -> _T:
     if isinstance(path_or_bytes, bytes | bytearray | memoryview):
         name, content = "the bytes", bytes(path_or_bytes)
     elif isinstance(path_or_bytes, str | os.PathLike):
@@ -71,12 +71,12 @@ def read(
             always becomes RGB.
         max_pixels: A larger image is refused from its header.
     """
-    return _decode(path_or_bytes, lambda file: _native.read(file, (orient, color, max_pixels)))
+    return decode_file(path_or_bytes, lambda file: _native.read(file, (orient, color, max_pixels)))
 
 
 def read_metadata(path_or_bytes: PathOrBytes) -> Metadata:
     """Describe a PNG or JPEG without decoding its pixels."""
-    return Metadata(**_decode(path_or_bytes, _native.read_metadata))
+    return Metadata(**decode_file(path_or_bytes, _native.read_metadata))
 
 
 def write(

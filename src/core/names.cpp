@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "subtexel/convert.hpp"
 #include "subtexel/io.hpp"
+#include "subtexel/lut.hpp"
 #include "subtexel/resize.hpp"
 
 namespace subtexel {
@@ -22,6 +23,7 @@ constexpr auto names(Format) { return list("gray", "rgb", "bgr", "rgba", "bgra")
 constexpr auto names(Fit) { return list("stretch", "contain", "cover", "pad"); }
 constexpr auto names(Alpha) { return list("none", "straight"); }
 constexpr auto names(Match) { return list("none", "pillow", "opencv", "torch"); }
+constexpr auto names(LutFilter) { return list("tetrahedral", "linear"); }
 constexpr auto names(Color) { return list("keep", "srgb"); }
 constexpr auto names(Filter) {
   return list("nearest", "area", "box", "linear", "hamming", "cubic", "mitchell", "lanczos");
@@ -60,5 +62,6 @@ SUBTEXEL_NAMED(Fit);
 SUBTEXEL_NAMED(Alpha);
 SUBTEXEL_NAMED(Match);
 SUBTEXEL_NAMED(Color);
+SUBTEXEL_NAMED(LutFilter);
 
 }  // namespace subtexel

@@ -5,7 +5,8 @@ subtexel_require_module(exif libexif)
 subtexel_require_module(lcms lcms2)
 
 add_library(subtexel_io STATIC
-  exif.cpp file.cpp flatten.cpp formats.cpp jpeg.cpp png.cpp profile.cpp read.cpp write.cpp)
+  cube.cpp exif.cpp file.cpp flatten.cpp formats.cpp jpeg.cpp png.cpp profile.cpp read.cpp
+  write.cpp)
 add_library(subtexel::io ALIAS subtexel_io)
 target_link_libraries(subtexel_io
   PUBLIC subtexel PRIVATE subtexel_internal JPEG::JPEG PNG::PNG PkgConfig::exif PkgConfig::lcms)

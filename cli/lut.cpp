@@ -1,0 +1,79 @@
+#include "command_line.hpp"
+#include "subtexel/io.hpp"
+
+namespace subtexel::cli {
+namespace {
+
+/// A file's failure. It is no runtime_error, since parse() reports those as wrong usage.
+class UnreadableLut : public std::exception {
+ public:
+  explicit UnreadableLut(Error cause) : cause_(std::move(cause)) {}
+  [[nodiscard]] const char* what() const noexcept override { return cause_.what(); }
+
+ private:
+  Error cause_;
+};
+
+// `count` channels of a host image, the first of which is `first`, and `step` channels apart.
+ImageView channels_at(const ImageView& image, int first, int count, int step) {
+  Strides strides = image.strides();
+  std::byte* data = static_cast<std::byte*>(image.data()) + first * strides.channel;
+  strides.channel *= step;
+  return ImageView::strided(data, image.type(), {image.width(), image.height(), count}, strides);
+}
+
+Image in_colour(const ImageView& grey) {
+  Image colour(grey.type(), {grey.width(), grey.height(), grey.channels() + 2});
+  Context context = Context::cpu(1);
+  copy(context, channels_at(grey, 0, 3, 0), channels_at(colour, 0, 3, 1));
+  if (has_alpha(grey)) copy(context, channels_at(grey, 1, 1, 1), channels_at(colour, 3, 1, 1));
+  return colour;
+}
+
+class LutCommand final : public Command {
+ public:
+  [[nodiscard]] Help help() const override {
+    return {"lut", "Apply a colour look-up table to images",
+            "  subtexel lut photo.jpg graded.jpg --lut look.cube\n"
+            "  subtexel lut frames graded --lut look.cube --filter linear"};
+  }
+
+  void declare(Options& options) override {
+    options.word("--lut", "A .cube file", [this](const std::string& path) { path_ = path; });
+    options.choice<LutFilter>("--filter", options_.filter, "tetrahedral (default) or linear");
+  }
+
+  void check() const override {
+    if (path_.empty()) throw UsageError("--lut is missing; give a .cube file");
+    try {
+      lut_ = read_lut(path_);
+    } catch (const Error& error) {
+      throw UnreadableLut(error);
+    }
+  }
+
+  void prepare(Image& image, const Fill& /*background*/) const override {
+    if (image.view().channels() < 3) image = in_colour(image);
+  }
+
+  [[nodiscard]] Output output_for(const ImageView& input) const override {
+    return {input.type(), input.shape()};
+  }
+
+  [[nodiscard]] double cpu_rate() const override { return 2e9; }
+
+  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+    apply_lut(context, input, output, lut_.value(), options_);
+  }
+
+ private:
+  std::filesystem::path path_;
+  LutOptions options_;
+  mutable std::optional<Lut> lut_;  // read by check(), once for all images
+};
+
+}  // namespace
+
+std::unique_ptr<Command> lut_command() { return std::make_unique<LutCommand>(); }
+
+}  // namespace subtexel::cli
