@@ -7,11 +7,11 @@ namespace {
 /// A file's failure. It is no runtime_error, since parse() reports those as wrong usage.
 class UnreadableLut : public std::exception {
  public:
-  explicit UnreadableLut(Error cause) : cause_(std::move(cause)) {}
-  [[nodiscard]] const char* what() const noexcept override { return cause_.what(); }
+  explicit UnreadableLut(const Error& cause) : message_(cause.what()) {}
+  [[nodiscard]] const char* what() const noexcept override { return message_.c_str(); }
 
  private:
-  Error cause_;
+  std::string message_;
 };
 
 // `count` channels of a host image, the first of which is `first`, and `step` channels apart.

@@ -98,6 +98,7 @@ void replace_levels(const LevelColumn* columns, const std::uint8_t* source, int 
     }
     store_planes(planes, DU8(), target + x * Channels);
   }
+  HWY_UNROLL(4)
   for (; x < count; ++x) {
     for (int c = 0; c < Channels; ++c)
       target[x * Channels + c] = columns[c][source[x * Channels + c]];

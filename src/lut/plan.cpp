@@ -18,22 +18,43 @@ void set_axes(TableAxis (&axes)[3], const LutTable& table, int size, float white
   }
 }
 
-// With only 256 inputs, the curves are followed once, in float64.
-std::vector<std::uint8_t> levels_of(const LutTable& table, int size) {
-  std::vector<std::uint8_t> levels;
-  for (int level = 0; level < kLevels; ++level) {
+// The red, green and blue of each level from 0 to `white`, computed in float64.
+template <class T, class Store>
+std::vector<T> sample_levels(const LutTable& table, int size, int white, const Store& store) {
+  std::vector<T> samples;
+  for (int level = 0; level <= white; ++level) {
     for (std::size_t c = 0; c < 3; ++c) {
       const double min = table.domain_min.at(c);
-      const double unit = (level / 255.0 - min) / (table.domain_max.at(c) - min);
+      const double unit =
+          (static_cast<double>(level) / white - min) / (table.domain_max.at(c) - min);
       const double position = std::clamp(unit, 0.0, 1.0) * (size - 1);
       const double below = std::min(std::floor(position), size - 2.0);
       const std::size_t index = 3 * static_cast<std::size_t>(below) + c;
-      const double value =
-          std::lerp(double{table.values[index]}, double{table.values[index + 3]}, position - below);
-      levels.push_back(static_cast<std::uint8_t>(std::rint(std::clamp(value, 0.0, 1.0) * 255)));
+      samples.push_back(store(std::lerp(double{table.values[index]},
+                                        double{table.values[index + 3]}, position - below)));
     }
   }
-  return levels;
+  return samples;
+}
+
+std::uint8_t nearest_level(double value) {
+  return static_cast<std::uint8_t>(std::rint(std::clamp(value, 0.0, 1.0) * 255));
+}
+
+float nearest_float(double value) { return static_cast<float>(value); }
+
+// Whether the error of a float32 position, 2^-21 of the domain's largest magnitude, could move a
+// result by more than a quarter of a level of uint16.
+bool is_steep(const LutTable& table, int size) {
+  constexpr double kSteepest = 8;
+  for (std::size_t i = 3; i < table.values.size(); ++i) {
+    const double min = table.domain_min.at(i % 3);
+    const double max = table.domain_max.at(i % 3);
+    const double slope =
+        std::fabs(table.values[i] - table.values[i - 3]) / (max - min) * (size - 1);
+    if (slope * std::max(-min, max) > kSteepest) return true;
+  }
+  return false;
 }
 
 std::vector<std::uint16_t> pack(const std::vector<LatticePoint>& points) {
@@ -53,13 +74,22 @@ std::vector<std::uint16_t> pack(const std::vector<LatticePoint>& points) {
 
 LutPlan::LutPlan(const LutState& lut, Type type, gpu::Queue* queue) {
   if (type == Type::uint8 && lut.table_1d && !lut.table_3d) {
-    levels_ = levels_of(*lut.table_1d, lut.size_1d);
+    levels_ = sample_levels<std::uint8_t>(*lut.table_1d, lut.size_1d, kLevels - 1, nearest_level);
     return;
   }
   const float white =
       with_element(type, [](auto element) { return kFullScale<decltype(element)>; });
   stages_.gain = white;
-  if (lut.table_1d) add_curves(*lut.table_1d, lut.size_1d, white);
+  if (lut.table_1d) {
+    const LutTable& table = *lut.table_1d;
+    if (type == Type::uint8 || (type == Type::uint16 && is_steep(table, lut.size_1d))) {
+      // With a point for each level, positions are exact.
+      const int last = static_cast<int>(white);
+      add_curves({sample_levels<float>(table, lut.size_1d, last, nearest_float)}, last + 1, white);
+    } else {
+      add_curves(table, lut.size_1d, white);
+    }
+  }
   if (lut.table_3d) add_lattice(*lut.table_3d, lut.size_3d, lut.table_1d ? 1 : white);
   const bool has_codes = type == Type::uint8 && round_lattice_to_codes();
   if (queue != nullptr) move_to_gpu(*queue, has_codes);

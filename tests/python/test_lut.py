@@ -162,6 +162,15 @@ def test_results_are_those_of_float64(apply, dtype, filter):
         assert_accurate(apply(images, lut, filter=filter), images, lut, filter)
 
 
+@pytest.mark.parametrize("dtype", ["uint8", "uint16"])
+@pytest.mark.parametrize("size", [5, 1000, 65536])
+def test_integers_follow_curves_of_any_steepness(apply, dtype, size):
+    image = noise((200, 201, 3), dtype)
+    curves = {"table_1d": noise((size, 3), "float32"), "domain_1d": (-0.1, 1.3)}
+    for lut in (stx.Lut(**curves), stx.Lut(**curves, table_3d=identity(2))):
+        assert_within(apply(image, lut), reference(image, lut), 0.8)
+
+
 @pytest.mark.parametrize("gain", [1.5, 3, 7, 15, 100])
 def test_values_far_above_white_keep_bytes_accurate(apply, gain):
     lut = stx.Lut(table_3d=identity(9) ** 4 * gain)
