@@ -17,13 +17,13 @@ struct TableAxis {
 
 /// A position on an axis. At the last point the fraction is 0, so tables end in finite padding
 /// and no neighbour's index needs a clamp.
-struct Position {
+struct TablePosition {
   int index;
   float fraction;
 };
 
 /// NaN goes to the first point.
-SUBTEXEL_SHARED Position position_on(const TableAxis& axis, float input) {
+SUBTEXEL_SHARED TablePosition position_on(const TableAxis& axis, float input) {
   const float free = fmaf(input, axis.scale, axis.offset);
   const float clamped = fminf(free > 0 ? free : 0, axis.last);
   const int index = static_cast<int>(clamped);
@@ -67,7 +67,7 @@ SUBTEXEL_SHARED float mix(float from, float to, float fraction) {
 template <class Fetch>
 SUBTEXEL_SHARED float follow_curve(const Curves& curves, int channel, float input,
                                    const Fetch& fetch) {
-  const Position at = position_on(curves.axes[channel], input);
+  const TablePosition at = position_on(curves.axes[channel], input);
   const int index = channel * curves.stride + at.index;
   return mix(fetch(index), fetch(index + 1), at.fraction);
 }
@@ -81,9 +81,9 @@ struct Cell {
 };
 
 SUBTEXEL_SHARED Cell cell_of(const Lattice& lattice, const float (&input)[3]) {
-  const Position red = position_on(lattice.axes[0], input[0]);
-  const Position green = position_on(lattice.axes[1], input[1]);
-  const Position blue = position_on(lattice.axes[2], input[2]);
+  const TablePosition red = position_on(lattice.axes[0], input[0]);
+  const TablePosition green = position_on(lattice.axes[1], input[1]);
+  const TablePosition blue = position_on(lattice.axes[2], input[2]);
   return {red.index + green.index * lattice.steps[1] + blue.index * lattice.steps[2], red.fraction,
           green.fraction, blue.fraction};
 }
