@@ -47,7 +47,7 @@ def _npp_context() -> _NppStreamContext:
 def _npp_library(name: str) -> ctypes.CDLL | None:
     folder = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"
     paths = sorted(folder.glob(f"libnpp{name}.so*"))
-    return ctypes.CDLL(paths[0], ctypes.RTLD_GLOBAL) if paths else None
+    return ctypes.CDLL(str(paths[0]), ctypes.RTLD_GLOBAL) if paths else None
 
 
 def npp(row: Row, source: Any, target: Any) -> Work | None:

@@ -133,6 +133,9 @@ Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char
   } catch (const CLI::Success& help) {
     app.exit(help);
     return request;
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::file) throw;
+    throw UsageError(error.what());
   } catch (const std::runtime_error& error) {
     throw UsageError(error.what());
   }

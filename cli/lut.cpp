@@ -4,16 +4,6 @@
 namespace subtexel::cli {
 namespace {
 
-/// A file's failure. It is no runtime_error, since parse() reports those as wrong usage.
-class UnreadableLut : public std::exception {
- public:
-  explicit UnreadableLut(const Error& cause) : message_(cause.what()) {}
-  [[nodiscard]] const char* what() const noexcept override { return message_.c_str(); }
-
- private:
-  std::string message_;
-};
-
 // `count` channels of a host image, the first of which is `first`, and `step` channels apart.
 ImageView channels_at(const ImageView& image, int first, int count, int step) {
   Strides strides = image.strides();
@@ -45,11 +35,7 @@ class LutCommand final : public Command {
 
   void check() const override {
     if (path_.empty()) throw UsageError("--lut is missing; give a .cube file");
-    try {
-      lut_ = read_lut(path_);
-    } catch (const Error& error) {
-      throw UnreadableLut(error);
-    }
+    lut_ = read_lut(path_);
   }
 
   void prepare(Image& image, const Fill& /*background*/) const override {
