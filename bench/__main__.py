@@ -17,9 +17,9 @@ def print_table(
     print(f"\n{title}")
     for index, (row, times) in enumerate(results):
         if index == 0:
-            print(" " * 16, *(f"{name:>9}" for name in times))
+            print(" " * 19, *(f"{name:>9}" for name in times))
         cells = ("-" if time is None else f"{time:.{digits}f}" for time in times.values())
-        print(f"{row.name:16}", *(f"{cell:>9}" for cell in cells), flush=True)
+        print(f"{row.name:19}", *(f"{cell:>9}" for cell in cells), flush=True)
 
 
 def main() -> None:

@@ -5,8 +5,10 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 import subtexel as stx
 from bench.cpu_peers import PEERS
@@ -24,6 +26,11 @@ def milliseconds(calls: list[Work]) -> float:
     return statistics.median(one_round() for _ in range(REPEATS))
 
 
+def noise(length: int, element_size: int) -> NDArray[Any]:
+    levels = np.random.default_rng(0).integers(0, 256, length, np.uint8)
+    return levels if element_size == 1 else levels.astype(np.float32)
+
+
 def copy_rate() -> float:
     """Bytes read and written in a millisecond, by one thread."""
     source, target = np.ones((2, 256 << 20), np.uint8)
@@ -32,7 +39,6 @@ def copy_rate() -> float:
 
 def measure(rows: list[Row], threads: int) -> Iterator[tuple[Row, dict[str, float | None]]]:
     stx.set_num_threads(threads)
-    noise = partial(np.random.default_rng(0).integers, 0, 256, dtype=np.uint8)
     rate = copy_rate()
     for row in rows:
         buffers = row.buffers(noise)
@@ -40,8 +46,9 @@ def measure(rows: list[Row], threads: int) -> Iterator[tuple[Row, dict[str, floa
             "subtexel": milliseconds([row.ours(*pair) for pair in buffers]),
             "floor": row.bytes_moved / rate,
         }
-        for name, (module, peer) in PEERS.items():
-            found = [peer(row, *pair, threads) for pair in buffers if find_spec(module)]
+        for name, (module, peers) in PEERS.items():
+            peer = peers.get(row.operation) if find_spec(module) else None
+            found = [peer(row, *pair, threads) for pair in buffers] if peer else []
             calls = [call for call in found if call is not None]
             times[name] = milliseconds(calls) if calls else None
         yield row, times

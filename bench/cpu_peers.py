@@ -9,6 +9,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from bench import inputs
 from bench.rows import Row, Work
 
 
@@ -64,4 +65,42 @@ def libvips(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) 
     return (lambda: pipeline().write_to_memory()) if row.antialias else None
 
 
-PEERS = {"Pillow": ("PIL", pillow), "OpenCV": ("cv2", opencv), "libvips": ("pyvips", libvips)}
+def opencv_warp(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
+    import cv2
+
+    cv2.setNumThreads(threads)
+    flag = cv2.INTER_CUBIC if row.filter == "cubic" else cv2.INTER_LINEAR
+    options = {"dst": target, "borderMode": getattr(cv2, f"BORDER_{row.border.upper()}")}
+    if row.operation == "remap":
+        return partial(cv2.remap, source, inputs.radial_map(row.source), None, flag, **options)
+    if row.operation == "rotate":
+        return partial(
+            cv2.warpAffine, source, inputs.rotation(row.source), row.target, flags=flag, **options
+        )
+    return partial(
+        cv2.warpPerspective,
+        source,
+        inputs.perspective(row.source),
+        row.target,
+        flags=flag,
+        **options,
+    )
+
+
+def opencv_lut(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
+    import cv2
+
+    cv2.setNumThreads(threads)
+    return partial(cv2.LUT, source, inputs.CURVES[None], dst=target) if row.filter is None else None
+
+
+# Each peer's module, and its function for each operation.
+PEERS = {
+    "Pillow": ("PIL", {"convert": pillow, "resize": pillow}),
+    "OpenCV": (
+        "cv2",
+        {"convert": opencv, "resize": opencv, "apply_lut": opencv_lut}
+        | dict.fromkeys(("rotate", "warp", "remap"), opencv_warp),
+    ),
+    "libvips": ("pyvips", {"convert": libvips, "resize": libvips}),
+}

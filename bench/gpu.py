@@ -31,8 +31,9 @@ def microseconds(calls: list[Work]) -> float:
     return statistics.median(one_round() for _ in range(REPEATS))
 
 
-def noise(size: int) -> Any:
-    return torch.randint(0, 256, (size,), dtype=torch.uint8, device="cuda")
+def noise(length: int, element_size: int = 1) -> Any:
+    levels = torch.randint(0, 256, (length,), dtype=torch.uint8, device="cuda")
+    return levels if element_size == 1 else levels.float()
 
 
 def copy_rate() -> float:
@@ -43,7 +44,8 @@ def copy_rate() -> float:
 
 def host_microseconds() -> float:
     """The host's time for a small repeated resize into a given array."""
-    work = ROWS[-1].ours(noise(32 * 32 * 3).view(32, 32, 3), noise(64 * 64 * 3).view(64, 64, 3))
+    row = Row("small", "resize", (32, 32), (64, 64), (3, 3), 0, "cubic")
+    work = row.ours(*row.buffers(noise)[0])
 
     def one_round() -> float:
         torch.cuda.synchronize()
@@ -64,7 +66,8 @@ def measure(rows: list[Row]) -> Iterator[tuple[Row, dict[str, float | None]]]:
             "floor": row.bytes_moved / rate,
             "target": row.gpu_target_us if row in ROWS else None,
         }
-        for name, peer in PEERS.items():
-            calls = [call for pair in buffers if (call := peer(row, *pair)) is not None]
+        for name, peers in PEERS.items():
+            peer = peers.get(row.operation)
+            calls = [call for pair in buffers if peer and (call := peer(row, *pair)) is not None]
             times[name] = microseconds(calls) if calls else None
         yield row, times

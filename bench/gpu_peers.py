@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 
+from bench import inputs
 from bench.rows import Row, Work
 
 NPP_FILTERS = {"linear": 2, "cubic": 4, "area": 8, "lanczos": 16}
@@ -50,6 +51,13 @@ def _npp_library(name: str) -> ctypes.CDLL | None:
     return ctypes.CDLL(str(paths[0]), ctypes.RTLD_GLOBAL) if paths else None
 
 
+def _npp_work(library: ctypes.CDLL, name: str, arguments: list[object]) -> Work:
+    work = functools.partial(library[name], *arguments, _npp_context())
+    if (status := work()) < 0:
+        raise RuntimeError(f"{name} returned {status}")
+    return work
+
+
 def npp(row: Row, source: Any, target: Any) -> Work | None:
     _npp_library("c")
     library = _npp_library("idei" if row.filter is None else "ig")
@@ -67,10 +75,42 @@ def npp(row: Row, source: Any, target: Any) -> Work | None:
         arguments = [*read, _integers(*row.source), _integers(0, 0, *row.source)]
         arguments += [*written, _integers(*row.target), _integers(0, 0, *row.target)]
         arguments.append(NPP_FILTERS[row.filter])
-    work = functools.partial(library[name], *arguments, _npp_context())
-    if (status := work()) < 0:
-        raise RuntimeError(f"{name} returned {status}")
-    return work
+    return _npp_work(library, name, arguments)
+
+
+def npp_warp(row: Row, source: Any, target: Any) -> Work | None:
+    """It has no borders, and leaves pixels outside the source unwritten."""
+    _npp_library("c")
+    library = _npp_library("ig")
+    if library is None:
+        return None
+
+    def rows_of(image: Any) -> tuple[object, int]:
+        return ctypes.c_void_p(image.data_ptr()), image.stride(0) * image.element_size()
+
+    first, pitch = rows_of(source)
+    arguments = [first, _integers(*row.source), pitch, _integers(0, 0, *row.source)]
+    maps = []
+    if row.operation == "remap":
+        name = "Remap"
+        maps = [
+            inputs.beside(source, inputs.radial_map(row.source)[..., axis].copy())
+            for axis in (0, 1)
+        ]
+        arguments += [
+            *rows_of(maps[0]),
+            *rows_of(maps[1]),
+            *rows_of(target),
+            _integers(*row.target),
+        ]
+    else:
+        affine = row.operation == "rotate"
+        name = "WarpAffine" if affine else "WarpPerspective"
+        matrix = (inputs.rotation if affine else inputs.perspective)(row.source)
+        arguments += [*rows_of(target), _integers(0, 0, *row.target), matrix.ctypes]
+    name = f"nppi{name}_{'8u' if row.element_size == 1 else '32f'}_C{row.channels[0]}R_Ctx"
+    work = _npp_work(library, name, [*arguments, NPP_FILTERS[str(row.filter)]])
+    return lambda: (work(), maps)  # which must stay alive
 
 
 def pytorch(row: Row, source: Any, target: Any) -> Work | None:
@@ -94,4 +134,7 @@ def pytorch(row: Row, source: Any, target: Any) -> Work | None:
     return resize if row.filter in modes and row.alpha == "none" else None
 
 
-PEERS = {"NPP": npp, "torch": pytorch}
+PEERS = {
+    "NPP": {"convert": npp, "resize": npp} | dict.fromkeys(("rotate", "warp", "remap"), npp_warp),
+    "torch": {"convert": pytorch, "resize": pytorch},
+}

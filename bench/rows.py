@@ -1,11 +1,13 @@
 """The work that is timed."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import subtexel as stx
+from bench import inputs
 
 Work = Callable[[], object]
 Size = tuple[int, int]  # width, height
@@ -17,9 +19,10 @@ FORMATS = {3: "rgb", 4: "rgba"}
 
 @dataclass(frozen=True)
 class Row:
-    """8-bit pixels are resized with `filter`, or without one, converted."""
+    """A call of `operation`, with those of the options that it takes."""
 
     name: str
+    operation: str
     source: Size
     target: Size
     channels: tuple[int, int]
@@ -27,6 +30,9 @@ class Row:
     filter: str | None = None
     antialias: bool = True
     alpha: str = "none"
+    border: str = "constant"
+    precision: str = "full"
+    element_size: int = 1  # uint8, or 4 for float32
     offset: int = 0  # pixels from the start of an allocation to the image
 
     @property
@@ -39,7 +45,9 @@ class Row:
 
     @property
     def bytes_moved(self) -> int:
-        return sum(h * w * c for h, w, c in (self.source_shape, self.target_shape))
+        pixels = sum(h * w * c for h, w, c in (self.source_shape, self.target_shape))
+        points = 8 * self.target[0] * self.target[1] if self.operation == "remap" else 0
+        return pixels * self.element_size + points
 
     def halved(self) -> "Row":
         source, target = (((w + 1) // 2, (h + 1) // 2) for w, h in (self.source, self.target))
@@ -58,32 +66,67 @@ class Row:
             replace(self, name="  offset", offset=1),
         ]
 
-    def buffers(self, noise: Callable[[int], Any]) -> list[tuple[Any, Any]]:
-        """Sources and targets to rotate over, in the flat arrays that `noise(size)` allocates."""
+    def buffers(self, noise: Callable[[int, int], Any]) -> list[tuple[Any, Any]]:
+        """Sources and targets to rotate over, in the arrays of `noise(length, element_size)`."""
 
         def image(height: int, width: int, channels: int) -> Any:
             start = self.offset * channels
-            return noise(start + height * width * channels)[start:].reshape(height, width, channels)
+            flat = noise(start + height * width * channels, self.element_size)
+            return flat[start:].reshape(height, width, channels)
 
         return [(image(*self.source_shape), image(*self.target_shape)) for _ in range(BUFFER_SETS)]
 
     def ours(self, source: Any, target: Any) -> Work:
-        operation: Any = stx.convert if self.filter is None else stx.resize
-        if self.filter is None:
-            return partial(operation, source, *(FORMATS[n] for n in self.channels), out=target)
-        options = {"filter": self.filter, "antialias": self.antialias, "alpha": self.alpha}
-        return partial(operation, source, out=target, **options)
+        sampling = {"filter": self.filter, "border": self.border, "precision": self.precision}
+        arguments: list[Any] = []
+        options: dict[str, Any] = {}
+        match self.operation:
+            case "convert":
+                arguments = [FORMATS[count] for count in self.channels]
+            case "resize":
+                options = {"filter": self.filter, "antialias": self.antialias, "alpha": self.alpha}
+            case "rotate":
+                arguments, options = [math.degrees(inputs.RADIANS)], sampling
+            case "warp":
+                arguments, options = [inputs.perspective(self.source)], sampling
+            case "remap":
+                arguments, options = (
+                    [inputs.beside(source, inputs.radial_map(self.source))],
+                    sampling,
+                )
+            case _ if self.filter is None:
+                arguments = [inputs.CURVES]
+            case _:
+                arguments, options = [inputs.LATTICE], {"filter": self.filter}
+        return partial(getattr(stx, self.operation), source, *arguments, out=target, **options)
 
 
 FULL = (7680, 4320)
 ROWS = [
-    Row("rgb_to_rgba", FULL, FULL, (3, 4), 82),
-    Row("rgba_to_rgb", FULL, FULL, (4, 3), 81),
-    Row("area_rgba_4x", FULL, (1920, 1080), (4, 4), 52, "area"),
-    Row("area_rgba", FULL, (1001, 563), (4, 4), 55, "area"),
-    Row("area_rgba_alpha", FULL, (1001, 563), (4, 4), 80, "area", alpha="straight"),
-    Row("area_rgb", FULL, (1001, 563), (3, 3), 44, "area"),
-    Row("lanczos_down", FULL, (2731, 1536), (3, 3), 70, "lanczos"),
-    Row("linear_plain", FULL, (5120, 2880), (3, 3), 60, "linear", antialias=False),
-    Row("cubic_up", (2560, 1440), FULL, (3, 3), 120, "cubic"),
+    Row("rgb_to_rgba", "convert", FULL, FULL, (3, 4), 82),
+    Row("rgba_to_rgb", "convert", FULL, FULL, (4, 3), 81),
+    Row("area_rgba_4x", "resize", FULL, (1920, 1080), (4, 4), 52, "area"),
+    Row("area_rgba", "resize", FULL, (1001, 563), (4, 4), 55, "area"),
+    Row("area_rgba_alpha", "resize", FULL, (1001, 563), (4, 4), 80, "area", alpha="straight"),
+    Row("area_rgb", "resize", FULL, (1001, 563), (3, 3), 44, "area"),
+    Row("lanczos_down", "resize", FULL, (2731, 1536), (3, 3), 70, "lanczos"),
+    Row("linear_plain", "resize", FULL, (5120, 2880), (3, 3), 60, "linear", antialias=False),
+    Row("cubic_up", "resize", (2560, 1440), FULL, (3, 3), 120, "cubic"),
+    Row("rotate_f32", "rotate", FULL, FULL, (1, 1), 135, "linear", border="wrap", element_size=4),
+    Row(
+        "rotate_rgba_texture",
+        "rotate",
+        FULL,
+        FULL,
+        (4, 4),
+        125,
+        "linear",
+        border="wrap",
+        precision="texture",
+    ),
+    Row("rotate_rgb", "rotate", FULL, FULL, (3, 3), 170, "linear"),
+    Row("perspective_cubic", "warp", FULL, FULL, (4, 4), 350, "cubic"),
+    Row("remap_rgb", "remap", FULL, FULL, (3, 3), 190, "linear"),
+    Row("lut_1d", "apply_lut", FULL, FULL, (3, 3), 75),
+    Row("lut_3d", "apply_lut", FULL, FULL, (4, 4), 320, "linear"),
 ]

@@ -47,6 +47,8 @@ class Command {
 std::unique_ptr<Command> convert_command();
 std::unique_ptr<Command> lut_command();
 std::unique_ptr<Command> resize_command();
+std::unique_ptr<Command> rotate_command();
+std::unique_ptr<Command> warp_command();
 
 inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }
 

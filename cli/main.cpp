@@ -24,7 +24,8 @@ void print_info() {
 }
 
 ExitStatus run(int argc, char** argv) {
-  const std::array commands{resize_command(), convert_command(), lut_command()};
+  const std::array commands{resize_command(), convert_command(), rotate_command(), warp_command(),
+                            lut_command()};
   const Request request = parse(commands, argc, argv);
   if (request.action == Request::Action::describe) print_info();
   if (request.action != Request::Action::process) return kSucceeded;

@@ -8,6 +8,8 @@ add_library(subtexel_host OBJECT
   core/batch.cpp core/checks.cpp core/context.cpp core/fork.cpp core/image.cpp core/info.cpp
   core/names.cpp core/plan_cache.cpp core/rows.cpp core/runs.cpp core/temporary.cpp
   core/thread_pool.cpp core/view.cpp
+  gather/engine.cpp gather/matrix.cpp gather/points.cpp gather/sample.cpp gather/setup.cpp
+  gather/warp.cpp gather/cpu/band.cpp gather/gpu/plan.cpp gather/gpu/texture.cpp
   simd/current_target.cpp simd/target.cpp
   pointwise/convert.cpp pointwise/cpu_convert.cpp pointwise/engine.cpp pointwise/transfer.cpp
   lut/apply.cpp lut/cpu_kernels.cpp lut/lut.cpp lut/plan.cpp
@@ -26,6 +28,7 @@ set_source_files_properties(separable/cpu/opencv_linear.cpp PROPERTIES
   COMPILE_OPTIONS -fno-tree-vectorize)
 
 set(kernels
+  gather/gpu/direct.cu gather/gpu/general.cu
   pointwise/gpu_convert.cu pointwise/gpu_fill.cu
   lut/gpu_curves.cu lut/gpu_lattice.cu
   separable/gpu/fixed.cu separable/gpu/float_kernel.cu separable/gpu/gather.cu
@@ -39,7 +42,7 @@ target_include_directories(subtexel PUBLIC ../include)
 target_compile_features(subtexel INTERFACE cxx_std_20)
 target_link_libraries(subtexel PRIVATE subtexel_internal hwy::hwy Threads::Threads)
 if(SUBTEXEL_HAS_CUDA)
-  target_sources(subtexel PRIVATE gpu/cuda_devices.cpp gpu/cuda_queue.cpp)
+  target_sources(subtexel PRIVATE gpu/cuda_devices.cpp gpu/cuda_queue.cpp gpu/cuda_textures.cpp)
   target_link_libraries(subtexel PRIVATE CUDA::cudart_static)
 else()
   # The host compiler sees the launches, and leaves the kernels' bodies out.

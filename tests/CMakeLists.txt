@@ -9,7 +9,8 @@ target_link_libraries(subtexel_testing INTERFACE subtexel_internal)
 set_source_files_properties(${SUBTEXEL_KERNELS} PROPERTIES LANGUAGE CXX)
 add_library(subtexel_emulated STATIC
   $<TARGET_OBJECTS:subtexel_host> ${SUBTEXEL_KERNELS}
-  emulator/allocations.cpp emulator/block.cpp emulator/builtins.cpp emulator/runtime.cpp)
+  emulator/allocations.cpp emulator/block.cpp emulator/builtins.cpp emulator/runtime.cpp
+  emulator/texture_unit.cpp)
 target_compile_definitions(subtexel_emulated PRIVATE SUBTEXEL_EMULATED)
 target_compile_options(subtexel_emulated PRIVATE -O1 -fno-strict-aliasing)
 target_link_libraries(subtexel_emulated
@@ -20,7 +21,8 @@ target_link_libraries(subtexel_harness PUBLIC subtexel_testing)
 
 add_library(subtexel_conformance OBJECT
   cpp/context_test.cpp cpp/convert_test.cpp cpp/errors_test.cpp cpp/lut_test.cpp
-  cpp/memory_test.cpp cpp/resize_property_test.cpp cpp/resize_test.cpp)
+  cpp/memory_test.cpp cpp/resize_property_test.cpp cpp/resize_test.cpp
+  cpp/sample_test.cpp cpp/warp_test.cpp)
 target_compile_options(subtexel_conformance PRIVATE -O0)
 target_link_libraries(subtexel_conformance PUBLIC subtexel_testing GTest::gmock_main)
 

@@ -9,4 +9,6 @@
 #include "subtexel/lut.hpp"
 #include "subtexel/names.hpp"
 #include "subtexel/resize.hpp"
+#include "subtexel/sample.hpp"
 #include "subtexel/view.hpp"
+#include "subtexel/warp.hpp"

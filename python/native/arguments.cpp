@@ -86,6 +86,13 @@ Rect to_rect(Argument argument) { return to_rectangle<Rect>(argument, to_int); }
 
 Box to_box(Argument argument) { return to_rectangle<Box>(argument, to_double); }
 
+Domain to_domain(Argument argument) {
+  if (!has_items(argument.value) || nb::len(argument.value) != 2)
+    reject_type(argument, "(first, last)");
+  return {to_double({argument.name, nb::object(argument.value[0])}),
+          to_double({argument.name, nb::object(argument.value[1])})};
+}
+
 Fill to_fill(Argument argument) {
   if (!has_items(argument.value)) return to_double(argument);
   std::vector<double> values;

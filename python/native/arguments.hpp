@@ -26,6 +26,7 @@ bool to_bool(Argument argument);
 std::string_view to_text(Argument argument);
 Rect to_rect(Argument argument);
 Box to_box(Argument argument);
+Domain to_domain(Argument argument);
 Fill to_fill(Argument argument);
 
 template <class Enum>

@@ -25,6 +25,7 @@ struct Array {
   Numbers shape;
   Numbers strides;  // bytes
   std::optional<int> gpu;
+  bool float64;  // which serves only for points; `type` is then float32
   Exported owner = {};
 };
 
@@ -37,12 +38,14 @@ nb::dlpack::dtype dlpack_type(Type type) {
 std::optional<Array> import_array(nb::handle exporter) {
   Exported owner;
   if (!nb::try_cast(exporter, owner, false)) return std::nullopt;
-  for (const Type type : {Type::uint8, Type::uint16, Type::float16, Type::float32}) {
-    if (owner.dtype() != dlpack_type(type)) continue;
-    Array array{static_cast<std::byte*>(const_cast<void*>(owner.data())), type, {}, {}, {}, owner};
+  const bool float64 = owner.dtype() == nb::dtype<double>();
+  for (const Type type : {Type::float32, Type::uint8, Type::uint16, Type::float16}) {
+    if (!float64 && owner.dtype() != dlpack_type(type)) continue;
+    auto* data = static_cast<std::byte*>(const_cast<void*>(owner.data()));
+    Array array{data, type, {}, {}, {}, float64, owner};
     for (std::size_t axis = 0; axis < owner.ndim(); ++axis) {
       array.shape.push_back(owner.shape_ptr()[axis]);
-      array.strides.push_back(owner.stride(axis) * size_of(type));
+      array.strides.push_back(owner.stride(axis) * static_cast<int>(owner.itemsize()));
     }
     if (owner.device_type() != nb::device::cpu::value) array.gpu = owner.device_id();
     return array;
@@ -53,32 +56,83 @@ std::optional<Array> import_array(nb::handle exporter) {
 void describe_array(Array* array, std::uintptr_t address, std::string_view type_name, Numbers shape,
                     Numbers strides, std::int64_t stride_unit, std::optional<int> gpu) {
   for (std::int64_t& stride : strides) stride *= stride_unit;
-  new (array) Array{reinterpret_cast<std::byte*>(address), from_name<Type>("dtype", type_name),
-                    std::move(shape), std::move(strides), gpu};
+  const bool float64 = type_name == "float64";
+  new (array) Array{reinterpret_cast<std::byte*>(address),
+                    float64 ? Type::float32 : from_name<Type>("dtype", type_name),
+                    std::move(shape),
+                    std::move(strides),
+                    gpu,
+                    float64};
 }
 
-// `axes` has a letter of "nhwc" for each axis.
-Images images_in(const Array& array, std::string_view axes) {
-  const auto along = [&](const Numbers& numbers, char axis, std::int64_t absent) {
-    const std::size_t index = axes.find(axis);
-    return index == std::string_view::npos ? absent : numbers.at(index);
-  };
-  if (std::ranges::max(array.shape) > kMaxSide) {
+struct Axis {
+  int length;
+  std::int64_t stride;
+};
+
+// `axes` has a letter of "nhwc" for each of the array's axes. Those that share `letter` merge.
+Axis axis_of(const Array& array, std::string_view axes, char letter) {
+  std::int64_t length = 1;
+  std::int64_t stride = array.float64 ? 8 : size_of(array.type);
+  for (std::size_t index = axes.size(); index-- > 0;) {
+    if (axes[index] != letter || array.shape.at(index) == 1) continue;
+    if (length == 1) stride = array.strides.at(index);
+    if (array.strides.at(index) != stride * length && length != 0) {
+      throw Error(
+          ErrorCode::invalid_argument,
+          fmt::format(
+              "the array of shape ({}) has gaps between its rows of points; make it contiguous",
+              fmt::join(array.shape, ", ")));
+    }
+    length *= array.shape.at(index);
+  }
+  if (length > kMaxSide) {
     throw Error(ErrorCode::invalid_argument,
                 fmt::format("the shape ({}) is past the limit of {} an axis; split the array up",
                             fmt::join(array.shape, ", "), kMaxSide));
   }
-  const auto length = [&](char axis) { return static_cast<int>(along(array.shape, axis, 1)); };
-  const auto stride = [&](char axis) { return along(array.strides, axis, size_of(array.type)); };
-  Images images{{length('w'), length('h'), length('c')}, {}};
-  const Strides strides{stride('h'), stride('w'), stride('c')};
-  const Device device = array.gpu ? Device::cuda(*array.gpu) : Device::cpu();
-  for (int index = 0, count = length('n'); index < count; ++index) {
-    images.views.push_back(
-        ImageView::strided(array.data + index * stride('n'), array.type, images.shape, strides)
-            .on(device));
+  return {static_cast<int>(length), stride};
+}
+
+// Calls add(data, shape, strides, device) for each image, and returns their shape.
+template <class Add>
+Shape for_each_image(const Array& array, std::string_view axes, const Add& add) {
+  const auto [images, rows, pixels, channels] =
+      std::array{axis_of(array, axes, 'n'), axis_of(array, axes, 'h'), axis_of(array, axes, 'w'),
+                 axis_of(array, axes, 'c')};
+  const Shape shape{pixels.length, rows.length, channels.length};
+  for (int index = 0; index < images.length; ++index) {
+    add(array.data + index * images.stride, shape,
+        Strides{rows.stride, pixels.stride, channels.stride},
+        array.gpu ? Device::cuda(*array.gpu) : Device::cpu());
   }
+  return shape;
+}
+
+Images images_in(const Array& array, std::string_view axes) {
+  if (array.float64) {
+    throw Error(
+        ErrorCode::unsupported_type,
+        "pixels of the type float64 are not supported; use one of uint8, uint16, float16, float32");
+  }
+  Images images;
+  images.shape = for_each_image(
+      array, axes, [&](std::byte* data, Shape shape, Strides strides, Device device) {
+        images.views.push_back(ImageView::strided(data, array.type, shape, strides).on(device));
+      });
   return images;
+}
+
+Grids grids_in(const Array& array, std::string_view axes) {
+  Grids grids;
+  for_each_image(
+      array, axes, [&](const std::byte* data, Shape shape, Strides strides, Device device) {
+        const Points points = array.float64
+                                  ? Points(reinterpret_cast<const double*>(data), shape, strides)
+                                  : Points(ImageView::strided(data, array.type, shape, strides));
+        grids.points.push_back(points.on(device));
+      });
+  return grids;
 }
 
 template <class Framework>
@@ -119,13 +173,17 @@ void bind_arrays(nb::module_& module) {
   nb::class_<Images>(module, "Images").def_prop_ro("channels", [](const Images& images) {
     return images.shape.channels;
   });
+  const nb::class_<Grids> grids(module, "Grids");
   nb::class_<Array>(module, "Array")
       .def("__init__", describe_array, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
            nb::arg().none())
       .def_prop_ro("shape", shape_of)
-      .def_prop_ro("dtype", [](const Array& array) { return name_of(array.type); })
+      .def_prop_ro(
+          "dtype",
+          [](const Array& array) { return array.float64 ? "float64" : name_of(array.type); })
       .def_ro("gpu", &Array::gpu)
-      .def("images", images_in);
+      .def("images", images_in)
+      .def("grids", grids_in);
   module.def("import_array", import_array);
   module.def("allocate", allocate);
 }

@@ -12,6 +12,11 @@ struct Images {
   std::vector<ImageView> views;
 };
 
+/// The same, as grids of points.
+struct Grids {
+  std::vector<Points> points;
+};
+
 /// A NumPy array, (H, W) or (H, W, C), that takes over a host image.
 nb::object to_numpy(Image image);
 

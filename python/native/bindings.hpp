@@ -10,5 +10,6 @@ void bind_convert(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_lut(nb::module_& module);
 void bind_resize(nb::module_& module);
+void bind_sampling(nb::module_& module);
 
 }  // namespace subtexel::python

@@ -76,4 +76,5 @@ NB_MODULE(_native, module) {
   bind_files(module);
   bind_lut(module);
   bind_resize(module);
+  bind_sampling(module);
 }

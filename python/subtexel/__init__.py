@@ -6,6 +6,8 @@ from subtexel._files import Metadata, read, read_metadata, write
 from subtexel._lut import Lut, apply_lut, read_lut
 from subtexel._resize import resize
 from subtexel._runtime import info, set_num_threads
+from subtexel._sample import lookup, sample
+from subtexel._warp import remap, rotate, warp
 
 __all__ = [
     "Lut",
@@ -13,11 +15,16 @@ __all__ = [
     "apply_lut",
     "convert",
     "info",
+    "lookup",
     "read",
     "read_lut",
     "read_metadata",
+    "remap",
     "resize",
+    "rotate",
+    "sample",
     "set_num_threads",
+    "warp",
     "write",
 ]
 __version__: str = _native.VERSION

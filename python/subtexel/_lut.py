@@ -9,14 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from subtexel import _native
 from subtexel._call import Call
 from subtexel._files import PathOrBytes, decode_file
-from subtexel._libraries import library_of
-from subtexel._streams import stream_handle
+from subtexel._libraries import is_on_gpu
 from subtexel._types import Layout, keeps_kind
 
 LutFilter = Literal["tetrahedral", "linear"]
 
 _LEVELS = 256
-_DLPACK_GPU = (2, 13)  # plain and managed
 
 # The flat values, and the domain's minimum and maximum.
 _Table = tuple[NDArray[np.float32], list[float], list[float]]
@@ -157,10 +155,6 @@ def _as_levels(lut: Any) -> NDArray[np.uint8]:
     return table.astype(np.uint8)
 
 
-def _is_on_gpu(array: Any) -> bool:
-    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in _DLPACK_GPU
-
-
 def _as_image(table: _native.Array) -> _native.Images:
     shape = table.shape
     if len(shape) not in (1, 2) or shape[0] != _LEVELS or 0 in shape:
@@ -192,16 +186,10 @@ def apply_lut(
         stream: A CUDA stream, in place of the array library's current one.
     """
     call = Call(image, layout, out, stream)
+    table: _native.Lut | _native.Images
     if isinstance(lut, Lut):
-        _native.apply_lut(call.context, call.source, call.target(), lut._tables, (filter,))
-        return call.finish()
-    levels = lut if _is_on_gpu(lut) else _as_levels(lut)
-    library = library_of("lut", levels)
-    handle = None if stream is None else stream_handle(stream)
-    table = library.describe("lut", levels, handle)
-    _native.apply_lut(call.context, call.source, call.target(), _as_image(table), (filter,))
-    if table.gpu is not None:
-        if handle is None:
-            handle = library_of("image", image).current_stream(table.gpu)
-        library.keep_for_stream(levels, call.context, handle)
+        table = lut._tables
+    else:
+        table = _as_image(call.parameter("lut", lut if is_on_gpu(lut) else _as_levels(lut)))
+    _native.apply_lut(call.context, call.source, call.target(), table, (filter,))
     return call.finish()

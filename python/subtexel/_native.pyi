@@ -20,6 +20,8 @@ class Images:
     @property
     def channels(self) -> int: ...
 
+class Grids: ...
+
 class Array:
     def __init__(
         self,
@@ -38,6 +40,7 @@ class Array:
     @property
     def gpu(self) -> int | None: ...
     def images(self, axes: str, /) -> Images: ...
+    def grids(self, axes: str, /) -> Grids: ...
 
 class ResizeOptions:
     def __init__(self, values: tuple[object, ...], /) -> None: ...
@@ -75,4 +78,30 @@ class Lut:
 def read_lut(file: bytes, /) -> Lut: ...
 def apply_lut(
     context: Context, source: Images, target: Images, lut: Lut | Images, options: tuple[object], /
+) -> None: ...
+
+_Values = tuple[object, ...]
+
+def sample(
+    context: Context, source: Images, points: Grids, target: Images, options: _Values, /
+) -> None: ...
+def lookup(
+    context: Context, table: Images, x: Grids, target: Images, options: _Values, /
+) -> None: ...
+def warped_size(
+    source: Images, size: _Values, degrees: float, expand: bool, /
+) -> tuple[int, int]: ...
+def warp(
+    context: Context,
+    source: Images,
+    matrices: list[list[float]],
+    target: Images,
+    options: _Values,
+    /,
+) -> None: ...
+def rotate(
+    context: Context, source: Images, degrees: float, target: Images, options: _Values, /
+) -> None: ...
+def remap(
+    context: Context, source: Images, points: Grids, target: Images, options: _Values, /
 ) -> None: ...

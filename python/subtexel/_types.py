@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Layout = Literal["hwc", "chw"]
 
 TYPE_NAMES = ("uint8", "uint16", "float16", "float32")
+ARRAY_TYPE_NAMES = (*TYPE_NAMES, "float64")  # which is for points alone
 
 
 def unsupported_type(subject: str) -> TypeError:

@@ -50,6 +50,39 @@ void check_output(std::string_view operation, const ImageView& view) {
   }
 }
 
+void check_same_pixels(std::string_view operation, const ImageView& source,
+                       const ImageView& target) {
+  if (source.type() != target.type()) {
+    fail(ErrorCode::unsupported_type,
+         "{}: the input is {} but the output is {}; give them one type, and use convert() to "
+         "change it",
+         operation, name_of(source.type()), name_of(target.type()));
+  }
+  if (source.channels() != target.channels()) {
+    reject(
+        "{}: the input has {} channels but the output has {}; give them the same, and use "
+        "convert() to change the format",
+        operation, source.channels(), target.channels());
+  }
+}
+
+void check_alpha(std::string_view operation, Alpha alpha, int channels) {
+  if (alpha != Alpha::straight || channels == 2 || channels == 4) return;
+  reject("{}: alpha='straight' needs 2 or 4 channels but the image has {}; use alpha='none'",
+         operation, channels);
+}
+
+void check_fill(std::string_view operation, const Fill& fill, Type type, int channels) {
+  const std::span<const double> values = fill.values();
+  if (values.size() != 1 && std::ssize(values) != channels) {
+    reject(
+        "{}: fill has {} values but the image has {} channels; give one value, or one for "
+        "each channel",
+        operation, values.size(), channels);
+  }
+  for (const double value : values) check_element("fill", value, type);
+}
+
 void check_element(std::string_view argument, double value, Type type) {
   if (type != Type::uint8 && type != Type::uint16) return;
   const double highest = type == Type::uint8 ? 255 : 65535;

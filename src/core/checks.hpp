@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "subtexel/names.hpp"
+#include "subtexel/resize.hpp"
 #include "subtexel/view.hpp"
 
 namespace subtexel::detail {
@@ -25,6 +26,15 @@ void check_rect(std::string_view argument, Rect rect, Shape shape);
 
 /// `view` is writable, and no two of its elements share memory.
 void check_output(std::string_view operation, const ImageView& view);
+
+/// The two have one type and one number of channels.
+void check_same_pixels(std::string_view operation, const ImageView& source,
+                       const ImageView& target);
+
+void check_alpha(std::string_view operation, Alpha alpha, int channels);
+
+/// `fill` has one value or one for each channel, which `type` can hold.
+void check_fill(std::string_view operation, const Fill& fill, Type type, int channels);
 
 /// `value` can be stored in an element of `type`.
 void check_element(std::string_view argument, double value, Type type);

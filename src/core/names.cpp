@@ -9,6 +9,7 @@
 #include "subtexel/io.hpp"
 #include "subtexel/lut.hpp"
 #include "subtexel/resize.hpp"
+#include "subtexel/sample.hpp"
 
 namespace subtexel {
 namespace {
@@ -25,6 +26,11 @@ constexpr auto names(Alpha) { return list("none", "straight"); }
 constexpr auto names(Match) { return list("none", "pillow", "opencv", "torch"); }
 constexpr auto names(LutFilter) { return list("tetrahedral", "linear"); }
 constexpr auto names(Color) { return list("keep", "srgb"); }
+constexpr auto names(Border) {
+  return list("constant", "replicate", "reflect", "reflect101", "wrap");
+}
+constexpr auto names(Precision) { return list("full", "texture"); }
+constexpr auto names(Fetch) { return list("auto", "texture", "global"); }
 constexpr auto names(Filter) {
   return list("nearest", "area", "box", "linear", "hamming", "cubic", "mitchell", "lanczos");
 }
@@ -59,6 +65,9 @@ SUBTEXEL_NAMED(Type);
 SUBTEXEL_NAMED(Format);
 SUBTEXEL_NAMED(Filter);
 SUBTEXEL_NAMED(Fit);
+SUBTEXEL_NAMED(Border);
+SUBTEXEL_NAMED(Precision);
+SUBTEXEL_NAMED(Fetch);
 SUBTEXEL_NAMED(Alpha);
 SUBTEXEL_NAMED(Match);
 SUBTEXEL_NAMED(Color);

@@ -12,7 +12,7 @@ namespace subtexel::detail {
 /// Everything that a plan depends on. The first entry is a PlanKind.
 using PlanKey = std::array<std::int64_t, 24>;
 
-enum class PlanKind { cpu_resize, gpu_resize, cpu_lut, gpu_lut };
+enum class PlanKind { cpu_resize, gpu_resize, cpu_lut, gpu_lut, texture, texture_verdict };
 
 /// Immutable data that an operation derives from its geometry and options, but not its pixels.
 class Plan {

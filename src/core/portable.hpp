@@ -1,11 +1,7 @@
-// What lets one function be compiled for both the host and the device.
+// Integer helpers for both the host and the device.
 #pragma once
 
-#ifdef __CUDACC__
-#define SUBTEXEL_SHARED __host__ __device__ __forceinline__
-#else
-#define SUBTEXEL_SHARED inline __attribute__((always_inline))
-#endif
+#include "subtexel/detail/arithmetic.hpp"
 
 namespace subtexel::detail {
 

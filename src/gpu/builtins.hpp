@@ -11,13 +11,11 @@
 #ifdef __CUDACC__
 #define SUBTEXEL_BUILTIN __device__ __forceinline__
 #define SUBTEXEL_DEVICE __device__ __forceinline__
-#define SUBTEXEL_UNROLL _Pragma("unroll")
-#define SUBTEXEL_NO_UNROLL _Pragma("unroll 1")
+#define SUBTEXEL_OUT_OF_LINE __device__ __noinline__
 #else
 #define SUBTEXEL_BUILTIN
 #define SUBTEXEL_DEVICE inline
-#define SUBTEXEL_UNROLL
-#define SUBTEXEL_NO_UNROLL
+#define SUBTEXEL_OUT_OF_LINE __attribute__((noinline))
 #endif
 
 namespace subtexel::gpu {
@@ -50,6 +48,12 @@ SUBTEXEL_BUILTIN void await_earlier_kernels();
 /// From sm_90 on, starts moving whole aligned chunks into the L2 cache. All writes go through that
 /// cache, so this is safe before await_earlier_kernels().
 SUBTEXEL_BUILTIN void prefetch_chunks(const void* first, int bytes);
+
+/// The word of the next lane; the last lane gets its own. All 32 lanes call it.
+SUBTEXEL_BUILTIN std::uint32_t from_next_lane(std::uint32_t word);
+
+/// A linear fetch from one of Queue::create_texture(), at CUDA's coordinates.
+SUBTEXEL_BUILTIN Vector<float, 4> fetch_texture(std::uint64_t texture, float x, float y);
 
 /// Byte i of the result is byte (selector >> 4i) & 7 of the pair high:low.
 SUBTEXEL_BUILTIN std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t high,

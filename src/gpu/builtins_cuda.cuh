@@ -38,6 +38,15 @@ SUBTEXEL_BUILTIN unsigned shared_window_address(int offset) {
          static_cast<unsigned>(offset);
 }
 
+SUBTEXEL_BUILTIN std::uint32_t from_next_lane(std::uint32_t word) {
+  return __shfl_down_sync(~0U, word, 1);
+}
+
+SUBTEXEL_BUILTIN Vector<float, 4> fetch_texture(std::uint64_t texture, float x, float y) {
+  const float4 texel = tex2D<float4>(texture, x, y);
+  return {{texel.x, texel.y, texel.z, texel.w}};
+}
+
 SUBTEXEL_BUILTIN std::uint32_t permute_bytes(std::uint32_t low, std::uint32_t high,
                                              std::uint32_t selector) {
   return __byte_perm(low, high, selector);

@@ -1,4 +1,4 @@
-// Helpers for the two files that call the CUDA runtime.
+// Helpers for the files that call the CUDA runtime.
 #pragma once
 
 #include <cuda_runtime_api.h>

@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "core/fork.hpp"
 #include "gpu/cuda_calls.hpp"
+#include "gpu/cuda_textures.hpp"
 #include "gpu/runtime.hpp"
 
 namespace subtexel::gpu {
@@ -33,9 +35,10 @@ class CudaQueue final : public Queue {
 
   ~CudaQueue() override {
     if (generation_ != detail::process_generation()) return;
-    // CUDA defers each of these until the work and the allocations that depend on it are gone.
     const CurrentDevice current(device_);
     const RelaxedCapture relaxed;
+    textures_.destroy_retired(true);
+    // CUDA defers each of these until the work and the allocations that depend on it are gone.
     for (const Mark& mark : marks_) cudaEventDestroy(mark.event);
     if (upload_stream_ != nullptr) cudaStreamDestroy(upload_stream_);
     if (release_stream_ != nullptr) cudaStreamDestroy(release_stream_);
@@ -108,10 +111,7 @@ class CudaQueue final : public Queue {
   const void* upload_table(std::span<const std::byte> bytes) override {
     const CurrentDevice current = enter();
     const RelaxedCapture relaxed;
-    for (cudaStream_t* stream : {&upload_stream_, &release_stream_}) {
-      if (*stream != nullptr) continue;
-      check(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "create a stream");
-    }
+    create_private_streams();
     void* table = allocate_on(upload_stream_, bytes.size());
     check(cudaMemcpyAsync(table, bytes.data(), bytes.size(), cudaMemcpyDefault, upload_stream_),
           "upload a table");
@@ -136,6 +136,35 @@ class CudaQueue final : public Queue {
     const RelaxedCapture relaxed;
     for (const Mark& mark : marks_) cudaStreamWaitEvent(release_stream_, mark.event);
     cudaFreeAsync(const_cast<void*>(table), release_stream_);
+  }
+
+  std::uint64_t create_texture(const TextureShape& texture) override {
+    const CurrentDevice current = enter();
+    const RelaxedCapture relaxed;
+    create_private_streams();
+    return textures_.create(texture);
+  }
+
+  void release_texture(std::uint64_t texture) noexcept override {
+    if (generation_ != detail::process_generation()) return;
+    const CurrentDevice current(device_);
+    const RelaxedCapture relaxed;
+    for (const Mark& mark : marks_) cudaStreamWaitEvent(release_stream_, mark.event);
+    textures_.retire(texture, release_stream_);
+  }
+
+  void run_aside(const std::function<void()>& work) override {
+    const CurrentDevice current = enter();
+    const RelaxedCapture relaxed;
+    create_private_streams();
+    const Stream borrowed = std::exchange(stream_, upload_stream_);
+    try {
+      work();
+    } catch (...) {
+      stream_ = borrowed;
+      throw;
+    }
+    stream_ = borrowed;
   }
 
  private:
@@ -167,6 +196,13 @@ class CudaQueue final : public Queue {
     int value = 0;
     check(cudaDeviceGetAttribute(&value, which, device_), "describe the GPU");
     return value;
+  }
+
+  void create_private_streams() {
+    for (cudaStream_t* stream : {&upload_stream_, &release_stream_}) {
+      if (*stream != nullptr) continue;
+      check(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "create a stream");
+    }
   }
 
   std::vector<Mark>::iterator vacant_mark() {
@@ -209,6 +245,7 @@ class CudaQueue final : public Queue {
   cudaStream_t upload_stream_ = nullptr;
   cudaStream_t release_stream_ = nullptr;
   std::vector<Mark> marks_;
+  CudaTextures textures_;
   std::map<const void*, Prepared> kernels_;
 };
 

@@ -17,7 +17,7 @@ using Unit = std::conditional_t<
 #ifdef __CUDACC__
         std::conditional_t<Bytes == 4, std::uint32_t, std::conditional_t<Bytes == 8, uint2, uint4>>
 #else
-        Vector<std::uint32_t, (Bytes + 3) / 4>
+        std::conditional_t<Bytes == 4, std::uint32_t, Vector<std::uint32_t, (Bytes + 3) / 4>>
 #endif
         >>;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -45,6 +46,21 @@ struct RowCopy {
   std::int64_t rows;
 };
 
+/// Packed rows in the GPU's memory, of 1, 2 or 4 channels, to filter linearly with clamped edges.
+/// Integers are read as 0..1.
+struct TextureShape {
+  static constexpr int kAlignment = 512;
+  static constexpr int kPitchAlignment = 32;
+  static constexpr std::int64_t kMaxPitch = (1 << 21) - kPitchAlignment;
+  /// Float32 holds every 1/256 of a pixel up to here.
+  static constexpr int kMaxSide = 1 << 15;
+
+  const void* data;
+  Type type;
+  Shape shape;
+  std::int64_t pitch;
+};
+
 /// One GPU and a borrowed stream. Any GPU may be current when its functions are called.
 class Queue {
  public:
@@ -71,6 +87,13 @@ class Queue {
   /// Frees a table once every stream has passed its last mark. A table that is never released
   /// stays valid after the queue is gone.
   virtual void release_table(const void* table) noexcept = 0;
+
+  /// A texture object, which is marked and released as a table is.
+  virtual std::uint64_t create_texture(const TextureShape& texture) = 0;
+  virtual void release_texture(std::uint64_t texture) noexcept = 0;
+
+  /// Calls `work` with a private stream in place of the borrowed one, for which it does not wait.
+  virtual void run_aside(const std::function<void()>& work) = 0;
 };
 
 bool built_with_cuda();

@@ -7,14 +7,10 @@
 #include <type_traits>
 
 #include "core/portable.hpp"
+#include "subtexel/detail/arithmetic.hpp"
 #include "subtexel/view.hpp"
 
 namespace subtexel::detail {
-
-/// IEEE binary16, as storage only.
-struct Half {
-  std::uint16_t bits;
-};
 
 /// The value of white: the highest integer, or 1.
 template <class T>
@@ -23,40 +19,6 @@ template <>
 inline constexpr float kFullScale<std::uint8_t> = 255;
 template <>
 inline constexpr float kFullScale<std::uint16_t> = 65535;
-
-SUBTEXEL_SHARED std::uint32_t bits_of(float value) {
-  std::uint32_t bits = 0;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
-SUBTEXEL_SHARED float float_with_bits(std::uint32_t bits) {
-  float value = 0;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-template <class T>
-SUBTEXEL_SHARED float to_float(T value) {
-  return static_cast<float>(value);
-}
-
-SUBTEXEL_SHARED float to_float(Half value) {
-#ifdef __CUDA_ARCH__
-  float result;
-  asm("cvt.f32.f16 %0, %1;" : "=f"(result) : "h"(value.bits));
-  return result;
-#else
-  const std::uint32_t sign = (value.bits & 0x8000U) << 16;
-  const std::uint32_t magnitude = value.bits & 0x7FFFU;
-  if (magnitude < 0x0400) {
-    return float_with_bits(sign | bits_of(static_cast<float>(magnitude) * 0x1p-24F));
-  }
-  // The exponent's bias goes from 15 to 127, and all ones (infinity, NaN) stays all ones.
-  const std::uint32_t rebias = magnitude >= 0x7C00 ? 255 - 31 : 127 - 15;
-  return float_with_bits(sign | ((magnitude << 13) + (rebias << 23)));
-#endif
-}
 
 SUBTEXEL_SHARED Half round_to_half(float value) {
 #ifdef __CUDA_ARCH__

@@ -40,31 +40,9 @@ void check_match(const ResizeOptions& options) {
 }
 
 void check_pair(const ImageView& source, const ImageView& target, const ResizeOptions& options) {
-  if (source.type() != target.type()) {
-    fail(ErrorCode::unsupported_type,
-         "resize: the input is {} but the output is {}; give them one type, and use convert() to "
-         "change it",
-         name_of(source.type()), name_of(target.type()));
-  }
-  const int channels = source.channels();
-  if (channels != target.channels()) {
-    reject(
-        "resize: the input has {} channels but the output has {}; give them the same, and use "
-        "convert() to change the format",
-        channels, target.channels());
-  }
-  if (options.alpha == Alpha::straight && channels != 2 && channels != 4) {
-    reject("resize: alpha='straight' needs 2 or 4 channels but the image has {}; use alpha='none'",
-           channels);
-  }
-  const std::span<const double> fill = options.fill.values();
-  if (fill.size() != 1 && std::ssize(fill) != channels) {
-    reject(
-        "resize: fill has {} values but the image has {} channels; give one value, or one for "
-        "each channel",
-        fill.size(), channels);
-  }
-  for (const double value : fill) check_element("resize: fill", value, target.type());
+  check_same_pixels("resize", source, target);
+  check_alpha("resize", options.alpha, source.channels());
+  check_fill("resize", options.fill, target.type(), target.channels());
   geometry_of(source.shape(), target.shape(), options);
 }
 

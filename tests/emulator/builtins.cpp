@@ -23,7 +23,7 @@ using emulator::WarpOperands;
 template <class Operands>
 Operands& operands_of(WarpOperands warp, int lane) {
   void* operands = warp[static_cast<std::size_t>(lane)];
-  if (operands == nullptr) throw Fault("a matrix instruction needs all 32 lanes");
+  if (operands == nullptr) throw Fault("a warp-wide instruction needs all 32 lanes");
   return *static_cast<Operands*>(operands);
 }
 
@@ -94,6 +94,16 @@ void prefetch_chunks(const void* first, int bytes) {
 void sync_block() { emulator::meet_block(); }
 void sync_warp() {
   emulator::meet_warp([](WarpOperands) {}, nullptr);
+}
+
+std::uint32_t from_next_lane(std::uint32_t word) {
+  const auto shift = [](WarpOperands warp) {
+    for (int lane = 0; lane + 1 < kWarpSize; ++lane) {
+      operands_of<std::uint32_t>(warp, lane) = operands_of<std::uint32_t>(warp, lane + 1);
+    }
+  };
+  emulator::meet_warp(shift, &word);
+  return word;
 }
 
 const void* global_address(const void* pointer, std::size_t bytes, std::size_t alignment) {

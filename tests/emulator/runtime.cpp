@@ -42,6 +42,14 @@ class EmulatedQueue final : public Queue {
   void mark_tables_used() override {}
   void release_table(const void* table) noexcept override { emulator::release(table); }
 
+  std::uint64_t create_texture(const TextureShape& texture) override {
+    return reinterpret_cast<std::uint64_t>(new TextureShape(texture));
+  }
+  void release_texture(std::uint64_t texture) noexcept override {
+    delete reinterpret_cast<TextureShape*>(texture);
+  }
+  void run_aside(const std::function<void()>& work) override { work(); }
+
  private:
   // Turing's shared memory, the least of any supported GPU; and so few multiprocessors that a
   // small image still has long bands.

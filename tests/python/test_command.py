@@ -62,6 +62,18 @@ def test_options_are_pythons_keywords(flags, options):
     assert_same(stx.read("out.png"), stx.resize(IMAGE, **options))
 
 
+def test_rotate_and_warp():
+    run("rotate in.png out.png --degrees -30 --expand --filter cubic --fill 1,2,3")
+    assert_same(
+        stx.read("out.png"), stx.rotate(IMAGE, -30, expand=True, filter="cubic", fill=(1, 2, 3))
+    )
+    run("warp in.png out.png --matrix -0.5,0,25,0,1,0 --width 20 --border wrap --antialias")
+    matrix = [[-0.5, 0, 25], [0, 1, 0]]
+    assert_same(
+        stx.read("out.png"), stx.warp(IMAGE, matrix, width=20, border="wrap", antialias=True)
+    )
+
+
 def test_alpha_is_straight_and_lies_on_the_background():
     stx.write("logo.png", np.array([[[255, 255, 255, 255], [0, 0, 0, 0]]], np.uint8))
     run("resize logo.png out.png --width 1")
@@ -138,6 +150,9 @@ def test_two_inputs_never_share_an_output(folder):
         ("resize in.png out.png --width 8 --crop 1,2,3", "1,2,3"),
         ("resize in.png out.png --width 8 --device tpu", "tpu"),
         ("resize in.png out.xyz --width 8", "out.xyz"),
+        ("rotate in.png out.png", "--degrees"),
+        ("warp in.png out.png --matrix 1,0,0,1", "6 or 9"),
+        ("warp in.png out.png --matrix 0,0,0,0,0,0", "singular"),
         ("convert in.png out.jpg --background teal", "teal"),
         ("convert in.png out.jpg --quality 101", "101"),
     ],

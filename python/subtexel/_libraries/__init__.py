@@ -31,6 +31,10 @@ def _library_for(kind: type) -> Library | None:
     return None
 
 
+def is_on_gpu(array: Any) -> bool:
+    return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in _DLPACK_GPU
+
+
 def library_of(name: str, array: Any) -> Library:
     kind: type = type(array)
     library = _library_for(kind)

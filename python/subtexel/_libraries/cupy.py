@@ -8,9 +8,9 @@ import numpy as np
 
 from subtexel import _native
 from subtexel._libraries.base import Library
-from subtexel._types import TYPE_NAMES, unsupported_type
+from subtexel._types import ARRAY_TYPE_NAMES, unsupported_type
 
-_NAMES = {np.dtype(name): name for name in TYPE_NAMES}
+_NAMES = {np.dtype(name): name for name in ARRAY_TYPE_NAMES}
 
 
 class _Handle:

@@ -5,13 +5,13 @@ from typing import Any
 
 from subtexel import _native
 from subtexel._libraries.base import Library
-from subtexel._types import TYPE_NAMES, unsupported_type
+from subtexel._types import ARRAY_TYPE_NAMES, unsupported_type
 
 
 class Torch(Library):
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
-        self._types = {name: getattr(torch, name) for name in TYPE_NAMES}
+        self._types = {name: getattr(torch, name) for name in ARRAY_TYPE_NAMES}
         self._names = {dtype: name for name, dtype in self._types.items()}
 
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:

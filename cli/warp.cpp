@@ -1,0 +1,130 @@
+// The warp and rotate commands.
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "command_line.hpp"
+
+namespace subtexel::cli {
+namespace {
+
+class Transform : public Command {
+ public:
+  void declare(Options& options) override {
+    declare_geometry(options);
+    options.integer("--width", width_, "Of the output");
+    options.integer("--height", height_, "Of the output");
+    options.flag("--inverse", options_.inverse, "Apply the inverse transform");
+    options.choice<Filter>("--filter", options_.filter,
+                           "nearest, linear (default), cubic or lanczos");
+    options.choice<Border>("--border", options_.border,
+                           "constant (default), replicate, reflect, reflect101 or wrap");
+    options.numbers("--fill", 0, "Value of the constant border, or one for each channel",
+                    [this](auto values) { options_.fill = Fill(values); });
+    options.flag("--antialias", options_.antialias, "Average each pixel's footprint");
+    options.choice<Alpha>("--alpha", alpha_, "straight (default for files with alpha) or none");
+    options.choice<Precision>("--precision", options_.precision, "full (default) or texture");
+    options.choice<Fetch>("--fetch", options_.fetch, "auto (default), texture or global");
+  }
+
+  // The library's own checks, on an image that any valid options suit.
+  void check() const override {
+    for (const auto& [name, side] : {std::pair{"--width", width_}, {"--height", height_}}) {
+      if (side && (*side < 1 || *side > kMaxSide)) {
+        throw UsageError(fmt::format("{}={} is out of range; give 1 to {}", name, *side, kMaxSide));
+      }
+    }
+    std::uint8_t pixel = 0;
+    const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
+    Context context = Context::cpu(1);
+    apply(
+        context, image, image,
+        {.inverse = options_.inverse, .filter = options_.filter, .precision = options_.precision});
+  }
+
+  [[nodiscard]] Output output_for(const ImageView& input) const override {
+    const Shape usual = usual_shape(input.shape());
+    return {input.type(),
+            {width_.value_or(usual.width), height_.value_or(usual.height), usual.channels}};
+  }
+
+  [[nodiscard]] double cpu_rate() const override { return options_.antialias ? 0.1e9 : 1e9; }
+
+  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+    WarpOptions options = options_;
+    options.alpha = has_alpha(input) ? alpha_ : Alpha::none;
+    apply(context, input, output, options);
+  }
+
+ private:
+  virtual void declare_geometry(Options& options) = 0;
+  [[nodiscard]] virtual Shape usual_shape(Shape input) const { return input; }
+  virtual void apply(Context& context, const ImageView& input, const ImageView& output,
+                     const WarpOptions& options) const = 0;
+
+  std::optional<int> width_;
+  std::optional<int> height_;
+  WarpOptions options_;
+  Alpha alpha_ = Alpha::straight;
+};
+
+class WarpCommand final : public Transform {
+  [[nodiscard]] Help help() const override {
+    return {"warp", "Apply an affine or perspective transform to images",
+            "  subtexel warp photo.jpg moved.jpg --matrix 1,0,5,0,1,0\n"
+            "  subtexel warp page.png flat.png --matrix 1,0.1,0,0,1.2,0,0,2e-4,1 --antialias"};
+  }
+
+  void declare_geometry(Options& options) override {
+    options.numbers(
+        "--matrix", 0, "2x3 or 3x3, row by row, from source points to output points",
+        [this](auto values) {
+          if (values.size() != 6 && values.size() != 9) {
+            throw UsageError(fmt::format("--matrix has {} numbers; give 6 or 9", values.size()));
+          }
+          matrix_ = Matrix{0, 0, 0, 0, 0, 0, 0, 0, 1};
+          std::ranges::copy(values, matrix_->begin());
+        });
+  }
+
+  void apply(Context& context, const ImageView& input, const ImageView& output,
+             const WarpOptions& options) const override {
+    if (!matrix_) throw UsageError("--matrix is missing; give 6 or 9 numbers");
+    warp(context, input, *matrix_, output, options);
+  }
+
+  std::optional<Matrix> matrix_;
+};
+
+class RotateCommand final : public Transform {
+  [[nodiscard]] Help help() const override {
+    return {"rotate", "Turn images about their centres",
+            "  subtexel rotate photo.jpg turned.png --degrees 30 --expand\n"
+            "  subtexel rotate scans straight --degrees -1.5 --filter cubic --fill 255"};
+  }
+
+  void declare_geometry(Options& options) override {
+    options.number("--degrees", degrees_, "Counter-clockwise");
+    options.flag("--expand", expand_, "Make the output large enough for the whole image");
+  }
+
+  [[nodiscard]] Shape usual_shape(Shape input) const override {
+    return expand_ ? rotated_shape(input, degrees_.value()) : input;
+  }
+
+  void apply(Context& context, const ImageView& input, const ImageView& output,
+             const WarpOptions& options) const override {
+    if (!degrees_) throw UsageError("--degrees is missing; give an angle");
+    rotate(context, input, *degrees_, output, options);
+  }
+
+  std::optional<double> degrees_;
+  bool expand_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> warp_command() { return std::make_unique<WarpCommand>(); }
+std::unique_ptr<Command> rotate_command() { return std::make_unique<RotateCommand>(); }
+
+}  // namespace subtexel::cli

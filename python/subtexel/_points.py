@@ -1,0 +1,42 @@
+"""Points, matrices and the options that `sample` and the warps share."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subtexel import _native
+from subtexel._call import Work
+from subtexel._libraries import is_on_gpu
+
+Filter = Literal["nearest", "linear", "cubic", "lanczos"]
+Border = Literal["constant", "replicate", "reflect", "reflect101", "wrap"]
+Precision = Literal["full", "texture"]
+Fetch = Literal["auto", "texture", "global"]
+
+POINT_TYPES = ("float32", "float64")
+
+
+def host_floats(name: str, values: Any) -> NDArray[Any]:
+    """Float32 as it is, and any other numbers as float64."""
+    try:
+        array = np.asarray(values)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise TypeError(f"{name} is not an array of numbers ({error}); give one") from None
+    if array.dtype.kind not in "fiu":
+        raise TypeError(f"{name} has the type {array.dtype}; give real numbers")
+    if array.ndim > 3:  # so that its leading axes can merge
+        array = np.ascontiguousarray(array)
+    return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+
+
+def points_in(work: Work, name: str, values: Any) -> _native.Array:
+    array = work.parameter(name, values if is_on_gpu(values) else host_floats(name, values))
+    if array.dtype not in POINT_TYPES:
+        raise TypeError(f"{name} has the type {array.dtype}; give float32 or float64")
+    return array
+
+
+def grid_axes(rank: int) -> str:
+    """The axes of a grid of any rank, whose last is the width."""
+    return "h" * (rank - 1) + "w" * min(rank, 1)

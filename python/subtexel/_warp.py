@@ -1,0 +1,134 @@
+"""Geometric transforms."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from subtexel import _native
+from subtexel._call import Call
+from subtexel._libraries import is_on_gpu
+from subtexel._points import Border, Fetch, Filter, Precision, host_floats, points_in
+from subtexel._types import Layout, keeps_kind
+
+
+def _matrices(matrix: Any) -> list[list[float]]:
+    array = host_floats("matrix", matrix.tolist() if is_on_gpu(matrix) else matrix)
+    if array.ndim not in (2, 3) or array.shape[-2:] not in ((2, 3), (3, 3)):
+        raise ValueError(f"matrix has the shape {array.shape}; give (2, 3), (3, 3), or N of those")
+    length = array.shape[-2] * 3
+    return [[*values, 0, 0, 1][:9] for values in np.reshape(array, (-1, length)).tolist()]
+
+
+def _target(
+    call: Call, width: int | None, height: int | None, degrees: float = 0, expand: bool = False
+) -> _native.Images:
+    if width is None and height is None and not expand:
+        width, height = call.size_of_out() or (None, None)
+    return call.target(size=_native.warped_size(call.source, (width, height), degrees, expand))
+
+
+@keeps_kind
+def warp(
+    image: Any,
+    matrix: Any,
+    *,
+    width: int | None = None,
+    height: int | None = None,
+    inverse: bool = False,
+    filter: Filter = "linear",
+    border: Border = "constant",
+    fill: float | Sequence[float] = 0,
+    antialias: bool = False,
+    alpha: Literal["none", "straight"] = "none",
+    precision: Precision = "full",
+    fetch: Fetch = "auto",
+    layout: Layout | None = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Apply an affine or perspective transform to an image or a batch.
+
+    Args:
+        matrix: (2, 3) or (3, 3), from source points to output points; or N of them for a batch.
+            Keep it on the host: reading one from a GPU waits for that GPU.
+        width, height: Of the result; by default those of `out`, or of the image.
+        inverse: The matrix maps output points to source points.
+        border: What lies outside the image.
+        fill: The "constant" border, and the result where a point is not finite.
+        antialias: Each output pixel averages its footprint in the source.
+        alpha: With "straight", the last of 2 or 4 channels weights the others.
+        precision: "texture" is a GPU texture unit's arithmetic, for "nearest" and "linear".
+        fetch: A hint for how a GPU reads. It never changes an integer result.
+    """
+    call = Call(image, layout, out, stream)
+    options = (inverse, filter, border, fill, antialias, alpha, precision, fetch)
+    _native.warp(
+        call.context, call.source, _matrices(matrix), _target(call, width, height), options
+    )
+    return call.finish()
+
+
+@keeps_kind
+def rotate(
+    image: Any,
+    degrees: float,
+    *,
+    expand: bool = False,
+    width: int | None = None,
+    height: int | None = None,
+    inverse: bool = False,
+    filter: Filter = "linear",
+    border: Border = "constant",
+    fill: float | Sequence[float] = 0,
+    antialias: bool = False,
+    alpha: Literal["none", "straight"] = "none",
+    precision: Precision = "full",
+    fetch: Fetch = "auto",
+    layout: Layout | None = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Turn an image or a batch counter-clockwise about its centre, which becomes the result's.
+
+    With `expand`, the result holds the whole image. The other options are those of `warp`.
+    """
+    call = Call(image, layout, out, stream)
+    target = _target(call, width, height, degrees, expand)
+    options = (inverse, filter, border, fill, antialias, alpha, precision, fetch)
+    _native.rotate(call.context, call.source, float(degrees), target, options)
+    return call.finish()
+
+
+@keeps_kind
+def remap(
+    image: Any,
+    points: Any,
+    *,
+    filter: Filter = "linear",
+    border: Border = "constant",
+    fill: float | Sequence[float] = 0,
+    antialias: bool = False,
+    alpha: Literal["none", "straight"] = "none",
+    precision: Precision = "full",
+    fetch: Fetch = "auto",
+    layout: Layout | None = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Take each output pixel from its point in an image or a batch.
+
+    `points` is (H, W, 2) as (x, y), or (N, H, W, 2) with a grid for each image. Float32 on the
+    image's device is fastest. The options are those of `warp`.
+    """
+    call = Call(image, layout, out, stream)
+    grid = points_in(call, "points", points)
+    shape = grid.shape
+    if len(shape) not in (3, 4) or shape[-1] != 2:
+        raise ValueError(f"points has the shape {shape}; give (H, W, 2) or (N, H, W, 2), as (x, y)")
+    grids = grid.grids("nhwc"[-len(shape) :])
+    options = (False, filter, border, fill, antialias, alpha, precision, fetch)
+    _native.remap(
+        call.context, call.source, grids, call.target(size=(shape[-2], shape[-3])), options
+    )
+    return call.finish()

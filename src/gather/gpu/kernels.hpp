@@ -1,0 +1,61 @@
+// The contract between the gather kernels and their planner.
+//
+// A block of 8 warps owns a tile of output pixels, 8 for each thread. A warp's lanes cover a patch
+// whose shape the planner picks so that their taps lie in few cache lines.
+#pragma once
+
+#include "gather/job.hpp"
+#include "gpu/grid.hpp"
+
+namespace subtexel::detail::gather {
+
+inline constexpr int kThreads = 256;
+inline constexpr int kPixelsPerThread = 8;
+
+struct Offset {
+  int x;
+  int y;
+};
+
+struct Tiling {
+  gpu::TileGrid grid;
+  Offset tile;
+  int lanes_across_log2;
+  int warps_across_log2;
+  Offset warp_step;
+  Offset pixel_step;  ///< between a thread's pixels
+
+  /// This thread's first pixel.
+  [[nodiscard]] SUBTEXEL_DEVICE gpu::Tile first_pixel() const {
+    const gpu::Tile block = grid.tile();
+    const int lane = gpu::lane_index();
+    const int warp = gpu::warp_index();
+    return {block.column * tile.x + (warp & ((1 << warps_across_log2) - 1)) * warp_step.x +
+                (lane & ((1 << lanes_across_log2) - 1)),
+            block.row * tile.y + (warp >> warps_across_log2) * warp_step.y +
+                (lane >> lanes_across_log2),
+            block.item};
+  }
+};
+
+struct DirectParams {
+  GatherJob job;
+  Tiling tiling;
+  Point pixel_step;  ///< the tiling's
+  /// The first taps that are inside: `span` of them, from (margin, 0) on.
+  int margin;
+  Offset span;
+  int source_pitch;
+  std::int64_t target_step;  ///< bytes between a thread's pixels
+  std::int64_t points_step;
+  bool words_of_rgb;      ///< four lanes store their 8-bit RGB pixels as three words
+  std::uint64_t texture;  ///< of the one image, or 0
+};
+
+/// For packed rows of aligned pixels, up to 4 taps, and neither alpha nor antialiasing.
+void launch_direct(gpu::Queue& queue, const DirectParams& params);
+
+/// For any job.
+void launch_general(gpu::Queue& queue, const GatherJob& job);
+
+}  // namespace subtexel::detail::gather

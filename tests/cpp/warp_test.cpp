@@ -1,0 +1,159 @@
+#include <cmath>
+
+#include "cpp/sampling.hpp"
+
+namespace subtexel::harness {
+namespace {
+
+using enum Type;
+
+class Warp : public Conformance {
+ protected:
+  Matrix any_matrix(bool perspective) {
+    const auto near = [&](double centre, double spread) {
+      return centre + spread * between(-999, 999) / 1000;
+    };
+    const double slant = perspective ? 0.01 : 0;
+    return {near(1, 0.6),   near(0, 0.6),   near(0, 9), near(0, 0.6), near(1.1, 0.5), near(0, 9),
+            near(0, slant), near(0, slant), 1};
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(, Warp, testing::ValuesIn(backend_names()),
+                         [](const auto& instance) { return instance.param; });
+
+constexpr Matrix kIdentity{1, 0, 0, 0, 1, 0, 0, 0, 1};
+
+TEST_P(Warp, EqualsTheReferenceWithAnyOptionsAndPlacement) {
+  for (int round = 0; round < 256; ++round) {
+    const int channels = 1 + round / 4 % 4;
+    const Pixels image =
+        noise(kTypes.at(unsigned(round) % 4), {between(1, 90), between(1, 50), channels});
+    WarpOptions options{.inverse = true,
+                        .filter = kSampleFilters.at(unsigned(round) / 16 % 4),
+                        .border = one_of(kBorders),
+                        .fill = between(0, 1),
+                        .antialias = round % 11 == 0};
+    if (channels % 2 == 0 && round % 5 == 0) options.alpha = Alpha::straight;
+    if (options.filter == Filter::linear && round % 5 == 1) options.precision = Precision::texture;
+    const Matrix matrix = any_matrix(round % 3 == 0);
+    const int width = between(1, options.antialias ? 30 : 150);
+    const int height = between(1, options.antialias ? 12 : 40);
+    ASSERT_SAME_PIXELS(warp_on(backend(), image, matrix, width, height, options,
+                               round < 128 ? Placements{} : any_placements()),
+                       warp_on(reference(), image, matrix, width, height, options))
+        << "round " << round;
+  }
+}
+
+TEST_P(Warp, PackedRgbTakesTheDirectKernelAtAnyAlignment) {
+  for (int round = 0; round < 24; ++round) {
+    const Pixels image = noise(uint8, {between(8, 70), between(4, 30), 3});
+    const WarpOptions options{.filter = kSampleFilters.at(unsigned(round) % 3),
+                              .border = Border::wrap};
+    const Matrix matrix = round < 12 ? kIdentity : any_matrix(false);
+    const int width = between(1, 80);
+    const Placements placements{{.offset = round % 4}, {.row_gap = round % 2 * (width % 4)}};
+    ASSERT_SAME_PIXELS(warp_on(backend(), image, matrix, width, 33, options, placements),
+                       warp_on(reference(), image, matrix, width, 33, options));
+    EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_gather_direct" : "cpu_gather");
+  }
+}
+
+TEST_P(Warp, WholePixelsAreCopiedExactly) {
+  for (const Type type : kTypes) {
+    for (const Filter filter : kSampleFilters) {
+      for (const Shape shape : {Shape{17, 13, 3}, {24, 10, 1}, {33, 12, 4}}) {
+        const Pixels image = noise(type, shape);
+        const WarpOptions options{
+            .filter = filter, .fill = type == float32 ? NAN : 1, .antialias = shape.channels == 4};
+        EXPECT_SAME_PIXELS(warp_on(backend(), image, kIdentity, shape.width, shape.height, options),
+                           image);
+        Pixels part(type, {shape.width - 3, shape.height - 2, shape.channels});
+        copy(reference().context(), image.view().cropped({3, 2, shape.width, shape.height}),
+             part.view());
+        EXPECT_SAME_PIXELS(warp_on(backend(), image, {1, 0, -3, 0, 1, -2, 0, 0, 1},
+                                   part.shape.width, part.shape.height, options),
+                           part);
+
+        const Strides strides = image.view().strides();
+        Pixels turned(type, rotated_shape(shape, -270));
+        copy(reference().context(),
+             ImageView::strided(image.bytes.data(), type, turned.shape,
+                                {strides.pixel, strides.row, strides.channel})
+                 .flipped_vertically(),
+             turned.view());
+        EXPECT_SAME_PIXELS(
+            run_on(backend(), image, type, turned.shape, {},
+                   [&](Context& context, const ImageView& input, const ImageView& output) {
+                     rotate(context, input, -270, output, options);
+                   }),
+            turned);
+      }
+    }
+  }
+}
+
+TEST_P(Warp, RemapEqualsTheWarpWithItsPoints) {
+  const Matrix matrix{0.75, 0.25, -2, -0.5, 1.5, 3.125, 0, 0, 1};
+  std::vector<double> values;
+  for (int y = 0; y < 31; ++y) {
+    for (int x = 0; x < 133; ++x)
+      values.insert(values.end(), {0.75 * x + 0.25 * y - 2, -0.5 * x + 1.5 * y + 3.125});
+  }
+  for (int round = 0; round < 12; ++round) {
+    const Pixels image = noise(one_of(kTypes), {70, 40, between(1, 4)});
+    WarpOptions options{.border = one_of(kBorders), .antialias = round % 4 == 0};
+    const Placed points(backend(), Pixels(float32, {133, 31, 2}, values),
+                        round % 2 == 0 ? Placement{} : Placement::any(random));
+    const Pixels result =
+        run_on(backend(), image, image.type, {133, 31, image.shape.channels}, {},
+               [&](Context& context, const ImageView& input, const ImageView& output) {
+                 remap(context, input, points.view(), output, options);
+               });
+    options.inverse = true;
+    ASSERT_SAME_PIXELS(result, warp_on(reference(), image, matrix, 133, 31, options)) << round;
+  }
+}
+
+TEST_P(Warp, EachImageOfABatchMayHaveItsMatrix) {
+  constexpr int kImages = 19;
+  const Pixels stack = noise(uint8, {32, 16 * kImages, 4});
+  std::vector<Matrix> matrices(kImages);
+  for (Matrix& matrix : matrices) matrix = any_matrix(between(0, 9) == 0);
+  const WarpOptions options{
+      .inverse = true, .precision = Precision::texture, .fetch = Fetch::texture};
+  const auto run = [&](Backend& where, bool together) {
+    return run_on(where, stack, uint8, stack.shape, {},
+                  [&](Context& context, const ImageView& input, const ImageView& output) {
+                    std::vector<ImageView> sources;
+                    std::vector<ImageView> targets;
+                    for (int i = 0; i < kImages; ++i) {
+                      sources.push_back(input.cropped({0, 16 * i, 32, 16 * i + 16}));
+                      targets.push_back(output.cropped({0, 16 * i, 32, 16 * i + 16}));
+                      if (!together)
+                        warp(context, sources.back(), matrices.at(unsigned(i)), targets.back(),
+                             options);
+                    }
+                    if (together) warp(context, sources, matrices, targets, options);
+                  });
+  };
+  EXPECT_SAME_PIXELS(run(backend(), true), run(reference(), false));
+}
+
+TEST_P(Warp, BadArguments) {
+  const Pixels image = noise(uint8, {4, 4, 3});
+  const auto with = [&](Matrix matrix, const WarpOptions& options = {}) {
+    return [=, this] { warp_on(backend(), image, matrix, 4, 4, options); };
+  };
+  EXPECT_THAT(with({}), fails_with("singular"));
+  EXPECT_THAT(with({0.1, 0.2, 0, 0.3, 0.6, 0, 0, 0, 1}, {.inverse = true}), fails_with("singular"));
+  EXPECT_THAT(with({1, 0, NAN, 0, 1, 0, 0, 0, 1}), fails_with("not finite"));
+  EXPECT_THAT(with(kIdentity, {.filter = Filter::area}), fails_with("filter='area'"));
+  EXPECT_THAT(with(kIdentity, {.filter = Filter::cubic, .precision = Precision::texture}),
+              fails_with("precision='texture'"));
+  EXPECT_THAT(with(kIdentity, {.fill = 256}), fails_with("fill=256"));
+}
+
+}  // namespace
+}  // namespace subtexel::harness
