@@ -83,6 +83,7 @@ Sampler::Sampler(const ImageView& image, const SampleOptions& options)
   if (image.channels() > 4) {
     reject("Sampler: the image has {} channels; make one sampler for each 4", image.channels());
   }
+  check_pixel_type("Sampler", image.type());
   const WarpOptions resolved = as_warp_options(options);
   check_sampling("Sampler", resolved);
   check_fill("Sampler", options.fill, Type::float32, image.channels());

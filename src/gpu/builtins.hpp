@@ -52,6 +52,23 @@ SUBTEXEL_BUILTIN void prefetch_chunks(const void* first, int bytes);
 /// The word of the next lane; the last lane gets its own. All 32 lanes call it.
 SUBTEXEL_BUILTIN std::uint32_t from_next_lane(std::uint32_t word);
 
+/// Over the warp's 32 lanes, which all call these.
+SUBTEXEL_BUILTIN int warp_min(int value);
+SUBTEXEL_BUILTIN int warp_max(int value);
+
+/// The word of lane `lane`. All 32 lanes call it.
+SUBTEXEL_BUILTIN std::uint32_t from_lane(std::uint32_t word, int lane);
+
+/// The lesser and the greater of each unsigned 16-bit half.
+SUBTEXEL_BUILTIN std::uint32_t min_halves(std::uint32_t a, std::uint32_t b);
+SUBTEXEL_BUILTIN std::uint32_t max_halves(std::uint32_t a, std::uint32_t b);
+
+/// from_float() in one instruction.
+SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value);
+
+/// A square root within a few last places.
+SUBTEXEL_BUILTIN float rough_root(float value);
+
 /// A linear fetch from one of Queue::create_texture(), at CUDA's coordinates.
 SUBTEXEL_BUILTIN Vector<float, 4> fetch_texture(std::uint64_t texture, float x, float y);
 

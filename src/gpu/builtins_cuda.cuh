@@ -42,6 +42,46 @@ SUBTEXEL_BUILTIN std::uint32_t from_next_lane(std::uint32_t word) {
   return __shfl_down_sync(~0U, word, 1);
 }
 
+SUBTEXEL_BUILTIN int warp_min(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_min_sync(~0U, value);
+#else
+  for (int bit = 1; bit < kWarpSize; bit *= 2) value = min(value, __shfl_xor_sync(~0U, value, bit));
+  return value;
+#endif
+}
+
+SUBTEXEL_BUILTIN int warp_max(int value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_max_sync(~0U, value);
+#else
+  return ~warp_min(~value);
+#endif
+}
+
+SUBTEXEL_BUILTIN std::uint32_t from_lane(std::uint32_t word, int lane) {
+  return __shfl_sync(~0U, word, lane);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t min_halves(std::uint32_t a, std::uint32_t b) {
+  return __vminu2(a, b);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t max_halves(std::uint32_t a, std::uint32_t b) {
+  return __vmaxu2(a, b);
+}
+
+SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value) {
+  unsigned byte;
+  asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(value));
+  return static_cast<std::uint8_t>(byte);
+}
+
+SUBTEXEL_BUILTIN float rough_root(float value) {
+  asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+
 SUBTEXEL_BUILTIN Vector<float, 4> fetch_texture(std::uint64_t texture, float x, float y) {
   const float4 texel = tex2D<float4>(texture, x, y);
   return {{texel.x, texel.y, texel.z, texel.w}};

@@ -80,6 +80,20 @@ SUBTEXEL_DEVICE void store_shared(int offset, const T& value) {
   write_units(shared_address(offset, sizeof(T), alignof(T)), value);
 }
 
+/// For code that serves both memories: a pointer is global, and an int is a shared offset.
+template <class T>
+SUBTEXEL_DEVICE T load_from(const void* pointer) {
+  return load<T>(pointer);
+}
+
+template <class T>
+SUBTEXEL_DEVICE T load_from(int offset) {
+  return load_shared<T>(offset);
+}
+
+SUBTEXEL_SHARED int misalignment(int offset, int alignment) { return offset & (alignment - 1); }
+SUBTEXEL_SHARED int aligned_down(int offset, int alignment) { return offset & -alignment; }
+
 /// How far `pointer` is past a multiple of `alignment`, a power of two.
 SUBTEXEL_SHARED int misalignment(const void* pointer, int alignment) {
   return static_cast<int>(reinterpret_cast<std::intptr_t>(pointer) & (alignment - 1));

@@ -7,8 +7,6 @@ namespace subtexel::harness {
 
 inline constexpr std::array kSampleFilters{Filter::nearest, Filter::linear, Filter::cubic,
                                            Filter::lanczos};
-inline constexpr std::array kBorders{Border::constant, Border::replicate, Border::reflect,
-                                     Border::reflect101, Border::wrap};
 
 inline Pixels sample_on(Backend& backend, const Pixels& source, std::span<const Point> points,
                         const SampleOptions& options = {}, const Placements& placements = {}) {

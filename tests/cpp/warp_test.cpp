@@ -46,6 +46,46 @@ TEST_P(Warp, EqualsTheReferenceWithAnyOptionsAndPlacement) {
   }
 }
 
+// On a GPU, such tiles read their taps from shared memory.
+TEST_P(Warp, WholeTilesInsideAndOutsideTheSource) {
+  for (int round = 0; round < 96; ++round) {
+    const Pixels image =
+        noise(kTypes.at(unsigned(round) % 4), {between(150, 170), 150, 1 + round / 4 % 4});
+    WarpOptions options{.inverse = true,
+                        .filter = kSampleFilters.at(unsigned(round) / 16 % 3),
+                        .border = round % 5 < 3 ? Border::wrap : Border::constant,
+                        .fill = 1};
+    if (options.filter == Filter::linear && round >= 48) options.precision = Precision::texture;
+    Matrix matrix = any_matrix(false);
+    matrix[2] += round % 5 % 2 == 0 ? 25 : -130;
+    matrix[5] += 30;
+    matrix[6] = round % 3 == 0 ? 1e-3 : 0;
+    const Placements placements{{.offset = round % 7 / 5 * 4, .flipped_y = round % 7 == 1}, {}};
+    ASSERT_SAME_PIXELS(warp_on(backend(), image, matrix, 128 + round % 2, 64, options, placements),
+                       warp_on(reference(), image, matrix, 128 + round % 2, 64, options))
+        << "round " << round;
+  }
+}
+
+TEST_P(Warp, AWildPointInASmoothMap) {
+  const Pixels image = noise(uint8, {150, 80, 3});
+  for (const double wild : {20.0, -0.0, -3.0, 149.0, 1e9, double{NAN}, -double{INFINITY}}) {
+    std::vector<double> values;
+    for (int y = 0; y < 64; ++y) {
+      for (int x = 0; x < 192; ++x) values.insert(values.end(), {x * 1.3 + 2, y + x * 0.07 + 1});
+    }
+    values.at(unsigned(2 * between(0, 63) + between(0, 1))) = wild;
+    const auto run = [&](Backend& where) {
+      const Placed points(where, Pixels(float32, {192, 64, 2}, values));
+      return run_on(where, image, uint8, {192, 64, 3}, {},
+                    [&](Context& context, const ImageView& input, const ImageView& output) {
+                      remap(context, input, points.view(), output, {.fill = 9});
+                    });
+    };
+    ASSERT_SAME_PIXELS(run(backend()), run(reference())) << wild;
+  }
+}
+
 TEST_P(Warp, PackedRgbTakesTheDirectKernelAtAnyAlignment) {
   for (int round = 0; round < 24; ++round) {
     const Pixels image = noise(uint8, {between(8, 70), between(4, 30), 3});

@@ -7,6 +7,7 @@
 
 #include "emulator/allocations.hpp"
 #include "emulator/block.hpp"
+#include "pixel/element.hpp"
 
 namespace subtexel::gpu {
 namespace {
@@ -104,6 +105,48 @@ std::uint32_t from_next_lane(std::uint32_t word) {
   };
   emulator::meet_warp(shift, &word);
   return word;
+}
+
+int warp_min(int value) {
+  const auto reduce = [](WarpOperands warp) {
+    int least = operands_of<int>(warp, 0);
+    for (int lane = 0; lane < kWarpSize; ++lane)
+      least = std::min(least, operands_of<int>(warp, lane));
+    for (int lane = 0; lane < kWarpSize; ++lane) operands_of<int>(warp, lane) = least;
+  };
+  emulator::meet_warp(reduce, &value);
+  return value;
+}
+
+int warp_max(int value) { return ~warp_min(~value); }
+
+std::uint32_t from_lane(std::uint32_t word, int lane) {
+  struct Exchange {
+    std::uint32_t given;
+    int lane;
+    std::uint32_t taken;
+  } exchange{word, lane & (kWarpSize - 1), 0};
+  const auto shuffle = [](WarpOperands warp) {
+    for (int taker = 0; taker < kWarpSize; ++taker) {
+      auto& own = operands_of<Exchange>(warp, taker);
+      own.taken = operands_of<Exchange>(warp, own.lane).given;
+    }
+  };
+  emulator::meet_warp(shuffle, &exchange);
+  return exchange.taken;
+}
+
+std::uint32_t min_halves(std::uint32_t a, std::uint32_t b) {
+  return std::min(a >> 16, b >> 16) << 16 | std::min(a & 0xFFFF, b & 0xFFFF);
+}
+
+std::uint32_t max_halves(std::uint32_t a, std::uint32_t b) { return ~min_halves(~a, ~b); }
+
+std::uint8_t round_to_byte(float value) { return detail::from_float<std::uint8_t>(value); }
+
+// Off by two last places either way, as the hardware's may be.
+float rough_root(float value) {
+  return std::sqrt(value) * (thread_index() % 2 == 0 ? 1 + 0x1p-22F : 1 - 0x1p-22F);
 }
 
 const void* global_address(const void* pointer, std::size_t bytes, std::size_t alignment) {

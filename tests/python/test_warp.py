@@ -6,15 +6,8 @@ import pytest
 from scipy import ndimage
 
 import subtexel as stx
-from references import assert_same, assert_within, exact_resize, noise
+from references import SCIPY_MODES, assert_same, assert_within, exact_resize, noise
 
-SCIPY_MODES = {
-    "constant": "grid-constant",
-    "replicate": "nearest",
-    "reflect": "reflect",
-    "reflect101": "mirror",
-    "wrap": "grid-wrap",
-}
 AFFINE = np.array([[0.9, 0.37, -11.3], [-0.41, 1.07, 23.9], [0, 0, 1]])
 PERSPECTIVE = np.array([[1.1, 0.05, -30], [0.02, 1.1, -20], [5e-5, 5e-5, 1]])
 

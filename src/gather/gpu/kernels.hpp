@@ -1,6 +1,6 @@
 // The contract between the gather kernels and their planner.
 //
-// A block of 8 warps owns a tile of output pixels, 8 for each thread. A warp's lanes cover a patch
+// A block of 8 warps owns a tile of output pixels. A warp's lanes cover a patch
 // whose shape the planner picks so that their taps lie in few cache lines.
 #pragma once
 
@@ -9,13 +9,35 @@
 
 namespace subtexel::detail::gather {
 
-inline constexpr int kThreads = 256;
-inline constexpr int kPixelsPerThread = 8;
+inline constexpr int kWarps = 8;
+inline constexpr int kThreads = kWarps * gpu::kWarpSize;
+inline constexpr int kPixelsPerThread = 16;
 
 struct Offset {
   int x;
   int y;
 };
+
+/// The tile of any target that is more than a few rows high.
+struct TileSize {
+  static constexpr int x = 64;
+  static constexpr int y = kThreads * kPixelsPerThread / x;
+};
+
+/// Shared memory before a stage's rows, where the warps pool their boxes.
+inline constexpr int kStageHeader = kWarps * gpu::kChunkBytes;
+
+/// Rows in a stage lie as they do in a sector of the source, an odd number of sectors apart, and
+/// never share a chunk.
+SUBTEXEL_SHARED int stage_pitch(int row_bytes, int source_pitch) {
+  constexpr int kSector = gpu::kSectorBytes;
+  const int sectors = (row_bytes + (gpu::kChunkBytes - 1) + (kSector - 1)) & -kSector;
+  return (sectors | kSector) + (source_pitch & (kSector - 1));
+}
+
+SUBTEXEL_SHARED std::int64_t stage_bytes(int pitch, int rows) {
+  return std::int64_t{pitch} * rows + (kStageHeader + 2 * gpu::kSectorBytes);
+}
 
 struct Tiling {
   gpu::TileGrid grid;
@@ -48,6 +70,7 @@ struct DirectParams {
   int source_pitch;
   std::int64_t target_step;  ///< bytes between a thread's pixels
   std::int64_t points_step;
+  int stage_bytes;        ///< of shared memory; 0 if no tile is staged
   bool words_of_rgb;      ///< four lanes store their 8-bit RGB pixels as three words
   std::uint64_t texture;  ///< of the one image, or 0
 };

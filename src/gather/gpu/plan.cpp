@@ -37,15 +37,65 @@ Tiling tiling_for(const GatherJob& job) {
         {}, {kWarpPixels << kWarpsLog2, 1}, 5, kWarpsLog2, {kWarpPixels, 0}, {gpu::kWarpSize, 0}};
   } else {
     const int lanes = knob("LANES", lanes_across_log2(job));
-    const int warps = std::min(kWarpsLog2, knob("TILE", 6) - lanes);
+    const int warps = std::countr_zero(unsigned{TileSize::x}) - lanes;
     const Offset patch{1 << lanes, gpu::kWarpSize >> lanes};
     const Offset step{patch.x, patch.y * kPixelsPerThread};
-    tiling = {{},          {step.x << warps, step.y << (kWarpsLog2 - warps)}, lanes, warps, step,
-              {0, patch.y}};
+    tiling = {{}, {TileSize::x, TileSize::y}, lanes, warps, step, {0, patch.y}};
   }
   tiling.grid = {gpu::Divisor(divide_up(job.target.width, tiling.tile.x)),
                  gpu::Divisor(divide_up(job.target.height, tiling.tile.y))};
   return tiling;
+}
+
+// The sides of the box around the image of a central tile. Empty unless the divisor keeps its sign
+// and most of its bits over the target, and all points are near.
+std::optional<Point> box_under_tile(const Homography& h, const Batch& target) {
+  const Point last{target.width - 1.0, target.height - 1.0};
+  const auto largest = [&](const double* row) {
+    return std::abs(row[0]) * last.x + std::abs(row[1]) * last.y + std::abs(row[2]);
+  };
+  double divisor = HUGE_VAL;
+  for (const Point corner : {Point{}, Point{last.x, 0}, Point{0, last.y}, last}) {
+    const double sign = std::copysign(1.0, h.m[8]);
+    divisor = std::min(divisor, sign * row_times_point(h.m + 6, corner.x, corner.y));
+  }
+  if (divisor < largest(h.m + 6) * 0x1p-16 ||
+      std::max(largest(h.m), largest(h.m + 3)) >= divisor * kNear / 2) {
+    return std::nullopt;
+  }
+  const Point centre = perspective_point(h, last.x / 2, last.y / 2);
+  const Point right = perspective_point(h, last.x / 2 + 1, last.y / 2);
+  const Point below = perspective_point(h, last.x / 2, last.y / 2 + 1);
+  return Point{
+      std::abs(right.x - centre.x) * TileSize::x + std::abs(below.x - centre.x) * TileSize::y,
+      std::abs(right.y - centre.y) * TileSize::x + std::abs(below.y - centre.y) * TileSize::y};
+}
+
+int stage_bytes_for(const GatherJob& job) {
+  constexpr double kMostBytes = 48 << 10;  // four blocks fit on a multiprocessor
+  const Coordinates& from = job.coordinates;
+  const std::int64_t pitch = job.source.strides.row;
+  if (job.target.type != job.source.type || job.target.height < TileSize::y ||
+      from.kind == Coordinates::Kind::general || std::abs(pitch) < gpu::kSectorBytes) {
+    return 0;
+  }
+  const auto bytes_for = [&](Point box, double growth) {
+    const auto side = [&](double length) {
+      return static_cast<int>(std::min(length * growth, kMostBytes)) + job.source.taps + 3;
+    };
+    return static_cast<double>(stage_bytes(
+        stage_pitch(side(box.x) * job.images.pixel_size(), static_cast<int>(pitch)), side(box.y)));
+  };
+  // A map is given room for any rotation, and a perspective for tiles that shrink more.
+  double most =
+      from.kind == Coordinates::Kind::pairs ? bytes_for({TileSize::x, TileSize::x}, 1.25) : 0;
+  for (int item = 0;
+       from.points == nullptr && item < (from.matrix_per_image ? job.images.images : 1); ++item) {
+    const std::optional<Point> box = box_under_tile(from.matrices[item], job.target);
+    if (!box || bytes_for(*box, 1) > kMostBytes) return 0;
+    most = std::max(most, bytes_for(*box, from.kind == Coordinates::Kind::affine ? 1 : 1.4));
+  }
+  return static_cast<int>(std::min(most, kMostBytes)) * knob("STAGE", 1);
 }
 
 }  // namespace
@@ -76,6 +126,7 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
       .target_step =
           tiling.pixel_step.x * target.pixel_stride + tiling.pixel_step.y * target.row_stride,
       .points_step = tiling.pixel_step.x * grid.pixel + tiling.pixel_step.y * grid.row,
+      .stage_bytes = stage_bytes_for(job),
       .words_of_rgb = rgb8 && rows_aligned(target, 4),
       .texture = 0};
 }

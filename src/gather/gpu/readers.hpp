@@ -7,45 +7,67 @@
 
 namespace subtexel::detail::gather {
 
-/// Through the L1 cache.
+/// From global memory, or from a Stage.
 template <class T, int Channels, int Taps>
 class LoadedTaps {
  public:
   using Element = T;
   static constexpr int kChannels = Channels;
   static constexpr int kTaps = Taps;
+  static constexpr int kPixelBytes = Channels * sizeof(T);
+  static constexpr bool kCanStage = true;
 
   /// The positions' indices are those of the first tap.
   SUBTEXEL_DEVICE void fetch(const DirectParams& params, const std::uint8_t* origin, Position x,
                              Position y) {
     const std::int64_t stride = params.source_pitch;
-    const std::uint8_t* row = origin + y.index * stride + std::int64_t{x.index} * kPixelBytes;
+    fetch_from(origin + y.index * stride + std::int64_t{x.index} * kPixelBytes, params.source_pitch,
+               x, y);
+  }
+
+  /// `row` is a pointer, or an offset into shared memory.
+  template <class Address>
+  SUBTEXEL_DEVICE void fetch_from(Address row, int pitch, Position x, Position y) {
     SUBTEXEL_UNROLL
-    for (int tap = 0; tap < Taps; ++tap, row += stride) rows_[tap] = load_row(row);
+    for (int tap = 0; tap < Taps; ++tap, row += pitch) rows_[tap] = load_row(row);
     across_ = x.fraction;
     down_ = y.fraction;
   }
 
-  /// Whether finish() needs its flag.
   static SUBTEXEL_DEVICE bool is_special(const DirectParams& params) {
     return Taps == 2 && params.job.source.texture_weights;
   }
 
-  template <bool AsTexture>
-  [[nodiscard]] SUBTEXEL_DEVICE Sample finish() const {
+  /// With the texture unit's arithmetic.
+  template <bool ToOwnType>
+  [[nodiscard]] SUBTEXEL_DEVICE Sample finish_special() const {
     Sample sample{};
     if constexpr (Taps == 2) {
-      if (AsTexture) {
-        float weights[4];
-        texture_weights(across_, down_, weights);
+      // texture_weights(), without conversions: the last place of kMagic is 1/256.
+      constexpr float kMagic = 0x1.8p15F;
+      const float both = (fmaf(across_, down_, 0x1p-17F) + kMagic) - kMagic;
+      float weights[4] = {(1 - across_) - (down_ - both), across_ - both, down_ - both, both};
+      // The unit's two roundings of a byte come to one, half up; 2^-9 breaks the ties.
+      constexpr bool kRoundsOnce = ToOwnType && kSize == 1;
+      SUBTEXEL_UNROLL
+      for (float& weight : weights) weight *= kRoundsOnce ? 0x1p126F : 1;
+      SUBTEXEL_UNROLL
+      for (int c = 0; c < Channels; ++c) {
+        float values[4];
+        float sum = 0x1p-32F;
         SUBTEXEL_UNROLL
-        for (int c = 0; c < Channels; ++c) {
-          sample.at[c] = blend_as_texture<T>(
-              weights, {value(0, c), value(0, Channels + c), value(1, c), value(1, Channels + c)});
+        for (int tap = 0; tap < 4; ++tap) {
+          values[tap] = value(tap / 2, tap % 2 * Channels + c);
+          sum = fmaf(weights[tap], float_with_bits(bits(tap / 2, tap % 2 * Channels + c)), sum);
         }
-        return sample;
+        sample.at[c] = kRoundsOnce ? sum * 0x1p23F : blend_as_texture<T>(weights, values);
       }
     }
+    return sample;
+  }
+
+  [[nodiscard]] SUBTEXEL_DEVICE Sample finish() const {
+    Sample sample{};
     float across[Taps];
     float down[Taps];
     tap_weights(across_, across);
@@ -74,7 +96,6 @@ class LoadedTaps {
 
  private:
   static constexpr int kSize = sizeof(T);
-  static constexpr int kPixelBytes = Channels * kSize;
   static constexpr bool kIsRgb8 = kPixelBytes == 3;
   // An integer's own bits are the float32 x * 2^-149, which the GPU multiplies at full speed. With
   // weights times 2^126, the sums are the true ones times 2^-23, and round alike.
@@ -87,26 +108,29 @@ class LoadedTaps {
     std::uint32_t at[kWords];
   };
 
-  static SUBTEXEL_DEVICE Row load_row(const std::uint8_t* first) {
+  template <class Address>
+  static SUBTEXEL_DEVICE Row load_row(Address first) {
     using namespace gpu;
     Row row;
     if constexpr (kIsRgb8) {
       const int shift = misalignment(first, 4);
-      const std::uint8_t* aligned = aligned_down(first, 4);
+      const Address aligned = aligned_down(first, 4);
       std::uint32_t words[kWords + 1];
       SUBTEXEL_UNROLL
-      for (int i = 0; i < kWords; ++i) words[i] = load<std::uint32_t>(aligned + 4 * i);
-      words[kWords] = shift + 3 * Taps > 4 * kWords ? load<std::uint32_t>(aligned + 4 * kWords) : 0;
+      for (int i = 0; i < kWords; ++i) words[i] = load_from<std::uint32_t>(aligned + 4 * i);
+      const bool reads_last = std::is_integral_v<Address> || shift + 3 * Taps > 4 * kWords;
+      words[kWords] = reads_last ? load_from<std::uint32_t>(aligned + 4 * kWords) : 0;
       SUBTEXEL_UNROLL
       for (int i = 0; i < kWords; ++i) row.at[i] = funnel_shift(words[i], words[i + 1], 8 * shift);
     } else if constexpr (kLoadBytes <= 4) {
       SUBTEXEL_UNROLL
-      for (int i = 0; i < kWords; ++i) row.at[i] = load<Unit<kLoadBytes>>(first + i * kLoadBytes);
+      for (int i = 0; i < kWords; ++i)
+        row.at[i] = load_from<Unit<kLoadBytes>>(first + i * kLoadBytes);
     } else {
       constexpr int kLoadWords = kLoadBytes / 4;
       SUBTEXEL_UNROLL
       for (int tap = 0; tap < Taps; ++tap) {
-        const auto pixel = load<Vector<std::uint32_t, kLoadWords>>(first + tap * kLoadBytes);
+        const auto pixel = load_from<Vector<std::uint32_t, kLoadWords>>(first + tap * kLoadBytes);
         SUBTEXEL_UNROLL
         for (int i = 0; i < kLoadWords; ++i) row.at[tap * kLoadWords + i] = pixel.at[i];
       }
@@ -137,6 +161,7 @@ class FilteredTexel {
   using Element = T;
   static constexpr int kChannels = Channels;
   static constexpr int kTaps = 2;
+  static constexpr bool kCanStage = false;
 
   SUBTEXEL_DEVICE void fetch(const DirectParams& params, const std::uint8_t* /*origin*/, Position x,
                              Position y) {
@@ -149,14 +174,18 @@ class FilteredTexel {
     return std::is_integral_v<T> && params.job.target.type == Type::float32;
   }
 
-  template <bool ExactLevel>
+  template <bool>
+  [[nodiscard]] SUBTEXEL_DEVICE Sample finish_special() const {
+    Sample sample = texel_;
+    SUBTEXEL_UNROLL
+    for (float& value : sample.at) value = from_texture_level<T>(rintf(value * 65535));
+    return sample;
+  }
+
   [[nodiscard]] SUBTEXEL_DEVICE Sample finish() const {
     Sample sample = texel_;
     SUBTEXEL_UNROLL
-    for (int c = 0; std::is_integral_v<T> && c < Channels; ++c) {
-      sample.at[c] = ExactLevel ? from_texture_level<T>(rintf(texel_.at[c] * 65535))
-                                : texel_.at[c] * kFullScale<T>;
-    }
+    for (float& value : sample.at) value *= kFullScale<T>;
     return sample;
   }
 

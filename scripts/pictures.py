@@ -1,0 +1,71 @@
+"""Draw the pictures in docs/images. It needs matplotlib, and subtexel on the path."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+import subtexel as stx
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+
+
+def save_figure(name: str) -> None:
+    plt.savefig(DOCS / "images" / name, metadata={"Date": None})
+
+
+def coordinates() -> None:
+    _, (wide, close) = plt.subplots(1, 2, figsize=(10, 3.4), layout="constrained")
+    row = np.array([[40, 200, 90, 250]], np.uint8)
+    x = np.linspace(-0.5, 3.5, 9)
+    wide.bar(range(4), row[0], 1, color="0.88", edgecolor="white")
+    wide.plot(x, stx.sample(row, np.column_stack([x, 0 * x])), label="linear")
+    wide.plot(range(4), row[0], "ko", label="pixel centres")
+    wide.set(xlabel="x in subtexel", ylabel="value", xlim=(-0.5, 3.5), xticks=range(4))
+    top = wide.secondary_xaxis("top", functions=(lambda x: x + 0.5, lambda x: x - 0.5))
+    top.set(xlabel="x in tex2D", xticks=range(5))
+    wide.legend()
+
+    x = np.linspace(0, 6 / 256, 385)
+    ramp, points = np.array([[0, 65535]], np.uint16), np.column_stack([x, 0 * x])
+    close.plot(x * 256, stx.sample(ramp, points), label='precision="full"')
+    close.plot(x * 256, stx.sample(ramp, points, precision="texture"), label='precision="texture"')
+    close.set(xlabel="x in 256ths of a pixel", title="From a pixel of 0 towards one of 65535")
+    close.legend()
+    save_figure("coordinates.svg")
+
+
+def antialiasing() -> None:
+    side = 1024
+    squares = (np.arange(side) - side / 2) ** 2
+    plate = np.rint(127.5 + 127.5 * np.cos(np.pi * (squares + squares[:, None]) / side))
+    matrix = [[0.2, -0.16, 90], [0, 0.09, 10], [0, -5e-4, 1]]
+    halves = [
+        stx.warp(plate.astype(np.uint8), matrix, width=380, height=220, fill=255, antialias=smooth)
+        for smooth in (False, True)
+    ]
+    stx.write(DOCS / "images" / "antialiasing.png", np.hstack(halves))
+
+
+def memory_study() -> None:
+    """From the first table of the page, which is the study's own output."""
+    page = (DOCS / "memory-study.md").read_text()
+    table = page[page.index("| Task |") :].split("\n\n")[0]
+    head, _, *rows = ([cell.strip() for cell in it.split("|")[1:-1]] for it in table.splitlines())
+    _, axes = plt.subplots(figsize=(9, 3.4), layout="constrained")
+    for place, column in enumerate(range(2, 6)):
+        ratios = [float(row[column] or "nan") / float(row[1]) for row in rows]
+        bars = axes.bar(np.arange(len(rows)) + 0.2 * (place - 1.5), ratios, 0.2, label=head[column])
+        axes.bar_label(bars, fmt="%.1f", fontsize=8)
+    axes.axhline(1, color="black", linewidth=0.8)
+    axes.set_xticks(range(len(rows)), [row[0] for row in rows])
+    axes.set_ylabel("Time over the copy floor")
+    axes.legend()
+    save_figure("memory-study.svg")
+
+
+if __name__ == "__main__":
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "subtexel"})
+    coordinates()
+    antialiasing()
+    memory_study()
