@@ -7,7 +7,7 @@ VENV := build/venv
 PHOTO := build/photos/retina.jpg
 PIP := $(VENV)/bin/pip --disable-pip-version-check --quiet
 
-.PHONY: demo test lint bench packages develop configure clean
+.PHONY: demo test lint bench study packages develop configure clean
 .NOTPARALLEL:
 
 demo: packages $(if $(filter file,$(origin IMAGE)),$(PHOTO))
@@ -35,6 +35,11 @@ bench: configure
 	cmake --build build/dev -j $(JOBS) --target _native
 	$(PIP) install pyvips pyvips-binary $$(nvidia-smi >/dev/null 2>&1 && echo torch)
 	PYTHONPATH=build/dev/python $(VENV)/bin/python -m bench $(BENCH_ARGS)
+
+study: configure
+	@test -d build/dev/bench/study || { echo "The study needs nvcc, which was not found." >&2; false; }
+	cmake --build build/dev -j $(JOBS) --target memory_study
+	build/dev/bin/memory_study
 
 packages:
 	scripts/install-packages build

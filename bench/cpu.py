@@ -28,7 +28,7 @@ def milliseconds(calls: list[Work]) -> float:
 
 def noise(length: int, element_size: int) -> NDArray[Any]:
     levels = np.random.default_rng(0).integers(0, 256, length, np.uint8)
-    return levels if element_size == 1 else levels.astype(np.float32)
+    return levels.astype({1: np.uint8, 2: np.int16, 4: np.float32}[element_size])
 
 
 def copy_rate() -> float:

@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from bench import inputs
-from bench.rows import Row, Work
+from bench.rows import FILTERS, Row, Work
 
 
 def pillow(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
@@ -94,13 +94,41 @@ def opencv_lut(row: Row, source: NDArray[Any], target: NDArray[Any], threads: in
     return partial(cv2.LUT, source, inputs.CURVES[None], dst=target) if row.filter is None else None
 
 
+def opencv_filter(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work:
+    import cv2
+
+    cv2.setNumThreads(threads)
+    size = (row.window, row.window)
+    match row.operation:
+        case "gaussian_blur":
+            return partial(cv2.GaussianBlur, source, size, row.sigma, dst=target)
+        case "box_blur":
+            return partial(cv2.blur, source, size, dst=target)
+        case "median":
+            return partial(cv2.medianBlur, source, row.window, dst=target)
+        case "correlate":
+            return partial(cv2.filter2D, source, -1, inputs.weights(row.window), dst=target)
+    if row.gradient == "x":
+        return partial(cv2.Sobel, source, cv2.CV_16S, 1, 0, dst=target, ksize=row.window)
+    across, down = (source.astype("float32") for _ in range(2))
+
+    # It has magnitudes only in floats.
+    def magnitude() -> None:
+        cv2.Sobel(source, cv2.CV_32F, 1, 0, dst=across, ksize=row.window)
+        cv2.Sobel(source, cv2.CV_32F, 0, 1, dst=down, ksize=row.window)
+        cv2.magnitude(across, down, across)
+
+    return magnitude
+
+
 # Each peer's module, and its function for each operation.
 PEERS = {
     "Pillow": ("PIL", {"convert": pillow, "resize": pillow}),
     "OpenCV": (
         "cv2",
         {"convert": opencv, "resize": opencv, "apply_lut": opencv_lut}
-        | dict.fromkeys(("rotate", "warp", "remap"), opencv_warp),
+        | dict.fromkeys(("rotate", "warp", "remap"), opencv_warp)
+        | dict.fromkeys(FILTERS, opencv_filter),
     ),
     "libvips": ("pyvips", {"convert": libvips, "resize": libvips}),
 }

@@ -33,7 +33,7 @@ def microseconds(calls: list[Work]) -> float:
 
 def noise(length: int, element_size: int = 1) -> Any:
     levels = torch.randint(0, 256, (length,), dtype=torch.uint8, device="cuda")
-    return levels if element_size == 1 else levels.float()
+    return levels.to({1: torch.uint8, 2: torch.int16, 4: torch.float32}[element_size])
 
 
 def copy_rate() -> float:

@@ -35,6 +35,10 @@ def radial_map(size: tuple[int, int]) -> NDArray[Any]:
     return np.asarray(centre + offsets * (1 - 0.05 * squares), np.float32)
 
 
+def weights(side: int) -> NDArray[np.float32]:
+    return np.random.default_rng(0).random((side, side), np.float32)
+
+
 def beside(image: Any, array: NDArray[Any]) -> Any:
     """`array`, on the device of a NumPy or torch image."""
     if isinstance(image, np.ndarray):

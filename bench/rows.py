@@ -14,6 +14,7 @@ Size = tuple[int, int]  # width, height
 
 BUFFER_SETS = 4
 REPEATS = 7
+FILTERS = ("sobel", "gaussian_blur", "box_blur", "median", "correlate")
 FORMATS = {3: "rgb", 4: "rgba"}
 
 
@@ -33,6 +34,8 @@ class Row:
     border: str = "constant"
     precision: str = "full"
     element_size: int = 1  # uint8, or 4 for float32
+    window: int = 0  # a filter's side
+    gradient: str = "x"
     offset: int = 0  # pixels from the start of an allocation to the image
 
     @property
@@ -44,10 +47,18 @@ class Row:
         return self.target[1], self.target[0], self.channels[1]
 
     @property
+    def target_element_size(self) -> int:
+        return 2 if self.operation == "sobel" else self.element_size  # int16
+
+    @property
+    def sigma(self) -> float:
+        return (self.window - 1) / 6
+
+    @property
     def bytes_moved(self) -> int:
-        pixels = sum(h * w * c for h, w, c in (self.source_shape, self.target_shape))
+        read = math.prod(self.source_shape) * self.element_size
         points = 8 * self.target[0] * self.target[1] if self.operation == "remap" else 0
-        return pixels * self.element_size + points
+        return read + points + math.prod(self.target_shape) * self.target_element_size
 
     def halved(self) -> "Row":
         source, target = (((w + 1) // 2, (h + 1) // 2) for w, h in (self.source, self.target))
@@ -69,12 +80,17 @@ class Row:
     def buffers(self, noise: Callable[[int, int], Any]) -> list[tuple[Any, Any]]:
         """Sources and targets to rotate over, in the arrays of `noise(length, element_size)`."""
 
-        def image(height: int, width: int, channels: int) -> Any:
-            start = self.offset * channels
-            flat = noise(start + height * width * channels, self.element_size)
-            return flat[start:].reshape(height, width, channels)
+        def image(shape: tuple[int, int, int], element_size: int) -> Any:
+            start = self.offset * shape[2]
+            return noise(start + math.prod(shape), element_size)[start:].reshape(shape)
 
-        return [(image(*self.source_shape), image(*self.target_shape)) for _ in range(BUFFER_SETS)]
+        return [
+            (
+                image(self.source_shape, self.element_size),
+                image(self.target_shape, self.target_element_size),
+            )
+            for _ in range(BUFFER_SETS)
+        ]
 
     def ours(self, source: Any, target: Any) -> Work:
         sampling = {"filter": self.filter, "border": self.border, "precision": self.precision}
@@ -94,6 +110,14 @@ class Row:
                     [inputs.beside(source, inputs.radial_map(self.source))],
                     sampling,
                 )
+            case "sobel":
+                arguments, options = [self.gradient], {"size": self.window}
+            case "gaussian_blur":
+                arguments, options = [self.sigma], {"size": self.window}
+            case "box_blur" | "median":
+                arguments = [self.window]
+            case "correlate":
+                arguments = [inputs.weights(self.window)]
             case _ if self.filter is None:
                 arguments = [inputs.CURVES]
             case _:
@@ -129,4 +153,12 @@ ROWS = [
     Row("remap_rgb", "remap", FULL, FULL, (3, 3), 190, "linear"),
     Row("lut_1d", "apply_lut", FULL, FULL, (3, 3), 75),
     Row("lut_3d", "apply_lut", FULL, FULL, (4, 4), 320, "linear"),
+    Row("sobel_x", "sobel", FULL, FULL, (1, 1), 39, window=3),
+    Row("sobel_magnitude", "sobel", FULL, FULL, (1, 1), 55, window=3, gradient="magnitude"),
+    Row("gaussian_rgb", "gaussian_blur", FULL, FULL, (3, 3), 190, window=13),
+    Row("gaussian_f32", "gaussian_blur", FULL, FULL, (1, 1), 102, window=5, element_size=4),
+    Row("box_31", "box_blur", FULL, FULL, (1, 1), 100, window=31),
+    Row("median_3", "median", FULL, FULL, (1, 1), 50, window=3),
+    Row("median_5", "median", FULL, FULL, (1, 1), 260, window=5),
+    Row("correlate_7", "correlate", FULL, FULL, (1, 1), 135, window=7, element_size=4),
 ]

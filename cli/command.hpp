@@ -44,12 +44,24 @@ class Command {
   virtual void run(Context& context, const ImageView& input, const ImageView& output) const = 0;
 };
 
+std::unique_ptr<Command> blur_command();
 std::unique_ptr<Command> convert_command();
+std::unique_ptr<Command> correlate_command();
+std::unique_ptr<Command> dilate_command();
+std::unique_ptr<Command> erode_command();
 std::unique_ptr<Command> lut_command();
+std::unique_ptr<Command> median_command();
 std::unique_ptr<Command> resize_command();
 std::unique_ptr<Command> rotate_command();
+std::unique_ptr<Command> sobel_command();
 std::unique_ptr<Command> warp_command();
 
 inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }
+
+/// `count` channels of an interleaved image, from `first` on.
+ImageView some_channels(const ImageView& image, int first, int count);
+
+/// Throws UsageError for a --dtype that no file holds.
+void check_file_type(std::optional<Type> type);
 
 }  // namespace subtexel::cli

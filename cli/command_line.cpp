@@ -102,6 +102,13 @@ void Options::numbers(const char* name, std::size_t count, const char* help,
   });
 }
 
+void Options::rows(const char* name, const char* help,
+                   const std::function<void(std::span<const double>)>& store) {
+  word(name, help, [=](const std::string& text) {
+    for (const std::string& row : CLI::detail::split(text, ';')) store(parse_numbers(name, row));
+  });
+}
+
 void Options::word(const char* name, const char* help,
                    const std::function<void(const std::string&)>& store) {
   app_.add_option_function<std::string>(name, store, help);

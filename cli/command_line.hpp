@@ -32,6 +32,10 @@ class Options {
   void numbers(const char* name, std::size_t count, const char* help,
                const std::function<void(std::span<const double>)>& store);
 
+  /// Lists of numbers with semicolons between them. `store` gets each in turn.
+  void rows(const char* name, const char* help,
+            const std::function<void(std::span<const double>)>& store);
+
   /// `value` is an `Enum`, or an optional one.
   template <class Enum, class Value>
   void choice(const char* name, Value& value, const char* help) {

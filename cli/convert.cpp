@@ -1,17 +1,7 @@
-#include <fmt/core.h>
-
 #include "command_line.hpp"
 
 namespace subtexel::cli {
 namespace {
-
-// `count` channels of an interleaved image, from `first` on.
-ImageView some_channels(const ImageView& image, int first, int count) {
-  const ImageView view =
-      ImageView::strided(static_cast<std::byte*>(image.data()) + first * image.strides().channel,
-                         image.type(), {image.width(), image.height(), count}, image.strides());
-  return view.on(image.device().value());
-}
 
 Format format_of(const ImageView& image) {
   return image.channels() < 3 ? Format::gray : (has_alpha(image) ? Format::rgba : Format::rgb);
@@ -31,11 +21,7 @@ class ConvertCommand final : public Command {
     options.number("--fill", fill_, "Value of a new alpha channel; opaque by default");
   }
 
-  void check() const override {
-    if (!type_ || type_ == Type::uint8 || type_ == Type::uint16) return;
-    throw UsageError(
-        fmt::format("--dtype='{}' suits no file format; use uint8 or uint16", name_of(*type_)));
-  }
+  void check() const override { check_file_type(type_); }
 
   void prepare(Image& image, const Fill& background) const override {
     if (target_ && channels_of(*target_) != 4 && has_alpha(image)) {

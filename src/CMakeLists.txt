@@ -5,9 +5,9 @@ target_include_directories(subtexel_internal INTERFACE . ../include)
 target_link_libraries(subtexel_internal INTERFACE subtexel_flags fmt::fmt)
 
 add_library(subtexel_host OBJECT
-  core/batch.cpp core/checks.cpp core/context.cpp core/fork.cpp core/image.cpp core/info.cpp
-  core/names.cpp core/plan_cache.cpp core/rows.cpp core/runs.cpp core/temporary.cpp
-  core/thread_pool.cpp core/view.cpp
+  core/batch.cpp core/checks.cpp core/context.cpp core/fork.cpp
+  core/image.cpp core/info.cpp core/names.cpp core/plan_cache.cpp core/rows.cpp core/runs.cpp
+  core/temporary.cpp core/thread_pool.cpp core/view.cpp
   gather/engine.cpp gather/matrix.cpp gather/points.cpp gather/sample.cpp gather/setup.cpp
   gather/warp.cpp gather/cpu/band.cpp gather/gpu/plan.cpp gather/gpu/texture.cpp
   simd/current_target.cpp simd/target.cpp
@@ -17,7 +17,12 @@ add_library(subtexel_host OBJECT
   separable/resize.cpp separable/weights.cpp
   separable/cpu/fixed.cpp separable/cpu/float.cpp separable/cpu/nearest.cpp
   separable/cpu/opencv_linear.cpp separable/cpu/pair_weights.cpp
-  separable/gpu/float_plan.cpp separable/gpu/tensor_plan.cpp)
+  separable/gpu/float_plan.cpp separable/gpu/tensor_plan.cpp
+  stencil/blur.cpp stencil/checks.cpp stencil/correlate.cpp stencil/engine.cpp
+  stencil/integral.cpp stencil/rank.cpp stencil/sobel.cpp
+  stencil/cpu/alpha.cpp stencil/cpu/any_median.cpp stencil/cpu/integral.cpp stencil/cpu/linear.cpp
+  stencil/cpu/reduce.cpp stencil/cpu/small_median.cpp stencil/cpu/sobel.cpp
+  stencil/gpu/tile_plan.cpp)
 target_link_libraries(subtexel_host PUBLIC subtexel_internal hwy::hwy Threads::Threads)
 # Below AVX2, Highway has no fused multiply-add, so its emulated vectors serve as the portable path.
 target_compile_definitions(subtexel_host PRIVATE
@@ -32,7 +37,10 @@ set(kernels
   pointwise/gpu_convert.cu pointwise/gpu_fill.cu
   lut/gpu_curves.cu lut/gpu_lattice.cu
   separable/gpu/fixed.cu separable/gpu/float_kernel.cu separable/gpu/gather.cu
-  separable/gpu/tensor_kernel.cu)
+  separable/gpu/tensor_kernel.cu
+  stencil/gpu/alpha.cu stencil/gpu/any_median.cu stencil/gpu/correlate.cu stencil/gpu/integral.cu
+  stencil/gpu/linear.cu stencil/gpu/reduce.cu stencil/gpu/small_median.cu stencil/gpu/sobel.cu
+  stencil/gpu/weights.cu)
 list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(SUBTEXEL_KERNELS ${kernels} PARENT_SCOPE)
 

@@ -20,9 +20,9 @@ add_library(subtexel_harness OBJECT harness/backend.cpp harness/pixels.cpp harne
 target_link_libraries(subtexel_harness PUBLIC subtexel_testing)
 
 add_library(subtexel_conformance OBJECT
-  cpp/context_test.cpp cpp/convert_test.cpp cpp/errors_test.cpp cpp/lut_test.cpp
-  cpp/memory_test.cpp cpp/resize_property_test.cpp cpp/resize_test.cpp
-  cpp/sample_test.cpp cpp/warp_test.cpp)
+  cpp/context_test.cpp cpp/convert_test.cpp cpp/errors_test.cpp cpp/filter_property_test.cpp
+  cpp/filter_test.cpp cpp/lut_test.cpp cpp/memory_test.cpp cpp/resize_property_test.cpp
+  cpp/resize_test.cpp cpp/sample_test.cpp cpp/warp_test.cpp)
 target_compile_options(subtexel_conformance PRIVATE -O0)
 target_link_libraries(subtexel_conformance PUBLIC subtexel_testing GTest::gmock_main)
 

@@ -10,11 +10,20 @@ namespace subtexel {
 /// The longest side of any image: 2^24, the last pixel edge that float32 holds exactly.
 inline constexpr int kMaxSide = 1 << 24;
 
-enum class Type { uint8, uint16, float16, float32 };
+/// Every operation takes the first four. int16 is for gradients, and filters take it too. The last
+/// three hold sums, and only copy() takes them.
+enum class Type { uint8, uint16, float16, float32, int16, int32, int64, float64 };
 
 /// Bytes in one element.
 constexpr int size_of(Type type) {
-  return type == Type::uint8 ? 1 : (type == Type::float32 ? 4 : 2);
+  switch (type) {
+    case Type::uint8: return 1;
+    case Type::float32:
+    case Type::int32: return 4;
+    case Type::int64:
+    case Type::float64: return 8;
+    default: return 2;
+  }
 }
 
 /// Where pixels live: the host, or one CUDA GPU.

@@ -93,6 +93,20 @@ Domain to_domain(Argument argument) {
           to_double({argument.name, nb::object(argument.value[1])})};
 }
 
+Window to_window(Argument argument) {
+  if (!has_items(argument.value)) return to_int(argument);
+  if (nb::len(argument.value) != 2) reject_type(argument, "an integer, or (width, height)");
+  return {to_int({argument.name, nb::object(argument.value[0])}),
+          to_int({argument.name, nb::object(argument.value[1])})};
+}
+
+Sigma to_sigma(Argument argument) {
+  if (!has_items(argument.value)) return to_double(argument);
+  if (nb::len(argument.value) != 2) reject_type(argument, "a number, or (x, y)");
+  return {to_double({argument.name, nb::object(argument.value[0])}),
+          to_double({argument.name, nb::object(argument.value[1])})};
+}
+
 Fill to_fill(Argument argument) {
   if (!has_items(argument.value)) return to_double(argument);
   std::vector<double> values;

@@ -28,6 +28,10 @@ Rect to_rect(Argument argument);
 Box to_box(Argument argument);
 Domain to_domain(Argument argument);
 Fill to_fill(Argument argument);
+/// An integer, or (width, height).
+Window to_window(Argument argument);
+/// A number, or (x, y).
+Sigma to_sigma(Argument argument);
 
 template <class Enum>
 Enum to_enum(Argument argument) {

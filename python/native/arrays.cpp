@@ -25,24 +25,24 @@ struct Array {
   Numbers shape;
   Numbers strides;  // bytes
   std::optional<int> gpu;
-  bool float64;  // which serves only for points; `type` is then float32
   Exported owner = {};
 };
 
 nb::dlpack::dtype dlpack_type(Type type) {
-  const bool integer = type == Type::uint8 || type == Type::uint16;
-  const auto code = integer ? nb::dlpack::dtype_code::UInt : nb::dlpack::dtype_code::Float;
+  using Code = nb::dlpack::dtype_code;
+  const char kind = name_of(type).front();
+  const Code code = kind == 'f' ? Code::Float : (kind == 'i' ? Code::Int : Code::UInt);
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
 }
 
 std::optional<Array> import_array(nb::handle exporter) {
   Exported owner;
   if (!nb::try_cast(exporter, owner, false)) return std::nullopt;
-  const bool float64 = owner.dtype() == nb::dtype<double>();
-  for (const Type type : {Type::float32, Type::uint8, Type::uint16, Type::float16}) {
-    if (!float64 && owner.dtype() != dlpack_type(type)) continue;
+  for (int index = 0; index <= static_cast<int>(Type::float64); ++index) {
+    const auto type = static_cast<Type>(index);
+    if (owner.dtype() != dlpack_type(type)) continue;
     auto* data = static_cast<std::byte*>(const_cast<void*>(owner.data()));
-    Array array{data, type, {}, {}, {}, float64, owner};
+    Array array{data, type, {}, {}, {}, owner};
     for (std::size_t axis = 0; axis < owner.ndim(); ++axis) {
       array.shape.push_back(owner.shape_ptr()[axis]);
       array.strides.push_back(owner.stride(axis) * static_cast<int>(owner.itemsize()));
@@ -56,13 +56,8 @@ std::optional<Array> import_array(nb::handle exporter) {
 void describe_array(Array* array, std::uintptr_t address, std::string_view type_name, Numbers shape,
                     Numbers strides, std::int64_t stride_unit, std::optional<int> gpu) {
   for (std::int64_t& stride : strides) stride *= stride_unit;
-  const bool float64 = type_name == "float64";
-  new (array) Array{reinterpret_cast<std::byte*>(address),
-                    float64 ? Type::float32 : from_name<Type>("dtype", type_name),
-                    std::move(shape),
-                    std::move(strides),
-                    gpu,
-                    float64};
+  new (array) Array{reinterpret_cast<std::byte*>(address), from_name<Type>("dtype", type_name),
+                    std::move(shape), std::move(strides), gpu};
 }
 
 struct Axis {
@@ -73,7 +68,7 @@ struct Axis {
 // `axes` has a letter of "nhwc" for each of the array's axes. Those that share `letter` merge.
 Axis axis_of(const Array& array, std::string_view axes, char letter) {
   std::int64_t length = 1;
-  std::int64_t stride = array.float64 ? 8 : size_of(array.type);
+  std::int64_t stride = size_of(array.type);
   for (std::size_t index = axes.size(); index-- > 0;) {
     if (axes[index] != letter || array.shape.at(index) == 1) continue;
     if (length == 1) stride = array.strides.at(index);
@@ -110,11 +105,6 @@ Shape for_each_image(const Array& array, std::string_view axes, const Add& add) 
 }
 
 Images images_in(const Array& array, std::string_view axes) {
-  if (array.float64) {
-    throw Error(
-        ErrorCode::unsupported_type,
-        "pixels of the type float64 are not supported; use one of uint8, uint16, float16, float32");
-  }
   Images images;
   images.shape = for_each_image(
       array, axes, [&](std::byte* data, Shape shape, Strides strides, Device device) {
@@ -127,7 +117,7 @@ Grids grids_in(const Array& array, std::string_view axes) {
   Grids grids;
   for_each_image(
       array, axes, [&](const std::byte* data, Shape shape, Strides strides, Device device) {
-        const Points points = array.float64
+        const Points points = array.type == Type::float64
                                   ? Points(reinterpret_cast<const double*>(data), shape, strides)
                                   : Points(ImageView::strided(data, array.type, shape, strides));
         grids.points.push_back(points.on(device));
@@ -178,9 +168,7 @@ void bind_arrays(nb::module_& module) {
       .def("__init__", describe_array, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
            nb::arg().none())
       .def_prop_ro("shape", shape_of)
-      .def_prop_ro(
-          "dtype",
-          [](const Array& array) { return array.float64 ? "float64" : name_of(array.type); })
+      .def_prop_ro("dtype", [](const Array& array) { return name_of(array.type); })
       .def_ro("gpu", &Array::gpu)
       .def("images", images_in)
       .def("grids", grids_in);

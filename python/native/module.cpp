@@ -74,6 +74,7 @@ NB_MODULE(_native, module) {
   bind_arrays(module);
   bind_convert(module);
   bind_files(module);
+  bind_filters(module);
   bind_lut(module);
   bind_resize(module);
   bind_sampling(module);

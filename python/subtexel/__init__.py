@@ -3,6 +3,17 @@
 from subtexel import _native
 from subtexel._convert import convert
 from subtexel._files import Metadata, read, read_metadata, write
+from subtexel._filters import (
+    box_blur,
+    correlate,
+    correlate_separable,
+    dilate,
+    erode,
+    gaussian_blur,
+    integral,
+    median,
+    sobel,
+)
 from subtexel._lut import Lut, apply_lut, read_lut
 from subtexel._resize import resize
 from subtexel._runtime import info, set_num_threads
@@ -13,9 +24,17 @@ __all__ = [
     "Lut",
     "Metadata",
     "apply_lut",
+    "box_blur",
     "convert",
+    "correlate",
+    "correlate_separable",
+    "dilate",
+    "erode",
+    "gaussian_blur",
     "info",
+    "integral",
     "lookup",
+    "median",
     "read",
     "read_lut",
     "read_metadata",
@@ -24,6 +43,7 @@ __all__ = [
     "rotate",
     "sample",
     "set_num_threads",
+    "sobel",
     "warp",
     "write",
 ]

@@ -9,24 +9,24 @@ from numpy.typing import NDArray
 Layout = Literal["hwc", "chw"]
 
 TYPE_NAMES = ("uint8", "uint16", "float16", "float32")
-ARRAY_TYPE_NAMES = (*TYPE_NAMES, "float64")  # which is for points alone
+ARRAY_TYPE_NAMES = (*TYPE_NAMES, "int16", "int32", "int64", "float64")  # gradients, sums, points
 
 
-def unsupported_type(subject: str) -> TypeError:
-    return TypeError(f"{subject}, which is not supported; use one of {', '.join(TYPE_NAMES)}")
+def unsupported_type(subject: str, choices: tuple[str, ...] = TYPE_NAMES) -> TypeError:
+    return TypeError(f"{subject}, which is not supported; use one of {', '.join(choices)}")
 
 
-def type_name(dtype: Any) -> str:
+def type_name(dtype: Any, choices: tuple[str, ...] = TYPE_NAMES) -> str:
     """The name of a type given as text, or as NumPy, CuPy or torch spell it."""
     name = str(dtype).removeprefix("torch.")
-    if name in TYPE_NAMES:
+    if name in choices:
         return name
     try:
         name = np.dtype(dtype).name
     except (TypeError, ValueError):
         name = repr(dtype)
-    if name not in TYPE_NAMES:
-        raise unsupported_type(f"dtype is {name}")
+    if name not in choices:
+        raise unsupported_type(f"dtype is {name}", choices)
     return name
 
 

@@ -50,6 +50,13 @@ void check_output(std::string_view operation, const ImageView& view) {
   }
 }
 
+void check_pixel_type(std::string_view operation, Type type) {
+  if (type <= Type::float32) return;
+  fail(ErrorCode::unsupported_type,
+       "{}: pixels of the type {} are not supported; use one of uint8, uint16, float16, float32",
+       operation, name_of(type));
+}
+
 void check_same_pixels(std::string_view operation, const ImageView& source,
                        const ImageView& target) {
   if (source.type() != target.type()) {
@@ -84,11 +91,12 @@ void check_fill(std::string_view operation, const Fill& fill, Type type, int cha
 }
 
 void check_element(std::string_view argument, double value, Type type) {
-  if (type != Type::uint8 && type != Type::uint16) return;
-  const double highest = type == Type::uint8 ? 255 : 65535;
-  if (value >= 0 && value <= highest) return;
-  reject("{}={} does not fit {}; give a value from 0 to {}", argument, value, name_of(type),
-         highest);
+  if (type != Type::uint8 && type != Type::uint16 && type != Type::int16) return;
+  const double lowest = type == Type::int16 ? -32768 : 0;
+  const double highest = lowest + (type == Type::uint8 ? 255 : 65535);
+  if (value >= lowest && value <= highest) return;
+  reject("{}={} does not fit {}; give a value from {} to {}", argument, value, name_of(type),
+         lowest, highest);
 }
 
 std::string describe(Shape shape) {

@@ -27,6 +27,9 @@ void check_rect(std::string_view argument, Rect rect, Shape shape);
 /// `view` is writable, and no two of its elements share memory.
 void check_output(std::string_view operation, const ImageView& view);
 
+/// `type` is one of the four that every operation takes.
+void check_pixel_type(std::string_view operation, Type type);
+
 /// The two have one type and one number of channels.
 void check_same_pixels(std::string_view operation, const ImageView& source,
                        const ImageView& target);

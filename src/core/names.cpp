@@ -10,6 +10,7 @@
 #include "subtexel/lut.hpp"
 #include "subtexel/resize.hpp"
 #include "subtexel/sample.hpp"
+#include "subtexel/sobel.hpp"
 
 namespace subtexel {
 namespace {
@@ -19,7 +20,9 @@ template <class... Names>
 constexpr auto list(Names... names) {
   return std::array{std::string_view(names)...};
 }
-constexpr auto names(Type) { return list("uint8", "uint16", "float16", "float32"); }
+constexpr auto names(Type) {
+  return list("uint8", "uint16", "float16", "float32", "int16", "int32", "int64", "float64");
+}
 constexpr auto names(Format) { return list("gray", "rgb", "bgr", "rgba", "bgra"); }
 constexpr auto names(Fit) { return list("stretch", "contain", "cover", "pad"); }
 constexpr auto names(Alpha) { return list("none", "straight"); }
@@ -29,6 +32,7 @@ constexpr auto names(Color) { return list("keep", "srgb"); }
 constexpr auto names(Border) {
   return list("constant", "replicate", "reflect", "reflect101", "wrap");
 }
+constexpr auto names(Gradient) { return list("x", "y", "magnitude"); }
 constexpr auto names(Precision) { return list("full", "texture"); }
 constexpr auto names(Fetch) { return list("auto", "texture", "global"); }
 constexpr auto names(Filter) {
@@ -68,6 +72,7 @@ SUBTEXEL_NAMED(Fit);
 SUBTEXEL_NAMED(Border);
 SUBTEXEL_NAMED(Precision);
 SUBTEXEL_NAMED(Fetch);
+SUBTEXEL_NAMED(Gradient);
 SUBTEXEL_NAMED(Alpha);
 SUBTEXEL_NAMED(Match);
 SUBTEXEL_NAMED(Color);

@@ -12,7 +12,15 @@ namespace subtexel::detail {
 /// Everything that a plan depends on. The first entry is a PlanKind.
 using PlanKey = std::array<std::int64_t, 24>;
 
-enum class PlanKind { cpu_resize, gpu_resize, cpu_lut, gpu_lut, texture, texture_verdict };
+enum class PlanKind {
+  cpu_resize,
+  gpu_resize,
+  cpu_lut,
+  gpu_lut,
+  texture,
+  texture_verdict,
+  gaussian
+};
 
 /// Immutable data that an operation derives from its geometry and options, but not its pixels.
 class Plan {

@@ -14,7 +14,7 @@ struct Steps {
 
 void move_pixels(const Batch& batch, int count, const std::uint8_t* source, Steps from,
                  std::uint8_t* target, Steps to) {
-  with_element(batch.type, [&](auto element) {
+  with_any_element(batch.type, [&](auto element) {
     with_channels(batch.channels, [=](auto channels) {
       for (int x = 0; x < count; ++x) {
         for (int c = 0; c < channels; ++c) {

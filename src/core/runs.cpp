@@ -56,7 +56,7 @@ Run run_at(Views sources, Views targets, std::size_t first) {
           batch_over(targets.subspan(first, end - first))};
 }
 
-void check_outputs(std::string_view operation, Views sources, Views targets) {
+void check_outputs_of_any_type(std::string_view operation, Views sources, Views targets) {
   if (sources.size() != targets.size()) {
     reject("{}: {} inputs and {} outputs were given; give one output for each input", operation,
            sources.size(), targets.size());
@@ -68,6 +68,13 @@ void check_outputs(std::string_view operation, Views sources, Views targets) {
              index - 1, index);
     }
   }
+}
+
+void check_outputs(std::string_view operation, Views sources, Views targets) {
+  for (const Views views : {sources, targets}) {
+    for (const ImageView& view : views) check_pixel_type(operation, view.type());
+  }
+  check_outputs_of_any_type(operation, sources, targets);
 }
 
 void check_device(std::string_view operation, const ContextState& state, std::string_view role,

@@ -20,6 +20,9 @@ struct Run {
 Run run_at(Views sources, Views targets, std::size_t first);
 
 /// Throws Error unless there is one valid output for each input.
+void check_outputs_of_any_type(std::string_view operation, Views sources, Views targets);
+
+/// The same, and all are of the four pixel types.
 void check_outputs(std::string_view operation, Views sources, Views targets);
 
 /// Throws Error unless every view is on `expected`. `role` is "input" or "output".

@@ -30,6 +30,7 @@ void blend(const ImageView& colour, const ImageView& alpha, double background,
 
 Image flattened(const ImageView& image, const Fill& background) {
   io::check_on_host(image);
+  check_pixel_type("flattened", image.type());
   if (image.channels() != 2 && image.channels() != 4) {
     reject("a background needs an image with alpha, of 2 or 4 channels, not {}", image.channels());
   }

@@ -13,6 +13,7 @@ using detail::reject;
 void check_request(const io::FileFormat& format, const ImageView& image,
                    const WriteOptions& options) {
   io::check_on_host(image);
+  detail::check_pixel_type("write", image.type());
   if (options.quality < 1 || options.quality > 100) {
     reject("quality={} is out of range; give 1 to 100", options.quality);
   }

@@ -47,9 +47,32 @@ SUBTEXEL_SHARED T from_float(float value) {
     return value;
   } else if constexpr (std::is_same_v<T, Half>) {
     return round_to_half(value);
+  } else if constexpr (std::is_same_v<T, std::int16_t>) {
+    const float clamped = value == value ? fminf(fmaxf(value, -32768.0F), 32767.0F) : 0;
+    return static_cast<T>(bits_of(clamped + 0x1.8p23F));
   } else {
     const float clamped = fminf(fmaxf(value, 0.0F), kFullScale<T>);
     return static_cast<T>(bits_of(clamped + 0x1p23F));  // the sum's last place is 1
+  }
+}
+
+/// The same from float64, with one rounding.
+template <class T>
+SUBTEXEL_SHARED T from_double(double value) {
+  const auto near = static_cast<float>(value);
+  if constexpr (std::is_same_v<T, float>) return near;
+  // Of the two floats around an inexact value, the odd one rounds to fewer bits as the value does.
+  const std::uint32_t below = bits_of(near) - (fabs(double{near}) > fabs(value) ? 1 : 0);
+  return from_float<T>(float_with_bits(below | (near != value ? 1 : 0)));
+}
+
+/// An element, exactly, in a wider type.
+template <class Wide, class T>
+SUBTEXEL_SHARED Wide widened(T element) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<Wide>(element);
+  } else {
+    return to_float(element);
   }
 }
 
@@ -63,7 +86,7 @@ SUBTEXEL_SHARED To change_depth(From value) {
   }
 }
 
-/// Calls `visitor` with a value of the C++ type that stores `type`.
+/// Calls `visitor` with a value of the C++ type that stores `type`, one of the four pixel types.
 template <class Visitor>
 inline __attribute__((always_inline)) auto with_element(Type type, Visitor&& visitor) {
   switch (type) {
@@ -71,6 +94,22 @@ inline __attribute__((always_inline)) auto with_element(Type type, Visitor&& vis
     case Type::uint16: return visitor(std::uint16_t{});
     case Type::float16: return visitor(Half{});
     default: return visitor(float{});
+  }
+}
+
+/// The same for the types that filters take.
+template <class Visitor>
+inline __attribute__((always_inline)) auto with_filter_element(Type type, Visitor&& visitor) {
+  return type == Type::int16 ? visitor(std::int16_t{}) : with_element(type, visitor);
+}
+
+template <class Visitor>
+inline __attribute__((always_inline)) auto with_any_element(Type type, Visitor&& visitor) {
+  switch (type) {
+    case Type::int32: return visitor(std::int32_t{});
+    case Type::int64: return visitor(std::int64_t{});
+    case Type::float64: return visitor(double{});
+    default: return with_filter_element(type, visitor);
   }
 }
 
@@ -87,7 +126,7 @@ inline __attribute__((always_inline)) auto with_channels(int channels, Visitor&&
 
 /// The bytes of `value` as an element of `type`, in the low end of a word.
 inline std::uint32_t element_bits(Type type, double value) {
-  return with_element(type, [value](auto element) {
+  return with_filter_element(type, [value](auto element) {
     element = from_float<decltype(element)>(static_cast<float>(value));
     std::uint32_t bits = 0;
     memcpy(&bits, &element, sizeof element);

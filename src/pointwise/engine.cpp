@@ -28,6 +28,23 @@ void merge_rows(Batch& batch) {
   batch.row_stride = batch.row_size();
 }
 
+// Copies gradients and sums as the pixel types of their size, and 8 bytes as two times 4.
+void copy_bits(ContextState& state, Batch source, Batch target) {
+  const int size = source.element_size;
+  const bool packed = source.packed_rows() && target.packed_rows();
+  for (Batch* batch : {&source, &target}) {
+    batch->type = size == 2 ? Type::uint16 : Type::float32;
+    batch->element_size = size_of(batch->type);
+    if (size == 8 && packed) batch->channels *= 2;
+    if (size == 8 && (packed || batch->channels == 1)) batch->channel_stride = 4;
+  }
+  convert_batch(state, source, target);
+  if (size != 8 || packed) return;
+  source.data += 4;
+  target.data += 4;
+  convert_batch(state, source, target);
+}
+
 void fill_on_cpu(const Batch& target, const Colour& colour) {
   const auto element_size = static_cast<std::size_t>(target.element_size);
   for (std::int64_t item = 0; item < target.count(); ++item) {
@@ -50,6 +67,7 @@ void fill_on_cpu(const Batch& target, const Colour& colour) {
 }  // namespace
 
 void convert_batch(ContextState& state, Batch source, Batch target, const Conversion& conversion) {
+  if (source.type > Type::float32) return copy_bits(state, source, target);
   if (source.channels == target.channels && !conversion.swap) {
     const bool planar =
         source.pixel_stride == source.element_size && target.pixel_stride == target.element_size;

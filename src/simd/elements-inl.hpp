@@ -36,6 +36,14 @@ HWY_INLINE void store_from_float(VF32 values, T* target) {
     const hn::Rebind<std::uint16_t, DF32> bits;
     const auto halves = hn::DemoteTo(hn::Rebind<hwy::float16_t, DF32>(), values);
     hn::StoreU(hn::BitCast(bits, halves), bits, &target->bits);
+  } else if constexpr (std::is_same_v<T, std::int16_t>) {
+    const hn::Rebind<T, DF32> narrow;
+    const VF32 number = hn::IfThenElseZero(hn::Eq(values, values), values);
+    const VF32 clamped = hn::Clamp(number, hn::Set(DF32(), -32768), hn::Set(DF32(), 32767));
+    const VF32 magic = hn::Set(DF32(), 0x1.8p23F);
+    const VI32 integers =
+        hn::Sub(hn::BitCast(DI32(), hn::Add(clamped, magic)), hn::BitCast(DI32(), magic));
+    hn::StoreU(hn::DemoteTo(narrow, integers), narrow, target);
   } else {
     const hn::Rebind<T, DF32> narrow;
     const VF32 positive = hn::IfThenElseZero(hn::Gt(values, hn::Zero(DF32())), values);

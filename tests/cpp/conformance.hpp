@@ -13,11 +13,15 @@
 namespace subtexel::harness {
 
 inline constexpr std::array kTypes{Type::uint8, Type::uint16, Type::float16, Type::float32};
+inline constexpr std::array kFilterTypes{Type::uint8, Type::uint16, Type::float16, Type::float32,
+                                         Type::int16};
 inline constexpr std::array kFormats{Format::gray, Format::rgb, Format::bgr, Format::rgba,
                                      Format::bgra};
 inline constexpr std::array kFilters{Filter::nearest,  Filter::area,    Filter::box,
                                      Filter::linear,   Filter::hamming, Filter::cubic,
                                      Filter::mitchell, Filter::lanczos};
+inline constexpr std::array kBorders{Border::constant, Border::replicate, Border::reflect,
+                                     Border::reflect101, Border::wrap};
 
 struct Placements {
   Placement source = {};

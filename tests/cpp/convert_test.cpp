@@ -79,12 +79,13 @@ TEST_P(Convert, UploadsAndExpandsInOneCall) {
   EXPECT_SAME_PIXELS(back, host);
 }
 
-TEST_P(Convert, CopiesHostViewsOfAnyLayout) {
-  const Pixels source = noise(uint16, {21, 6, 3});
-  for (int round = 0; round < 40; ++round) {
+TEST_P(Convert, CopiesHostViewsOfAnyLayoutAndType) {
+  for (int round = 0; round < 120; ++round) {
+    const Pixels source = noise(static_cast<Type>(round % 8), {between(1, 21), 6, between(1, 5)});
+    const Pixels blank(source.type, source.shape);
     const Placed host(reference(), source, Placement::any(random));
-    const Placed device(backend(), Pixels(uint16, source.shape), Placement::any(random));
-    const Placed back(reference(), Pixels(uint16, source.shape), Placement::any(random));
+    const Placed device(backend(), blank, Placement::any(random));
+    const Placed back(reference(), blank, Placement::any(random));
     copy(backend().context(), host, device);
     copy(backend().context(), device, back);
     ASSERT_SAME_PIXELS(device.read(), source);

@@ -9,7 +9,7 @@
 
 namespace subtexel::harness {
 
-using detail::with_element;
+using detail::with_any_element;
 
 Pixels::Pixels(Type element_type, Shape image_shape)
     : type(element_type),
@@ -19,10 +19,15 @@ Pixels::Pixels(Type element_type, Shape image_shape)
 
 Pixels::Pixels(Type element_type, Shape image_shape, const std::vector<double>& pattern)
     : Pixels(element_type, image_shape) {
-  with_element(type, [&](auto element) {
+  with_any_element(type, [&](auto element) {
     for (std::size_t i = 0; i < bytes.size() / sizeof element; ++i) {
-      element =
-          detail::from_float<decltype(element)>(static_cast<float>(pattern[i % pattern.size()]));
+      using T = decltype(element);
+      const double value = pattern[i % pattern.size()];
+      if constexpr (sizeof(T) == 8 || std::is_same_v<T, std::int32_t>) {
+        element = static_cast<T>(value);
+      } else {
+        element = detail::from_float<T>(static_cast<float>(value));
+      }
       std::memcpy(&bytes[i * sizeof element], &element, sizeof element);
     }
   });
@@ -30,7 +35,7 @@ Pixels::Pixels(Type element_type, Shape image_shape, const std::vector<double>& 
 
 Pixels Pixels::noise(Type type, Shape shape, std::mt19937& random) {
   Pixels pixels(type, shape);
-  if (type == Type::uint8 || type == Type::uint16) {
+  if (type != Type::float16 && type != Type::float32 && type != Type::float64) {
     std::ranges::generate(pixels.bytes, [&] { return static_cast<std::uint8_t>(random()); });
     return pixels;
   }
@@ -41,10 +46,14 @@ Pixels Pixels::noise(Type type, Shape shape, std::mt19937& random) {
 
 std::vector<double> Pixels::values() const {
   std::vector<double> all;
-  with_element(type, [&](auto element) {
+  with_any_element(type, [&](auto element) {
     for (std::size_t offset = 0; offset < bytes.size(); offset += sizeof element) {
       std::memcpy(&element, &bytes[offset], sizeof element);
-      all.push_back(detail::to_float(element));
+      if constexpr (std::is_same_v<decltype(element), detail::Half>) {
+        all.push_back(detail::to_float(element));
+      } else {
+        all.push_back(static_cast<double>(element));
+      }
     }
   });
   return all;

@@ -4,6 +4,13 @@ import numpy as np
 from PIL import Image
 
 TYPES = ["uint8", "uint16", "float16", "float32"]
+SCIPY_MODES = {
+    "constant": "grid-constant",
+    "replicate": "nearest",
+    "reflect": "reflect",
+    "reflect101": "mirror",
+    "wrap": "grid-wrap",
+}
 PILLOW_FILTERS = {
     "box": Image.Resampling.BOX,
     "linear": Image.Resampling.BILINEAR,

@@ -188,3 +188,72 @@ def test_info_agrees_with_python():
     said = run("info")
     assert f"subtexel {stx.__version__}\n" in said
     assert said.count("GPU") == max(1, len(stx.info()["gpus"]))
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("blur --sigma 2", lambda: stx.gaussian_blur(IMAGE, 2)),
+        (
+            "blur --sigma 2,1 --size 5,3 --border wrap",
+            lambda: stx.gaussian_blur(IMAGE, (2, 1), size=(5, 3), border="wrap"),
+        ),
+        (
+            "blur --box --size 4 --border constant --fill 1,2,3",
+            lambda: stx.box_blur(IMAGE, 4, border="constant", fill=(1, 2, 3)),
+        ),
+        ("median --size 5", lambda: stx.median(IMAGE, 5)),
+        ("erode --size 3,1", lambda: stx.erode(IMAGE, (3, 1))),
+        ("dilate --size 4", lambda: stx.dilate(IMAGE, 4)),
+        ("sobel", lambda: stx.sobel(IMAGE, dtype="uint8")),
+        (
+            "sobel --output y --size 5 --dtype uint16",
+            lambda: stx.sobel(IMAGE, "y", size=5, dtype="uint16"),
+        ),
+        (
+            "correlate --kernel -1,0,2;0,.5,0",
+            lambda: stx.correlate(IMAGE, [[-1, 0, 2], [0, 0.5, 0]], dtype="uint8"),
+        ),
+        (
+            "correlate --kernel 0,1,0,0",
+            lambda: stx.correlate(IMAGE, [[0, 1], [0, 0]], dtype="uint8"),
+        ),
+        (
+            "correlate --kernel 0,1,0,0 --size 4,1",
+            lambda: stx.correlate(IMAGE, [[0, 1, 0, 0]], dtype="uint8"),
+        ),
+        ("correlate --kernel-y .5,.5", lambda: stx.correlate(IMAGE, [[0.5], [0.5]], dtype="uint8")),
+    ],
+)
+def test_filters_are_those_of_python(line, expected):
+    run(f"{line} in.png out.png")
+    assert_same(stx.read("out.png"), expected())
+
+
+def test_filters_respect_alpha():
+    image = noise((9, 12, 4))
+    stx.write("alpha.png", image)
+    run("blur alpha.png out.png --sigma 1")
+    assert_same(stx.read("out.png"), stx.gaussian_blur(image, 1, alpha="straight"))
+    run("sobel alpha.png out.png")
+    assert_same(
+        stx.read("out.png"), np.dstack([stx.sobel(image[..., :3], dtype="uint8"), image[..., 3]])
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("blur", "--sigma is missing"),
+        ("blur --sigma -1", "sigma=-1"),
+        ("median", "--size is missing"),
+        ("median --size 4", "odd"),
+        ("erode --size 2.5", "whole numbers"),
+        ("sobel --size 4", "3, 5 or 7"),
+        ("sobel --dtype int16", "no file format"),
+        ("correlate", "--kernel"),
+        ("correlate --kernel 1,2;3", "different lengths"),
+    ],
+)
+def test_bad_filters_are_wrong_usage(line, message):
+    assert message in run(f"{line} in.png out.png", 2)

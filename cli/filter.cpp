@@ -1,0 +1,63 @@
+#include "filter.hpp"
+
+#include <cmath>
+
+#include <fmt/core.h>
+
+namespace subtexel::cli {
+
+void FilterCommand::declare(Options& options) {
+  declare_own(options);
+  options.choice<Border>("--border", border_,
+                         border_ == Border::replicate
+                             ? "constant, replicate (default), reflect, reflect101 or wrap"
+                             : "constant, replicate, reflect, reflect101 (default) or wrap");
+  options.numbers("--fill", 0, "Value of the constant border, or one for each channel",
+                  [this](auto values) { fill_ = Fill(values); });
+}
+
+// The library's own checks, on no pixels to speak of.
+void FilterCommand::check() const {
+  std::uint8_t pixel = 0;
+  const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
+  Context context = Context::cpu(1);
+  apply(context, image, image, {border_, 0});
+}
+
+Command::Output FilterCommand::output_for(const ImageView& input) const {
+  return {input.type(), input.shape()};
+}
+
+void FilterCommand::run(Context& context, const ImageView& input, const ImageView& output) const {
+  apply(context, input, output, {border_, fill_});
+}
+
+void FilterCommand::declare_size(Options& options, const char* help) {
+  options.numbers("--size", 0, help, [this](std::span<const double> sides) {
+    for (const double side : sides) {
+      if (side != std::floor(side) || side < 1 || side > kMaxWindowSide)
+        throw UsageError(
+            fmt::format("--size has {}; give whole numbers from 1 to {}", side, kMaxWindowSide));
+    }
+    if (sides.empty() || sides.size() > 2)
+      throw UsageError(
+          fmt::format("--size has {} numbers; give a side, or WIDTH,HEIGHT", sides.size()));
+    size_ = Window(static_cast<int>(sides.front()), static_cast<int>(sides.back()));
+  });
+}
+
+Window FilterCommand::required_size() const {
+  if (!size_) throw UsageError("--size is missing; give a side, or WIDTH,HEIGHT");
+  return *size_;
+}
+
+void FilterCommand::run_on_colours(Context& context, const ImageView& input,
+                                   const ImageView& output) const {
+  FilterCommand::run(context, input, output);
+  if (!has_alpha(input)) return;
+  const int last = input.channels() - 1;
+  convert(context, some_channels(input, last, 1), some_channels(output, last, 1),
+          {Format::gray, Format::gray});
+}
+
+}  // namespace subtexel::cli

@@ -1,0 +1,42 @@
+// What the commands of the filters share.
+#pragma once
+
+#include "command_line.hpp"
+
+namespace subtexel::cli {
+
+class FilterCommand : public Command {
+ public:
+  void declare(Options& options) final;
+  void check() const override;
+  [[nodiscard]] Output output_for(const ImageView& input) const override;
+  void run(Context& context, const ImageView& input, const ImageView& output) const override;
+
+ protected:
+  explicit FilterCommand(Border border) : border_(border) {}
+
+  /// Declares --size, as a side or WIDTH,HEIGHT.
+  void declare_size(Options& options, const char* help);
+  [[nodiscard]] const std::optional<Window>& size() const { return size_; }
+  /// Throws UsageError if there is none.
+  [[nodiscard]] Window required_size() const;
+
+  /// For filters whose results are not colours: alpha is then copied, and not filtered.
+  void run_on_colours(Context& context, const ImageView& input, const ImageView& output) const;
+
+  struct Edge {
+    Border border;
+    Fill fill;
+  };
+
+ private:
+  virtual void declare_own(Options& options) = 0;
+  virtual void apply(Context& context, const ImageView& input, const ImageView& output,
+                     const Edge& edge) const = 0;
+
+  Border border_;
+  Fill fill_;
+  std::optional<Window> size_;
+};
+
+}  // namespace subtexel::cli

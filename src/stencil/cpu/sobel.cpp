@@ -1,0 +1,139 @@
+// Sobel on the CPU, as loops over whole rows that the compiler vectorises. A ring holds the two
+// horizontal sums of the last rows.
+#include "stencil/cpu/rows.hpp"
+#include "stencil/gradient.hpp"
+#include "stencil/kernels.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "stencil/cpu/sobel.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace subtexel::detail::HWY_NAMESPACE {
+namespace {
+
+/// `rows` are the taps of the first result.
+template <bool Derive, class Sum, int Size>
+HWY_NOINLINE void weigh(const Sum* const (&rows)[Size], int count, Sum* HWY_RESTRICT results) {
+  const Sum* own[Size];
+  std::copy_n(rows, Size, own);
+  for (int i = 0; i < count; ++i) {
+    Sum taps[Size];
+    for (int tap = 0; tap < Size; ++tap) taps[tap] = own[tap][i];
+    results[i] = Derive ? derived(taps) : smoothed(taps);
+  }
+}
+
+/// Without `y`, writes `x` itself.
+template <class Sum, class Target>
+HWY_NOINLINE void write_gradients(const Sum* x, const Sum* y, int count,
+                                  Target* HWY_RESTRICT target) {
+  if (y == nullptr) {
+    for (int i = 0; i < count; ++i) target[i] = from_double<Target>(x[i]);
+  } else if constexpr (sizeof(Sum) == 2 && std::is_same_v<Target, std::int16_t>) {
+    for (int i = 0; i < count; ++i) {
+      const int square = x[i] * x[i] + y[i] * y[i];
+      target[i] = static_cast<Target>(nearest_root(square, std::sqrt(static_cast<float>(square))));
+    }
+  } else {
+    for (int i = 0; i < count; ++i) target[i] = from_double<Target>(magnitude_of(x[i], y[i]));
+  }
+}
+
+template <class T, int Size>
+class SobelBand {
+ public:
+  SobelBand(const StencilJob& job, Gradient output, const Band& band, Arena& arena)
+      : job_(job),
+        output_(output),
+        rows_(job, band, arena),
+        count_(job.row_elements()),
+        pitch_(rows_.padded_pitch()),
+        padded_(arena.take<Sum>(pitch_)),
+        slopes_(arena.take<Sum>(Size * pitch_)),
+        levels_(arena.take<Sum>(Size * pitch_)),
+        gradients_(arena.take<Sum>(2 * pitch_)) {}
+
+  void run(const Band& band) const {
+    for (int tap = 0; tap + 1 < Size; ++tap) take_row(band.begin, tap);
+    for (int y = band.begin; y < band.end; ++y) {
+      take_row(y, Size - 1);
+      write_row(y);
+    }
+  }
+
+ private:
+  using Sum = std::conditional_t<kHasNarrowGradients<T, Size>, std::int16_t,
+                                 std::conditional_t<std::is_integral_v<T>, int, double>>;
+
+  [[nodiscard]] std::ptrdiff_t slot(int y, int tap) const { return (y + tap) % Size * pitch_; }
+
+  void take_row(int y, int tap_y) const {
+    const T* row = rows_.source<T>(y, tap_y);
+    Sum* own = padded_ + rows_.before();
+    for (int i = 0, count = count_; i < count; ++i) own[i] = widened<Sum>(row[i]);
+    rows_.pad(padded_, [&](int c) { return widened<Sum>(job_.fill_of<T>(c)); });
+    const Sum* taps[Size];
+    for (int tap = 0; tap < Size; ++tap) taps[tap] = padded_ + tap * job_.source.channels;
+    if (output_ != Gradient::y) weigh<true>(taps, count_, slopes_ + slot(y, tap_y));
+    if (output_ != Gradient::x) weigh<false>(taps, count_, levels_ + slot(y, tap_y));
+  }
+
+  void write_row(int y) const {
+    const bool both = output_ == Gradient::magnitude;
+    const bool direct = !both && sizeof(Sum) == 2 && job_.target.type == Type::int16;
+    Sum* first = direct ? rows_.target<Sum>(y) : gradients_;
+    Sum* second = both ? gradients_ + pitch_ : nullptr;
+    const Sum* slopes[Size];
+    const Sum* levels[Size];
+    for (int tap = 0; tap < Size; ++tap) {
+      slopes[tap] = slopes_ + slot(y, tap);
+      levels[tap] = levels_ + slot(y, tap);
+    }
+    if (output_ != Gradient::y) weigh<false>(slopes, count_, first);
+    if (output_ != Gradient::x) weigh<true>(levels, count_, both ? second : first);
+    if (direct) return;
+    with_filter_element(job_.target.type, [&](auto element) {
+      write_gradients<Sum>(first, second, count_, rows_.target<decltype(element)>(y));
+    });
+  }
+
+  const StencilJob& job_;
+  Gradient output_;
+  BandRows rows_;
+  int count_;
+  std::ptrdiff_t pitch_;
+  Sum* padded_;
+  Sum* slopes_;
+  Sum* levels_;
+  Sum* gradients_;
+};
+
+}  // namespace
+
+void sobel_band(const StencilJob& job, Gradient output, const Band& band, Arena& arena) {
+  with_filter_element(job.source.type, [&](auto element) {
+    with_small_side(job.size.width, [&](auto size) {
+      SobelBand<decltype(element), decltype(size)::value>(job, output, band, arena).run(band);
+    });
+  });
+}
+
+}  // namespace subtexel::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace subtexel::detail {
+
+HWY_EXPORT(sobel_band);
+
+void sobel_on_cpu(ContextState& state, const StencilJob& job, Gradient output) {
+  for_each_stencil_band(state, job, 1, [&](const Band& band, Arena& arena) {
+    HWY_DYNAMIC_DISPATCH(sobel_band)(job, output, band, arena);
+  });
+}
+
+}  // namespace subtexel::detail
+#endif
