@@ -15,15 +15,23 @@ from bench.cpu_peers import PEERS
 from bench.rows import REPEATS, Row, Work
 
 
-def milliseconds(calls: list[Work]) -> float:
-    def one_round() -> float:
+def milliseconds(contenders: dict[str, list[Work]]) -> dict[str, float | None]:
+    """They take turns, so that a busy moment of the machine costs all alike."""
+
+    def one_round(calls: list[Work]) -> float:
         start = time.perf_counter()
         for call in calls:
             call()
         return (time.perf_counter() - start) / len(calls) * 1e3
 
-    one_round()
-    return statistics.median(one_round() for _ in range(REPEATS))
+    rounds = [
+        {name: one_round(calls) for name, calls in contenders.items() if calls}
+        for _ in range(1 + REPEATS)
+    ]
+    return {
+        name: statistics.median(times[name] for times in rounds[1:]) if calls else None
+        for name, calls in contenders.items()
+    }
 
 
 def noise(length: int, element_size: int) -> NDArray[Any]:
@@ -31,24 +39,18 @@ def noise(length: int, element_size: int) -> NDArray[Any]:
     return levels.astype({1: np.uint8, 2: np.int16, 4: np.float32}[element_size])
 
 
-def copy_rate() -> float:
-    """Bytes read and written in a millisecond, by one thread."""
-    source, target = np.ones((2, 256 << 20), np.uint8)
-    return 2 * int(source.nbytes) / milliseconds([partial(np.copyto, target, source)])
-
-
 def measure(rows: list[Row], threads: int) -> Iterator[tuple[Row, dict[str, float | None]]]:
     stx.set_num_threads(threads)
-    rate = copy_rate()
     for row in rows:
         buffers = row.buffers(noise)
-        times: dict[str, float | None] = {
-            "subtexel": milliseconds([row.ours(*pair) for pair in buffers]),
-            "floor": row.bytes_moved / rate,
+        contenders: dict[str, list[Work]] = {
+            "subtexel": [row.ours(*pair) for pair in buffers],
+            "floor": [
+                partial(np.copyto, *np.ones((2, row.bytes_moved // 2), np.uint8)) for _ in buffers
+            ],
         }
         for name, (module, peers) in PEERS.items():
             peer = peers.get(row.operation) if find_spec(module) else None
             found = [peer(row, *pair, threads) for pair in buffers] if peer else []
-            calls = [call for call in found if call is not None]
-            times[name] = milliseconds(calls) if calls else None
-        yield row, times
+            contenders[name] = [call for call in found if call is not None]
+        yield row, milliseconds(contenders)

@@ -54,12 +54,21 @@ class MedianColumn {
 
   template <int Count>
   struct Wires {
+    Wires() = default;
+    // One by one, since g++ keeps an array that is copied whole in memory.
+    SUBTEXEL_NETWORK Wires(const Wires& other) { *this = other; }
+    SUBTEXEL_NETWORK Wires& operator=(const Wires& other) {  // NOLINT(*-self-assignment)
+      SUBTEXEL_EACH_WIRE
+      for (int i = 0; i < Count; ++i) at[i] = other.at[i];
+      return *this;
+    }
+
     Value at[Count > 0 ? Count : 1];
   };
 
   template <int First, int Count>
   static SUBTEXEL_NETWORK Wires<(Count + 1 - First) / 2> every_other(const Wires<Count>& all) {
-    Wires<(Count + 1 - First) / 2> some{};
+    Wires<(Count + 1 - First) / 2> some;
     SUBTEXEL_EACH_WIRE
     for (int i = First; i < Count; i += 2) some.at[i / 2] = all.at[i];
     return some;
@@ -73,7 +82,9 @@ class MedianColumn {
     } else if constexpr (B == 0) {
       return a;
     } else if constexpr (A + B == 2) {
-      Wires<2> both{{a.at[0], b.at[0]}};
+      Wires<2> both;
+      both.at[0] = a.at[0];
+      both.at[1] = b.at[0];
       Order::sort(both.at[0], both.at[1]);
       return both;
     } else {

@@ -49,7 +49,7 @@ class GatherBand {
                            [](auto element) { return pack_planes<decltype(element)>; })) {}
 
   void run() {
-    constexpr int kTileRows = 32;
+    constexpr int kTileRows = 128;
     for (int top = band_.begin; top < band_.end; top += kTileRows) {
       for (int left = 0; left < job_.target.width; left += kStretch) {
         const int count = std::min(kStretch, job_.target.width - left);
@@ -149,7 +149,7 @@ class GatherBand {
         target.origin(band_.item) + y * target.row_stride + left * target.pixel_stride;
     if (count == kStretch && target.packed_rows()) {
       for (int byte = 0; byte < kStretch * target.pixel_size(); byte += 64) {
-        __builtin_prefetch(first + 2 * target.row_stride + byte, 1);
+        __builtin_prefetch(first + 4 * target.row_stride + byte, 1);
       }
       return pack_(planes_, target.channels, count, first);
     }

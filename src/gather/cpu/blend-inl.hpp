@@ -54,14 +54,20 @@ HWY_INLINE hn::Vec<D> gather_blocks(D d, const std::uint8_t* const* rows, std::p
 template <class T, int Taps, int Channels>
 class Blender {
  public:
-  static void run(const SampleSource& source, const LaneRows& rows, const Positions& positions,
-                  int first, Planes& planes) {
+  static void run(const SampleSource& source, const TapRows& rows, const Positions& positions,
+                  int first, int end, Planes& planes) {
+    for (; first < end; first += kLanes) blend_vector(source, rows, positions, first, planes);
+  }
+
+ private:
+  static HWY_INLINE void blend_vector(const SampleSource& source, const TapRows& rows,
+                                      const Positions& positions, int first, Planes& planes) {
     const int channels = Channels != 0 ? Channels : source.channels;
     VU8 words[Taps][kMaxLoads][4];
     for (int row = 0; row < Taps; ++row) {
       for (int load = 0; load * 16 < Taps * channels * kSize; ++load) {
         for (int i = 0; i < 4; ++i)
-          words[row][load][i] = gather_blocks(DU8(), rows[row] + i, load * 16);
+          words[row][load][i] = gather_blocks(DU8(), rows[row] + first + i, load * 16);
         transpose_words(words[row][load]);
       }
     }
@@ -93,7 +99,6 @@ class Blender {
     }
   }
 
- private:
   static constexpr int kSize = sizeof(T);
   static constexpr int kMaxLoads = divide_up(Taps * (Channels != 0 ? Channels : 4) * kSize, 16);
   using RowWords = VU8[kMaxLoads][4];
@@ -130,8 +135,10 @@ class Blender {
         hn::Mul(hn::Floor(fused(hn::Mul(x, y), hn::Set(d, 256), half)), hn::Set(d, 0x1p-8F));
     const VF32 weights[4] = {hn::Sub(hn::Sub(hn::Set(d, 1), x), hn::Sub(y, both)), hn::Sub(x, both),
                              hn::Sub(y, both), both};
+    HWY_UNROLL(4)
     for (int c = 0; c < channels; ++c) {
       VF32 sum = hn::Zero(d);
+      HWY_UNROLL(4)
       for (int tap = 0; tap < 4; ++tap) {
         const VF32 added =
             fused(weights[tap], element(words[tap / 2], tap % 2 * channels + c), sum);

@@ -32,6 +32,8 @@ class StretchSampler {
   void sample(const StretchPoints& points, int count, Planes& planes) {
     locate(points.x, round_up(count, kLanes), source_.width, positions_.column, positions_.across);
     locate(points.y, round_up(count, kLanes), source_.height, positions_.row, positions_.down);
+    point_at_taps(round_up(count, kLanes));
+    int done = 0;
     for (int first = 0; first < count; first += kLanes) {
       const auto below = [first](const int* indices, int limit) HWY_ATTR {
         const VI32 index = hn::Load(DI32(), indices + first);
@@ -39,23 +41,21 @@ class StretchSampler {
       };
       if (hn::AllTrue(DI32(), hn::And(below(positions_.column, columns_inside_),
                                       below(positions_.row, rows_inside_)))) {
-        point_at_taps(first);
-        blend_(source_, rows_, positions_, first, planes);
-      } else {
-        sample_at_border(points, first, planes);
+        continue;
       }
+      if (done < first) blend_(source_, rows_, positions_, done, first, planes);
+      sample_at_border(points, first, planes);
+      done = first + kLanes;
     }
+    blend_(source_, rows_, positions_, done, count, planes);
   }
 
   /// Prefetches the source some rows below the stretch that was just sampled. No hardware
   /// prefetcher follows a slanted line.
   void prefetch_below(int count) const {
     constexpr int kRowsAhead = 6;
-    const Strides strides = source_.strides;
-    for (int i = 0; i < count; i += 2) {
-      const std::int64_t row = std::clamp(positions_.row[i], 0, source_.height) + kRowsAhead;
-      __builtin_prefetch(origin_ + row * strides.row + positions_.column[i] * strides.pixel);
-    }
+    const std::int64_t ahead = kRowsAhead * source_.strides.row;
+    for (int i = 0; i < count; i += 2) __builtin_prefetch(rows_[0][i] + ahead);
   }
 
  private:
@@ -72,16 +72,19 @@ class StretchSampler {
     }
   }
 
-  HWY_INLINE void point_at_taps(int first) {
+  // For the whole stretch at once: a load from a vector that was only just stored is slow.
+  HWY_INLINE void point_at_taps(int count) {
     const std::int64_t stride = source_.strides.row;
-    std::int64_t offsets[kLanes];
-    for (int lane = 0; lane < kLanes; ++lane) {
-      offsets[lane] =
-          positions_.row[first + lane] * stride + positions_.column[first + lane] * pixel_size_;
-    }
     const std::uint8_t* origin = origin_;
-    for (int tap = 0, taps = source_.taps; tap < taps; ++tap, origin += stride) {
-      for (int lane = 0; lane < kLanes; ++lane) rows_[tap][lane] = origin + offsets[lane];
+    const int pixel_size = pixel_size_;
+    const int last_column = source_.width - 1;
+    const int last_row = source_.height - 1;
+    for (int i = 0; i < count; ++i) {
+      rows_[0][i] = origin + std::clamp(positions_.row[i], 0, last_row) * stride +
+                    std::clamp(positions_.column[i], 0, last_column) * pixel_size;
+    }
+    for (int tap = 1, taps = source_.taps; tap < taps; ++tap) {
+      for (int i = 0; i < count; ++i) rows_[tap][i] = rows_[0][i] + tap * stride;
     }
   }
 
@@ -99,10 +102,9 @@ class StretchSampler {
     }
     unsigned scalar_lanes = 0;
     for (int lane = 0; lane < kLanes; ++lane) {
-      if (!find_taps(positions_.column[first + lane], positions_.row[first + lane], lane))
-        scalar_lanes |= 1U << lane;
+      if (!find_taps(first + lane)) scalar_lanes |= 1U << lane;
     }
-    blend_(source_, rows_, positions_, first, planes);
+    blend_(source_, rows_, positions_, first, first + kLanes, planes);
     for (; scalar_lanes != 0; scalar_lanes &= scalar_lanes - 1) {
       const int i = first + std::countr_zero(scalar_lanes);
       float texel[4] = {};
@@ -111,10 +113,13 @@ class StretchSampler {
     }
   }
 
-  // False if the lane needs the definition.
-  bool find_taps(int column, int row, int lane) {
+  // False if the point needs the definition.
+  bool find_taps(int point) {
+    const int column = positions_.column[point];
+    const int row = positions_.row[point];
+    const int lane = point % kLanes;
     const int taps = source_.taps;
-    for (int tap = 0; tap < taps; ++tap) rows_[tap][lane] = copies_[lane][tap];
+    for (int tap = 0; tap < taps; ++tap) rows_[tap][point] = copies_[lane][tap];
     const bool crosses =
         column < 0 || column > source_.width - taps || row < 0 || row > source_.height - taps;
     if (column == Positions::kFar || row == Positions::kFar ||
@@ -129,7 +134,7 @@ class StretchSampler {
       const std::uint8_t* line =
           origin_ + bordered(row + tap, source_.height, source_.border) * source_.strides.row;
       if (in_place) {
-        rows_[tap][lane] = line + column * pixel_size_;
+        rows_[tap][point] = line + column * pixel_size_;
       } else {
         copy_taps(line, offsets, copies_[lane][tap]);
       }
@@ -154,7 +159,7 @@ class StretchSampler {
   int columns_inside_ = 0;
   int rows_inside_ = 0;
   Positions positions_{};
-  LaneRows rows_{};
+  TapRows rows_{};
   std::uint8_t copies_[kLanes][kMaxTaps][kMaxTaps * 16] = {};
 };
 

@@ -7,7 +7,6 @@ namespace subtexel::detail {
 
 inline constexpr int kStretch = 128;
 inline constexpr int kMaxTaps = 6;
-inline constexpr int kMaxLanes = 16;
 
 struct alignas(64) StretchPoints {
   double x[kStretch];
@@ -28,8 +27,8 @@ struct alignas(64) Planes {
   float at[4][kStretch];
 };
 
-/// For each row of taps and each lane, packed pixels that may be read in whole blocks of 16 bytes.
-using LaneRows = const std::uint8_t* [kMaxTaps][kMaxLanes];
+/// For each row of taps and each point, packed pixels that may be read in whole blocks of 16 bytes.
+using TapRows = const std::uint8_t* [kMaxTaps][kStretch];
 
 void sample_by_definition(const SampleSource& source, const std::uint8_t* origin, Point point,
                           float (&texel)[4]);

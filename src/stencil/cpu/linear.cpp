@@ -54,20 +54,20 @@ HWY_INLINE float weighted_sum(std::span<const float> weights, bool centred, cons
 }
 
 template <bool Centred, class T>
-void weigh_down(const T* const* rows, int count, std::span<const float> weights, float* results,
-                std::ptrdiff_t pitch) {
+void weigh_down(const T* const* rows, int begin, int end, std::span<const float> weights,
+                float* results, std::ptrdiff_t pitch) {
   const auto taps = static_cast<int>(weights.size());
-  if (count < kStep || !kConvertsInVectors<T>) {
+  if (end < kStep || !kConvertsInVectors<T>) {
     for (int r = 0; r < kRows; ++r) {
-      for (int i = 0; i < count; ++i) {
+      for (int i = begin; i < end; ++i) {
         results[r * pitch + i] = weighted_sum(
             weights, Centred, [&](std::size_t tap) { return to_float((rows + r)[tap][i]); });
       }
     }
     return;
   }
-  for (int next = 0; next < count; next += kStep) {
-    const int first = std::min(next, count - kStep);
+  for (int next = begin; next < end; next += kStep) {
+    const int first = std::min(next, end - kStep);
     Block bases;
     Block sums;
     for (int r = 0; r < kRows; ++r) {
@@ -121,15 +121,18 @@ void write_row(const StencilJob& job, const BandRows& rows, int y, int first, in
   });
 }
 
+/// The passes take short turns, so that memory works during the arithmetic. The ends of a row wait
+/// for its borders.
 template <bool Centred, class T>
 void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Band& band,
                 Arena& arena) {
-  constexpr int kStretch = 512;  // results that stay in the first cache
+  constexpr int kStretch = 128;
   const BandRows rows(job, band, arena);
   const int count = job.row_elements();
   const std::ptrdiff_t pitch = rows.padded_pitch();
   const T** lines = arena.take<const T*>(job.size.height + kRows - 1);
-  float* middle = arena.take<float>(kRows * pitch);
+  // The first pass stores whole cache lines.
+  float* middle = arena.take<float>(kRows * pitch + 16) + (-rows.before() & 15);
   float fills[4] = {};
   for (int c = 0; c < job.source.channels; ++c) {
     fills[c] = weighted_sum(weights.down, Centred,
@@ -137,17 +140,29 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
   }
   for (int top = band.begin; top < band.end; top += kRows) {
     for (int i = 0; i < job.size.height + kRows - 1; ++i) lines[i] = rows.source<T>(top, i);
-    weigh_down<Centred>(lines, count, weights.down, middle + rows.before(), pitch);
-    for (int y = top; y < std::min(top + kRows, band.end); ++y) {
-      float* padded = middle + (y - top) * pitch;
-      rows.pad(padded, [&](int c) { return fills[c]; });
-      for (int first = 0; first < count; first += kStretch) {
-        alignas(64) float results[kStretch];
-        const int length = std::min(kStretch, count - first);
-        weigh_across<Centred>(padded + first, length, job.source.channels, weights.across, results);
+    const auto go_across = [&](int first) HWY_ATTR {
+      alignas(64) float results[kStretch];
+      const int length = std::min(kStretch, count - first);
+      for (int y = top; y < std::min(top + kRows, band.end); ++y) {
+        for (int i = first; i < first + length; i += 64 / int{sizeof(T)}) {
+          rows.prefetch_source(y, job.size.height - 1, (i + 4 * kStretch) * int{sizeof(T)});
+          rows.prefetch_target(y, (i + 2 * kStretch) * job.target.element_size);
+        }
+        weigh_across<Centred>(middle + (y - top) * pitch + first, length, job.source.channels,
+                              weights.across, results);
         write_row(job, rows, y, first, length, results);
       }
+    };
+    const int inner = round_up(rows.before(), kStretch);
+    int next = inner;
+    for (int first = 0; first < count; first += kStretch) {
+      weigh_down<Centred>(lines, first, std::min(first + kStretch, count), weights.down,
+                          middle + rows.before(), pitch);
+      for (; next + kStretch + rows.before() <= first; next += kStretch) go_across(next);
     }
+    for (int r = 0; r < kRows; ++r) rows.pad(middle + r * pitch, [&](int c) { return fills[c]; });
+    for (; next < count; next += kStretch) go_across(next);
+    for (int first = 0; first < std::min(inner, count); first += kStretch) go_across(first);
   }
 }
 

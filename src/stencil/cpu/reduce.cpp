@@ -26,6 +26,7 @@ class ReduceBand {
         block_(std::min({job.size.height, band.end - band.begin, kMostRows})),
         suffixes_(arena.take<Value>(block_ * pitch_)),
         prefix_(arena.take<Value>(pitch_)),
+        columns_(arena.take<Value>(pitch_)),
         spans_{arena.take<Value>(pitch_), arena.take<Value>(pitch_)},
         total_(arena.take<Value>(pitch_)) {
     for (int c = 0; job.border == Border::constant && c < job.source.channels; ++c) {
@@ -45,9 +46,18 @@ class ReduceBand {
       std::fill_n(prefix_, count_, Value{});
       for (int r = 0; r < std::min(block_, band.end - top); ++r) {
         if (r > 0) add_row(rows_.source<T>(top, taps - 1 + r), prefix_);
-        combine(suffixes_ + r * pitch_, prefix_, count_, spans_[0] + rows_.before());
-        rows_.pad(spans_[0], [&](int c) { return fills_[c]; });
-        go_across(rows_.target<T>(top + r));
+        combine(suffixes_ + r * pitch_, prefix_, count_, columns_ + rows_.before());
+        rows_.pad(columns_, [&](int c) { return fills_[c]; });
+        // Its spans stay in the first cache.
+        const int stretch = std::max(2048 / int{sizeof(Value)}, 16 * rows_.before());
+        for (int first = 0; first < count_; first += stretch) {
+          const int count = std::min(stretch, count_ - first);
+          for (int i = first; i < first + count; i += 64 / int{sizeof(T)}) {
+            rows_.prefetch_source(top + r + 1, taps - 1, i * int{sizeof(T)});
+            rows_.prefetch_target(top + r + 1, i * int{sizeof(T)});
+          }
+          go_across(columns_ + first, count, rows_.target<T>(top + r) + first);
+        }
       }
     }
   }
@@ -75,27 +85,25 @@ class ReduceBand {
     for (int i = 0; i < count; ++i) results[i] = Reducer::combine(a[i], b[i]);
   }
 
-  HWY_NOINLINE void go_across(T* HWY_RESTRICT target) const {
+  HWY_NOINLINE void go_across(const Value* spans, int count, T* HWY_RESTRICT target) const {
     const int channels = job_.source.channels;
     const int taps = job_.size.width;
-    Value* spans = spans_[0];
-    Value* spare = spans_[1];
+    std::fill_n(total_, count, Value{});
     int covered = 0;
-    int length = 1;
-    std::fill_n(total_, count_, Value{});
-    for (; 2 * length <= taps; length *= 2) {
+    int spare = 0;
+    for (int length = 1; 2 * length <= taps; length *= 2, spare ^= 1) {
       if ((taps & length) != 0) {
-        combine(total_, spans + covered * channels, count_, total_);
+        combine(total_, spans + covered * channels, count, total_);
         covered += length;
       }
-      combine(spans, spans + length * channels, count_ + (taps - 2 * length) * channels, spare);
-      std::swap(spans, spare);
+      combine(spans, spans + length * channels, count + (taps - 2 * length) * channels,
+              spans_[spare]);
+      spans = spans_[spare];
     }
     const Reducer reducer = reducer_;
     const Value* total = total_;
     const Value* last = spans + covered * channels;
-    for (int i = 0, count = count_; i < count; ++i)
-      target[i] = reducer.finish(Reducer::combine(total[i], last[i]));
+    for (int i = 0; i < count; ++i) target[i] = reducer.finish(Reducer::combine(total[i], last[i]));
   }
 
   const StencilJob& job_;
@@ -106,6 +114,7 @@ class ReduceBand {
   int block_;
   Value* suffixes_;
   Value* prefix_;
+  Value* columns_;
   Value* spans_[2];
   Value* total_;
   Value fills_[4] = {};

@@ -36,6 +36,15 @@ class BandRows {
     return reinterpret_cast<T*>(target_ + y * job_.target.row_stride);
   }
 
+  /// These fetch bytes of rows that are needed next, so that memory works during the arithmetic.
+  void prefetch_source(int y, int tap, std::ptrdiff_t byte) const {
+    const int row = std::clamp(y + tap - job_.size.height / 2, 0, job_.source.height - 1);
+    __builtin_prefetch(source_ + row * job_.source.row_stride + byte, 0, 2);
+  }
+  void prefetch_target(int y, std::ptrdiff_t byte) const {
+    __builtin_prefetch(target_ + y * job_.target.row_stride + byte, 0, 2);
+  }
+
   /// A padded row holds every tap of a row of outputs. The image's own begin this far into it.
   [[nodiscard]] int before() const { return job_.size.width / 2 * job_.source.channels; }
   [[nodiscard]] int padded_elements() const {

@@ -1,4 +1,5 @@
 // The median network on the CPU, a vector of columns at a time, over a strip of padded keys.
+// Unsigned integers are their own keys, so only the ends of their rows are copied.
 #include "stencil/cpu/rows.hpp"
 #include "stencil/kernels.hpp"
 #include "stencil/median_network.hpp"
@@ -15,6 +16,7 @@ namespace subtexel::detail::HWY_NAMESPACE {
 namespace {
 
 constexpr int kStripRows = 16;
+constexpr int kMostSourceRows = kStripRows + 6;
 
 template <class K>
 struct KeyColumns {
@@ -27,60 +29,111 @@ struct KeyColumns {
   }
 
   void read(int row, int tap, Value& keys) const {
-    keys = hn::LoadU(hn::ScalableTag<K>(), source + row * pitch + tap * channels);
+    keys = hn::LoadU(hn::ScalableTag<K>(), sources[row] + first + tap * channels);
   }
 
   void write(int row, const Value& keys) const {
-    hn::Store(keys, hn::ScalableTag<K>(), target + row * pitch);
+    hn::StoreU(keys, hn::ScalableTag<K>(), targets[row] + first);
   }
 
-  const K* source;
-  K* target;
-  std::ptrdiff_t pitch;
+  const K* const* sources;  ///< at the first tap of the element at which the targets are
+  K* const* targets;
   int channels;
+  int first;
 };
 
+/// `count` is at least a vector's.
 template <class K, int Size>
 HWY_NOINLINE HWY_FLATTEN void find_medians(KeyColumns<K> columns, int count, int rows) {
   constexpr int kStep = kVectorBytes / sizeof(K);
-  for (; count > 0; count -= kStep, columns.source += kStep, columns.target += kStep)
+  const int last = columns.first + count - kStep;
+  for (int next = columns.first; next < last + kStep; next += kStep) {
+    columns.first = std::min(next, last);
+    for (int row = 0; row < rows; ++row) {
+      __builtin_prefetch(columns.sources[row + Size - 1] + next + 4 * kStep);
+      __builtin_prefetch(columns.targets[row] + next + 4 * kStep);
+    }
     MedianColumn<KeyColumns<K>, Size>::run(columns, rows);
+  }
 }
 
 template <class T>
-void run_band(const StencilJob& job, const Band& band, Arena& arena) {
-  using K = Key<T>;
-  const BandRows rows(job, band, arena);
-  const int count = job.row_elements();
-  const int halo = job.size.height - 1;
-  const std::ptrdiff_t pitch = rows.padded_pitch() | 64;  // rows spread over the cache's sets
-  K* keys = arena.take<K>((kStripRows + halo) * pitch);
-  K* medians = arena.take<K>(kStripRows * pitch);
-  for (int top = band.begin; top < band.end; top += kStripRows) {
-    const int height = std::min(kStripRows, band.end - top);
-    for (int r = 0; r < height + halo; ++r) {
-      const T* row = rows.source<T>(top, r);
-      K* own = keys + r * pitch + rows.before();
-      for (int i = 0; i < count; ++i) own[i] = key_of(row[i]);
-      rows.pad(keys + r * pitch, [&](int c) { return key_of(job.fill_of<T>(c)); });
+class MedianBand {
+ public:
+  MedianBand(const StencilJob& job, const Band& band, Arena& arena)
+      : job_(job), rows_(job, band, arena) {
+    const std::ptrdiff_t pitch = rows_.padded_pitch() | 64;  // rows spread over the cache's sets
+    K* memory = arena.take<K>((kMostSourceRows + kStripRows) * pitch);
+    for (int r = 0; r < kMostSourceRows; ++r) keys_[r] = memory + r * pitch;
+    for (int r = 0; r < kStripRows; ++r) medians_[r] = memory + (kMostSourceRows + r) * pitch;
+  }
+
+  void run_strip(int top, int height) const {
+    const int count = job_.row_elements();
+    const int edge = rows_.before();
+    if constexpr (std::is_unsigned_v<T>) {
+      if (height % 2 == 0 && count >= 2 * (kStep + edge)) {
+        run_inside(top, height);
+        return run_padded(top, height, {{0, edge}, {count - edge, count}});
+      }
     }
-    with_small_side(job.size.width, [&](auto size) {
-      find_medians<K, decltype(size)::value>({keys, medians, pitch, job.source.channels}, count,
-                                             round_up(height, 2));
+    run_padded(top, height, {{0, count}});
+  }
+
+ private:
+  using K = Key<T>;
+  static constexpr int kStep = kVectorBytes / sizeof(K);
+
+  void find(const KeyColumns<K>& columns, int count, int height) const {
+    with_small_side(job_.size.width, [&](auto size) {
+      find_medians<K, decltype(size)::value>(columns, std::max(count, kStep), round_up(height, 2));
     });
-    for (int r = 0; r < height; ++r) {
-      T* row = rows.target<T>(top + r);
-      const K* own = medians + r * pitch;
-      for (int i = 0; i < count; ++i) row[i] = value_of<T>(own[i]);
+  }
+
+  void run_inside(int top, int height) const {
+    const K* sources[kMostSourceRows];
+    K* targets[kStripRows];
+    for (int r = 0; r < height + job_.size.height - 1; ++r) sources[r] = rows_.source<K>(top, r);
+    for (int r = 0; r < height; ++r) targets[r] = rows_.target<K>(top + r) + rows_.before();
+    find({sources, targets, job_.source.channels, 0}, job_.row_elements() - 2 * rows_.before(),
+         height);
+  }
+
+  void run_padded(int top, int height, std::initializer_list<std::pair<int, int>> ranges) const {
+    const int edge = rows_.before();
+    for (int r = 0; r < height + job_.size.height - 1; ++r) {
+      const T* row = rows_.source<T>(top, r);
+      K* own = keys_[r] + edge;
+      for (const auto& [begin, end] : ranges) {
+        const int stop = std::min(end + edge, job_.row_elements());
+        for (int i = std::max(begin - edge, 0); i < stop; ++i) own[i] = key_of(row[i]);
+      }
+      rows_.pad(keys_[r], [&](int c) { return key_of(job_.fill_of<T>(c)); });
+    }
+    for (const auto& [begin, end] : ranges) {
+      find({keys_, medians_, job_.source.channels, begin}, end - begin, height);
+      for (int r = 0; r < height; ++r) {
+        T* row = rows_.target<T>(top + r);
+        const K* own = medians_[r];
+        for (int i = begin; i < end; ++i) row[i] = value_of<T>(own[i]);
+      }
     }
   }
-}
+
+  const StencilJob& job_;
+  BandRows rows_;
+  K* keys_[kMostSourceRows] = {};
+  K* medians_[kStripRows] = {};
+};
 
 }  // namespace
 
 void small_median_band(const StencilJob& job, const Band& band, Arena& arena) {
-  with_filter_element(job.source.type,
-                      [&](auto element) { run_band<decltype(element)>(job, band, arena); });
+  with_filter_element(job.source.type, [&](auto element) {
+    const MedianBand<decltype(element)> strips(job, band, arena);
+    for (int top = band.begin; top < band.end; top += kStripRows)
+      strips.run_strip(top, std::min(kStripRows, band.end - top));
+  });
 }
 
 }  // namespace subtexel::detail::HWY_NAMESPACE

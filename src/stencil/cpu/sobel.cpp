@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "stencil/cpu/sobel.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "simd/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
@@ -39,6 +39,50 @@ HWY_NOINLINE void write_gradients(const Sum* x, const Sum* y, int count,
     }
   } else {
     for (int i = 0; i < count; ++i) target[i] = from_double<Target>(magnitude_of(x[i], y[i]));
+  }
+}
+
+/// The commonest case in one pass, which memory alone limits. Rows are longer than a vector.
+template <Gradient Output>
+void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena) {
+  constexpr int kStep = kVectorBytes / 2;
+  const BandRows rows(job, band, arena);
+  const int channels = job.source.channels;
+  const int last = job.row_elements() - channels - kStep;
+  const auto gradient = [](const auto& read) HWY_ATTR {
+    const auto slope = [&](int i) HWY_ATTR {
+      return Output == Gradient::x ? read(i, 2) - read(i, 0) : read(2, i) - read(0, i);
+    };
+    const auto middle = slope(1);
+    return slope(0) + slope(2) + middle + middle;
+  };
+  for (int y = band.begin; y < band.end; ++y) {
+    const std::uint8_t* const lines[3] = {rows.source<std::uint8_t>(y, 0),
+                                          rows.source<std::uint8_t>(y, 1),
+                                          rows.source<std::uint8_t>(y, 2)};
+    auto* target = rows.target<std::int16_t>(y);
+    const auto write_vector = [&](int i) HWY_ATTR {
+      const auto read = [&](int row, int tap) HWY_ATTR {
+        return hn::PromoteTo(DI16(), hn::LoadU(hn::Rebind<std::uint8_t, DI16>(),
+                                               lines[row] + i + (tap - 1) * channels));
+      };
+      __builtin_prefetch(lines[2] + i + 1024);
+      __builtin_prefetch(target + i + 1024);
+      hn::StoreU(gradient(read), DI16(), target + i);
+    };
+    write_vector(channels);
+    const int aligned =
+        kStep - static_cast<int>(reinterpret_cast<std::uintptr_t>(target + channels) / 2 % kStep);
+    for (int i = channels + aligned; i < last; i += kStep) write_vector(i);
+    write_vector(last);
+    for (const int x : {0, job.source.width - 1}) {
+      for (int c = 0; c < channels; ++c) {
+        target[x * channels + c] = static_cast<std::int16_t>(gradient([&](int row, int tap) {
+          const int column = job.column_at(x, tap);
+          return column < 0 ? job.fill_of<std::uint8_t>(c) : lines[row][column * channels + c];
+        }));
+      }
+    }
   }
 }
 
@@ -114,6 +158,11 @@ class SobelBand {
 }  // namespace
 
 void sobel_band(const StencilJob& job, Gradient output, const Band& band, Arena& arena) {
+  if (job.source.type == Type::uint8 && job.target.type == Type::int16 && job.size.width == 3 &&
+      job.source.width >= kVectorBytes) {
+    if (output == Gradient::x) return write_bytes_gradient<Gradient::x>(job, band, arena);
+    if (output == Gradient::y) return write_bytes_gradient<Gradient::y>(job, band, arena);
+  }
   with_filter_element(job.source.type, [&](auto element) {
     with_small_side(job.size.width, [&](auto size) {
       SobelBand<decltype(element), decltype(size)::value>(job, output, band, arena).run(band);

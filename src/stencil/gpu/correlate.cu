@@ -116,8 +116,9 @@ void correlate_on_gpu(ContextState& state, const StencilJob& job, std::span<cons
   const ColumnPlan plan = plan_columns(state.queue().limits(), job);
   with_filter_element(job.source.type, [&](auto element) {
     using T = decltype(element);
-    plan.fits&& job.area() <= TileWeights::kMostTaps ? run_tiles<T>(state, plan, weights)
-                                                     : run_untiled<T>(state, job, weights);
+    if (plan.fits && job.area() <= TileWeights::kMostTaps)
+      return run_tiles<T>(state, plan, weights);
+    run_untiled<T>(state, job, weights);
   });
 }
 
