@@ -5,17 +5,20 @@ JOBS ?= $(shell nproc)
 
 VENV := build/venv
 PHOTO := build/photos/retina.jpg
+PAIR := build/photos/motorcycle_left.png build/photos/motorcycle_right.png
 PIP := $(VENV)/bin/pip --disable-pip-version-check --quiet
 
 .PHONY: demo test lint bench study packages develop configure clean
 .NOTPARALLEL:
 
-demo: packages $(if $(filter file,$(origin IMAGE)),$(PHOTO))
+demo: packages $(PHOTO) $(PAIR)
 	cmake -S . -B build/release -G Ninja $(CMAKE_ARGS)
 	cmake --build build/release -j $(JOBS)
 	build/release/bin/subtexel info
 	build/release/bin/subtexel resize "$$IMAGE" build/demo.png --width 640 --filter lanczos
-	@echo "The result is in $(CURDIR)/build/demo.png"
+	build/release/bin/subtexel stereo $(PAIR) build/demo-disparity.pfm --num-disparities 64 \
+	  --quality best --fill-holes --preview build/demo-stereo.png
+	@echo "The result is in $(CURDIR)/build/demo.png, and a stereo pair's in build/demo-stereo.png"
 export IMAGE
 
 test: develop $(PHOTO)
@@ -62,7 +65,7 @@ $(VENV)/requirements.txt: scripts/requirements.txt | $(VENV)/bin/pip
 	$(PIP) install -r $<
 	cp $< $@
 
-$(PHOTO): | $(VENV)/bin/pip
+$(PHOTO) $(PAIR) &: | $(VENV)/bin/pip
 	$(PIP) install --no-deps --no-compile --upgrade --target $(@D)/package 'scikit-image<0.27'
-	cp $(@D)/package/skimage/data/$(@F) $@
+	cp $(addprefix $(@D)/package/skimage/data/,$(notdir $(PHOTO) $(PAIR))) $(@D)
 	rm -r $(@D)/package

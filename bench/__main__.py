@@ -5,9 +5,10 @@ import os
 from collections.abc import Iterable
 from fnmatch import fnmatch
 from importlib.util import find_spec
+from pathlib import Path
 
 import subtexel as stx
-from bench import cpu
+from bench import cpu, stereo_scores
 from bench.rows import ROWS, Row
 
 
@@ -28,6 +29,12 @@ def main() -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], help="by default, all that there are")
     parser.add_argument("--threads", type=int, help="by default, one and then all")
     parser.add_argument("--neighbours", action="store_true", help="add odd sizes and offset views")
+    parser.add_argument(
+        "--scenes",
+        type=Path,
+        default=Path(os.environ.get("SUBTEXEL_TEST_DATA", "../shared/data"), "stereo"),
+        help="a folder of stereo pairs with scenes.tsv, to score the matchers on",
+    )
     options = parser.parse_args()
     chosen = [row for row in ROWS if any(fnmatch(row.name, name) for name in options.rows)]
     if not chosen:
@@ -50,6 +57,8 @@ def main() -> None:
         for threads in [options.threads] if options.threads else sorted({1, cores}):
             title = f"CPU ({info['vector_target']}), threads: {threads}, milliseconds"
             print_table(title, cpu.measure(rows, threads), 2)
+    if any(row.operation == "match" for row in chosen):
+        stereo_scores.print_scores(options.scenes)
 
 
 if __name__ == "__main__":

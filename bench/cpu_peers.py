@@ -121,12 +121,37 @@ def opencv_filter(row: Row, source: NDArray[Any], target: NDArray[Any], threads:
     return magnitude
 
 
+def opencv_matcher(disparities: int, *, blocks: bool, channels: int = 1) -> Any:
+    import cv2
+
+    if blocks:
+        matcher = cv2.StereoBM_create(disparities, 9)
+        matcher.setTextureThreshold(0)
+    else:
+        area = 3 * 3 * channels
+        matcher = cv2.StereoSGBM_create(0, disparities, 3, 8 * area, 32 * area, preFilterCap=15)
+        matcher.setMode(cv2.STEREO_SGBM_MODE_SGBM_3WAY)
+    matcher.setUniquenessRatio(10)
+    matcher.setDisp12MaxDiff(1)
+    matcher.setSpeckleWindowSize(60)
+    matcher.setSpeckleRange(16 if blocks else 1)
+    return matcher
+
+
+def opencv_match(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work:
+    import cv2
+
+    cv2.setNumThreads(threads)
+    matcher = opencv_matcher(row.disparities, blocks=row.window > 0)
+    return partial(matcher.compute, *row.pair_in(source))
+
+
 # Each peer's module, and its function for each operation.
 PEERS = {
     "Pillow": ("PIL", {"convert": pillow, "resize": pillow}),
     "OpenCV": (
         "cv2",
-        {"convert": opencv, "resize": opencv, "apply_lut": opencv_lut}
+        {"convert": opencv, "resize": opencv, "apply_lut": opencv_lut, "match": opencv_match}
         | dict.fromkeys(("rotate", "warp", "remap"), opencv_warp)
         | dict.fromkeys(FILTERS, opencv_filter),
     ),

@@ -36,19 +36,22 @@ class Row:
     element_size: int = 1  # uint8, or 4 for float32
     window: int = 0  # a filter's side
     gradient: str = "x"
+    disparities: int = 0  # with any, the source is a left image above a right one
     offset: int = 0  # pixels from the start of an allocation to the image
 
     @property
     def source_shape(self) -> tuple[int, int, int]:
-        return self.source[1], self.source[0], self.channels[0]
+        return self.source[1] * (2 if self.disparities else 1), self.source[0], self.channels[0]
 
     @property
     def target_shape(self) -> tuple[int, int, int]:
+        if self.operation == "cost_volume":
+            return self.disparities, self.target[1], self.target[0]
         return self.target[1], self.target[0], self.channels[1]
 
     @property
     def target_element_size(self) -> int:
-        return 2 if self.operation == "sobel" else self.element_size  # int16
+        return {"sobel": 2, "match": 4}.get(self.operation, self.element_size)
 
     @property
     def sigma(self) -> float:
@@ -61,6 +64,8 @@ class Row:
         return read + points + math.prod(self.target_shape) * self.target_element_size
 
     def halved(self) -> "Row":
+        if self.disparities:
+            return self
         source, target = (((w + 1) // 2, (h + 1) // 2) for w, h in (self.source, self.target))
         return replace(self, source=source, target=target)
 
@@ -92,7 +97,16 @@ class Row:
             for _ in range(BUFFER_SETS)
         ]
 
+    def pair_in(self, source: Any) -> tuple[Any, Any]:
+        return source[: self.source[1]], source[self.source[1] :]
+
     def ours(self, source: Any, target: Any) -> Work:
+        if self.disparities:
+            work = partial(getattr(stx.stereo, self.operation), *self.pair_in(source))
+            work = partial(work, num_disparities=self.disparities)
+            if self.operation == "cost_volume":
+                return partial(work, out=target)
+            return partial(work, method="bm" if self.window else "sgm", out=target[..., 0])
         sampling = {"filter": self.filter, "border": self.border, "precision": self.precision}
         arguments: list[Any] = []
         options: dict[str, Any] = {}
@@ -126,6 +140,7 @@ class Row:
 
 
 FULL = (7680, 4320)
+HD, FULL_HD, KITTI = (1280, 720), (1920, 1080), (1242, 375)
 ROWS = [
     Row("rgb_to_rgba", "convert", FULL, FULL, (3, 4), 82),
     Row("rgba_to_rgb", "convert", FULL, FULL, (4, 3), 81),
@@ -161,4 +176,8 @@ ROWS = [
     Row("median_3", "median", FULL, FULL, (1, 1), 50, window=3),
     Row("median_5", "median", FULL, FULL, (1, 1), 260, window=5),
     Row("correlate_7", "correlate", FULL, FULL, (1, 1), 135, window=7, element_size=4),
+    Row("cost_volume", "cost_volume", HD, HD, (1, 1), 190, element_size=4, disparities=128),
+    Row("stereo_bm", "match", KITTI, KITTI, (1, 1), 200, window=9, disparities=128),
+    Row("stereo_kitti", "match", KITTI, KITTI, (1, 1), 675, disparities=128),
+    Row("stereo_1080p", "match", FULL_HD, FULL_HD, (1, 1), 2600, disparities=256),
 ]

@@ -54,6 +54,7 @@ std::unique_ptr<Command> median_command();
 std::unique_ptr<Command> resize_command();
 std::unique_ptr<Command> rotate_command();
 std::unique_ptr<Command> sobel_command();
+std::unique_ptr<Command> undistort_command();
 std::unique_ptr<Command> warp_command();
 
 inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }

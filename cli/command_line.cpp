@@ -54,6 +54,14 @@ void declare_compute(CLI::App& app, Settings& settings) {
       ->check(CLI::Range(0, 1024).description(""));
 }
 
+void declare_guards(CLI::App& app, Settings& settings) {
+  app.add_flag("--overwrite", settings.overwrite, "Let an output replace its input");
+  app.add_option("--max-pixels", settings.reading.max_pixels, "Refuse larger inputs")
+      ->transform(kDecimal)
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str();
+}
+
 void declare_files(CLI::App& app, Settings& settings) {
   app.add_option("paths", settings.paths, "IN... OUT: files or folders, then a file or a folder")
       ->required()
@@ -69,11 +77,17 @@ void declare_files(CLI::App& app, Settings& settings) {
   Options(app).choice<Color>("--color", settings.reading.color,
                              "keep (default) the values and the profile, or convert to srgb");
   app.add_flag("--keep-metadata", settings.keep_metadata, "Keep EXIF data, GPS included");
-  app.add_flag("--overwrite", settings.overwrite, "Let an output replace its input");
-  app.add_option("--max-pixels", settings.reading.max_pixels, "Refuse larger inputs")
-      ->transform(kDecimal)
-      ->check(CLI::PositiveNumber.description(""))
-      ->capture_default_str();
+  declare_guards(app, settings);
+}
+
+template <class Subcommand>
+CLI::App& add_subcommand(CLI::App& app, Subcommand& command) {
+  const Command::Help help = command.help();
+  CLI::App& parser = *app.add_subcommand(help.name, help.summary);
+  parser.footer(fmt::format("Examples:\n{}", help.examples));
+  Options options(parser);
+  command.declare(options);
+  return parser;
 }
 
 }  // namespace
@@ -84,6 +98,14 @@ void Options::flag(const char* name, bool& value, const char* help) {
 
 void Options::integer(const char* name, std::optional<int>& value, const char* help) {
   app_.add_option(name, value, help)->transform(kDecimal);
+}
+
+void Options::integer(const char* name, int& value, const char* help) {
+  app_.add_option(name, value, help)->transform(kDecimal)->capture_default_str();
+}
+
+void Options::words(const char* name, std::vector<std::string>& values, const char* help) {
+  app_.add_option(name, values, help);
 }
 
 void Options::number(const char* name, std::optional<double>& value, const char* help) {
@@ -121,15 +143,19 @@ Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char
   app.require_subcommand(0, 1);
   std::map<const CLI::App*, const Command*> by_parser;
   for (const std::unique_ptr<Command>& command : commands) {
-    const Command::Help help = command->help();
-    CLI::App& parser = *app.add_subcommand(help.name, help.summary);
-    parser.footer(fmt::format("Examples:\n{}", help.examples));
-    Options options(parser);
-    command->declare(options);
+    CLI::App& parser = add_subcommand(app, *command);
     declare_files(parser, request.settings);
     declare_compute(parser, request.settings);
     by_parser[&parser] = command.get();
   }
+  CLI::App& stereo = add_subcommand(app, request.stereo);
+  stereo
+      .add_option("paths", request.settings.paths,
+                  "LEFT RIGHT OUT, where OUT is .pfm or KITTI's .png")
+      ->required()
+      ->type_name("");
+  declare_guards(stereo, request.settings);
+  declare_compute(stereo, request.settings);
   declare_compute(*app.add_subcommand("info", "Print the version, vector target and GPUs"),
                   request.settings);
   try {
@@ -137,6 +163,7 @@ Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char
     if (app.get_subcommands().empty()) throw UsageError("no command was given");
     request.command = by_parser[app.get_subcommands().front()];
     if (request.command != nullptr) request.command->check();
+    if (stereo.parsed()) request.stereo.check(request.settings);
   } catch (const CLI::Success& help) {
     app.exit(help);
     return request;
@@ -146,8 +173,8 @@ Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char
   } catch (const std::runtime_error& error) {
     throw UsageError(error.what());
   }
-  request.action =
-      request.command == nullptr ? Request::Action::describe : Request::Action::process;
+  using enum Request::Action;
+  request.action = request.command != nullptr ? process : (stereo.parsed() ? match : describe);
   return request;
 }
 

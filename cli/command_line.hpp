@@ -9,6 +9,7 @@
 
 #include "command.hpp"
 #include "settings.hpp"
+#include "stereo.hpp"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -23,6 +24,8 @@ class Options {
 
   void flag(const char* name, bool& value, const char* help);
   void integer(const char* name, std::optional<int>& value, const char* help);
+  void integer(const char* name, int& value, const char* help);
+  void words(const char* name, std::vector<std::string>& values, const char* help);
   void number(const char* name, std::optional<double>& value, const char* help);
 
   void word(const char* name, const char* help,
@@ -49,9 +52,10 @@ class Options {
 };
 
 struct Request {
-  enum class Action { nothing, describe, process };
+  enum class Action { nothing, describe, process, match };
   Action action = Action::nothing;  ///< nothing: help or the version has been printed
   const Command* command = nullptr;
+  StereoCommand stereo;
   Settings settings;
 };
 

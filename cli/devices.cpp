@@ -23,29 +23,30 @@ Devices::Devices(const Settings& settings)
   if (settings.device == "cuda") gpu_ = Context::cuda();
 }
 
-bool Devices::wants_gpu(const Command& command, double bytes, std::size_t remaining) {
-  if (!automatic_) return gpu_.has_value();
-  const double saved = bytes / (command.cpu_rate() * threads_) - bytes / kCopyBytesPerSecond;
+Context& Devices::context_for(double seconds, double bytes, std::size_t remaining) {
+  if (!automatic_) return gpu_ ? *gpu_ : cpu_;
+  const double saved = seconds / threads_ - bytes / kCopyBytesPerSecond;
   if (!gpu_tried_ && saved * static_cast<double>(remaining) > kStartSeconds) {
     gpu_tried_ = true;
     if (!info().gpus.empty()) gpu_ = Context::cuda();
   }
-  return gpu_ && saved > 0;
+  return gpu_ && saved > 0 ? *gpu_ : cpu_;
 }
 
 Image Devices::run(const Command& command, const ImageView& input, std::size_t remaining) {
   const auto [type, shape] = command.output_for(input);
   Image output(type, shape);
-  if (!wants_gpu(command, bytes_of(input) + bytes_of(output), remaining)) {
-    command.run(cpu_, input, output);
+  const double bytes = bytes_of(input) + bytes_of(output);
+  Context& context = context_for(bytes / command.cpu_rate(), bytes, remaining);
+  if (!context.device().is_cuda()) {
+    command.run(context, input, output);
     return output;
   }
-  Context& gpu = gpu_.value();
-  const Image uploaded(gpu, input.type(), input.shape());
-  const Image result(gpu, type, shape);
-  copy(gpu, input, uploaded);
-  command.run(gpu, uploaded, result);
-  copy(gpu, result, output);
+  const Image uploaded(context, input.type(), input.shape());
+  const Image result(context, type, shape);
+  copy(context, input, uploaded);
+  command.run(context, uploaded, result);
+  copy(context, result, output);
   return output;
 }
 

@@ -16,9 +16,10 @@ class Devices {
   /// `remaining` counts the job's images, from this one on.
   Image run(const Command& command, const ImageView& input, std::size_t remaining);
 
- private:
-  bool wants_gpu(const Command& command, double bytes, std::size_t remaining);
+  /// For work that takes one CPU thread `seconds`, and has `bytes` of inputs and outputs.
+  Context& context_for(double seconds, double bytes, std::size_t remaining);
 
+ private:
   int threads_;
   bool automatic_;
   bool gpu_tried_ = false;

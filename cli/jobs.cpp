@@ -12,13 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The same for any two spellings of a path. What cannot be resolved fails later, as its job.
-fs::path identity(const fs::path& path) {
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : resolved;
-}
-
 bool is_folder(const fs::path& path) {
   std::error_code error;
   return fs::is_directory(path, error);
@@ -48,13 +41,13 @@ void add_folder(const fs::path& folder, const fs::path& output, JobList& list) {
 void check_extension(const fs::path& output, const std::string& format, bool into_folder) {
   const fs::path wanted = fs::path("image").replace_extension(format);
   if (!format.empty() && !format_of(wanted)) {
-    throw UsageError(fmt::format("--format='{}' is unknown; use png or jpg", format));
+    throw UsageError(fmt::format("--format='{}' is unknown; use png, jpg or pfm", format));
   }
   if (into_folder) return;
   if (!format_of(output)) {
-    throw UsageError(
-        fmt::format("the output '{}' names no format; end it in .png or .jpg, or in / for a folder",
-                    output.string()));
+    throw UsageError(fmt::format(
+        "the output '{}' names no format; end it in .png, .jpg or .pfm, or in / for a folder",
+        output.string()));
   }
   if (!format.empty() && format_of(wanted) != format_of(output)) {
     throw UsageError(fmt::format("--format='{}' contradicts the output '{}'; leave it out", format,
@@ -82,6 +75,13 @@ void check_nothing_is_lost(const std::vector<Job>& jobs, bool overwrite) {
 }
 
 }  // namespace
+
+// What cannot be resolved fails later, as its job.
+fs::path identity(const fs::path& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? path : resolved;
+}
 
 JobList list_jobs(const Settings& settings) {
   if (settings.paths.size() < 2) throw UsageError("no output was given after the input");

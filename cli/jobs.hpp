@@ -19,6 +19,9 @@ struct JobList {
   int other_files = 0;  ///< in input folders, without the extension of an image format
 };
 
+/// The same for any two spellings of a path.
+std::filesystem::path identity(const std::filesystem::path& path);
+
 /// Throws UsageError if two inputs would share an output, or an input would be lost.
 JobList list_jobs(const Settings& settings);
 

@@ -24,12 +24,13 @@ void print_info() {
 }
 
 ExitStatus run(int argc, char** argv) {
-  const std::array commands{resize_command(), convert_command(),  rotate_command(),
-                            warp_command(),   lut_command(),      blur_command(),
-                            median_command(), erode_command(),    dilate_command(),
-                            sobel_command(),  correlate_command()};
+  const std::array commands{resize_command(), convert_command(),   rotate_command(),
+                            warp_command(),   lut_command(),       blur_command(),
+                            median_command(), erode_command(),     dilate_command(),
+                            sobel_command(),  correlate_command(), undistort_command()};
   const Request request = parse(commands, argc, argv);
   if (request.action == Request::Action::describe) print_info();
+  if (request.action == Request::Action::match) request.stereo.run(request.settings);
   if (request.action != Request::Action::process) return kSucceeded;
   return process_files(*request.command, request.settings) ? kSucceeded : kFailed;
 }

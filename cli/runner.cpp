@@ -11,7 +11,7 @@ namespace subtexel::cli {
 namespace {
 
 Fill background_for(Type type, const Settings& settings) {
-  const double scale = type == Type::uint16 ? 257 : 1;
+  const double scale = type == Type::uint8 ? 1 : (type == Type::uint16 ? 257 : 1 / 255.0);
   const auto [red, green, blue] = settings.background;
   return {red * scale, green * scale, blue * scale};
 }
@@ -61,7 +61,7 @@ bool process_files(const Command& command, const Settings& settings) {
     }
   }
   if (list.into_folder) {
-    fmt::print(stderr, "subtexel: {} written, {} failed, {} passed over as not PNG or JPEG\n",
+    fmt::print(stderr, "subtexel: {} written, {} failed, {} passed over as not PNG, JPEG or PFM\n",
                written, list.jobs.size() - written, list.other_files);
   }
   return written > 0 && written == list.jobs.size();

@@ -3,7 +3,7 @@
 
 #include <fmt/core.h>
 
-#include "command_line.hpp"
+#include "sampling.hpp"
 
 namespace subtexel::cli {
 namespace {
@@ -14,17 +14,8 @@ class Transform : public Command {
     declare_geometry(options);
     options.integer("--width", width_, "Of the output");
     options.integer("--height", height_, "Of the output");
-    options.flag("--inverse", options_.inverse, "Apply the inverse transform");
-    options.choice<Filter>("--filter", options_.filter,
-                           "nearest, linear (default), cubic or lanczos");
-    options.choice<Border>("--border", options_.border,
-                           "constant (default), replicate, reflect, reflect101 or wrap");
-    options.numbers("--fill", 0, "Value of the constant border, or one for each channel",
-                    [this](auto values) { options_.fill = Fill(values); });
-    options.flag("--antialias", options_.antialias, "Average each pixel's footprint");
-    options.choice<Alpha>("--alpha", alpha_, "straight (default for files with alpha) or none");
-    options.choice<Precision>("--precision", options_.precision, "full (default) or texture");
-    options.choice<Fetch>("--fetch", options_.fetch, "auto (default), texture or global");
+    options.flag("--inverse", inverse_, "Apply the inverse transform");
+    sampling_.declare(options);
   }
 
   // The library's own checks, on an image that any valid options suit.
@@ -37,9 +28,7 @@ class Transform : public Command {
     std::uint8_t pixel = 0;
     const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
     Context context = Context::cpu(1);
-    apply(
-        context, image, image,
-        {.inverse = options_.inverse, .filter = options_.filter, .precision = options_.precision});
+    apply(context, image, image, directed(sampling_.for_any_image()));
   }
 
   [[nodiscard]] Output output_for(const ImageView& input) const override {
@@ -48,15 +37,18 @@ class Transform : public Command {
             {width_.value_or(usual.width), height_.value_or(usual.height), usual.channels}};
   }
 
-  [[nodiscard]] double cpu_rate() const override { return options_.antialias ? 0.1e9 : 1e9; }
+  [[nodiscard]] double cpu_rate() const override { return sampling_.cpu_rate(); }
 
   void run(Context& context, const ImageView& input, const ImageView& output) const override {
-    WarpOptions options = options_;
-    options.alpha = has_alpha(input) ? alpha_ : Alpha::none;
-    apply(context, input, output, options);
+    apply(context, input, output, directed(sampling_.for_image(input)));
   }
 
  private:
+  [[nodiscard]] WarpOptions directed(WarpOptions options) const {
+    options.inverse = inverse_;
+    return options;
+  }
+
   virtual void declare_geometry(Options& options) = 0;
   [[nodiscard]] virtual Shape usual_shape(Shape input) const { return input; }
   virtual void apply(Context& context, const ImageView& input, const ImageView& output,
@@ -64,8 +56,8 @@ class Transform : public Command {
 
   std::optional<int> width_;
   std::optional<int> height_;
-  WarpOptions options_;
-  Alpha alpha_ = Alpha::straight;
+  bool inverse_ = false;
+  Sampling sampling_;
 };
 
 class WarpCommand final : public Transform {

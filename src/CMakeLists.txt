@@ -5,6 +5,8 @@ target_include_directories(subtexel_internal INTERFACE . ../include)
 target_link_libraries(subtexel_internal INTERFACE subtexel_flags fmt::fmt)
 
 add_library(subtexel_host OBJECT
+  camera/camera.cpp camera/checks.cpp camera/cpu_reproject.cpp camera/lens.cpp
+  camera/rectification.cpp camera/rig.cpp
   core/batch.cpp core/checks.cpp core/context.cpp core/fork.cpp
   core/image.cpp core/info.cpp core/names.cpp core/plan_cache.cpp core/rows.cpp core/runs.cpp
   core/temporary.cpp core/thread_pool.cpp core/view.cpp
@@ -22,7 +24,10 @@ add_library(subtexel_host OBJECT
   stencil/integral.cpp stencil/rank.cpp stencil/sobel.cpp
   stencil/cpu/alpha.cpp stencil/cpu/any_median.cpp stencil/cpu/integral.cpp stencil/cpu/linear.cpp
   stencil/cpu/reduce.cpp stencil/cpu/small_median.cpp stencil/cpu/sobel.cpp
-  stencil/gpu/tile_plan.cpp)
+  stencil/gpu/tile_plan.cpp
+  stereo/checks.cpp stereo/cost_volume.cpp stereo/match.cpp stereo/matcher.cpp stereo/workspace.cpp
+  stereo/cpu/blocks.cpp stereo/cpu/costs.cpp stereo/cpu/paths.cpp stereo/cpu/prepare.cpp
+  stereo/cpu/refine.cpp)
 target_link_libraries(subtexel_host PUBLIC subtexel_internal hwy::hwy Threads::Threads)
 # Below AVX2, Highway has no fused multiply-add, so its emulated vectors serve as the portable path.
 target_compile_definitions(subtexel_host PRIVATE
@@ -33,6 +38,7 @@ set_source_files_properties(separable/cpu/opencv_linear.cpp PROPERTIES
   COMPILE_OPTIONS -fno-tree-vectorize)
 
 set(kernels
+  camera/gpu_reproject.cu
   gather/gpu/direct.cu gather/gpu/general.cu
   pointwise/gpu_convert.cu pointwise/gpu_fill.cu
   lut/gpu_curves.cu lut/gpu_lattice.cu
@@ -40,7 +46,9 @@ set(kernels
   separable/gpu/tensor_kernel.cu
   stencil/gpu/alpha.cu stencil/gpu/any_median.cu stencil/gpu/correlate.cu stencil/gpu/integral.cu
   stencil/gpu/linear.cu stencil/gpu/reduce.cu stencil/gpu/small_median.cu stencil/gpu/sobel.cu
-  stencil/gpu/weights.cu)
+  stencil/gpu/weights.cu
+  stereo/gpu/blocks.cu stereo/gpu/costs.cu stereo/gpu/paths.cu stereo/gpu/prepare.cu
+  stereo/gpu/refine.cu)
 list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set(SUBTEXEL_KERNELS ${kernels} PARENT_SCOPE)
 

@@ -1,8 +1,5 @@
 // |left(x) - right(x - d)| for each disparity d, in float32. The source is the left image above the
 // right one, and the target is one plane above another. A thread takes all disparities of a pixel.
-#include <algorithm>
-#include <cmath>
-
 #include "task.cuh"
 
 namespace study {
@@ -41,19 +38,13 @@ __global__ void from_shared(Buffers buffers) {
                     [&](int d) { return tile[in_block().y][in_block().x + kDisparities - d]; });
 }
 
-void on_cpu(subtexel::Context& /*context*/, const subtexel::ImageView& source,
-            const subtexel::ImageView& target) {
-  const auto row = [](const subtexel::ImageView& image, int y) {
-    return reinterpret_cast<float*>(static_cast<std::byte*>(image.data()) +
-                                    y * image.strides().row);
-  };
-  for (int y = 0; y < kDisparities * kLines; ++y) {
-    const float* left = row(source, y % kLines);
-    const float* right = row(source, kLines + y % kLines);
-    float* differences = row(target, y);
-    for (int x = 0; x < kColumns; ++x)
-      differences[x] = std::abs(left[x] - right[std::max(x - y / kLines, 0)]);
-  }
+void in_library(subtexel::Context& context, const subtexel::ImageView& source,
+                const subtexel::ImageView& target) {
+  const auto volume = subtexel::ImageView::planar(
+      target.data(), target.type(), {kColumns, kLines, kDisparities}, target.strides().row);
+  subtexel::stereo::cost_volume(context, source.cropped({0, 0, kColumns, kLines}),
+                                source.cropped({0, kLines, kColumns, 2 * kLines}),
+                                volume.on(context.device()));
 }
 
 }  // namespace
@@ -68,9 +59,7 @@ Task difference_task() {
           {each_pixel<from_texture, kColumns, kLines>},
           {each_pixel<from_global, kColumns, kLines>},
           {each_pixel<from_shared, kColumns, kLines>},
-          on_cpu,
-          cudaFilterModePoint,
-          false};
+          in_library};
 }
 
 }  // namespace study

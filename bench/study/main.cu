@@ -141,13 +141,9 @@ void print_row(const Task& task, Context& gpu, double rate) {
                  launch({rows_of(from.view()), rows_of(to), from.texture()});
                });
   }
-  if (task.library_on_gpu) {
-    print_time("library's", 0, [&](const TexturedImage& from, const Image& to) {
-      task.library(gpu, from.view(), to);
-    });
-  } else {
-    std::printf(" |");
-  }
+  print_time("library's", 0, [&](const TexturedImage& from, const Image& to) {
+    task.library(gpu, from.view(), to);
+  });
   std::printf(" %.0f |\n", cpu_time);
 }
 

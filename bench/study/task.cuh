@@ -55,7 +55,6 @@ struct Task {
   /// On the CPU it gives the right answer, and on the GPU the library's time.
   Operation library;
   cudaTextureFilterMode filter = cudaFilterModePoint;
-  bool library_on_gpu = true;
 };
 
 inline constexpr int kWidth = 7680;

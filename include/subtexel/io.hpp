@@ -1,4 +1,5 @@
-// Files: PNG, JPEG and .cube. Link subtexel::io. All pixels here are on the host.
+// Files: PNG, JPEG, PFM, .cube, calibrations and PLY. Link subtexel::io. All pixels here are on the
+// host.
 #pragma once
 
 #include <cstddef>
@@ -13,12 +14,13 @@
 #include "subtexel/fill.hpp"
 #include "subtexel/image.hpp"
 #include "subtexel/lut.hpp"
+#include "subtexel/rig.hpp"
 
 namespace subtexel {
 
 /// Describes the pixels that read() gives by default.
 struct Metadata {
-  std::string format = {};  ///< "png" or "jpeg"
+  std::string format = {};  ///< "png", "jpeg" or "pfm"
   Shape shape = {};         ///< upright
   Type type = Type::uint8;
   int orientation = 1;  ///< of the stored pixels, as EXIF numbers it: 1 (upright) to 8
@@ -71,4 +73,25 @@ std::optional<std::string_view> format_of(const std::filesystem::path& path);
 /// over a colour becomes RGB.
 Image flattened(const ImageView& image, const Fill& background);
 
+/// A calibration from OpenCV (YAML, XML), ROS, Middlebury or KITTI. Of a pair, the left camera.
+Camera read_camera(const std::filesystem::path& path);
+
+namespace stereo {
+
+struct CalibrationOptions {
+  /// Of a KITTI file, take cameras 0 and 1 and not the colour ones, 2 and 3.
+  bool kitti_gray = false;
+};
+
+/// Files that together hold two cameras and their baseline. Of two with a camera each, the left's
+/// comes first.
+Rig read_calibration(std::span<const std::filesystem::path> paths,
+                     const CalibrationOptions& options = {});
+
+/// Binary PLY, with the finite ones of Rig::points(). `colors` is a grey or RGB image of their
+/// size.
+void write_cloud(const std::filesystem::path& path, const ImageView& points,
+                 const ImageView& colors);
+
+}  // namespace stereo
 }  // namespace subtexel

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "subtexel/blur.hpp"
+#include "subtexel/camera.hpp"
 #include "subtexel/context.hpp"
 #include "subtexel/convert.hpp"
 #include "subtexel/correlate.hpp"
@@ -13,7 +14,9 @@
 #include "subtexel/names.hpp"
 #include "subtexel/rank.hpp"
 #include "subtexel/resize.hpp"
+#include "subtexel/rig.hpp"
 #include "subtexel/sample.hpp"
 #include "subtexel/sobel.hpp"
+#include "subtexel/stereo.hpp"
 #include "subtexel/view.hpp"
 #include "subtexel/warp.hpp"

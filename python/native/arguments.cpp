@@ -115,4 +115,15 @@ Fill to_fill(Argument argument) {
   return Fill(values);
 }
 
+WarpOptions to_warp_options(const nb::tuple& values) {
+  return {.inverse = to_bool({"inverse", values[0]}),
+          .filter = to_enum<Filter>({"filter", values[1]}),
+          .border = to_enum<Border>({"border", values[2]}),
+          .fill = to_fill({"fill", values[3]}),
+          .antialias = to_bool({"antialias", values[4]}),
+          .alpha = to_enum<Alpha>({"alpha", values[5]}),
+          .precision = to_enum<Precision>({"precision", values[6]}),
+          .fetch = to_enum<Fetch>({"fetch", values[7]})};
+}
+
 }  // namespace subtexel::python

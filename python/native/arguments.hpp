@@ -32,6 +32,8 @@ Fill to_fill(Argument argument);
 Window to_window(Argument argument);
 /// A number, or (x, y).
 Sigma to_sigma(Argument argument);
+/// In the order of the fields.
+WarpOptions to_warp_options(const nb::tuple& values);
 
 template <class Enum>
 Enum to_enum(Argument argument) {

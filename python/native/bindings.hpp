@@ -6,11 +6,13 @@
 namespace subtexel::python {
 
 void bind_arrays(nb::module_& module);
+void bind_cameras(nb::module_& module);
 void bind_convert(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_filters(nb::module_& module);
 void bind_lut(nb::module_& module);
 void bind_resize(nb::module_& module);
 void bind_sampling(nb::module_& module);
+void bind_stereo(nb::module_& module);
 
 }  // namespace subtexel::python

@@ -72,10 +72,12 @@ NB_MODULE(_native, module) {
   nb::register_exception_translator(translate);
   bind_runtime(module);
   bind_arrays(module);
+  bind_cameras(module);
   bind_convert(module);
   bind_files(module);
   bind_filters(module);
   bind_lut(module);
   bind_resize(module);
   bind_sampling(module);
+  bind_stereo(module);
 }

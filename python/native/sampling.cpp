@@ -10,17 +10,6 @@ namespace subtexel::python {
 namespace {
 
 // The arguments come as tuples, in the order of the fields.
-WarpOptions warp_options(const nb::tuple& values) {
-  return {.inverse = to_bool({"inverse", values[0]}),
-          .filter = to_enum<Filter>({"filter", values[1]}),
-          .border = to_enum<Border>({"border", values[2]}),
-          .fill = to_fill({"fill", values[3]}),
-          .antialias = to_bool({"antialias", values[4]}),
-          .alpha = to_enum<Alpha>({"alpha", values[5]}),
-          .precision = to_enum<Precision>({"precision", values[6]}),
-          .fetch = to_enum<Fetch>({"fetch", values[7]})};
-}
-
 void run_sample(Context& context, const Images& source, const Grids& grids, const Images& target,
                 const nb::tuple& values) {
   const SampleOptions options{.filter = to_enum<Filter>({"filter", values[0]}),
@@ -58,21 +47,21 @@ std::pair<int, int> warped_size(const Images& source, const nb::tuple& size, nb:
 
 void run_warp(Context& context, const Images& source, const std::vector<Matrix>& matrices,
               const Images& target, const nb::tuple& values) {
-  const WarpOptions options = warp_options(values);
+  const WarpOptions options = to_warp_options(values);
   const nb::gil_scoped_release released;
   warp(context, source.views, matrices, target.views, options);
 }
 
 void run_rotate(Context& context, const Images& source, double degrees, const Images& target,
                 const nb::tuple& values) {
-  const WarpOptions options = warp_options(values);
+  const WarpOptions options = to_warp_options(values);
   const nb::gil_scoped_release released;
   rotate(context, source.views, degrees, target.views, options);
 }
 
 void run_remap(Context& context, const Images& source, const Grids& grids, const Images& target,
                const nb::tuple& values) {
-  const WarpOptions options = warp_options(values);
+  const WarpOptions options = to_warp_options(values);
   const nb::gil_scoped_release released;
   remap(context, source.views, grids.points, target.views, options);
 }

@@ -1,6 +1,7 @@
 """Fast, exact image operations for NumPy, PyTorch and CuPy arrays, on GPUs and CPUs."""
 
-from subtexel import _native
+from subtexel import _native, stereo
+from subtexel._camera import Camera, read_camera
 from subtexel._convert import convert
 from subtexel._files import Metadata, read, read_metadata, write
 from subtexel._filters import (
@@ -21,6 +22,7 @@ from subtexel._sample import lookup, sample
 from subtexel._warp import remap, rotate, warp
 
 __all__ = [
+    "Camera",
     "Lut",
     "Metadata",
     "apply_lut",
@@ -36,6 +38,7 @@ __all__ = [
     "lookup",
     "median",
     "read",
+    "read_camera",
     "read_lut",
     "read_metadata",
     "remap",
@@ -44,6 +47,7 @@ __all__ = [
     "sample",
     "set_num_threads",
     "sobel",
+    "stereo",
     "warp",
     "write",
 ]

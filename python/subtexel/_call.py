@@ -84,10 +84,12 @@ class Work:
 class Call(Work):
     """Work that an image or a batch leads."""
 
-    def __init__(self, image: Any, layout: Layout | None, out: Any, stream: Any) -> None:
-        super().__init__("image", image, out, stream)
+    def __init__(
+        self, image: Any, layout: Layout | None, out: Any, stream: Any, name: str = "image"
+    ) -> None:
+        super().__init__(name, image, out, stream)
         self._layout = layout
-        self.axes = axes_of("image", self.array.shape, layout)
+        self.axes = axes_of(name, self.array.shape, layout)
         self.source = self.array.images(self.axes)
 
     def size_of_out(self) -> tuple[int, int] | None:

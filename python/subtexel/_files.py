@@ -22,7 +22,7 @@ class Metadata:
     """Describes the pixels that `read` gives by default.
 
     Attributes:
-        format: "png" or "jpeg".
+        format: "png", "jpeg" or "pfm".
         width, height: When upright.
         dtype, depth: The element type, and its bits.
         orientation: Of the stored pixels, as EXIF numbers it: 1 (upright) to 8.
@@ -38,6 +38,28 @@ class Metadata:
     orientation: int
     icc_profile: bytes | None = field(repr=False)
     exif: bytes | None = field(repr=False)
+
+
+def file_name(path: str | os.PathLike[str]) -> str:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path is a {type(path).__name__}; give the path first, as text or a Path")
+    name = os.fsdecode(path)
+    if "\0" in name:
+        raise ValueError(f"path={name!r} has a null character; leave it out")
+    return name
+
+
+class HostImage:
+    """One image to write. `images` is valid while this lives."""
+
+    def __init__(self, name: str, image: Any, layout: Layout | None) -> None:
+        self._array = array = library_of(name, image).describe(name, image, None)
+        if array.gpu is not None:
+            raise ValueError(f"{name} is on GPU {array.gpu}; copy it to the host to write it")
+        axes = axes_of(name, array.shape, layout)
+        if "n" in axes:
+            raise ValueError(f"{name} is a batch, of the shape {array.shape}; write one at a time")
+        self.images = array.images(axes)
 
 
 def decode_file(path_or_bytes: PathOrBytes, decoder: Callable[[bytes], _T]) -> _T:
@@ -63,7 +85,7 @@ def read(
     color: Literal["keep", "srgb"] = "keep",
     max_pixels: int = _native.MAX_PIXELS,
 ) -> NDArray[Any]:
-    """Decode a PNG or JPEG into (H, W) or (H, W, C), in RGB order and the file's own depth.
+    """Decode a PNG, JPEG or PFM into (H, W) or (H, W, C), in RGB order and the file's own depth.
 
     Args:
         orient: Turn the image upright, as its EXIF data says.
@@ -75,7 +97,7 @@ def read(
 
 
 def read_metadata(path_or_bytes: PathOrBytes) -> Metadata:
-    """Describe a PNG or JPEG without decoding its pixels."""
+    """Describe a PNG, JPEG or PFM without decoding its pixels."""
     return Metadata(**decode_file(path_or_bytes, _native.read_metadata))
 
 
@@ -88,9 +110,10 @@ def write(
     background: float | Sequence[float] | None = None,
     layout: Layout | None = None,
 ) -> None:
-    """Store a host image as PNG or JPEG, by the extension. A file is replaced whole or not at all.
+    """Store a host image as PNG, JPEG or PFM, by the extension.
 
-    A type that the format cannot hold is scaled to one that it can, with floats in 0..1.
+    A file is replaced whole or not at all. A type that the format cannot hold is scaled to one that
+    it can, with floats in 0..1.
 
     Args:
         quality: 1 to 100, for JPEG.
@@ -100,18 +123,9 @@ def write(
             alpha and the format does not.
         layout: "chw" if the channels come first.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path is a {type(path).__name__}; give the path first, then the image")
-    name = os.fsdecode(path)
-    if "\0" in name:
-        raise ValueError(f"path={name!r} has a null character; leave it out")
+    name = file_name(path)
     if metadata is not None and not isinstance(metadata, Metadata):
         raise TypeError(f"metadata is a {type(metadata).__name__}; give read_metadata's result")
-    array = library_of("image", image).describe("image", image, None)
-    if array.gpu is not None:
-        raise ValueError(f"image is on GPU {array.gpu}; copy it to the host to write it")
-    axes = axes_of("image", array.shape, layout)
-    if "n" in axes:
-        raise ValueError(f"image is a batch, of the shape {array.shape}; write one at a time")
+    pixels = HostImage("image", image, layout)
     profile, exif = (metadata.icc_profile, metadata.exif) if metadata else (None, None)
-    _native.write(name, array.images(axes), profile or b"", exif or b"", (quality, background))
+    _native.write(name, pixels.images, profile or b"", exif or b"", (quality, background))

@@ -14,6 +14,11 @@ class Arena {
  public:
   void reset() { used_ = 0; }
 
+  /// The bytes that the next take() has without allocating.
+  [[nodiscard]] std::size_t next_bytes() const {
+    return used_ < buffers_.size() ? buffers_[used_].bytes : 0;
+  }
+
   /// `count` elements, aligned to a cache line. They are zero, or what an earlier task left.
   template <class T>
   T* take(std::ptrdiff_t count) {

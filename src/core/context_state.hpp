@@ -33,6 +33,9 @@ class ContextState {
   [[nodiscard]] bool on_gpu() const { return device_.is_cuda(); }
   [[nodiscard]] gpu::Queue& queue() const { return *queue_; }
   [[nodiscard]] PlanCache& plans() { return plans_; }
+  [[nodiscard]] int threads() const { return pool_.threads(); }
+  /// What a Workspace on the host lies in.
+  [[nodiscard]] Arena& workspace_arena() { return workspace_arena_; }
 
   /// The device that holds `view`'s pixels.
   [[nodiscard]] Device locate(const ImageView& view) const;
@@ -67,6 +70,7 @@ class ContextState {
   Device device_;
   ThreadPool pool_;
   std::vector<Arena> arenas_;
+  Arena workspace_arena_;
   std::unique_ptr<gpu::Queue> queue_;
   PlanCache plans_;  // after queue_, to which plans return their tables
 };

@@ -11,6 +11,7 @@
 #include "subtexel/resize.hpp"
 #include "subtexel/sample.hpp"
 #include "subtexel/sobel.hpp"
+#include "subtexel/stereo.hpp"
 
 namespace subtexel {
 namespace {
@@ -35,6 +36,10 @@ constexpr auto names(Border) {
 constexpr auto names(Gradient) { return list("x", "y", "magnitude"); }
 constexpr auto names(Precision) { return list("full", "texture"); }
 constexpr auto names(Fetch) { return list("auto", "texture", "global"); }
+constexpr auto names(CameraModel) { return list("pinhole", "fisheye"); }
+constexpr auto names(stereo::Method) { return list("sgm", "bm"); }
+constexpr auto names(stereo::Quality) { return list("fast", "balanced", "best"); }
+constexpr auto names(stereo::Cost) { return list("ad", "sd", "census"); }
 constexpr auto names(Filter) {
   return list("nearest", "area", "box", "linear", "hamming", "cubic", "mitchell", "lanczos");
 }
@@ -77,5 +82,9 @@ SUBTEXEL_NAMED(Alpha);
 SUBTEXEL_NAMED(Match);
 SUBTEXEL_NAMED(Color);
 SUBTEXEL_NAMED(LutFilter);
+SUBTEXEL_NAMED(CameraModel);
+SUBTEXEL_NAMED(stereo::Method);
+SUBTEXEL_NAMED(stereo::Quality);
+SUBTEXEL_NAMED(stereo::Cost);
 
 }  // namespace subtexel

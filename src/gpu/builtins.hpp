@@ -55,6 +55,9 @@ SUBTEXEL_BUILTIN std::uint32_t from_next_lane(std::uint32_t word);
 /// Over the warp's 32 lanes, which all call these.
 SUBTEXEL_BUILTIN int warp_min(int value);
 SUBTEXEL_BUILTIN int warp_max(int value);
+SUBTEXEL_BUILTIN std::uint32_t warp_sum(std::uint32_t value);
+/// Bit n is lane n's.
+SUBTEXEL_BUILTIN std::uint32_t warp_votes(bool vote);
 
 /// The word of lane `lane`. All 32 lanes call it.
 SUBTEXEL_BUILTIN std::uint32_t from_lane(std::uint32_t word, int lane);
@@ -62,6 +65,21 @@ SUBTEXEL_BUILTIN std::uint32_t from_lane(std::uint32_t word, int lane);
 /// The lesser and the greater of each unsigned 16-bit half.
 SUBTEXEL_BUILTIN std::uint32_t min_halves(std::uint32_t a, std::uint32_t b);
 SUBTEXEL_BUILTIN std::uint32_t max_halves(std::uint32_t a, std::uint32_t b);
+
+/// min_halves(a + b, c), for sums that stay within their halves.
+SUBTEXEL_BUILTIN std::uint32_t min_of_sum_halves(std::uint32_t a, std::uint32_t b, std::uint32_t c);
+
+/// |a - b| for each unsigned byte.
+SUBTEXEL_BUILTIN std::uint32_t byte_distances(std::uint32_t a, std::uint32_t b);
+
+/// The clear bits above the highest set one, and below the lowest; 32 for 0.
+SUBTEXEL_BUILTIN int leading_zeros(std::uint32_t word);
+SUBTEXEL_BUILTIN int trailing_zeros(std::uint32_t word);
+
+/// On global memory. They return what the word held.
+SUBTEXEL_BUILTIN std::uint32_t atomic_min(std::uint32_t* word, std::uint32_t value);
+SUBTEXEL_BUILTIN std::uint32_t atomic_max(std::uint32_t* word, std::uint32_t value);
+SUBTEXEL_BUILTIN std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t value);
 
 /// from_float() in one instruction.
 SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value);

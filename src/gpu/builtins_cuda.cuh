@@ -59,6 +59,17 @@ SUBTEXEL_BUILTIN int warp_max(int value) {
 #endif
 }
 
+SUBTEXEL_BUILTIN std::uint32_t warp_sum(std::uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+  return __reduce_add_sync(~0U, value);
+#else
+  for (int bit = 1; bit < kWarpSize; bit *= 2) value += __shfl_xor_sync(~0U, value, bit);
+  return value;
+#endif
+}
+
+SUBTEXEL_BUILTIN std::uint32_t warp_votes(bool vote) { return __ballot_sync(~0U, vote); }
+
 SUBTEXEL_BUILTIN std::uint32_t from_lane(std::uint32_t word, int lane) {
   return __shfl_sync(~0U, word, lane);
 }
@@ -69,6 +80,37 @@ SUBTEXEL_BUILTIN std::uint32_t min_halves(std::uint32_t a, std::uint32_t b) {
 
 SUBTEXEL_BUILTIN std::uint32_t max_halves(std::uint32_t a, std::uint32_t b) {
   return __vmaxu2(a, b);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t min_of_sum_halves(std::uint32_t a, std::uint32_t b,
+                                                 std::uint32_t c) {
+#if __CUDA_ARCH__ >= 900
+  return __viaddmin_u16x2(a, b, c);
+#else
+  return __vminu2(a + b, c);
+#endif
+}
+
+SUBTEXEL_BUILTIN std::uint32_t byte_distances(std::uint32_t a, std::uint32_t b) {
+  return __vabsdiffu4(a, b);
+}
+
+SUBTEXEL_BUILTIN int leading_zeros(std::uint32_t word) { return __clz(static_cast<int>(word)); }
+SUBTEXEL_BUILTIN int trailing_zeros(std::uint32_t word) { return leading_zeros(__brev(word)); }
+
+SUBTEXEL_BUILTIN std::uint32_t atomic_min(std::uint32_t* word, std::uint32_t value) {
+  __builtin_assume(__isGlobal(word));
+  return atomicMin(word, value);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t atomic_max(std::uint32_t* word, std::uint32_t value) {
+  __builtin_assume(__isGlobal(word));
+  return atomicMax(word, value);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t value) {
+  __builtin_assume(__isGlobal(word));
+  return atomicAdd(word, value);
 }
 
 SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value) {

@@ -107,6 +107,16 @@ class CudaQueue final : public Queue {
     cudaFreeAsync(memory, stream_);
   }
 
+  void keep_scratch(std::size_t bytes) override {
+    // Enough for the plan cache and one staged 8K frame.
+    constexpr std::uint64_t kAlwaysKept = std::uint64_t{256} << 20;
+    std::uint64_t kept = kAlwaysKept + bytes;
+    if (kept <= kept_bytes_) return;
+    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept),
+          "configure a memory pool");
+    kept_bytes_ = kept;
+  }
+
   // A copy from pageable memory may wait for its stream, so tables travel on a private one.
   const void* upload_table(std::span<const std::byte> bytes) override {
     const CurrentDevice current = enter();
@@ -227,10 +237,7 @@ class CudaQueue final : public Queue {
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, device_};
     check(cudaMemPoolCreate(&pool_, &properties), "create a memory pool");
-    // Enough for the plan cache and one staged 8K frame to be reused without asking the driver.
-    std::uint64_t kept_bytes = std::uint64_t{256} << 20;
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
-          "configure a memory pool");
+    keep_scratch(0);
     // Reusing memory whose release is still queued would make an upload wait for the caller's work.
     int allowed = 0;
     check(cudaMemPoolSetAttribute(pool_, cudaMemPoolReuseAllowInternalDependencies, &allowed),
@@ -242,6 +249,7 @@ class CudaQueue final : public Queue {
   unsigned generation_ = detail::process_generation();
   Limits limits_;
   cudaMemPool_t pool_ = nullptr;
+  std::uint64_t kept_bytes_ = 0;
   cudaStream_t upload_stream_ = nullptr;
   cudaStream_t release_stream_ = nullptr;
   std::vector<Mark> marks_;

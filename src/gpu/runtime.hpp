@@ -79,6 +79,8 @@ class Queue {
   /// Memory for the stream's own use, allocated and released in its order.
   virtual void* allocate_scratch(std::size_t bytes) = 0;
   virtual void release_scratch(void* memory) noexcept = 0;
+  /// After an allocation: once it is released, the queue keeps that much for reuse.
+  virtual void keep_scratch(std::size_t bytes) = 0;
 
   /// Read-only data that any stream may use from now on. Does not wait for the stream.
   virtual const void* upload_table(std::span<const std::byte> bytes) = 0;

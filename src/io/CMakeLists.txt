@@ -1,12 +1,16 @@
 subtexel_require(JPEG)
 subtexel_require(PNG)
 subtexel_require(PkgConfig)
+subtexel_require(pugixml CONFIG)
 subtexel_require_module(exif libexif)
 subtexel_require_module(lcms lcms2)
+subtexel_require_module(yaml yaml-cpp)
 
 add_library(subtexel_io STATIC
-  cube.cpp exif.cpp file.cpp flatten.cpp formats.cpp jpeg.cpp png.cpp profile.cpp read.cpp
-  write.cpp)
+  calibration.cpp calibration_fields.cpp cube.cpp exif.cpp file.cpp flatten.cpp formats.cpp jpeg.cpp
+  pfm.cpp ply.cpp png.cpp profile.cpp read.cpp write.cpp)
 add_library(subtexel::io ALIAS subtexel_io)
 target_link_libraries(subtexel_io
-  PUBLIC subtexel PRIVATE subtexel_internal JPEG::JPEG PNG::PNG PkgConfig::exif PkgConfig::lcms)
+  PUBLIC subtexel
+  PRIVATE subtexel_internal JPEG::JPEG PNG::PNG PkgConfig::exif PkgConfig::lcms PkgConfig::yaml
+          pugixml::pugixml)

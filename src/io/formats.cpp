@@ -12,7 +12,7 @@ namespace subtexel {
 namespace io {
 namespace {
 
-constexpr std::array kFormats{&kJpeg, &kPng};
+constexpr std::array kFormats{&kJpeg, &kPng, &kPfm};
 
 const FileFormat* find_by_extension(const std::filesystem::path& path) {
   const std::string extension = path.extension();
@@ -30,7 +30,9 @@ const FileFormat& format_with_content(ByteSpan file) {
   if (file.empty()) detail::fail(ErrorCode::file, "the file is empty");
   std::vector<std::string_view> names;
   for (const FileFormat* format : kFormats) {
-    if (starts_with(file, format->signature)) return *format;
+    for (const std::string_view signature : format->signatures) {
+      if (starts_with(file, signature)) return *format;
+    }
     names.push_back(format->name);
   }
   detail::fail(ErrorCode::file, "its format is unknown; save it as one of {}",

@@ -24,7 +24,7 @@ struct Picture {
 
 struct FileFormat {
   std::string_view name;
-  std::string_view signature;
+  std::span<const std::string_view> signatures;
   std::span<const std::string_view> extensions;
   Type deepest;
   bool has_alpha;
@@ -34,6 +34,7 @@ struct FileFormat {
 };
 
 extern const FileFormat kJpeg;
+extern const FileFormat kPfm;
 extern const FileFormat kPng;
 
 /// Each throws Error if no format suits.

@@ -215,10 +215,12 @@ Bytes encode(const Picture& picture) { return Writer().write(picture); }
 
 constexpr std::string_view kExtensions[] = {".jpg", ".jpeg", ".jpe", ".jfif"};
 
+constexpr std::array<std::string_view, 1> kSignatures{"\xFF\xD8\xFF"};
+
 }  // namespace
 
 const FileFormat kJpeg{.name = "jpeg",
-                       .signature = "\xFF\xD8\xFF",
+                       .signatures = kSignatures,
                        .extensions = kExtensions,
                        .deepest = Type::uint8,
                        .has_alpha = false,

@@ -146,10 +146,12 @@ Bytes encode(const Picture& picture) { return Writer().write(picture); }
 
 constexpr std::string_view kExtensions[] = {".png"};
 
+constexpr std::array<std::string_view, 1> kSignatures{"\x89PNG"};
+
 }  // namespace
 
 const FileFormat kPng{.name = "png",
-                      .signature = "\x89PNG",
+                      .signatures = kSignatures,
                       .extensions = kExtensions,
                       .deepest = Type::uint16,
                       .has_alpha = true,

@@ -42,7 +42,8 @@ io::Bytes encode(const io::FileFormat& format, const ImageView& image,
   if (image.channels() % 2 == 0 && !format.has_alpha) {
     return encode(format, flattened(image, options.background.value()), options);
   }
-  const Type type = image.type() == Type::uint8 ? Type::uint8 : format.deepest;
+  const Type type =
+      image.type() == Type::uint8 && format.deepest != Type::float32 ? Type::uint8 : format.deepest;
   if (type != image.type() || !detail::batch_of(image).packed_rows()) {
     return encode(format, packed_as(type, image), options);
   }

@@ -2,11 +2,14 @@
 #include "gpu/builtins.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
 
 #include <fmt/core.h>
 
 #include "emulator/allocations.hpp"
 #include "emulator/block.hpp"
+#include "gpu/memory.hpp"
 #include "pixel/element.hpp"
 
 namespace subtexel::gpu {
@@ -120,6 +123,18 @@ int warp_min(int value) {
 
 int warp_max(int value) { return ~warp_min(~value); }
 
+std::uint32_t warp_sum(std::uint32_t value) {
+  const auto reduce = [](WarpOperands warp) {
+    std::uint32_t sum = 0;
+    for (int lane = 0; lane < kWarpSize; ++lane) sum += operands_of<std::uint32_t>(warp, lane);
+    for (int lane = 0; lane < kWarpSize; ++lane) operands_of<std::uint32_t>(warp, lane) = sum;
+  };
+  emulator::meet_warp(reduce, &value);
+  return value;
+}
+
+std::uint32_t warp_votes(bool vote) { return warp_sum(vote ? 1U << lane_index() : 0); }
+
 std::uint32_t from_lane(std::uint32_t word, int lane) {
   struct Exchange {
     std::uint32_t given;
@@ -141,6 +156,34 @@ std::uint32_t min_halves(std::uint32_t a, std::uint32_t b) {
 }
 
 std::uint32_t max_halves(std::uint32_t a, std::uint32_t b) { return ~min_halves(~a, ~b); }
+
+std::uint32_t min_of_sum_halves(std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+  if (std::max((a >> 16) + (b >> 16), (a & 0xFFFF) + (b & 0xFFFF)) > 0xFFFF)
+    throw Fault("a sum leaves its half");
+  return min_halves(a + b, c);
+}
+
+std::uint32_t byte_distances(std::uint32_t a, std::uint32_t b) {
+  std::uint32_t distances = 0;
+  for (std::uint32_t byte = 0xFF; byte != 0; byte <<= 8)
+    distances |= std::max(a & byte, b & byte) - std::min(a & byte, b & byte);
+  return distances;
+}
+
+int leading_zeros(std::uint32_t word) { return std::countl_zero(word); }
+int trailing_zeros(std::uint32_t word) { return std::countr_zero(word); }
+
+std::uint32_t atomic_min(std::uint32_t* word, std::uint32_t value) {
+  return std::exchange(*word, std::min(load<std::uint32_t>(word), value));
+}
+
+std::uint32_t atomic_max(std::uint32_t* word, std::uint32_t value) {
+  return std::exchange(*word, std::max(load<std::uint32_t>(word), value));
+}
+
+std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t value) {
+  return std::exchange(*word, load<std::uint32_t>(word) + value);
+}
 
 std::uint8_t round_to_byte(float value) { return detail::from_float<std::uint8_t>(value); }
 

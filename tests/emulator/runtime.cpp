@@ -35,6 +35,7 @@ class EmulatedQueue final : public Queue {
 
   void* allocate_scratch(std::size_t bytes) override { return emulator::allocate(bytes); }
   void release_scratch(void* memory) noexcept override { emulator::release(memory); }
+  void keep_scratch(std::size_t /*bytes*/) override {}
 
   const void* upload_table(std::span<const std::byte> bytes) override {
     return std::memcpy(emulator::allocate(bytes.size()), bytes.data(), bytes.size());

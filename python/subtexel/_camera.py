@@ -1,0 +1,159 @@
+"""Lenses."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from subtexel import _native
+from subtexel._call import Call
+from subtexel._files import file_name
+from subtexel._points import Border, Fetch, Filter, Precision, host_floats
+from subtexel._types import Layout
+
+
+def flat_floats(name: str, values: ArrayLike, *shapes: tuple[int, ...]) -> list[float]:
+    """The values of an array that has one of `shapes`, apart from axes of length 1."""
+    array = host_floats(name, values)
+    if array.squeeze().shape not in shapes:
+        raise ValueError(
+            f"{name} has the shape {array.shape}; give {' or '.join(map(str, shapes))}"
+        )
+    return [float(value) for value in array.flat]
+
+
+def _projection(values: ArrayLike) -> list[float]:
+    flat = flat_floats("P", values, (3, 4), (3, 3))
+    return flat if len(flat) == 12 else [*flat[:3], 0, *flat[3:6], 0, *flat[6:], 0]
+
+
+def _rows(values: list[float] | None) -> NDArray[np.float64] | None:
+    return None if values is None else np.reshape(values, (3, -1))
+
+
+class Camera:
+    """A calibrated camera, as OpenCV models it. It cannot be changed.
+
+    Args:
+        K: (3, 3): fx, skew, cx; 0, fy, cy; 0, 0, 1.
+        D: For "pinhole", up to 14 of k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau_x, tau_y.
+            For "fisheye", up to 4 of k1, k2, k3, k4. None is no distortion.
+        R: (3, 3). Turns the camera's rays into the undistorted view's.
+        P: (3, 3) or (3, 4). The undistorted view's projection; by default K.
+        width, height: Of the calibrated images. Images of another size are refused.
+    """
+
+    __slots__ = ("_camera",)
+
+    def __init__(
+        self,
+        K: ArrayLike,
+        D: ArrayLike | None = None,
+        *,
+        R: ArrayLike | None = None,
+        P: ArrayLike | None = None,
+        model: Literal["pinhole", "fisheye"] = "pinhole",
+        width: int | None = None,
+        height: int | None = None,
+    ) -> None:
+        self._camera = _native.Camera(
+            flat_floats("K", K, (3, 3)),
+            [] if D is None else host_floats("D", D).ravel().tolist(),
+            None if R is None else flat_floats("R", R, (3, 3)),
+            None if P is None else _projection(P),
+            (model, width, height),
+        )
+
+    @property
+    def K(self) -> NDArray[np.float64]:
+        return np.reshape(self._camera.fields[0], (3, 3))
+
+    @property
+    def D(self) -> NDArray[np.float64]:
+        return np.array(self._camera.fields[1])
+
+    @property
+    def R(self) -> NDArray[np.float64] | None:
+        return _rows(self._camera.fields[2])
+
+    @property
+    def P(self) -> NDArray[np.float64] | None:
+        return _rows(self._camera.fields[3])
+
+    @property
+    def model(self) -> str:
+        return self._camera.fields[4]
+
+    @property
+    def width(self) -> int | None:
+        return self._camera.fields[5]
+
+    @property
+    def height(self) -> int | None:
+        return self._camera.fields[6]
+
+    def map(self, *, width: int | None = None, height: int | None = None) -> NDArray[np.float32]:
+        """The (H, W, 2) points for `remap` that undistort; NaN where the model folds back."""
+        return self._camera.map(
+            (self.width if width is None else width, self.height if height is None else height)
+        )
+
+    def undistort(
+        self,
+        image: Any,
+        *,
+        filter: Filter = "linear",
+        border: Border = "constant",
+        fill: float | Sequence[float] = 0,
+        antialias: bool = False,
+        alpha: Literal["none", "straight"] = "none",
+        precision: Precision = "full",
+        fetch: Fetch = "auto",
+        layout: Layout | None = None,
+        out: Any = None,
+        stream: Any = None,
+    ) -> Any:
+        """An image or a batch as R and P see it, in its own size or that of `out`.
+
+        The first call on each device makes a map, which the camera keeps. The options are those
+        of `warp`.
+        """
+        call = Call(image, layout, out, stream)
+        options = (False, filter, border, fill, antialias, alpha, precision, fetch)
+        target = call.target(size=call.size_of_out())
+        self._camera.undistort(call.context, call.source, target, options)
+        return call.finish()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, self._camera.fields
+
+    def __repr__(self) -> str:
+        size = "" if self.width is None else f", {self.width}x{self.height}"
+        return f"<Camera: {self.model}, f={self.K[0, 0]:g}{size}>"
+
+
+def camera_around(native: _native.Camera) -> Camera:
+    camera = Camera.__new__(Camera)
+    camera._camera = native
+    return camera
+
+
+def _restored(k: Any, d: Any, r: Any, p: Any, *rest: object) -> Camera:
+    return camera_around(_native.Camera(k, d, r, p, rest))
+
+
+def read_camera(path: str | os.PathLike[str]) -> Camera:
+    """Read a calibration from OpenCV (YAML, XML), ROS, Middlebury or KITTI.
+
+    Of a pair, this gives the left camera.
+    """
+    return camera_around(_native.read_camera(existing_file(path)))
+
+
+def existing_file(path: str | os.PathLike[str]) -> str:
+    """Its name, or FileNotFoundError."""
+    name = file_name(path)
+    os.stat(name)
+    return name

@@ -1,0 +1,6 @@
+"""From two camera images to disparities, depths and points."""
+
+from subtexel._match import cost_volume, match
+from subtexel._rig import Rig, read_calibration, write_cloud
+
+__all__ = ["Rig", "cost_volume", "match", "read_calibration", "write_cloud"]

@@ -1,0 +1,70 @@
+// Portable float maps: a text header, and then float32 rows from the bottom up. The sign of the
+// header's scale gives the byte order, and its size is ignored.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
+#include <sstream>
+
+#include "core/fail.hpp"
+#include "io/formats.hpp"
+
+namespace subtexel::io {
+namespace {
+
+using detail::fail;
+
+static_assert(std::endian::native == std::endian::little);
+
+std::size_t row_bytes(Shape shape) {
+  return sizeof(float) * unsigned(shape.width * shape.channels);
+}
+
+void decode(ByteSpan file, const Destination& destination) {
+  constexpr std::size_t kLongestHeader = 256;
+  std::istringstream header(std::string(reinterpret_cast<const char*>(file.data()),
+                                        std::min(file.size(), kLongestHeader)));
+  header.imbue(std::locale::classic());
+  std::string kind;
+  Shape shape;
+  double scale = 0;
+  header >> kind >> shape.width >> shape.height >> scale;
+  if (header.get() == '\r' && header.peek() == '\n') header.get();
+  if (!header || scale == 0 || std::min(shape.width, shape.height) < 1 ||
+      std::max(shape.width, shape.height) > kMaxSide)
+    fail(ErrorCode::file, "the PFM header is damaged; it needs a width, a height and a scale");
+  shape.channels = kind == "PF" ? 3 : 1;
+  file = file.subspan(static_cast<std::size_t>(header.tellg()));
+  const std::optional<ImageView> pixels = destination({.shape = shape, .type = Type::float32});
+  if (!pixels) return;
+  const std::size_t bytes = row_bytes(shape);
+  if (file.size() / bytes < unsigned(shape.height)) fail(ErrorCode::file, "the file is cut short");
+  for (int y = shape.height - 1; y >= 0; --y, file = file.subspan(bytes)) {
+    unsigned char* row = row_of(*pixels, y);
+    std::memcpy(row, file.data(), bytes);
+    for (std::size_t i = 0; scale > 0 && i < bytes; i += sizeof(float))
+      std::reverse(row + i, row + i + sizeof(float));
+  }
+}
+
+Bytes encode(const Picture& picture) {
+  const Shape shape = picture.pixels.shape();
+  const std::string header =
+      fmt::format("P{}\n{} {}\n-1.0\n", shape.channels == 3 ? 'F' : 'f', shape.width, shape.height);
+  Bytes file = bytes_from(header.data(), header.size());
+  for (int y = shape.height - 1; y >= 0; --y) {
+    const auto* row = reinterpret_cast<const std::byte*>(row_of(picture.pixels, y));
+    file.insert(file.end(), row, row + row_bytes(shape));
+  }
+  return file;
+}
+
+constexpr std::array<std::string_view, 2> kSignatures{"Pf", "PF"};
+constexpr std::array<std::string_view, 1> kExtensions{".pfm"};
+
+}  // namespace
+
+const FileFormat kPfm{"pfm", kSignatures, kExtensions, Type::float32,
+                      false, kMaxSide,    decode,      encode};
+
+}  // namespace subtexel::io

@@ -1,0 +1,88 @@
+// The public cost_volume().
+#include <vector>
+
+#include "core/checks.hpp"
+#include "core/fail.hpp"
+#include "stereo/checks.hpp"
+#include "stereo/costs.hpp"
+#include "stereo/workspace.hpp"
+#include "subtexel/correlate.hpp"
+
+namespace subtexel::stereo {
+
+using namespace detail;
+using namespace detail::matching;
+
+namespace {
+
+// Costs that are summed over a window pass through a slab of about this size, which caches hold.
+constexpr std::int64_t kSlabBytes = 16 << 20;
+
+struct Slab {
+  int disparities;
+  float* costs;
+};
+
+std::int64_t place_planes(CostJob& job, Slab& slab, Layout layout) {
+  const Rect channels{0, 0, job.left.width, job.left.height * job.left.channels};
+  job.left_words = layout.plane<std::uint32_t>(channels);
+  job.right_words = layout.plane<std::uint32_t>(channels);
+  slab.costs =
+      layout.array<float>(std::int64_t{job.left.width} * job.left.height * slab.disparities);
+  return layout.bytes();
+}
+
+ImageView channels_of(const ImageView& view, int first, int count) {
+  return ImageView::strided(static_cast<std::byte*>(view.data()) + first * view.strides().channel,
+                            view.type(), {view.width(), view.height(), count}, view.strides());
+}
+
+}  // namespace
+
+void cost_volume(Context& context, const ImageView& left, const ImageView& right,
+                 const ImageView& volume, const CostVolumeOptions& options) {
+  constexpr std::string_view kName = "cost_volume";
+  ContextState& state = ContextState::of(context);
+  check_known(options.cost);
+  check_between(kName, "min_disparity", options.min_disparity, -kMaxSide, kMaxSide);
+  check_odd_window(kName, options.window, kMaxWindowSide);
+  check_pair(kName, state, left, right);
+  if (std::int64_t{left.height()} * left.channels() > INT32_MAX)
+    reject("cost_volume: the images are {}, which is 2^31 rows or more in all; give fewer",
+           describe(left.shape()));
+  const int count = volume.channels();
+  check_float_output(kName, state, volume, {left.width(), left.height(), count});
+  check_apart(kName, std::array{left, right}, {&volume, 1});
+
+  CostJob job{batch_of(left),
+              batch_of(right),
+              batch_of(volume),
+              options.min_disparity,
+              options.cost,
+              {},
+              {}};
+  const std::int64_t slice_bytes = std::int64_t{4} * left.width() * left.height();
+  Slab slab{};
+  if (options.window > 1)
+    slab.disparities =
+        static_cast<int>(std::clamp<std::int64_t>(kSlabBytes / slice_bytes, 1, count));
+  const Workspace workspace(state, kName, place_planes(job, slab, Layout()));
+  place_planes(job, slab, workspace.layout());
+  (state.on_gpu() ? on_gpu::find_words : on_cpu::find_words)(state, job);
+  const auto write_costs = state.on_gpu() ? on_gpu::write_costs : on_cpu::write_costs;
+  if (options.window == 1) return write_costs(state, job);
+
+  const std::vector<float> ones(static_cast<std::size_t>(options.window), 1);
+  for (int first = 0; first < count; first += slab.disparities) {
+    const ImageView sums =
+        channels_of(volume, first, std::min(slab.disparities, count - first)).on(state.device());
+    const ImageView costs =
+        ImageView::planar(slab.costs, Type::float32, sums.shape()).on(state.device());
+    job.volume = batch_of(costs);
+    job.first_disparity = options.min_disparity + first;
+    write_costs(state, job);
+    correlate_separable(context, costs, ones, ones, sums, {.border = Border::replicate});
+  }
+}
+
+}  // namespace subtexel::stereo
