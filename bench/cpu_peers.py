@@ -124,12 +124,13 @@ def opencv_filter(row: Row, source: NDArray[Any], target: NDArray[Any], threads:
 def opencv_matcher(disparities: int, *, blocks: bool, channels: int = 1) -> Any:
     import cv2
 
+    matcher: Any
     if blocks:
-        matcher = cv2.StereoBM_create(disparities, 9)
+        matcher = cv2.StereoBM.create(disparities, 9)
         matcher.setTextureThreshold(0)
     else:
         area = 3 * 3 * channels
-        matcher = cv2.StereoSGBM_create(0, disparities, 3, 8 * area, 32 * area, preFilterCap=15)
+        matcher = cv2.StereoSGBM.create(0, disparities, 3, 8 * area, 32 * area, preFilterCap=15)
         matcher.setMode(cv2.STEREO_SGBM_MODE_SGBM_3WAY)
     matcher.setUniquenessRatio(10)
     matcher.setDisp12MaxDiff(1)

@@ -15,8 +15,8 @@ add_library(subtexel_host OBJECT
   simd/current_target.cpp simd/target.cpp
   pointwise/convert.cpp pointwise/cpu_convert.cpp pointwise/engine.cpp pointwise/transfer.cpp
   lut/apply.cpp lut/cpu_kernels.cpp lut/lut.cpp lut/plan.cpp
-  separable/engine.cpp separable/exact_weights.cpp separable/filters.cpp separable/geometry.cpp
-  separable/resize.cpp separable/weights.cpp
+  separable/engine.cpp separable/exact_weights.cpp separable/filters.cpp separable/gaussian.cpp
+  separable/geometry.cpp separable/resize.cpp separable/weights.cpp
   separable/cpu/fixed.cpp separable/cpu/float.cpp separable/cpu/nearest.cpp
   separable/cpu/opencv_linear.cpp separable/cpu/pair_weights.cpp
   separable/gpu/float_plan.cpp separable/gpu/tensor_plan.cpp

@@ -10,7 +10,7 @@
 namespace subtexel::detail {
 
 /// Everything that a plan depends on. The first entry is a PlanKind.
-using PlanKey = std::array<std::int64_t, 24>;
+using PlanKey = std::array<std::int64_t, 30>;
 
 enum class PlanKind {
   cpu_resize,

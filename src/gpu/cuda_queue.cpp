@@ -75,7 +75,7 @@ class CudaQueue final : public Queue {
     config.dynamicSmemBytes = static_cast<std::size_t>(shape.shared_bytes);
     config.stream = stream_;
     config.attrs = &early;
-    config.numAttrs = prepared(kernel).awaits_predecessor ? 1 : 0;
+    config.numAttrs = prepared(kernel).awaits_predecessor && !shape.spread_evenly ? 1 : 0;
     void* argument = const_cast<void*>(params);
     check(cudaLaunchKernelExC(&config, kernel, &argument), "launch a kernel");
   }

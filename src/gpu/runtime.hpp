@@ -34,6 +34,9 @@ struct LaunchShape {
   std::int64_t blocks = 0;
   int threads = 0;
   int shared_bytes = 0;
+  /// For few, long blocks. An early start would crowd them onto the multiprocessors that the kernel
+  /// before leaves first.
+  bool spread_evenly = false;
 };
 
 /// Equal rows to copy between the host and the GPU.

@@ -15,11 +15,12 @@ PlanKey key_of(PlanKind kind, const Recipe& recipe, const Layout& layout) {
     ((key.at(used++) = static_cast<std::int64_t>(values)), ...);
   };
   add(kind, recipe.method, recipe.filter, recipe.match, recipe.antialias, recipe.premultiply,
-      recipe.unpremultiply, recipe.linear_light);
+      recipe.unpremultiply, recipe.linear_light, recipe.border);
   add(layout.type, layout.channels, layout.packed_rows, layout.items);
   for (const Axis& axis : {recipe.x, recipe.y}) {
     add(axis.source_size, std::bit_cast<std::int64_t>(axis.begin),
-        std::bit_cast<std::int64_t>(axis.end), axis.scaled_size, axis.offset, axis.size);
+        std::bit_cast<std::int64_t>(axis.end), axis.scaled_size, axis.offset, axis.size,
+        axis.blur_taps, std::bit_cast<std::int64_t>(axis.sigma));
   }
   return key;
 }
@@ -75,7 +76,8 @@ void resize_on_gpu(ContextState& state, const Recipe& recipe, const Batch& sourc
   Plan* cached = state.plans().find(key);
   if (cached == nullptr && capturing) {
     fail(ErrorCode::device,
-         "resize: {}x{} to {}x{} is new to this context, and cannot be planned while a CUDA graph "
+         "this work from {}x{} to {}x{} is new to this context, and cannot be planned while a CUDA "
+         "graph "
          "is being captured; make the same call once before the capture",
          source.width, source.height, target.width, target.height);
   }

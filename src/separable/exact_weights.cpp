@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "separable/filters.hpp"
+#include "subtexel/detail/taps.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -37,6 +38,19 @@ Weights<double> copy_weights(const Axis& axis) {
   return tabulate(axis, 1, [&](int index, double* weights) {
     weights[0] = 1;
     return Window{static_cast<int>(axis.begin) + index, 1};
+  });
+}
+
+// A tap outside the image adds to the pixel that the border puts there.
+Weights<double> blur_weights(const Axis& axis, Border border) {
+  const std::vector<double> bell = gaussian_weights(axis.sigma, axis.blur_taps);
+  const int reach = axis.blur_taps / 2;
+  return tabulate(axis, axis.blur_taps, [&](int index, double* weights) {
+    const Window window = window_in(axis, index - reach, index + reach + 1);
+    int pixel = index - reach;
+    for (const double weight : bell)
+      weights[bordered(pixel++, axis.source_size, border) - window.first] += weight;
+    return window;
   });
 }
 
@@ -112,6 +126,7 @@ OpencvPosition opencv_position(const Recipe& recipe, const Axis& axis, int scale
 
 Weights<double> exact_weights(const Recipe& recipe, const Axis& axis) {
   if (axis.is_copy()) return copy_weights(axis);
+  if (axis.blur_taps > 0) return blur_weights(axis, recipe.border);
   if (recipe.match == Match::opencv && !opencv_averages(recipe)) {
     return interpolation_weights(axis, opencv_shape_of(recipe.filter), [&](int index) {
       const auto [pixel, fraction] = opencv_position(recipe, axis, index);

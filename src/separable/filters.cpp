@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 namespace subtexel::detail {
 namespace {
@@ -63,6 +64,15 @@ FilterShape opencv_shape_of(Filter filter) {
     case Filter::lanczos: return {lanczos<4>, 4};
     default: return {triangle, 1};
   }
+}
+
+std::vector<double> gaussian_weights(double sigma, int taps) {
+  std::vector<double> weights;
+  for (int distance = -taps / 2; distance <= taps / 2; ++distance)
+    weights.push_back(std::exp(-0.5 * (distance / sigma) * (distance / sigma)));
+  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
+  for (double& weight : weights) weight /= sum;
+  return weights;
 }
 
 }  // namespace subtexel::detail

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "subtexel/border.hpp"
 #include "subtexel/resize.hpp"
 
 namespace subtexel::detail {
@@ -16,13 +17,16 @@ struct Axis {
   int scaled_size = 0;
   int offset = 0;
   int size = 0;
+  /// With any taps, an unchanged axis has this Gaussian in place of the recipe's filter.
+  int blur_taps = 0;
+  double sigma = 0;
 
   static Axis unchanged(int size) { return {size, 0, static_cast<double>(size), size, 0, size}; }
 
   [[nodiscard]] double ratio() const { return (end - begin) / scaled_size; }
   /// Whether each output pixel is one source pixel.
   [[nodiscard]] bool is_copy() const {
-    return end - begin == scaled_size && begin == static_cast<int>(begin);
+    return blur_taps <= 1 && end - begin == scaled_size && begin == static_cast<int>(begin);
   }
 };
 
@@ -44,6 +48,7 @@ struct Recipe {
   bool linear_light = false;
   Axis x;
   Axis y;
+  Border border = Border::replicate;  ///< of a Gaussian; neither constant nor wrap
 };
 
 }  // namespace subtexel::detail

@@ -11,6 +11,8 @@ namespace {
 constexpr int kPillowPrecision = 22;
 // The most bits at which a weight of one fits int16, which halves the multiplications.
 constexpr int kShortPrecision = 14;
+// A blur has a weight of one only alone, where the next lower value gives the same bytes.
+constexpr int kBlurPrecision = 15;
 
 // `round_row(exact, count, rounded)` converts one output's weights. Zeros at the ends of a window
 // are then dropped, so that they cost nothing and a NaN under them does not spread.
@@ -69,6 +71,7 @@ int torch_precision(const Recipe& recipe, Axis axis) {
 }
 
 int precision_for(const Recipe& recipe, const Axis& axis) {
+  if (axis.blur_taps > 0) return kBlurPrecision;
   if (recipe.match == Match::torch) return torch_precision(recipe, axis);
   return recipe.antialias && !axis.is_copy() ? kPillowPrecision : kShortPrecision;
 }
@@ -87,6 +90,7 @@ FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis) {
           return static_cast<std::int32_t>(weight * scale + std::copysign(0.5, weight));
         });
       });
+  if (axis.blur_taps > 0) std::ranges::replace(table.values, 1 << precision, INT16_MAX);
   table.precision = precision;
   return table;
 }

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "separable/filters.hpp"
+#include "separable/gaussian.hpp"
 #include "stencil/checks.hpp"
 
 namespace subtexel {
@@ -26,22 +28,14 @@ int default_side(double sigma) {
          kMaxWindowSide, kMaxWindowSide / 6);
 }
 
-std::vector<float> gaussian_weights(double sigma, int side) {
-  const auto height = [sigma](int distance) {
-    return std::exp(-0.5 * (distance / sigma) * (distance / sigma));
-  };
-  double sum = 0;
-  for (int distance = -side / 2; distance <= side / 2; ++distance) sum += height(distance);
-  std::vector<float> weights;
-  for (int distance = -side / 2; distance <= side / 2; ++distance)
-    weights.push_back(static_cast<float>(height(distance) / sum));
-  return weights;
+std::vector<float> rounded_weights(double sigma, int side) {
+  const std::vector<double> weights = gaussian_weights(sigma, side);
+  return {weights.begin(), weights.end()};
 }
 
 struct Gaussian final : Plan {
   Gaussian(Sigma sigma, Window size)
-      : across(gaussian_weights(sigma.x, size.width)),
-        down(gaussian_weights(sigma.y, size.height)) {}
+      : across(rounded_weights(sigma.x, size.width)), down(rounded_weights(sigma.y, size.height)) {}
 
   [[nodiscard]] std::size_t bytes() const override {
     return (across.size() + down.size()) * sizeof(float);
@@ -79,8 +73,9 @@ void gaussian_blur(Context& context, Views sources, Sigma sigma, Views targets,
   check_odd_window("gaussian_blur", size);
   const Surroundings surroundings{size, options.border, options.fill, options.alpha};
   check_filter("gaussian_blur", state, sources, targets, surroundings, TargetType::same);
-  const Gaussian& gaussian = gaussian_for(state, sigma, size);
   const auto blur = [&](const StencilJob& job) {
+    if (blur_bytes(state, job, sigma)) return;
+    const Gaussian& gaussian = gaussian_for(state, sigma, size);
     const bool centred =
         job.source.type == Type::float32 || std::max(size.width, size.height) > kMostPlainTaps;
     const auto weigh = state.on_gpu() ? weigh_separably_on_gpu : weigh_separably_on_cpu;

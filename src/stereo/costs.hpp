@@ -18,26 +18,25 @@ struct CostJob {
   Plane<std::uint32_t> right_words;
 };
 
-template <class T>
+template <class T, bool Census>
 struct CostWords {
   static SUBTEXEL_SHARED Rect area(const CostJob& job) {
-    return {0, 0, job.left.width, job.left.height};
+    return {0, 0, job.left.width, job.left.height * job.left.channels};
   }
 
-  static SUBTEXEL_SHARED void at(const CostJob& job, int x, int y) {
-    for (int c = 0; c < job.left.channels; ++c) {
-      job.left_words(x, c * job.left.height + y) = word_of(job, job.left, x, y, c);
-      job.right_words(x, c * job.left.height + y) = word_of(job, job.right, x, y, c);
-    }
+  static SUBTEXEL_SHARED void at(const CostJob& job, int x, int row) {
+    const int c = row / job.left.height;
+    const int y = row % job.left.height;
+    job.left_words(x, row) = word_of(job.left, x, y, c);
+    job.right_words(x, row) = word_of(job.right, x, y, c);
   }
 
-  static SUBTEXEL_SHARED std::uint32_t word_of(const CostJob& job, const Batch& image, int x, int y,
-                                               int c) {
-    const auto read = [&](int i, int j) {
+  static SUBTEXEL_SHARED std::uint32_t word_of(const Batch& image, int x, int y, int c) {
+    if constexpr (!Census) return bits_of(to_float(element_at<T>(image, x, y, c)));
+    return census_of([&](int i, int j) {
       return to_float(element_at<T>(image, clamped_index(x + i, image.width),
                                     clamped_index(y + j, image.height), c));
-    };
-    return job.cost == stereo::Cost::census ? census_of(read) : bits_of(read(0, 0));
+    });
   }
 };
 

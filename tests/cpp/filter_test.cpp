@@ -145,7 +145,10 @@ TEST_P(Filtering, OnlyLongWindowsLeaveTheTiles) {
     return backend().last_kernel();
   };
   const bool gpu = backend().is_gpu();
-  EXPECT_EQ(kernel_for(WITH_ARGUMENT(gaussian_blur, 2)), gpu ? "gpu_stencil_tiles" : "cpu_stencil");
+  EXPECT_EQ(kernel_for(WITH_ARGUMENT(gaussian_blur, 2)),
+            gpu ? "gpu_resize_tensor" : "cpu_resize_fixed");
+  EXPECT_EQ(kernel_for(WITH_ARGUMENT(gaussian_blur, 2, .border = Border::wrap)),
+            gpu ? "gpu_stencil_tiles" : "cpu_stencil");
   EXPECT_EQ(kernel_for(WITH_ARGUMENT(box_blur, 31)), gpu ? "gpu_stencil_tiles" : "cpu_stencil");
   EXPECT_EQ(kernel_for(WITH_ARGUMENT(box_blur, 901)), gpu ? "gpu_stencil_lines" : "cpu_stencil");
 }

@@ -67,6 +67,31 @@ TEST_P(Warp, WholeTilesInsideAndOutsideTheSource) {
   }
 }
 
+TEST_P(Warp, WholeTilesThroughTheTextureUnit) {
+  for (int round = 0; round < 18; ++round) {
+    const Pixels image = noise(round % 2 == 0 ? uint8 : uint16, {160, 150, 1 << round % 3});
+    const WarpOptions options{.inverse = true,
+                              .border = round % 5 < 3 ? Border::wrap : Border::constant,
+                              .fill = 1,
+                              .precision = Precision::texture,
+                              .fetch = Fetch::texture};
+    Matrix matrix = any_matrix(false);
+    matrix[2] += round % 5 % 2 == 0 ? 25 : -130;
+    matrix[5] += 30;
+    // A texture starts at a multiple of 512 bytes.
+    const Buffer memory(backend(), image.bytes.size() + 512);
+    const auto texels = ImageView::interleaved(
+        memory.data() + (-reinterpret_cast<std::intptr_t>(memory.data()) & 511), image.type,
+        image.shape);
+    copy(backend().context(), image.view(), texels);
+    const Placed output(backend(), Pixels(image.type, {128, 64, image.shape.channels}));
+    warp(backend().context(), texels, matrix, output, options);
+    EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_gather_texture" : "cpu_gather");
+    ASSERT_SAME_PIXELS(output.read(), warp_on(reference(), image, matrix, 128, 64, options))
+        << "round " << round;
+  }
+}
+
 TEST_P(Warp, AWildPointInASmoothMap) {
   const Pixels image = noise(uint8, {150, 80, 3});
   for (const double wild : {20.0, -0.0, -3.0, 149.0, 1e9, double{NAN}, -double{INFINITY}}) {

@@ -83,6 +83,8 @@ def test_gaussian_is_close_to_float64(place, border, dtype, sigma):
     radius = np.ceil(3 * np.array(sigma[::-1])).astype(int)
     expected = by_scipy(ndimage.gaussian_filter, image, border, sigma[::-1], radius=radius)
     bound = {"uint8": 0.501, "uint16": 0.55, "int16": 0.55, "float16": 1e-3, "float32": 2e-6}
+    if border not in ("constant", "wrap") and max(radius) < 32:
+        bound["uint8"] = 1  # with bytes between the passes
     assert_within(ours(place, stx.gaussian_blur, image, border, sigma), expected, bound[dtype])
 
 

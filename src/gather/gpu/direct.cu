@@ -31,9 +31,10 @@ class DirectGather {
   using Params = DirectParams;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    if constexpr (Taps::kCanStage) {
-      if (params.stage_bytes > 0 && run_staged(params)) return;
+    if constexpr (!Taps::kReadsCopy) {  // KNOB
+      if (params.knob_a >= 2 && params.stage_bytes > 0 && run_staged<8>(params)) return;
     }
+    if (params.stage_bytes > 0 && run_staged<4>(params)) return;
     ThreadPixels<Taps, kInFlight, false> pixels(params);
     unsigned at_border = 0;  // a bit for each pixel
     SUBTEXEL_NO_UNROLL
@@ -48,32 +49,34 @@ class DirectGather {
   static constexpr int kInFlight = sizeof(Taps) <= 24 ? 4 : (sizeof(Taps) <= 48 ? 2 : 1);
   static constexpr unsigned kAll = (1U << kInFlight) - 1;
   using Fixed = Rounding::Fixed;
-  using Samples = Sample[kInFlight];
 
+  template <int Knob>
   static SUBTEXEL_DEVICE bool run_staged(const Params& params) {
+    // Pixels that share the loads of the matrix. The texture unit needs many to hide its latency.
+    constexpr int kGroup = Taps::kReadsCopy ? greater(kInFlight, sizeof(Taps) <= 72 ? 2 : 1) : Knob;
     Stage stage;
-    const Stage::Outcome outcome = stage.load(params, Taps::kTaps, Taps::kPixelBytes);
+    const Stage::Outcome outcome =
+        stage.load<Taps::kReadsCopy>(params, Taps::kTaps, Taps::kPixelBytes);
     if (outcome == Stage::Outcome::refused) return false;
-    ThreadPixels<Taps, kInFlight, true> pixels(params);
-    Samples samples;
+    ThreadPixels<Taps, kGroup, true> pixels(params);
+    Sample samples[kGroup];
     if (outcome == Stage::Outcome::only_fill) {
       SUBTEXEL_UNROLL
       for (Sample& sample : samples) sample = fill_of(params);
       SUBTEXEL_NO_UNROLL
-      for (int done = 0; done < kPixelsPerThread; done += kInFlight) pixels.write(done, samples);
+      for (int done = 0; done < kPixelsPerThread; done += kGroup) pixels.write(done, samples);
       return true;
     }
+    const Rounding& rounding = params.job.source.rounding;
     SUBTEXEL_NO_UNROLL
-    for (int done = 0; done < kPixelsPerThread; done += kInFlight) {
-      Point points[kInFlight];
+    for (int done = 0; done < kPixelsPerThread; done += kGroup) {
+      Point points[kGroup];
       pixels.find_points(done, points);
-      Taps taps[kInFlight];
+      Taps taps[kGroup];
       SUBTEXEL_UNROLL
-      for (int i = 0; i < kInFlight; ++i) {
-        const Position x = position_of(params.job.source.rounding.fixed(points[i].x));
-        const Position y = position_of(params.job.source.rounding.fixed(points[i].y));
-        taps[i].fetch_from(stage.offset_of(x.index, y.index, Taps::kPixelBytes), stage.pitch(), x,
-                           y);
+      for (int i = 0; i < kGroup; ++i) {
+        taps[i].fetch(params, stage, position_of(rounding.fixed(points[i].x)),
+                      position_of(rounding.fixed(points[i].y)));
       }
       finish<true>(params, taps, samples);
       pixels.write(done, samples);
@@ -117,7 +120,7 @@ class DirectGather {
         ys[i].index = 0;
       }
     }
-    Samples samples = {};
+    Sample samples[kInFlight] = {};
     if (fills != kAll) {
       const std::uint8_t* origin = params.job.origin(pixels.item());
       Taps taps[kInFlight];
@@ -152,22 +155,22 @@ class DirectGather {
     return {fixed.index, float_with_bits(static_cast<unsigned>(fixed.fraction)) * 0x1p125F};
   }
 
-  template <bool ToOwnType>
-  static SUBTEXEL_DEVICE void finish(const Params& params, const Taps (&taps)[kInFlight],
-                                     Samples& samples) {
-    if (Taps::is_special(params)) {
+  template <bool ToOwnType, int Count>
+  static SUBTEXEL_DEVICE void finish(const Params& params, const Taps (&taps)[Count],
+                                     Sample (&samples)[Count]) {
+    if (Taps::template is_special<ToOwnType>(params)) {
       SUBTEXEL_UNROLL
-      for (int i = 0; i < kInFlight; ++i) samples[i] = taps[i].template finish_special<ToOwnType>();
+      for (int i = 0; i < Count; ++i) samples[i] = taps[i].template finish_special<ToOwnType>();
     } else {
       SUBTEXEL_UNROLL
-      for (int i = 0; i < kInFlight; ++i) samples[i] = taps[i].finish();
+      for (int i = 0; i < Count; ++i) samples[i] = taps[i].finish();
     }
   }
 };
 
 template <class T, int Channels>
 void launch_for(Queue& queue, const DirectParams& params) {
-  LaunchShape shape{params.tiling.grid.blocks(params.job.target.count()), kThreads};
+  LaunchShape shape{params.tiling.grid.blocks(params.job.target.count()), kThreads, kStageHeader};
   if constexpr (Channels != 3 && !std::is_same_v<T, Half>) {
     if (params.texture != 0)
       return launch<DirectGather<FilteredTexel<T, Channels>>>(queue, shape, params);

@@ -70,8 +70,10 @@ struct DirectParams {
   int source_pitch;
   std::int64_t target_step;  ///< bytes between a thread's pixels
   std::int64_t points_step;
-  int stage_bytes;        ///< of shared memory; 0 if no tile is staged
-  bool words_of_rgb;      ///< four lanes store their 8-bit RGB pixels as three words
+  int stage_bytes;    ///< of shared memory; 0 if no tile is staged
+  bool words_of_rgb;  ///< four lanes store their 8-bit RGB pixels as three words
+  int blocks_ahead;   ///< of the one whose points a block prefetches
+  int knob_a;
   std::uint64_t texture;  ///< of the one image, or 0
 };
 

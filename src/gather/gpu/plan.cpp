@@ -128,6 +128,8 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
       .points_step = tiling.pixel_step.x * grid.pixel + tiling.pixel_step.y * grid.row,
       .stage_bytes = stage_bytes_for(job),
       .words_of_rgb = rgb8 && rows_aligned(target, 4),
+      .blocks_ahead = knob("AHEAD", 256),
+      .knob_a = knob("PF", 1),
       .texture = 0};
 }
 

@@ -1,5 +1,6 @@
 // Copies the box of source pixels under a tile into shared memory. Wide asynchronous copies keep
-// far more bytes in flight than the taps' own loads, and no tap in the box needs a check.
+// far more bytes in flight than the taps' own loads, and no tap in the box needs a check. The
+// texture unit reads the source itself, so for it the box is only checked and prefetched.
 #pragma once
 
 #include "gather/gpu/kernels.hpp"
@@ -9,9 +10,10 @@ namespace subtexel::detail::gather {
 
 class Stage {
  public:
-  enum class Outcome { copied, only_fill, refused };
+  enum class Outcome { ready, only_fill, refused };
 
   /// All threads of the block call this, and get one outcome.
+  template <bool Copies>
   SUBTEXEL_DEVICE Outcome load(const DirectParams& params, int taps, int pixel_bytes) {
     const GatherJob& job = params.job;
     const SampleSource& source = job.source;
@@ -39,15 +41,22 @@ class Stage {
         place.y + size.y >= source.height) {
       return Outcome::refused;
     }
-    pitch_ = stage_pitch(size.x * pixel_bytes, params.source_pitch);
-    if (stage_bytes(pitch_, size.y) > params.stage_bytes) return Outcome::refused;
     const std::uint8_t* from =
         job.origin(tile.item) + std::int64_t{place.y} * params.source_pitch + place.x * pixel_bytes;
+    if constexpr (!Copies) {
+      if (gpu::thread_index() < size.y && params.knob_a % 2 != 0)
+        gpu::prefetch(from + std::int64_t{gpu::thread_index()} * params.source_pitch,
+                      size.x * pixel_bytes);
+      shift_ = {place.x - indices.left, place.y - indices.top};
+      return Outcome::ready;
+    }
+    pitch_ = stage_pitch(size.x * pixel_bytes, params.source_pitch);
+    if (stage_bytes(pitch_, size.y) > params.stage_bytes) return Outcome::refused;
     const int to = kStageHeader + gpu::misalignment(from, gpu::kSectorBytes);
     copy_rows(from, params.source_pitch, to, {size.x * pixel_bytes, size.y});
     origin_ = unsigned(to) - unsigned(indices.top) * unsigned(pitch_) -
               unsigned(indices.left) * unsigned(pixel_bytes);
-    return Outcome::copied;
+    return Outcome::ready;
   }
 
   /// Where the first tap is for a point with these indices.
@@ -57,6 +66,8 @@ class Stage {
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE int pitch() const { return pitch_; }
+  /// Without a copy: from a point's indices to those of its first tap in the source.
+  [[nodiscard]] SUBTEXEL_DEVICE Offset shift() const { return shift_; }
 
  private:
   // These give the least and the greatest index of the tile's points.
@@ -76,12 +87,26 @@ class Stage {
             gpu::warp_max(column) + slack, gpu::warp_max(row) + slack};
   }
 
+  // A block cannot ask for its source before it has its points, so memory would idle meanwhile.
+  static SUBTEXEL_DEVICE void prefetch_later_pairs(const DirectParams& params) {
+    const Batch& target = params.job.target;
+    const Coordinates& from = params.job.coordinates;
+    const auto [row, column] = params.tiling.grid.columns.divide(
+        static_cast<int>(gpu::block_index()) + params.blocks_ahead);
+    const int x = column * TileSize::x;
+    const int y = row * TileSize::y + gpu::thread_index();
+    if (gpu::thread_index() < TileSize::y && y < target.height && params.blocks_ahead > 0)
+      gpu::prefetch(from.points + y * from.strides.row + x * 8,
+                    lesser(TileSize::x, target.width - x) * 8);
+  }
+
   // As integers, positive floats keep their order, and all others are negative or huge.
   static SUBTEXEL_DEVICE Rect indices_of_pairs(const DirectParams& params) {
     using namespace gpu;
     const Coordinates& from = params.job.coordinates;
     const Tile first = params.tiling.first_pixel();
     const std::uint8_t* next = from.points + first.row * from.strides.row + first.column * 8;
+    prefetch_later_pairs(params);
     Vector<int, 2> pairs[kPixelsPerThread];
     SUBTEXEL_UNROLL
     for (int i = 0; i < kPixelsPerThread; ++i, next += params.points_step)
@@ -131,6 +156,7 @@ class Stage {
     sync_block();
   }
 
+  Offset shift_{};
   int pitch_ = 0;
   unsigned origin_ = 0;  // modulo 2^32
 };

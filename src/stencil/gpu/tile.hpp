@@ -79,14 +79,15 @@ class SharedTile {
         target.origin(item_) + top_ * target.row_stride + left_ * target.element_size;
     const int bytes = elements_ * target.element_size;
     const int chunks = rows_ * plan_.target_chunks.value();
-    if (plan_.target_aligned && misalignment(plan_.target_pitch | bytes, kChunkBytes) == 0) {
-      for (int index = thread_index(); index < chunks; index += block_threads()) {
-        const auto [row, chunk] = plan_.target_chunks.divide(index);
-        if (chunk * kChunkBytes >= bytes) continue;
-        gpu::store(origin + row * target.row_stride + unsigned(chunk * kChunkBytes),
-                   load_shared<Chunk>(plan_.target_offset + index * kChunkBytes));
-      }
-      return;
+    if (plan_.target_aligned && misalignment(bytes, kChunkBytes) == 0) {
+      const auto store_all = [&](auto piece) {
+        walk_chunks(plan_.target_chunks, {bytes, rows_}, origin, target.row_stride,
+                    plan_.target_offset, plan_.target_pitch, [](int offset, std::uint8_t* chunk) {
+                      gpu::store(chunk, reinterpret<Chunk>(load_shared<decltype(piece)>(offset)));
+                    });
+      };
+      return misalignment(plan_.target_pitch, kChunkBytes) == 0 ? store_all(Chunk{})
+                                                                : store_all(Words{});
     }
     for (int index = thread_index(); index < chunks; index += block_threads()) {
       const auto [row, chunk] = plan_.target_chunks.divide(index);
@@ -102,6 +103,40 @@ class SharedTile {
  private:
   static constexpr int kSize = sizeof(T);
 
+  struct Size {
+    int width;
+    int height;
+  };
+
+  // A chunk in shared memory that is aligned only to words.
+  struct Words {
+    std::uint32_t at[4];
+  };
+
+  // Calls visit(shared offset, address) for the chunks of `size`, in bytes and rows. A thread stays
+  // in one column of chunks, so that each further one costs it two additions.
+  template <class Byte, class Visit>
+  static SUBTEXEL_DEVICE void walk_chunks(const gpu::Divisor& columns, Size size, Byte* first,
+                                          std::int64_t stride, int offset, int pitch,
+                                          const Visit& visit) {
+    using namespace gpu;
+    const int rows_at_once = greater(columns.divide(block_threads()).quotient, 1);
+    SUBTEXEL_NO_UNROLL
+    for (int index = thread_index(); index < rows_at_once * columns.value();
+         index += block_threads()) {
+      const auto [row, column] = columns.divide(index);
+      if (column * kChunkBytes >= size.width) continue;
+      Byte* address = first + row * stride + unsigned(column * kChunkBytes);
+      const int end = offset + size.height * pitch;
+      SUBTEXEL_NO_UNROLL
+      for (int place = offset + row * pitch + column * kChunkBytes; place < end;
+           place += rows_at_once * pitch) {
+        visit(place, address);
+        address += rows_at_once * stride;
+      }
+    }
+  }
+
   template <class Copy>
   SUBTEXEL_DEVICE void for_each_chunk(const std::uint8_t* first, int rows, int begin, int end,
                                       const Copy& copy) const {
@@ -109,13 +144,9 @@ class SharedTile {
     const int chunks = rows * plan_.source_chunks.value();
     const int top = top_ - job_.size.height / 2;
     if (top >= 0 && top + rows <= job_.source.height && end - begin == plan_.source_pitch) {
-      first += top * job_.source.row_stride;
-      for (int index = thread_index(); index < chunks; index += block_threads()) {
-        const auto [row, chunk] = plan_.source_chunks.divide(index);
-        copy(index * kChunkBytes,
-             first + row * job_.source.row_stride + unsigned(chunk * kChunkBytes));
-      }
-      return;
+      return walk_chunks(plan_.source_chunks, {plan_.source_pitch, rows},
+                         first + top * job_.source.row_stride, job_.source.row_stride, 0,
+                         plan_.source_pitch, copy);
     }
     SUBTEXEL_NO_UNROLL
     for (int index = thread_index(); index < chunks; index += block_threads()) {

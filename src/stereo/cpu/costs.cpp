@@ -46,7 +46,10 @@ void write_band(const CostJob& job, const Batch& slices, const Band& band, Arena
 }
 
 void find_words(ContextState& state, const CostJob& job) {
-  with_element(job.left.type, [&]<class T>(T) { run_pixel_stages<CostWords<T>>(state, job); });
+  with_element(job.left.type, [&]<class T>(T) {
+    if (job.cost == stereo::Cost::census) return run_pixel_stages<CostWords<T, true>>(state, job);
+    run_pixel_stages<CostWords<T, false>>(state, job);
+  });
 }
 
 void write_costs(ContextState& state, const CostJob& job) {

@@ -36,12 +36,10 @@ class Blocks {
       add_row<false>(job, first, y, Chooser<K>::store_slot);
     SUBTEXEL_NO_UNROLL
     for (int y = top; y < lesser(top + params.band_rows, job.height); ++y) {
-      std::uint32_t* right_keys = job.right_keys.row(y);
-      add_row<true>(job, first, y, [&](int slot, const Cells<K>& totals) {
-        chooser.take(right_keys, first, slot, totals);
-      });
+      add_row<true>(job, first, y,
+                    [&](int slot, const Cells<K>& totals) { chooser.take(first, slot, totals); });
       chooser.finish_span(first, y);
-      chooser.finish_row(right_keys, first + kSpan - 1);
+      chooser.finish_row(first + kSpan - 1, y);
     }
   }
 
@@ -135,7 +133,7 @@ void on_gpu::choose_by_blocks(ContextState& state, const MatchJob& job) {
     const int rows = std::max(divide_up(job.height, bands), job.radius);
     const TileGrid grid{Divisor(spans), Divisor(divide_up(job.height, rows))};
     launch<Blocks<kCells>>(state.queue(),
-                           {grid.blocks(1), kWarpSize, Chooser<kCells>::kSharedBytes},
+                           {grid.blocks(1), kWarpSize, Chooser<kCells>::kSharedBytes, true},
                            {job, rows, grid});
   });
 }

@@ -48,8 +48,8 @@ class Chooser {
     }
   }
 
-  /// Pixel `first` + `slot` of the row of `right_keys`. It may lie past the row's end.
-  SUBTEXEL_DEVICE void take(std::uint32_t* right_keys, int first, int slot, Cells<K> totals) {
+  /// Pixel `first` + `slot` may lie past the row's end.
+  SUBTEXEL_DEVICE void take(int first, int slot, Cells<K> totals) {
     using namespace gpu;
     const int u = first + slot;
     store_slot(slot, totals);
@@ -77,13 +77,15 @@ class Chooser {
           cell + 1 < K ? keys_[cell + 1] : (lane_index() == kWarpSize - 1 ? kNoKey : next);
       keys_[cell] = lesser(moved + 1, half_of(cell) % 2 == 0 ? pair << 16 : pair & 0xFFFF0000);
     }
-    if (lane_index() == 0) atomic_min(right_keys + u, keys_[0]);
+    const std::uint32_t complete = from_lane(keys_[0], 0);
+    if (lane_index() == slot) right_key_ = complete;
   }
 
   /// After the pixels from `first` on have filled the slots.
   SUBTEXEL_DEVICE void finish_span(int first, int y) const {
     using namespace gpu;
     sync_warp();
+    if (lane_index() < kSpan) atomic_min(&job_.right_keys(first + lane_index(), y), right_key_);
     if (lane_index() < kSpan && first + lane_index() < job_.width) {
       const auto total = [](int cell) -> int {
         return load_shared<std::uint16_t>(lane_index() * kSlotBytes + 2 * half_of(cell));
@@ -97,11 +99,12 @@ class Chooser {
   }
 
   /// Hands in the keys that are still on their way after pixel `last`, and starts anew.
-  SUBTEXEL_DEVICE void finish_row(std::uint32_t* right_keys, int last) {
+  SUBTEXEL_DEVICE void finish_row(int last, int y) {
     SUBTEXEL_UNROLL
     for (int i = 0; i < K; ++i) {
       const int cell = gpu::lane_index() * K + i;
-      if (cell < job_.cells) gpu::atomic_min(right_keys + last + cell, keys_[i] + unsigned(cell));
+      if (cell < job_.cells)
+        gpu::atomic_min(&job_.right_keys(last + cell, y), keys_[i] + unsigned(cell));
       keys_[i] = kNoKey;
     }
   }
@@ -118,6 +121,7 @@ class Chooser {
   std::uint32_t keys_[K];
   int winner_ = 0;  // the least total * 32 + its lane
   std::uint32_t rivals_ = 0;
+  std::uint32_t right_key_ = kNoKey;
 };
 
 }  // namespace subtexel::detail::matching

@@ -19,7 +19,7 @@ struct CostParams {
 template <stereo::Cost Kind>
 struct WriteSlices {
   static constexpr int kMaxThreads = kThreads;
-  static constexpr int kMinBlocks = 6;
+  static constexpr int kMinBlocks = 5;
   using Params = CostParams;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
@@ -30,26 +30,26 @@ struct WriteSlices {
     if (x >= volume.width) return;
     const int first = tile.item * kDisparitiesPerThread;
     const int seen = x - job.first_disparity - first;
-    const bool inside = seen >= kDisparitiesPerThread && seen < volume.width;
-    float sums[kDisparitiesPerThread] = {};
-    SUBTEXEL_NO_UNROLL
-    for (int c = 0, row = tile.row; c < job.left.channels; ++c, row += volume.height) {
-      const std::uint32_t left = job.left_words(x, row);
-      const std::uint32_t* right = job.right_words.row(row);
-      const auto add_all = [&](const auto& read) {
-        SUBTEXEL_UNROLL
-        for (int i = 0; i < kDisparitiesPerThread; ++i) sums[i] += cost_of<Kind>(left, read(i));
-      };
-      if (inside) {
-        add_all([&](int i) { return *(right + seen - i); });
-      } else {
-        add_all([&](int i) { return right[clamped_index(seen - i, volume.width)]; });
-      }
-    }
+    const int count = lesser(volume.channels - first, kDisparitiesPerThread);
     auto* target = reinterpret_cast<std::uint8_t*>(&element_at<float>(volume, x, tile.row, first));
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < kDisparitiesPerThread; ++i, target += volume.channel_stride) {
-      if (first + i < volume.channels) store(target, sums[i]);
+    if (job.left.channels == 1 && count == kDisparitiesPerThread) {
+      const std::uint32_t left = job.left_words(x, tile.row);
+      std::uint32_t rights[kDisparitiesPerThread];
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kDisparitiesPerThread; ++i)
+        rights[i] = job.right_words(clamped_index(seen - i, volume.width), tile.row);
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kDisparitiesPerThread; ++i, target += volume.channel_stride)
+        store(target, cost_of<Kind>(left, rights[i]));
+      return;
+    }
+    SUBTEXEL_NO_UNROLL
+    for (int i = 0; i < count; ++i, target += volume.channel_stride) {
+      const int column = clamped_index(seen - i, volume.width);
+      float sum = 0;
+      for (int c = 0, row = tile.row; c < job.left.channels; ++c, row += volume.height)
+        sum += cost_of<Kind>(job.left_words(x, row), job.right_words(column, row));
+      store(target, sum);
     }
   }
 };
@@ -58,7 +58,10 @@ struct WriteSlices {
 
 void on_gpu::find_words(ContextState& state, const CostJob& job) {
   with_element(job.left.type, [&](auto element) {
-    launch_pixel_stages<CostWords<decltype(element)>>(state, job);
+    using T = decltype(element);
+    if (job.cost == stereo::Cost::census)
+      return launch_pixel_stages<CostWords<T, true>>(state, job);
+    launch_pixel_stages<CostWords<T, false>>(state, job);
   });
 }
 

@@ -70,7 +70,7 @@ template <int K>
 struct StoredPaths {
   static constexpr int kWarps = 2;
   static constexpr int kMaxThreads = kWarps * kWarpSize;
-  static constexpr int kMinBlocks = K <= 8 ? 12 : 6;
+  static constexpr int kMinBlocks = K == 8 ? 18 : (K == 4 ? 12 : 8);
   using Params = MatchJob;
 
   static SUBTEXEL_SHARED int lines(const MatchJob& job) {
@@ -99,7 +99,7 @@ struct StoredPaths {
   }
 
   static SUBTEXEL_DEVICE void follow(const MatchJob& job, const Line& line, std::uint8_t* target) {
-    using Reader = ReadAhead<K, 1>;
+    using Reader = ReadAhead<K, 1, lesser(8, greater(32 / K, 2))>;
     Reader reader(job, line);
     Path<K> path(job);
     const bool has_cells = lane_index() * K < job.cells;
@@ -126,14 +126,13 @@ struct LastPath {
   using Params = MatchJob;
 
   static SUBTEXEL_DEVICE void run(const MatchJob& job) {
-    using Reader = ReadAhead<K, 4>;
+    using Reader = ReadAhead<K, 4, lesser(8, 64 / K)>;
     constexpr int kSpan = Chooser<K>::kSpan;
     const auto y = static_cast<int>(block_index());
     Reader reader(
         job, {costs_at(job, 0, y), job.volumes.cell_pitch, job.p2_across.row(y), 1, job.width});
     Path<K> path(job);
     Chooser<K> chooser(job);
-    std::uint32_t* right_keys = job.right_keys.row(y);
     const int end = round_up(job.width, kSpan);
     SUBTEXEL_NO_UNROLL
     for (int span = 0; span < end; span += kSpan) {
@@ -149,12 +148,12 @@ struct LastPath {
           for (int j = 0; j < K / 2; ++j)
             totals.at[j] +=
                 unpacked(volumes[1], j) + unpacked(volumes[2], j) + unpacked(volumes[3], j);
-          chooser.take(right_keys, span, slot + i, totals);
+          chooser.take(span, slot + i, totals);
         }
       }
       chooser.finish_span(span, y);
     }
-    chooser.finish_row(right_keys, end - 1);
+    chooser.finish_row(end - 1, y);
   }
 };
 
@@ -177,9 +176,10 @@ void on_gpu::choose_by_paths(ContextState& state, const MatchJob& job) {
   with_cells_per_lane(job, [&](auto per_lane) {
     constexpr int kCells = decltype(per_lane)::value;
     using Stored = StoredPaths<kCells>;
-    launch<Stored>(queue, {divide_up(Stored::lines(job), Stored::kWarps), Stored::kMaxThreads},
-                   job);
-    launch<LastPath<kCells>>(queue, {job.height, kWarpSize, Chooser<kCells>::kSharedBytes}, job);
+    launch<Stored>(
+        queue, {divide_up(Stored::lines(job), Stored::kWarps), Stored::kMaxThreads, 0, true}, job);
+    launch<LastPath<kCells>>(queue, {job.height, kWarpSize, Chooser<kCells>::kSharedBytes, true},
+                             job);
   });
 }
 

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/context_state.hpp"
+#include "stencil/job.hpp"
+#include "subtexel/blur.hpp"
+
+namespace subtexel::detail {
+
+/// Blurs as 8-bit resizing filters, which on a GPU is with tensor cores. Returns false, and does
+/// nothing, for a job that this does not suit.
+bool blur_bytes(ContextState& state, const StencilJob& job, Sigma sigma);
+
+}  // namespace subtexel::detail
