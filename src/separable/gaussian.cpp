@@ -11,7 +11,7 @@ bool suits(const StencilJob& job) {
   constexpr int kLongestSide = 1 << 16;
   return job.source.type == Type::uint8 && job.border != Border::constant &&
          job.border != Border::wrap && std::max(job.size.width, job.size.height) <= kMostTaps &&
-         std::max(job.source.width, job.source.height) <= kLongestSide && !getenv("NOSEP");
+         std::max(job.source.width, job.source.height) <= kLongestSide;
 }
 
 Axis blurred_axis(int size, int taps, double sigma) {

@@ -38,8 +38,9 @@ void* allocate(ContextState& state, std::size_t bytes) try {
 }  // namespace
 
 Workspace::Workspace(ContextState& state, std::string_view operation, std::int64_t bytes)
-    : state_(state), memory_(allocate(state, static_cast<std::size_t>(bytes))) {
-  if (memory_ != nullptr) return;
+    : state_(state),
+      memory_(bytes == 0 ? nullptr : allocate(state, static_cast<std::size_t>(bytes))) {
+  if (bytes == 0 || memory_ != nullptr) return;
   fail(ErrorCode::out_of_memory,
        "{}: this needs {:.2f} GB of working memory, more than {} has free; use smaller images or "
        "fewer disparities",
@@ -47,7 +48,7 @@ Workspace::Workspace(ContextState& state, std::string_view operation, std::int64
 }
 
 Workspace::~Workspace() {
-  if (state_.on_gpu()) state_.queue().release_scratch(memory_);
+  if (state_.on_gpu() && memory_ != nullptr) state_.queue().release_scratch(memory_);
 }
 
 }  // namespace subtexel::detail

@@ -26,6 +26,15 @@ TEST_P(CostVolume, TheRightImageReplicatesItsEdges) {
                      Pixels(Type::float32, {3, 1}, {3 * 486, 3 * 505, 3 * 524}));
 }
 
+TEST_P(CostVolume, FloatsAreReadWhereTheyLie) {
+  const Pair pair{noise(Type::float32, {50, 3}), noise(Type::float32, {50, 3})};
+  for (const int window : {1, 3}) {
+    EXPECT_SAME_PIXELS(
+        volume_on(backend(), pair, 20, {.window = window}, {{.offset = 1, .flipped_y = true}}),
+        volume_on(reference(), pair, 20, {.window = window}, {{.flipped_x = true}}));
+  }
+}
+
 TEST_P(CostVolume, AnyLayoutEqualsTheReference) {
   for (int round = 0; round < 24; ++round) {
     const Type type = one_of(kTypes);

@@ -32,7 +32,7 @@ class DirectGather {
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
     if constexpr (!Taps::kReadsCopy) {  // KNOB
-      if (params.knob_a >= 2 && params.stage_bytes > 0 && run_staged<8>(params)) return;
+      if ((params.knob_a & 2) != 0 && params.stage_bytes > 0 && run_staged<8>(params)) return;
     }
     if (params.stage_bytes > 0 && run_staged<4>(params)) return;
     ThreadPixels<Taps, kInFlight, false> pixels(params);
@@ -170,12 +170,14 @@ class DirectGather {
 
 template <class T, int Channels>
 void launch_for(Queue& queue, const DirectParams& params) {
-  LaunchShape shape{params.tiling.grid.blocks(params.job.target.count()), kThreads, kStageHeader};
+  LaunchShape shape{params.tiling.grid.blocks(params.job.target.count()), kThreads,
+                    kStageHeader + 4096};
   if constexpr (Channels != 3 && !std::is_same_v<T, Half>) {
     if (params.texture != 0)
       return launch<DirectGather<FilteredTexel<T, Channels>>>(queue, shape, params);
   }
-  shape.shared_bytes = params.stage_bytes;
+  shape.shared_bytes =
+      params.pairs_offset > 0 ? params.pairs_offset + kPairsBytes : params.stage_bytes;
   switch (params.job.source.taps) {
     case 1: return launch<DirectGather<LoadedTaps<T, Channels, 1>>>(queue, shape, params);
     case 2: return launch<DirectGather<LoadedTaps<T, Channels, 2>>>(queue, shape, params);

@@ -36,7 +36,7 @@ Tiling tiling_for(const GatherJob& job) {
     tiling = {
         {}, {kWarpPixels << kWarpsLog2, 1}, 5, kWarpsLog2, {kWarpPixels, 0}, {gpu::kWarpSize, 0}};
   } else {
-    const int lanes = knob("LANES", lanes_across_log2(job));
+    const int lanes = lanes_across_log2(job);
     const int warps = std::countr_zero(unsigned{TileSize::x}) - lanes;
     const Offset patch{1 << lanes, gpu::kWarpSize >> lanes};
     const Offset step{patch.x, patch.y * kPixelsPerThread};
@@ -88,14 +88,14 @@ int stage_bytes_for(const GatherJob& job) {
   };
   // A map is given room for any rotation, and a perspective for tiles that shrink more.
   double most =
-      from.kind == Coordinates::Kind::pairs ? bytes_for({TileSize::x, TileSize::x}, 1.25) : 0;
+      from.kind == Coordinates::Kind::pairs ? bytes_for({TileSize::x, TileSize::x}, 1.2) : 0;
   for (int item = 0;
        from.points == nullptr && item < (from.matrix_per_image ? job.images.images : 1); ++item) {
     const std::optional<Point> box = box_under_tile(from.matrices[item], job.target);
     if (!box || bytes_for(*box, 1) > kMostBytes) return 0;
     most = std::max(most, bytes_for(*box, from.kind == Coordinates::Kind::affine ? 1 : 1.4));
   }
-  return static_cast<int>(std::min(most, kMostBytes)) * knob("STAGE", 1);
+  return static_cast<int>(std::min(most, kMostBytes));
 }
 
 }  // namespace
@@ -128,8 +128,8 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
       .points_step = tiling.pixel_step.x * grid.pixel + tiling.pixel_step.y * grid.row,
       .stage_bytes = stage_bytes_for(job),
       .words_of_rgb = rgb8 && rows_aligned(target, 4),
-      .blocks_ahead = knob("AHEAD", 256),
-      .knob_a = knob("PF", 1),
+      .pairs_offset = 0,
+      .knob_a = knob("PF", 0),
       .texture = 0};
 }
 
@@ -137,12 +137,19 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
 
 std::string_view gather_on_gpu(ContextState& state, const GatherJob& job, Fetch fetch) {
   using namespace gather;
-  const std::optional<DirectParams> direct = plan_direct(job);
+  std::optional<DirectParams> direct = plan_direct(job);
   if (!direct) {
     launch_general(state.queue(), job);
     return "gpu_gather_general";
   }
   if (gather_through_textures(state, *direct, fetch)) return "gpu_gather_texture";
+  constexpr int kResidentBlocks = 4;
+  const int pairs_offset = round_up(direct->stage_bytes, gpu::kChunkBytes);
+  if (job.coordinates.kind == Coordinates::Kind::pairs && knob("KEEP", 1) != 0 &&
+      state.queue().limits().resident_blocks(pairs_offset + kPairsBytes, kResidentBlocks) ==
+          kResidentBlocks) {
+    direct->pairs_offset = pairs_offset;
+  }
   launch_direct(state.queue(), *direct);
   return "gpu_gather_direct";
 }

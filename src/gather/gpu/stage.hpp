@@ -47,6 +47,19 @@ class Stage {
       if (gpu::thread_index() < size.y && params.knob_a % 2 != 0)
         gpu::prefetch(from + std::int64_t{gpu::thread_index()} * params.source_pitch,
                       size.x * pixel_bytes);
+      if (params.knob_a >= 4) {
+        const int row = gpu::thread_index() / 3;
+        if (row < size.y) {
+          gpu::copy_to_shared_async(
+              kStageHeader + gpu::thread_index() * gpu::kChunkBytes,
+              gpu::aligned_down(from + std::int64_t{row} * params.source_pitch +
+                                    gpu::thread_index() % 3 * (size.x - 1) / 2 * pixel_bytes,
+                                gpu::kChunkBytes));
+        }
+        gpu::commit_copies();
+        gpu::await_copies(0);
+        gpu::sync_block();
+      }
       shift_ = {place.x - indices.left, place.y - indices.top};
       return Outcome::ready;
     }
@@ -87,30 +100,20 @@ class Stage {
             gpu::warp_max(column) + slack, gpu::warp_max(row) + slack};
   }
 
-  // A block cannot ask for its source before it has its points, so memory would idle meanwhile.
-  static SUBTEXEL_DEVICE void prefetch_later_pairs(const DirectParams& params) {
-    const Batch& target = params.job.target;
-    const Coordinates& from = params.job.coordinates;
-    const auto [row, column] = params.tiling.grid.columns.divide(
-        static_cast<int>(gpu::block_index()) + params.blocks_ahead);
-    const int x = column * TileSize::x;
-    const int y = row * TileSize::y + gpu::thread_index();
-    if (gpu::thread_index() < TileSize::y && y < target.height && params.blocks_ahead > 0)
-      gpu::prefetch(from.points + y * from.strides.row + x * 8,
-                    lesser(TileSize::x, target.width - x) * 8);
-  }
-
   // As integers, positive floats keep their order, and all others are negative or huge.
   static SUBTEXEL_DEVICE Rect indices_of_pairs(const DirectParams& params) {
     using namespace gpu;
     const Coordinates& from = params.job.coordinates;
     const Tile first = params.tiling.first_pixel();
     const std::uint8_t* next = from.points + first.row * from.strides.row + first.column * 8;
-    prefetch_later_pairs(params);
     Vector<int, 2> pairs[kPixelsPerThread];
     SUBTEXEL_UNROLL
     for (int i = 0; i < kPixelsPerThread; ++i, next += params.points_step)
       pairs[i] = gpu::load<Vector<int, 2>>(next);
+    if (params.pairs_offset > 0) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kPixelsPerThread; ++i) store_shared(params.offset_of_pair(i), pairs[i]);
+    }
     Vector<int, 4> bits{{pairs[0].at[0], pairs[0].at[1], pairs[0].at[0], pairs[0].at[1]}};
     SUBTEXEL_UNROLL
     for (const Vector<int, 2>& pair : pairs) {

@@ -113,7 +113,7 @@ bool is_wanted(const GatherJob& job, Fetch fetch) {
   // Below this, making a texture object for new memory costs more than the unit saves. Its floats
   // differ in the last place, so they must be asked for.
   constexpr std::int64_t kLeastPixels = 1 << 20;
-  if (!job.source.texture_weights || fetch == Fetch::global || getenv("NOTEX")) return false;
+  if (!job.source.texture_weights || fetch == Fetch::global) return false;
   return fetch == Fetch::texture ||
          (job.images.type != Type::float32 &&
           std::int64_t{job.target.width} * job.target.height >= kLeastPixels);

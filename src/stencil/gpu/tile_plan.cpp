@@ -68,7 +68,8 @@ TwoPassPlan plan_two_passes(const gpu::Limits& limits, const StencilJob& job, in
   const int columns = round_up((elements + halo) / channels, 8) + divide_up(8, channels) % 8;
   const std::int64_t bytes = ends + std::int64_t{columns} * channels * column_pitch(value_size);
   if (!fits_in_shared(limits, bytes)) return {{tiles, {}, 0, 0}, {}, false};
-  const int threads = std::min(round_up(elements + halo, gpu::kWarpSize), kMostTwoPassThreads);
+  const int threads =
+      std::min(round_up(elements + halo, gpu::kWarpSize) * knob("THR", 1), kMostTwoPassThreads);
   return {{tiles, gpu::Divisor(channels), static_cast<int>(ends), columns},
           {tiles.blocks(), threads, static_cast<int>(bytes)},
           true};

@@ -1,4 +1,4 @@
-// cost_volume() on the GPU. The stores set the time; the words stay in the caches.
+// cost_volume() on the GPU. The stores set the time.
 #include "gpu/memory.hpp"
 #include "stereo/costs.hpp"
 #include "stereo/gpu/pixel_stages.hpp"
@@ -27,17 +27,18 @@ struct WriteSlices {
     const Batch& volume = job.volume;
     const Tile tile = params.grid.tile();
     const int x = tile.column * kThreads + thread_index();
+    const int y = tile.item;
     if (x >= volume.width) return;
-    const int first = tile.item * kDisparitiesPerThread;
+    const int first = tile.row * kDisparitiesPerThread;
     const int seen = x - job.first_disparity - first;
     const int count = lesser(volume.channels - first, kDisparitiesPerThread);
-    auto* target = reinterpret_cast<std::uint8_t*>(&element_at<float>(volume, x, tile.row, first));
+    auto* target = reinterpret_cast<std::uint8_t*>(&element_at<float>(volume, x, y, first));
     if (job.left.channels == 1 && count == kDisparitiesPerThread) {
-      const std::uint32_t left = job.left_words(x, tile.row);
+      const std::uint32_t left = job.left_words(x, y);
       std::uint32_t rights[kDisparitiesPerThread];
       SUBTEXEL_UNROLL
       for (int i = 0; i < kDisparitiesPerThread; ++i)
-        rights[i] = job.right_words(clamped_index(seen - i, volume.width), tile.row);
+        rights[i] = job.right_words(clamped_index(seen - i, volume.width), y);
       SUBTEXEL_UNROLL
       for (int i = 0; i < kDisparitiesPerThread; ++i, target += volume.channel_stride)
         store(target, cost_of<Kind>(left, rights[i]));
@@ -47,7 +48,7 @@ struct WriteSlices {
     for (int i = 0; i < count; ++i, target += volume.channel_stride) {
       const int column = clamped_index(seen - i, volume.width);
       float sum = 0;
-      for (int c = 0, row = tile.row; c < job.left.channels; ++c, row += volume.height)
+      for (int c = 0, row = y; c < job.left.channels; ++c, row += volume.height)
         sum += cost_of<Kind>(job.left_words(x, row), job.right_words(column, row));
       store(target, sum);
     }
@@ -66,9 +67,10 @@ void on_gpu::find_words(ContextState& state, const CostJob& job) {
 }
 
 void on_gpu::write_costs(ContextState& state, const CostJob& job) {
-  const TileGrid grid{Divisor(divide_up(job.volume.width, kThreads)), Divisor(job.volume.height)};
-  const LaunchShape shape{grid.blocks(divide_up(job.volume.channels, kDisparitiesPerThread)),
-                          kThreads};
+  // All disparities of a row run together, since the stores soon push its words out of the cache.
+  const TileGrid grid{Divisor(divide_up(job.volume.width, kThreads)),
+                      Divisor(divide_up(job.volume.channels, kDisparitiesPerThread))};
+  const LaunchShape shape{grid.blocks(job.volume.height), kThreads};
   with_cost(job.cost, [&](auto cost) {
     launch<WriteSlices<decltype(cost)::value>>(state.queue(), shape, {job, grid});
   });

@@ -101,28 +101,25 @@ class ReadAhead {
   }
 
  private:
-  // The last pixel stands in for those past it, so no load is under a branch.
+  // The branches also keep the compiler from moving the loads down to their use.
   SUBTEXEL_DEVICE void read() {
     SUBTEXEL_UNROLL
-    for (Pixel& pixel : ahead_.at) {
-      pixel.p2 = gpu::load<std::uint8_t>(line_.p2);
+    for (int i = 0; i < kGroup; ++i, line_.costs += line_.costs_step, line_.p2 += line_.p2_step) {
+      if (i >= line_.length) continue;
+      ahead_.at[i].p2 = gpu::load<std::uint8_t>(line_.p2);
       SUBTEXEL_UNROLL
       for (int v = 0; v < Count; ++v) {
-        pixel.volumes[v] = v < 3 || v < count_
-                               ? gpu::load<CellBytes<K>>(line_.costs + v * volume_bytes_)
-                               : CellBytes<K>{};
-      }
-      if (--line_.length > 0) {
-        line_.costs += line_.costs_step;
-        line_.p2 += line_.p2_step;
+        if (v < 3 || v < count_)
+          ahead_.at[i].volumes[v] = gpu::load<CellBytes<K>>(line_.costs + v * volume_bytes_);
       }
     }
+    line_.length -= kGroup;
   }
 
   Line line_;  // what is left of it
   std::int64_t volume_bytes_;
   int count_;
-  Group ahead_;
+  Group ahead_ = {};
 };
 
 }  // namespace subtexel::detail::matching
