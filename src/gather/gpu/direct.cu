@@ -31,10 +31,9 @@ class DirectGather {
   using Params = DirectParams;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    if constexpr (!Taps::kReadsCopy) {  // KNOB
-      if ((params.knob_a & 2) != 0 && params.stage_bytes > 0 && run_staged<8>(params)) return;
+    if constexpr (Taps::kCanStage) {
+      if (params.stage_bytes > 0 && run_staged(params)) return;
     }
-    if (params.stage_bytes > 0 && run_staged<4>(params)) return;
     ThreadPixels<Taps, kInFlight, false> pixels(params);
     unsigned at_border = 0;  // a bit for each pixel
     SUBTEXEL_NO_UNROLL
@@ -50,13 +49,11 @@ class DirectGather {
   static constexpr unsigned kAll = (1U << kInFlight) - 1;
   using Fixed = Rounding::Fixed;
 
-  template <int Knob>
   static SUBTEXEL_DEVICE bool run_staged(const Params& params) {
-    // Pixels that share the loads of the matrix. The texture unit needs many to hide its latency.
-    constexpr int kGroup = Taps::kReadsCopy ? greater(kInFlight, sizeof(Taps) <= 72 ? 2 : 1) : Knob;
+    // Pixels that share the loads of the matrix.
+    constexpr int kGroup = greater(kInFlight, sizeof(Taps) <= 72 ? 2 : 1);
     Stage stage;
-    const Stage::Outcome outcome =
-        stage.load<Taps::kReadsCopy>(params, Taps::kTaps, Taps::kPixelBytes);
+    const Stage::Outcome outcome = stage.load(params, Taps::kTaps, Taps::kPixelBytes);
     if (outcome == Stage::Outcome::refused) return false;
     ThreadPixels<Taps, kGroup, true> pixels(params);
     Sample samples[kGroup];
@@ -67,7 +64,6 @@ class DirectGather {
       for (int done = 0; done < kPixelsPerThread; done += kGroup) pixels.write(done, samples);
       return true;
     }
-    const Rounding& rounding = params.job.source.rounding;
     SUBTEXEL_NO_UNROLL
     for (int done = 0; done < kPixelsPerThread; done += kGroup) {
       Point points[kGroup];
@@ -75,8 +71,10 @@ class DirectGather {
       Taps taps[kGroup];
       SUBTEXEL_UNROLL
       for (int i = 0; i < kGroup; ++i) {
-        taps[i].fetch(params, stage, position_of(rounding.fixed(points[i].x)),
-                      position_of(rounding.fixed(points[i].y)));
+        const Position x = position_of(params.job.source.rounding.fixed(points[i].x));
+        const Position y = position_of(params.job.source.rounding.fixed(points[i].y));
+        taps[i].fetch_from(stage.offset_of(x.index, y.index, Taps::kPixelBytes), stage.pitch(), x,
+                           y);
       }
       finish<true>(params, taps, samples);
       pixels.write(done, samples);
@@ -158,7 +156,7 @@ class DirectGather {
   template <bool ToOwnType, int Count>
   static SUBTEXEL_DEVICE void finish(const Params& params, const Taps (&taps)[Count],
                                      Sample (&samples)[Count]) {
-    if (Taps::template is_special<ToOwnType>(params)) {
+    if (Taps::is_special(params)) {
       SUBTEXEL_UNROLL
       for (int i = 0; i < Count; ++i) samples[i] = taps[i].template finish_special<ToOwnType>();
     } else {
@@ -170,14 +168,12 @@ class DirectGather {
 
 template <class T, int Channels>
 void launch_for(Queue& queue, const DirectParams& params) {
-  LaunchShape shape{params.tiling.grid.blocks(params.job.target.count()), kThreads,
-                    kStageHeader + 4096};
+  LaunchShape shape{params.tiling.grid.blocks(params.job.target.count()), kThreads};
   if constexpr (Channels != 3 && !std::is_same_v<T, Half>) {
     if (params.texture != 0)
       return launch<DirectGather<FilteredTexel<T, Channels>>>(queue, shape, params);
   }
-  shape.shared_bytes =
-      params.pairs_offset > 0 ? params.pairs_offset + kPairsBytes : params.stage_bytes;
+  shape.shared_bytes = params.stage_bytes;
   switch (params.job.source.taps) {
     case 1: return launch<DirectGather<LoadedTaps<T, Channels, 1>>>(queue, shape, params);
     case 2: return launch<DirectGather<LoadedTaps<T, Channels, 2>>>(queue, shape, params);

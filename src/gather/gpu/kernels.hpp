@@ -27,8 +27,6 @@ struct TileSize {
 /// Shared memory before a stage's rows, where the warps pool their boxes.
 inline constexpr int kStageHeader = kWarps * gpu::kChunkBytes;
 
-inline constexpr int kPairsBytes = TileSize::x * TileSize::y * 8;
-
 /// Rows in a stage lie as they do in a sector of the source, an odd number of sectors apart, and
 /// never share a chunk.
 SUBTEXEL_SHARED int stage_pitch(int row_bytes, int source_pitch) {
@@ -72,15 +70,9 @@ struct DirectParams {
   int source_pitch;
   std::int64_t target_step;  ///< bytes between a thread's pixels
   std::int64_t points_step;
-  int stage_bytes;    ///< of shared memory; 0 if no tile is staged
-  bool words_of_rgb;  ///< four lanes store their 8-bit RGB pixels as three words
-  int pairs_offset;   ///< where a staged tile keeps its points; 0 if it reads them twice
-  int knob_a;
+  int stage_bytes;        ///< of shared memory; 0 if no tile is staged
+  bool words_of_rgb;      ///< four lanes store their 8-bit RGB pixels as three words
   std::uint64_t texture;  ///< of the one image, or 0
-
-  [[nodiscard]] SUBTEXEL_DEVICE int offset_of_pair(int pixel) const {
-    return pairs_offset + (pixel * kThreads + gpu::thread_index()) * 8;
-  }
 };
 
 /// For packed rows of aligned pixels, up to 4 taps, and neither alpha nor antialiasing.

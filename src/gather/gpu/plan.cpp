@@ -11,11 +11,6 @@ namespace subtexel::detail {
 namespace gather {
 namespace {
 
-int knob(const char* name, int usual) {
-  const char* text = getenv(name);
-  return text ? atoi(text) : usual;
-}
-
 bool has_aligned_pixels(const Batch& batch) {
   return batch.packed_rows() && (batch.channels == 3 || rows_aligned(batch, batch.pixel_size()));
 }
@@ -88,7 +83,7 @@ int stage_bytes_for(const GatherJob& job) {
   };
   // A map is given room for any rotation, and a perspective for tiles that shrink more.
   double most =
-      from.kind == Coordinates::Kind::pairs ? bytes_for({TileSize::x, TileSize::x}, 1.2) : 0;
+      from.kind == Coordinates::Kind::pairs ? bytes_for({TileSize::x, TileSize::x}, 1.25) : 0;
   for (int item = 0;
        from.points == nullptr && item < (from.matrix_per_image ? job.images.images : 1); ++item) {
     const std::optional<Point> box = box_under_tile(from.matrices[item], job.target);
@@ -128,8 +123,6 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
       .points_step = tiling.pixel_step.x * grid.pixel + tiling.pixel_step.y * grid.row,
       .stage_bytes = stage_bytes_for(job),
       .words_of_rgb = rgb8 && rows_aligned(target, 4),
-      .pairs_offset = 0,
-      .knob_a = knob("PF", 0),
       .texture = 0};
 }
 
@@ -137,19 +130,12 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
 
 std::string_view gather_on_gpu(ContextState& state, const GatherJob& job, Fetch fetch) {
   using namespace gather;
-  std::optional<DirectParams> direct = plan_direct(job);
+  const std::optional<DirectParams> direct = plan_direct(job);
   if (!direct) {
     launch_general(state.queue(), job);
     return "gpu_gather_general";
   }
   if (gather_through_textures(state, *direct, fetch)) return "gpu_gather_texture";
-  constexpr int kResidentBlocks = 4;
-  const int pairs_offset = round_up(direct->stage_bytes, gpu::kChunkBytes);
-  if (job.coordinates.kind == Coordinates::Kind::pairs && knob("KEEP", 1) != 0 &&
-      state.queue().limits().resident_blocks(pairs_offset + kPairsBytes, kResidentBlocks) ==
-          kResidentBlocks) {
-    direct->pairs_offset = pairs_offset;
-  }
   launch_direct(state.queue(), *direct);
   return "gpu_gather_direct";
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gather/gpu/definition.hpp"
-#include "gather/gpu/stage.hpp"
+#include "gather/gpu/kernels.hpp"
 
 namespace subtexel::detail::gather {
 
@@ -15,7 +15,7 @@ class LoadedTaps {
   static constexpr int kChannels = Channels;
   static constexpr int kTaps = Taps;
   static constexpr int kPixelBytes = Channels * sizeof(T);
-  static constexpr bool kReadsCopy = true;
+  static constexpr bool kCanStage = true;
 
   /// The positions' indices are those of the first tap.
   SUBTEXEL_DEVICE void fetch(const DirectParams& params, const std::uint8_t* origin, Position x,
@@ -23,12 +23,6 @@ class LoadedTaps {
     const std::int64_t stride = params.source_pitch;
     fetch_from(origin + y.index * stride + std::int64_t{x.index} * kPixelBytes, params.source_pitch,
                x, y);
-  }
-
-  /// The indices are the point's own.
-  SUBTEXEL_DEVICE void fetch(const DirectParams& /*params*/, const Stage& stage, Position x,
-                             Position y) {
-    fetch_from(stage.offset_of(x.index, y.index, kPixelBytes), stage.pitch(), x, y);
   }
 
   /// `row` is a pointer, or an offset into shared memory.
@@ -40,7 +34,6 @@ class LoadedTaps {
     down_ = y.fraction;
   }
 
-  template <bool>
   static SUBTEXEL_DEVICE bool is_special(const DirectParams& params) {
     return Taps == 2 && params.job.source.texture_weights;
   }
@@ -168,8 +161,7 @@ class FilteredTexel {
   using Element = T;
   static constexpr int kChannels = Channels;
   static constexpr int kTaps = 2;
-  static constexpr int kPixelBytes = Channels * sizeof(T);
-  static constexpr bool kReadsCopy = false;
+  static constexpr bool kCanStage = false;
 
   SUBTEXEL_DEVICE void fetch(const DirectParams& params, const std::uint8_t* /*origin*/, Position x,
                              Position y) {
@@ -177,16 +169,9 @@ class FilteredTexel {
                                 static_cast<float>(y.index) + (y.fraction + 0.5F));
   }
 
-  SUBTEXEL_DEVICE void fetch(const DirectParams& params, const Stage& stage, Position x,
-                             Position y) {
-    fetch(params, nullptr, {x.index + stage.shift().x, x.fraction},
-          {y.index + stage.shift().y, y.fraction});
-  }
-
   // An integer target needs no exact level, since none is near a tie.
-  template <bool ToOwnType>
   static SUBTEXEL_DEVICE bool is_special(const DirectParams& params) {
-    return std::is_integral_v<T> && !ToOwnType && params.job.target.type == Type::float32;
+    return std::is_integral_v<T> && params.job.target.type == Type::float32;
   }
 
   template <bool>

@@ -1,6 +1,5 @@
 // Copies the box of source pixels under a tile into shared memory. Wide asynchronous copies keep
-// far more bytes in flight than the taps' own loads, and no tap in the box needs a check. The
-// texture unit reads the source itself, so for it the box is only checked and prefetched.
+// far more bytes in flight than the taps' own loads, and no tap in the box needs a check.
 #pragma once
 
 #include "gather/gpu/kernels.hpp"
@@ -10,10 +9,9 @@ namespace subtexel::detail::gather {
 
 class Stage {
  public:
-  enum class Outcome { ready, only_fill, refused };
+  enum class Outcome { copied, only_fill, refused };
 
   /// All threads of the block call this, and get one outcome.
-  template <bool Copies>
   SUBTEXEL_DEVICE Outcome load(const DirectParams& params, int taps, int pixel_bytes) {
     const GatherJob& job = params.job;
     const SampleSource& source = job.source;
@@ -41,35 +39,15 @@ class Stage {
         place.y + size.y >= source.height) {
       return Outcome::refused;
     }
-    const std::uint8_t* from =
-        job.origin(tile.item) + std::int64_t{place.y} * params.source_pitch + place.x * pixel_bytes;
-    if constexpr (!Copies) {
-      if (gpu::thread_index() < size.y && params.knob_a % 2 != 0)
-        gpu::prefetch(from + std::int64_t{gpu::thread_index()} * params.source_pitch,
-                      size.x * pixel_bytes);
-      if (params.knob_a >= 4) {
-        const int row = gpu::thread_index() / 3;
-        if (row < size.y) {
-          gpu::copy_to_shared_async(
-              kStageHeader + gpu::thread_index() * gpu::kChunkBytes,
-              gpu::aligned_down(from + std::int64_t{row} * params.source_pitch +
-                                    gpu::thread_index() % 3 * (size.x - 1) / 2 * pixel_bytes,
-                                gpu::kChunkBytes));
-        }
-        gpu::commit_copies();
-        gpu::await_copies(0);
-        gpu::sync_block();
-      }
-      shift_ = {place.x - indices.left, place.y - indices.top};
-      return Outcome::ready;
-    }
     pitch_ = stage_pitch(size.x * pixel_bytes, params.source_pitch);
     if (stage_bytes(pitch_, size.y) > params.stage_bytes) return Outcome::refused;
+    const std::uint8_t* from =
+        job.origin(tile.item) + std::int64_t{place.y} * params.source_pitch + place.x * pixel_bytes;
     const int to = kStageHeader + gpu::misalignment(from, gpu::kSectorBytes);
     copy_rows(from, params.source_pitch, to, {size.x * pixel_bytes, size.y});
     origin_ = unsigned(to) - unsigned(indices.top) * unsigned(pitch_) -
               unsigned(indices.left) * unsigned(pixel_bytes);
-    return Outcome::ready;
+    return Outcome::copied;
   }
 
   /// Where the first tap is for a point with these indices.
@@ -79,8 +57,6 @@ class Stage {
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE int pitch() const { return pitch_; }
-  /// Without a copy: from a point's indices to those of its first tap in the source.
-  [[nodiscard]] SUBTEXEL_DEVICE Offset shift() const { return shift_; }
 
  private:
   // These give the least and the greatest index of the tile's points.
@@ -110,10 +86,6 @@ class Stage {
     SUBTEXEL_UNROLL
     for (int i = 0; i < kPixelsPerThread; ++i, next += params.points_step)
       pairs[i] = gpu::load<Vector<int, 2>>(next);
-    if (params.pairs_offset > 0) {
-      SUBTEXEL_UNROLL
-      for (int i = 0; i < kPixelsPerThread; ++i) store_shared(params.offset_of_pair(i), pairs[i]);
-    }
     Vector<int, 4> bits{{pairs[0].at[0], pairs[0].at[1], pairs[0].at[0], pairs[0].at[1]}};
     SUBTEXEL_UNROLL
     for (const Vector<int, 2>& pair : pairs) {
@@ -159,7 +131,6 @@ class Stage {
     sync_block();
   }
 
-  Offset shift_{};
   int pitch_ = 0;
   unsigned origin_ = 0;  // modulo 2^32
 };

@@ -1,16 +1,8 @@
 #include "stencil/gpu/tile_plan.hpp"
 
 namespace subtexel::detail::stencil {
-namespace {
 
 using gpu::kChunkBytes;
-
-int knob(const char* name, int usual) {
-  const char* text = getenv(name);
-  return text ? atoi(text) : usual;
-}
-
-}  // namespace
 
 TilePlan plan_tiles(const gpu::Limits& limits, const StencilJob& job, int elements, int row_gap) {
   constexpr int kEarlyBlocksPerMultiprocessor = 4;
@@ -32,7 +24,7 @@ TilePlan plan_tiles(const gpu::Limits& limits, const StencilJob& job, int elemen
           .target_pitch = target_bytes + row_gap,
           .target_chunks = gpu::Divisor(target_bytes / kChunkBytes),
           .target_aligned = rows_aligned(job.target, kChunkBytes),
-          .early_blocks = limits.multiprocessors * knob("EARLY", kEarlyBlocksPerMultiprocessor)};
+          .early_blocks = limits.multiprocessors * kEarlyBlocksPerMultiprocessor};
 }
 
 bool fits_in_shared(const gpu::Limits& limits, std::int64_t bytes) {
@@ -41,7 +33,7 @@ bool fits_in_shared(const gpu::Limits& limits, std::int64_t bytes) {
 }
 
 ColumnPlan plan_columns(const gpu::Limits& limits, const StencilJob& job) {
-  const int usual = knob("WIDE", kColumnThreads * (job.source.element_size == 1 ? 2 : 1));
+  const int usual = kColumnThreads * (job.source.element_size == 1 ? 2 : 1);
   TilePlan tiles =
       plan_tiles(limits, job, std::min(usual, round_up(job.row_elements(), gpu::kWarpSize)), 0);
   if (!fits_in_shared(limits, tiles.source_bytes() + tiles.target_bytes()))
@@ -56,8 +48,7 @@ ColumnPlan plan_columns(const gpu::Limits& limits, const StencilJob& job) {
 TwoPassPlan plan_two_passes(const gpu::Limits& limits, const StencilJob& job, int value_size) {
   const int channels = job.source.channels;
   const int halo = (job.size.width - 1) * channels;
-  const int usual_columns =
-      knob("COLS", job.source.element_size == 4 || value_size == 8 ? 160 : 288);
+  const int usual_columns = job.source.element_size == 4 || value_size == 8 ? 160 : 288;
   const int granule = kRun * channels;
   const int elements = std::min(round_down(std::max(usual_columns - halo, halo + granule), granule),
                                 round_up(job.row_elements(), granule));
@@ -68,8 +59,7 @@ TwoPassPlan plan_two_passes(const gpu::Limits& limits, const StencilJob& job, in
   const int columns = round_up((elements + halo) / channels, 8) + divide_up(8, channels) % 8;
   const std::int64_t bytes = ends + std::int64_t{columns} * channels * column_pitch(value_size);
   if (!fits_in_shared(limits, bytes)) return {{tiles, {}, 0, 0}, {}, false};
-  const int threads =
-      std::min(round_up(elements + halo, gpu::kWarpSize) * knob("THR", 1), kMostTwoPassThreads);
+  const int threads = std::min(round_up(elements + halo, gpu::kWarpSize), kMostTwoPassThreads);
   return {{tiles, gpu::Divisor(channels), static_cast<int>(ends), columns},
           {tiles.blocks(), threads, static_cast<int>(bytes)},
           true};

@@ -33,14 +33,10 @@ class TwoPassKernel {
     const SharedTile<T> tile(params.layout.tiles);
     tile.load();
     const int channels = job.source.channels;
-    const int columns = tile.elements() + (job.size.width - 1) * channels;
-    const int padded = round_up(columns, kWarpSize);
     SUBTEXEL_NO_UNROLL
-    for (int index = thread_index(); index < padded * (kTileRows / RunDown);
-         index += block_threads()) {
-      const bool is_lower = index >= padded;
-      const int column = is_lower ? index - padded : index;
-      if (column < columns) go_down(params, column, is_lower ? RunDown : 0);
+    for (int column = thread_index(); column < tile.elements() + (job.size.width - 1) * channels;
+         column += block_threads()) {
+      go_down(params, column);
     }
     sync_block();
     SUBTEXEL_NO_UNROLL
@@ -55,7 +51,6 @@ class TwoPassKernel {
  private:
   using T = typename Filter::Element;
   using Value = typename Filter::Value;
-  static_assert(kTileRows <= 2 * RunDown);
   static constexpr int kValueSize = sizeof(Value);
   static constexpr int kColumnPitch = column_pitch(kValueSize);
 
@@ -63,24 +58,27 @@ class TwoPassKernel {
     return layout.middle_offset + (channel * layout.columns_per_channel + x) * kColumnPitch;
   }
 
-  static SUBTEXEL_DEVICE void go_down(const Params& params, int column, int top) {
+  static SUBTEXEL_DEVICE void go_down(const Params& params, int column) {
     using namespace gpu;
     const TilePlan& plan = params.layout.tiles;
     const auto [x, channel] = params.layout.channels.divide(column);
-    const int first =
-        plan.first_tap + column * static_cast<int>(sizeof(T)) + top * plan.source_pitch;
-    const auto read = [&](int i) {
-      return params.filter.lift(load_shared<T>(first + i * plan.source_pitch));
-    };
-    Value results[RunDown];
-    params.filter.pass(Axis::down, read, plan.job.size.height, results);
-    constexpr int kInChunk = kChunkBytes / kValueSize;
-    SUBTEXEL_UNROLL
-    for (int row = 0; row < RunDown; row += kInChunk) {
-      Vector<Value, kInChunk> chunk;
+    SUBTEXEL_NO_UNROLL
+    for (int top = 0; top < kTileRows; top += RunDown) {
+      const int first =
+          plan.first_tap + column * static_cast<int>(sizeof(T)) + top * plan.source_pitch;
+      const auto read = [&](int i) {
+        return params.filter.lift(load_shared<T>(first + i * plan.source_pitch));
+      };
+      Value results[RunDown];
+      params.filter.pass(Axis::down, read, plan.job.size.height, results);
+      constexpr int kInChunk = kChunkBytes / kValueSize;
       SUBTEXEL_UNROLL
-      for (int i = 0; i < kInChunk; ++i) chunk.at[i] = results[row + i];
-      store_shared(middle_column(params.layout, x, channel) + (top + row) * kValueSize, chunk);
+      for (int row = 0; row < RunDown; row += kInChunk) {
+        Vector<Value, kInChunk> chunk;
+        SUBTEXEL_UNROLL
+        for (int i = 0; i < kInChunk; ++i) chunk.at[i] = results[row + i];
+        store_shared(middle_column(params.layout, x, channel) + (top + row) * kValueSize, chunk);
+      }
     }
   }
 

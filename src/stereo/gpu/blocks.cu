@@ -125,10 +125,8 @@ void on_gpu::choose_by_blocks(ContextState& state, const MatchJob& job) {
   with_cells_per_lane(job, [&](auto per_lane) {
     constexpr int kCells = decltype(per_lane)::value;
     const int spans = divide_up(job.width, Chooser<kCells>::kSpan);
-    const char* knob = getenv("BMW");
-    const int bands = std::max(state.queue().limits().multiprocessors *
-                                   (knob ? atoi(knob) : kWarpsPerMultiprocessor) / spans,
-                               1);
+    const int warps = state.queue().limits().multiprocessors * kWarpsPerMultiprocessor;
+    const int bands = std::max(warps / spans, 1);
     // A band starts with a window's height of cheaper rows.
     const int rows = std::max(divide_up(job.height, bands), job.radius);
     const TileGrid grid{Divisor(spans), Divisor(divide_up(job.height, rows))};

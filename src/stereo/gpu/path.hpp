@@ -73,10 +73,10 @@ class Path {
 
 /// Reads the first `Count` volumes along a line, a group of pixels ahead of their use: a line has
 /// one warp, so nothing else hides the latency.
-template <int K, int Count, int GroupSize>
+template <int K, int Count>
 class ReadAhead {
  public:
-  static constexpr int kGroup = GroupSize;
+  static constexpr int kGroup = lesser(8, 64 / K);
   struct Pixel {
     CellBytes<K> volumes[Count];
     std::uint32_t p2;

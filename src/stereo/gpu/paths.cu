@@ -66,11 +66,11 @@ struct WriteCosts {
 };
 
 /// A warp for each line. Rows come first, since they tend to be the longest.
-template <int K, int G = lesser(8, 64 / K), int B = (K <= 8 ? 12 : 6)>
+template <int K>
 struct StoredPaths {
   static constexpr int kWarps = 2;
   static constexpr int kMaxThreads = kWarps * kWarpSize;
-  static constexpr int kMinBlocks = B;
+  static constexpr int kMinBlocks = K <= 8 ? 12 : 6;
   using Params = MatchJob;
 
   static SUBTEXEL_SHARED int lines(const MatchJob& job) {
@@ -99,7 +99,7 @@ struct StoredPaths {
   }
 
   static SUBTEXEL_DEVICE void follow(const MatchJob& job, const Line& line, std::uint8_t* target) {
-    using Reader = ReadAhead<K, 1, G>;
+    using Reader = ReadAhead<K, 1>;
     Reader reader(job, line);
     Path<K> path(job);
     const bool has_cells = lane_index() * K < job.cells;
@@ -126,7 +126,7 @@ struct LastPath {
   using Params = MatchJob;
 
   static SUBTEXEL_DEVICE void run(const MatchJob& job) {
-    using Reader = ReadAhead<K, 4, lesser(8, 64 / K)>;
+    using Reader = ReadAhead<K, 4>;
     constexpr int kSpan = Chooser<K>::kSpan;
     const auto y = static_cast<int>(block_index());
     Reader reader(
@@ -175,23 +175,9 @@ void on_gpu::choose_by_paths(ContextState& state, const MatchJob& job) {
   launch<WriteCosts>(queue, {grid.blocks(1), WriteCosts::kMaxThreads}, {job, Divisor(words), grid});
   with_cells_per_lane(job, [&](auto per_lane) {
     constexpr int kCells = decltype(per_lane)::value;
-    const int knob = getenv("SP") ? atoi(getenv("SP")) : 0;
-    const auto go = [&](auto stored) {
-      using Stored = decltype(stored);
-      launch<Stored>(queue,
-                     {divide_up(Stored::lines(job), Stored::kWarps), Stored::kMaxThreads, 0, true},
-                     job);
-    };
-    if (kCells == 8 && knob == 1)
-      go(StoredPaths<8, 8, 10>{});
-    else if (kCells == 8 && knob == 2)
-      go(StoredPaths<8, 16, 6>{});
-    else if (kCells == 8 && knob == 3)
-      go(StoredPaths<8, 4, 16>{});
-    else if (kCells == 4 && knob == 2)
-      go(StoredPaths<4, 16, 8>{});
-    else
-      go(StoredPaths<kCells>{});
+    using Stored = StoredPaths<kCells>;
+    launch<Stored>(
+        queue, {divide_up(Stored::lines(job), Stored::kWarps), Stored::kMaxThreads, 0, true}, job);
     launch<LastPath<kCells>>(queue, {job.height, kWarpSize, Chooser<kCells>::kSharedBytes, true},
                              job);
   });
