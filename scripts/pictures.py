@@ -48,9 +48,11 @@ def antialiasing() -> None:
 
 
 def memory_study() -> None:
-    """From the first table of the page, which is the study's own output."""
+    """From the study's own output, where the page holds it."""
     page = (DOCS / "memory-study.md").read_text()
-    table = page[page.index("| Task |") :].split("\n\n")[0]
+    if "| Task | Floor |" not in page:
+        return
+    table = page[page.index("| Task | Floor |") :].split("\n\n")[0]
     head, _, *rows = ([cell.strip() for cell in it.split("|")[1:-1]] for it in table.splitlines())
     _, axes = plt.subplots(figsize=(9, 3.4), layout="constrained")
     for place, column in enumerate(range(2, 6)):

@@ -1,5 +1,5 @@
 // Box, erode and dilate. Each lifts elements to values, combines those of a window in any order,
-// and finishes the result. Zero is the identity. Nothing is ever subtracted, so that a NaN or a
+// and finishes the result. Zero is the identity. No float is ever subtracted, so that a NaN or a
 // huge value stays within its windows.
 #pragma once
 

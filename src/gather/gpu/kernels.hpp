@@ -19,10 +19,8 @@ struct Offset {
 };
 
 /// The tile of any target that is more than a few rows high.
-struct TileSize {
-  static constexpr int x = 64;
-  static constexpr int y = kThreads * kPixelsPerThread / x;
-};
+inline constexpr int kTileWidth = 64;
+inline constexpr int kTileHeight = kThreads * kPixelsPerThread / kTileWidth;
 
 /// Shared memory before a stage's rows, where the warps pool their boxes.
 inline constexpr int kStageHeader = kWarps * gpu::kChunkBytes;

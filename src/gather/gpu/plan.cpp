@@ -32,10 +32,10 @@ Tiling tiling_for(const GatherJob& job) {
         {}, {kWarpPixels << kWarpsLog2, 1}, 5, kWarpsLog2, {kWarpPixels, 0}, {gpu::kWarpSize, 0}};
   } else {
     const int lanes = lanes_across_log2(job);
-    const int warps = std::countr_zero(unsigned{TileSize::x}) - lanes;
+    const int warps = std::countr_zero(unsigned{kTileWidth}) - lanes;
     const Offset patch{1 << lanes, gpu::kWarpSize >> lanes};
     const Offset step{patch.x, patch.y * kPixelsPerThread};
-    tiling = {{}, {TileSize::x, TileSize::y}, lanes, warps, step, {0, patch.y}};
+    tiling = {{}, {kTileWidth, kTileHeight}, lanes, warps, step, {0, patch.y}};
   }
   tiling.grid = {gpu::Divisor(divide_up(job.target.width, tiling.tile.x)),
                  gpu::Divisor(divide_up(job.target.height, tiling.tile.y))};
@@ -62,15 +62,15 @@ std::optional<Point> box_under_tile(const Homography& h, const Batch& target) {
   const Point right = perspective_point(h, last.x / 2 + 1, last.y / 2);
   const Point below = perspective_point(h, last.x / 2, last.y / 2 + 1);
   return Point{
-      std::abs(right.x - centre.x) * TileSize::x + std::abs(below.x - centre.x) * TileSize::y,
-      std::abs(right.y - centre.y) * TileSize::x + std::abs(below.y - centre.y) * TileSize::y};
+      std::abs(right.x - centre.x) * kTileWidth + std::abs(below.x - centre.x) * kTileHeight,
+      std::abs(right.y - centre.y) * kTileWidth + std::abs(below.y - centre.y) * kTileHeight};
 }
 
 int stage_bytes_for(const GatherJob& job) {
   constexpr double kMostBytes = 48 << 10;  // four blocks fit on a multiprocessor
   const Coordinates& from = job.coordinates;
   const std::int64_t pitch = job.source.strides.row;
-  if (job.target.type != job.source.type || job.target.height < TileSize::y ||
+  if (job.target.type != job.source.type || job.target.height < kTileHeight ||
       from.kind == Coordinates::Kind::general || std::abs(pitch) < gpu::kSectorBytes) {
     return 0;
   }
@@ -83,7 +83,7 @@ int stage_bytes_for(const GatherJob& job) {
   };
   // A map is given room for any rotation, and a perspective for tiles that shrink more.
   double most =
-      from.kind == Coordinates::Kind::pairs ? bytes_for({TileSize::x, TileSize::x}, 1.25) : 0;
+      from.kind == Coordinates::Kind::pairs ? bytes_for({kTileWidth, kTileWidth}, 1.25) : 0;
   for (int item = 0;
        from.points == nullptr && item < (from.matrix_per_image ? job.images.images : 1); ++item) {
     const std::optional<Point> box = box_under_tile(from.matrices[item], job.target);

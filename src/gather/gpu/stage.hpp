@@ -16,8 +16,8 @@ class Stage {
     const GatherJob& job = params.job;
     const SampleSource& source = job.source;
     const gpu::Tile tile = params.tiling.grid.tile();
-    const Offset corner{tile.column * TileSize::x, tile.row * TileSize::y};
-    if (corner.x + TileSize::x > job.target.width || corner.y + TileSize::y > job.target.height) {
+    const Offset corner{tile.column * kTileWidth, tile.row * kTileHeight};
+    if (corner.x + kTileWidth > job.target.width || corner.y + kTileHeight > job.target.height) {
       return Outcome::refused;
     }
     const Rect indices = job.coordinates.kind == Coordinates::Kind::pairs
@@ -64,8 +64,8 @@ class Stage {
   // The planner has checked that a tile's image is convex, and its points near and accurate.
   static SUBTEXEL_DEVICE Rect indices_of_corners(const GatherJob& job, int item, Offset corner) {
     const int lane = gpu::lane_index();
-    const double x = corner.x + (lane & 1) * (TileSize::x - 1);
-    const double y = corner.y + (lane >> 1 & 1) * (TileSize::y - 1);
+    const double x = corner.x + (lane & 1) * (kTileWidth - 1);
+    const double y = corner.y + (lane >> 1 & 1) * (kTileHeight - 1);
     const bool affine = job.coordinates.kind == Coordinates::Kind::affine;
     const Homography& matrix = job.coordinates.matrix(item);
     const Point point = affine ? affine_point(matrix, x, y) : perspective_point(matrix, x, y);

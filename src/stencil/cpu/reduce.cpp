@@ -1,5 +1,6 @@
 // Box, erode and dilate on the CPU, as loops over whole rows that the compiler vectorises. Going
-// down, a block of outputs shares the rows that all have, and each adds a suffix and a prefix.
+// down, a block of outputs shares the rows that all have, and each adds a suffix and a prefix;
+// only integer sums can slide instead.
 // Going across, spans double in length, and the bits of the window's width pick among them.
 #include "stencil/cpu/rows.hpp"
 #include "stencil/kernels.hpp"
@@ -36,6 +37,7 @@ class ReduceBand {
   }
 
   void run(const Band& band) {
+    if constexpr (std::is_same_v<Reducer, NarrowMean<T>>) return slide_down(band);
     const int taps = job_.size.height;
     for (int top = band.begin; top < band.end; top += block_) {
       Value* common = suffixes_ + (block_ - 1) * pitch_;
@@ -47,17 +49,7 @@ class ReduceBand {
       for (int r = 0; r < std::min(block_, band.end - top); ++r) {
         if (r > 0) add_row(rows_.source<T>(top, taps - 1 + r), prefix_);
         combine(suffixes_ + r * pitch_, prefix_, count_, columns_ + rows_.before());
-        rows_.pad(columns_, [&](int c) { return fills_[c]; });
-        // Its spans stay in the first cache.
-        const int stretch = std::max(2048 / int{sizeof(Value)}, 16 * rows_.before());
-        for (int first = 0; first < count_; first += stretch) {
-          const int count = std::min(stretch, count_ - first);
-          for (int i = first; i < first + count; i += 64 / int{sizeof(T)}) {
-            rows_.prefetch_source(top + r + 1, taps - 1, i * int{sizeof(T)});
-            rows_.prefetch_target(top + r + 1, i * int{sizeof(T)});
-          }
-          go_across(columns_ + first, count, rows_.target<T>(top + r) + first);
-        }
+        write_row(top + r);
       }
     }
   }
@@ -66,6 +58,39 @@ class ReduceBand {
   using T = typename Reducer::Element;
   using Value = typename Reducer::Value;
   static constexpr int kMostRows = 32;
+
+  void slide_down(const Band& band) const {
+    const int taps = job_.size.height;
+    Value* sums = columns_ + rows_.before();
+    std::fill_n(sums, count_, Value{});
+    for (int tap = 0; tap < taps; ++tap) add_row(rows_.source<T>(band.begin, tap), sums);
+    write_row(band.begin);
+    for (int y = band.begin + 1; y < band.end; ++y) {
+      exchange_row(rows_.source<T>(y, taps - 1), rows_.source<T>(y - 1, 0), sums);
+      write_row(y);
+    }
+  }
+
+  HWY_NOINLINE void exchange_row(const T* HWY_RESTRICT entering, const T* HWY_RESTRICT leaving,
+                                 Value* HWY_RESTRICT sums) const {
+    const Reducer reducer = reducer_;
+    for (int i = 0, count = count_; i < count; ++i)
+      sums[i] = static_cast<Value>(sums[i] + reducer.lift(entering[i]) - reducer.lift(leaving[i]));
+  }
+
+  void write_row(int y) const {
+    rows_.pad(columns_, [&](int c) { return fills_[c]; });
+    // Its spans stay in the first cache.
+    const int stretch = std::max(2048 / int{sizeof(Value)}, 16 * rows_.before());
+    for (int first = 0; first < count_; first += stretch) {
+      const int count = std::min(stretch, count_ - first);
+      for (int i = first; i < first + count; i += 64 / int{sizeof(T)}) {
+        rows_.prefetch_source(y + 1, job_.size.height - 1, i * int{sizeof(T)});
+        rows_.prefetch_target(y + 1, i * int{sizeof(T)});
+      }
+      go_across(columns_ + first, count, rows_.target<T>(y) + first);
+    }
+  }
 
   HWY_NOINLINE void add_row(const T* HWY_RESTRICT row, Value* HWY_RESTRICT values) const {
     const Reducer reducer = reducer_;
