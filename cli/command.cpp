@@ -13,8 +13,7 @@ ImageView some_channels(const ImageView& image, int first, int count) {
 
 void check_file_type(std::optional<Type> type) {
   if (!type || type == Type::uint8 || type == Type::uint16) return;
-  throw UsageError(
-      fmt::format("--dtype='{}' suits no file format; use uint8 or uint16", name_of(*type)));
+  throw UsageError(fmt::format("--dtype='{}' is not offered; use uint8 or uint16", name_of(*type)));
 }
 
 }  // namespace subtexel::cli

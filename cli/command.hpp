@@ -62,7 +62,7 @@ inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0
 /// `count` channels of an interleaved image, from `first` on.
 ImageView some_channels(const ImageView& image, int first, int count);
 
-/// Throws UsageError for a --dtype that no file holds.
+/// Throws UsageError for a --dtype other than the two that most formats hold.
 void check_file_type(std::optional<Type> type);
 
 }  // namespace subtexel::cli

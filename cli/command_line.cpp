@@ -67,7 +67,7 @@ void declare_files(CLI::App& app, Settings& settings) {
       ->required()
       ->type_name("");
   app.add_option("--format", settings.format, "Extension of the files in an output folder");
-  app.add_option("--quality", settings.quality, "JPEG quality")
+  app.add_option("--quality", settings.quality, "For JPEG and WebP; 100 is lossless in WebP")
       ->transform(kDecimal)
       ->check(CLI::Range(1, 100))
       ->capture_default_str();
@@ -76,6 +76,7 @@ void declare_files(CLI::App& app, Settings& settings) {
       "Under alpha that the output cannot hold: white (default), black, #rrggbb or R,G,B");
   Options(app).choice<Color>("--color", settings.reading.color,
                              "keep (default) the values and the profile, or convert to srgb");
+  app.add_flag("--skip-existing", settings.skip_existing, "Pass over inputs whose output exists");
   app.add_flag("--keep-metadata", settings.keep_metadata, "Keep EXIF data, GPS included");
   declare_guards(app, settings);
 }

@@ -41,13 +41,15 @@ void add_folder(const fs::path& folder, const fs::path& output, JobList& list) {
 void check_extension(const fs::path& output, const std::string& format, bool into_folder) {
   const fs::path wanted = fs::path("image").replace_extension(format);
   if (!format.empty() && !format_of(wanted)) {
-    throw UsageError(fmt::format("--format='{}' is unknown; use png, jpg or pfm", format));
+    throw UsageError(
+        fmt::format("--format='{}' is unknown; use png, jpg, tiff, webp, pnm or pfm", format));
   }
   if (into_folder) return;
   if (!format_of(output)) {
-    throw UsageError(fmt::format(
-        "the output '{}' names no format; end it in .png, .jpg or .pfm, or in / for a folder",
-        output.string()));
+    throw UsageError(
+        fmt::format("the output '{}' names no format; end it in .png, .jpg, .tiff, .webp, .pnm or "
+                    ".pfm, or in / for a folder",
+                    output.string()));
   }
   if (!format.empty() && format_of(wanted) != format_of(output)) {
     throw UsageError(fmt::format("--format='{}' contradicts the output '{}'; leave it out", format,

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "command_line.hpp"
+#include "interrupts.hpp"
 #include "runner.hpp"
 
 namespace subtexel::cli {
@@ -29,6 +30,7 @@ ExitStatus run(int argc, char** argv) {
                             median_command(), erode_command(),     dilate_command(),
                             sobel_command(),  correlate_command(), undistort_command()};
   const Request request = parse(commands, argc, argv);
+  defer_interrupts();
   if (request.action == Request::Action::describe) print_info();
   if (request.action == Request::Action::match) request.stereo.run(request.settings);
   if (request.action != Request::Action::process) return kSucceeded;

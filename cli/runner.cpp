@@ -1,11 +1,17 @@
 #include "runner.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <atomic>
+#include <future>
 
 #include <fmt/core.h>
 
 #include "devices.hpp"
+#include "interrupts.hpp"
 #include "jobs.hpp"
+#include "progress.hpp"
 
 namespace subtexel::cli {
 namespace {
@@ -25,17 +31,18 @@ Metadata metadata_to_keep(const Job& job, const Settings& settings) {
 
 // The errors of reading and writing name their file; those of the step between do not.
 void process_file(const Command& command, const Settings& settings, const JobList& list,
-                  std::size_t index, Devices& devices) {
+                  std::size_t index, std::size_t remaining, Devices& devices) {
   const Job& job = list.jobs[index];
   try {
     Image image = read(job.input, settings.reading);
     try {
       command.prepare(image, background_for(image.view().type(), settings));
-      image = devices.run(command, image, list.jobs.size() - index);
+      image = devices.run(command, image, remaining);
     } catch (const Error& error) {
       throw Error(error.code(), fmt::format("'{}': {}", job.input.string(), error.what()));
     }
     if (list.into_folder) std::filesystem::create_directories(job.output.parent_path());
+    const auto held = hold_interrupts();
     write(job.output, image,
           {.quality = settings.quality,
            .metadata = metadata_to_keep(job, settings),
@@ -46,25 +53,54 @@ void process_file(const Command& command, const Settings& settings, const JobLis
   }
 }
 
+int threads_for(const Settings& settings) {
+  cpu_set_t cores;
+  sched_getaffinity(0, sizeof cores, &cores);
+  return settings.threads > 0 ? settings.threads : CPU_COUNT(&cores);
+}
+
+// Each worker holds one image at a time. Threads beyond the number of files share the work on one.
+std::size_t process_all(const Command& command, const Settings& settings, const JobList& list) {
+  const std::size_t count = list.jobs.size();
+  const auto threads = static_cast<std::size_t>(threads_for(settings));
+  const std::size_t workers = std::clamp<std::size_t>(count, 1, threads);
+  Settings shared_out = settings;
+  shared_out.threads = static_cast<int>(threads / workers);
+  std::atomic<std::size_t> next = 0;
+  Progress progress(count);
+  const auto work = [&] {
+    Devices devices(shared_out);
+    for (std::size_t index = next++; index < count; index = next++) {
+      try {
+        process_file(command, settings, list, index, (count - index - 1) / workers + 1, devices);
+        progress.succeed();
+      } catch (const std::runtime_error& error) {
+        progress.fail(error.what());
+      }
+    }
+  };
+  std::vector<std::future<void>> others(workers - 1);
+  for (std::future<void>& other : others) other = std::async(std::launch::async, work);
+  work();
+  for (std::future<void>& other : others) other.get();
+  return progress.succeeded();
+}
+
 }  // namespace
 
 bool process_files(const Command& command, const Settings& settings) {
-  const JobList list = list_jobs(settings);
-  Devices devices(settings);
-  std::size_t written = 0;
-  for (std::size_t index = 0; index < list.jobs.size(); ++index) {
-    try {
-      process_file(command, settings, list, index, devices);
-      ++written;
-    } catch (const std::runtime_error& error) {
-      fmt::print(stderr, "subtexel: {}\n", error.what());
-    }
-  }
+  JobList list = list_jobs(settings);
+  const std::size_t skipped = std::erase_if(list.jobs, [&](const Job& job) {
+    std::error_code error;
+    return settings.skip_existing && std::filesystem::exists(job.output, error);
+  });
+  const std::size_t written = process_all(command, settings, list);
   if (list.into_folder) {
-    fmt::print(stderr, "subtexel: {} written, {} failed, {} passed over as not PNG, JPEG or PFM\n",
-               written, list.jobs.size() - written, list.other_files);
+    fmt::print(stderr, "subtexel: {} written, {} failed, {} passed over as not images{}\n", written,
+               list.jobs.size() - written, list.other_files,
+               settings.skip_existing ? fmt::format(", {} there already", skipped) : "");
   }
-  return written > 0 && written == list.jobs.size();
+  return written + skipped > 0 && written == list.jobs.size();
 }
 
 }  // namespace subtexel::cli

@@ -15,6 +15,7 @@ struct Settings {
   int threads = 0;
   std::string format;
   bool overwrite = false;
+  bool skip_existing = false;
   bool keep_metadata = false;
   std::array<int, 3> background{255, 255, 255};
   int quality = WriteOptions{}.quality;

@@ -9,6 +9,7 @@
 #include "command_line.hpp"
 #include "devices.hpp"
 #include "disparity_pictures.hpp"
+#include "interrupts.hpp"
 #include "jobs.hpp"
 
 namespace subtexel::cli {
@@ -129,6 +130,7 @@ void StereoCommand::run(const Settings& settings) const {
 
   const Image disparity = on_host(context, matched);
   const std::string& output = settings.paths[2];
+  const auto held = hold_interrupts();
   write(output, format_of(output) == "pfm" ? as_middlebury(disparity) : as_kitti(disparity));
   if (!preview_.empty()) write(preview_, preview_of(disparity));
   if (rig && !cloud_.empty()) {

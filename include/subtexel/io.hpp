@@ -1,5 +1,4 @@
-// Files: PNG, JPEG, PFM, .cube, calibrations and PLY. Link subtexel::io. All pixels here are on the
-// host.
+// Files: images, .cube, calibrations and PLY. Link subtexel::io. All pixels here are on the host.
 #pragma once
 
 #include <cstddef>
@@ -20,7 +19,7 @@ namespace subtexel {
 
 /// Describes the pixels that read() gives by default.
 struct Metadata {
-  std::string format = {};  ///< "png", "jpeg" or "pfm"
+  std::string format = {};  ///< "png", "jpeg", "tiff", "webp", "pnm" or "pfm"
   Shape shape = {};         ///< upright
   Type type = Type::uint8;
   int orientation = 1;  ///< of the stored pixels, as EXIF numbers it: 1 (upright) to 8
@@ -41,6 +40,7 @@ struct ReadOptions {
 };
 
 /// Grey, grey and alpha, RGB or RGBA, in the file's own depth. The content decides the format.
+/// Of several pages or frames, the first.
 Image read(const std::filesystem::path& path, const ReadOptions& options = {});
 Image read(std::span<const std::byte> file, const ReadOptions& options = {});
 
@@ -53,7 +53,7 @@ Lut read_lut(const std::filesystem::path& path);
 Lut read_lut(std::span<const std::byte> file);
 
 struct WriteOptions {
-  int quality = 90;  ///< 1 to 100, for JPEG
+  int quality = 90;  ///< 1 to 100, for JPEG and WebP; 100 is lossless in WebP
   /// Gives the profile, which is left out if it is not for these channels, and the EXIF data,
   /// whose orientation is reset and whose thumbnail is dropped.
   std::optional<Metadata> metadata = std::nullopt;

@@ -22,7 +22,7 @@ class Metadata:
     """Describes the pixels that `read` gives by default.
 
     Attributes:
-        format: "png", "jpeg" or "pfm".
+        format: "png", "jpeg", "tiff", "webp", "pnm" or "pfm".
         width, height: When upright.
         dtype, depth: The element type, and its bits.
         orientation: Of the stored pixels, as EXIF numbers it: 1 (upright) to 8.
@@ -85,7 +85,9 @@ def read(
     color: Literal["keep", "srgb"] = "keep",
     max_pixels: int = _native.MAX_PIXELS,
 ) -> NDArray[Any]:
-    """Decode a PNG, JPEG or PFM into (H, W) or (H, W, C), in RGB order and the file's own depth.
+    """Decode an image into (H, W) or (H, W, C), in RGB order and the file's own depth.
+
+    It may be PNG, JPEG, TIFF, WebP, PNM or PFM. Of several pages or frames, this gives the first.
 
     Args:
         orient: Turn the image upright, as its EXIF data says.
@@ -97,7 +99,7 @@ def read(
 
 
 def read_metadata(path_or_bytes: PathOrBytes) -> Metadata:
-    """Describe a PNG, JPEG or PFM without decoding its pixels."""
+    """Describe an image file without decoding its pixels."""
     return Metadata(**decode_file(path_or_bytes, _native.read_metadata))
 
 
@@ -110,13 +112,13 @@ def write(
     background: float | Sequence[float] | None = None,
     layout: Layout | None = None,
 ) -> None:
-    """Store a host image as PNG, JPEG or PFM, by the extension.
+    """Store a host image in the format that the extension names.
 
     A file is replaced whole or not at all. A type that the format cannot hold is scaled to one that
     it can, with floats in 0..1.
 
     Args:
-        quality: 1 to 100, for JPEG.
+        quality: 1 to 100, for JPEG and WebP; 100 is lossless in WebP.
         metadata: From `read_metadata`. Its profile and EXIF data are stored, with the orientation
             reset.
         background: A grey or (R, G, B) in the image's units, to lay the image over if it has

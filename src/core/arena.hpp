@@ -22,6 +22,7 @@ class Arena {
   /// `count` elements, aligned to a cache line. They are zero, or what an earlier task left.
   template <class T>
   T* take(std::ptrdiff_t count) {
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): T may be a pointer.
     const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(T);
     if (used_ == buffers_.size()) buffers_.emplace_back();
     Buffer& buffer = buffers_[used_++];

@@ -12,7 +12,7 @@ namespace subtexel {
 namespace io {
 namespace {
 
-constexpr std::array kFormats{&kJpeg, &kPng, &kPfm};
+constexpr std::array kFormats{&kJpeg, &kPng, &kTiff, &kWebp, &kPnm, &kPfm};
 
 const FileFormat* find_by_extension(const std::filesystem::path& path) {
   const std::string extension = path.extension();

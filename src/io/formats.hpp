@@ -26,7 +26,7 @@ struct FileFormat {
   std::string_view name;
   std::span<const std::string_view> signatures;
   std::span<const std::string_view> extensions;
-  Type deepest;
+  std::span<const Type> types;  ///< any other is scaled to the last
   bool has_alpha;
   int max_side;
   void (*decode)(ByteSpan file, const Destination& destination);
@@ -36,6 +36,9 @@ struct FileFormat {
 extern const FileFormat kJpeg;
 extern const FileFormat kPfm;
 extern const FileFormat kPng;
+extern const FileFormat kPnm;
+extern const FileFormat kTiff;
+extern const FileFormat kWebp;
 
 /// Each throws Error if no format suits.
 const FileFormat& format_with_content(ByteSpan file);

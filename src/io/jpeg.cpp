@@ -214,15 +214,15 @@ void decode(ByteSpan file, const Destination& destination) {
 Bytes encode(const Picture& picture) { return Writer().write(picture); }
 
 constexpr std::string_view kExtensions[] = {".jpg", ".jpeg", ".jpe", ".jfif"};
-
-constexpr std::array<std::string_view, 1> kSignatures{"\xFF\xD8\xFF"};
+constexpr std::string_view kSignatures[] = {"\xFF\xD8\xFF"};
+constexpr Type kTypes[] = {Type::uint8};
 
 }  // namespace
 
 const FileFormat kJpeg{.name = "jpeg",
                        .signatures = kSignatures,
                        .extensions = kExtensions,
-                       .deepest = Type::uint8,
+                       .types = kTypes,
                        .has_alpha = false,
                        .max_side = JPEG_MAX_DIMENSION,
                        .decode = decode,

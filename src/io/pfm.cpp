@@ -1,7 +1,6 @@
 // Portable float maps: a text header, and then float32 rows from the bottom up. The sign of the
 // header's scale gives the byte order, and its size is ignored.
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstring>
 #include <sstream>
@@ -59,12 +58,19 @@ Bytes encode(const Picture& picture) {
   return file;
 }
 
-constexpr std::array<std::string_view, 2> kSignatures{"Pf", "PF"};
-constexpr std::array<std::string_view, 1> kExtensions{".pfm"};
+constexpr std::string_view kSignatures[] = {"Pf", "PF"};
+constexpr std::string_view kExtensions[] = {".pfm"};
+constexpr Type kTypes[] = {Type::float32};
 
 }  // namespace
 
-const FileFormat kPfm{"pfm", kSignatures, kExtensions, Type::float32,
-                      false, kMaxSide,    decode,      encode};
+const FileFormat kPfm{.name = "pfm",
+                      .signatures = kSignatures,
+                      .extensions = kExtensions,
+                      .types = kTypes,
+                      .has_alpha = false,
+                      .max_side = kMaxSide,
+                      .decode = decode,
+                      .encode = encode};
 
 }  // namespace subtexel::io

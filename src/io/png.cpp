@@ -145,15 +145,15 @@ void decode(ByteSpan file, const Destination& destination) {
 Bytes encode(const Picture& picture) { return Writer().write(picture); }
 
 constexpr std::string_view kExtensions[] = {".png"};
-
-constexpr std::array<std::string_view, 1> kSignatures{"\x89PNG"};
+constexpr std::string_view kSignatures[] = {"\x89PNG"};
+constexpr Type kTypes[] = {Type::uint8, Type::uint16};
 
 }  // namespace
 
 const FileFormat kPng{.name = "png",
                       .signatures = kSignatures,
                       .extensions = kExtensions,
-                      .deepest = Type::uint16,
+                      .types = kTypes,
                       .has_alpha = true,
                       .max_side = kMaxSide,
                       .decode = decode,

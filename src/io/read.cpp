@@ -7,6 +7,10 @@
 namespace subtexel {
 namespace {
 
+int orientation_of(const Metadata& header) {
+  return header.exif.empty() ? header.orientation : io::orientation_in(header.exif);
+}
+
 void check_size(Shape shape, std::int64_t max_pixels) {
   if (std::int64_t{shape.width} * shape.height <= max_pixels) return;
   detail::fail(ErrorCode::file,
@@ -30,9 +34,15 @@ Image read(std::span<const std::byte> file, const ReadOptions& options) {
     return stored.emplace(header.type, header.shape).view();
   });
   if (options.color == Color::srgb && !header.icc_profile.empty()) {
+    if (header.type != Type::uint8 && header.type != Type::uint16) {
+      detail::fail(
+          ErrorCode::file,
+          "a profile is applied only to 8 and 16 bits, not to {}; read it with color='keep'",
+          name_of(header.type));
+    }
     io::convert_to_srgb(header.icc_profile, stored.value());
   }
-  const int orientation = options.orient ? io::orientation_in(header.exif) : 1;
+  const int orientation = options.orient ? orientation_of(header) : 1;
   if (orientation == 1) return std::move(stored.value());
   Image turned(header.type, io::upright(header.shape, orientation));
   Context context = Context::cpu(1);
@@ -48,7 +58,7 @@ Metadata read_metadata(std::span<const std::byte> file) {
     return std::nullopt;
   });
   metadata.format = format.name;
-  metadata.orientation = io::orientation_in(metadata.exif);
+  metadata.orientation = orientation_of(metadata);
   metadata.shape = io::upright(metadata.shape, metadata.orientation);
   return metadata;
 }

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "core/batch.hpp"
 #include "io/exif.hpp"
 #include "io/file.hpp"
@@ -10,10 +12,14 @@ namespace {
 
 using detail::reject;
 
+bool holds(const io::FileFormat& format, Type type) {
+  return std::ranges::count(format.types, type) > 0;
+}
+
 void check_request(const io::FileFormat& format, const ImageView& image,
                    const WriteOptions& options) {
   io::check_on_host(image);
-  detail::check_pixel_type("write", image.type());
+  if (!holds(format, image.type())) detail::check_pixel_type("write", image.type());
   if (options.quality < 1 || options.quality > 100) {
     reject("quality={} is out of range; give 1 to 100", options.quality);
   }
@@ -30,6 +36,10 @@ void check_request(const io::FileFormat& format, const ImageView& image,
 Image packed_as(Type type, const ImageView& image) {
   Image packed(type, image.shape());
   Context context = Context::cpu(1);
+  if (type == image.type()) {
+    copy(context, image, packed);
+    return packed;
+  }
   for (int channel = 0; channel < image.channels(); ++channel) {
     convert(context, io::channel_of(image, channel), io::channel_of(packed, channel),
             {Format::gray, Format::gray});
@@ -42,8 +52,7 @@ io::Bytes encode(const io::FileFormat& format, const ImageView& image,
   if (image.channels() % 2 == 0 && !format.has_alpha) {
     return encode(format, flattened(image, options.background.value()), options);
   }
-  const Type type =
-      image.type() == Type::uint8 && format.deepest != Type::float32 ? Type::uint8 : format.deepest;
+  const Type type = holds(format, image.type()) ? image.type() : format.types.back();
   if (type != image.type() || !detail::batch_of(image).packed_rows()) {
     return encode(format, packed_as(type, image), options);
   }

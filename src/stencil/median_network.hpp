@@ -63,7 +63,7 @@ class MedianColumn {
       return *this;
     }
 
-    Value at[Count > 0 ? Count : 1];
+    Value at[greater(Count, 1)];
   };
 
   template <int First, int Count>

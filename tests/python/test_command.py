@@ -250,7 +250,7 @@ def test_filters_respect_alpha():
         ("median --size 4", "odd"),
         ("erode --size 2.5", "whole numbers"),
         ("sobel --size 4", "3, 5 or 7"),
-        ("sobel --dtype int16", "no file format"),
+        ("sobel --dtype int16", "not offered"),
         ("correlate", "--kernel"),
         ("correlate --kernel 1,2;3", "different lengths"),
     ],

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <string_view>
+
+namespace subtexel::cli {
+
+/// Counts the files of a job for any number of threads, with a bar if stderr is a terminal.
+class Progress {
+ public:
+  explicit Progress(std::size_t total);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
+
+  void succeed();
+  void fail(std::string_view message);
+
+  [[nodiscard]] std::size_t succeeded() const { return succeeded_; }
+
+ private:
+  void erase() const;
+  void draw() const;
+
+  std::size_t total_;
+  bool has_bar_;
+  std::mutex mutex_;
+  std::size_t succeeded_ = 0;
+  std::size_t failed_ = 0;
+};
+
+}  // namespace subtexel::cli

@@ -1,0 +1,100 @@
+// Strips or tiles, of all samples or of one, into an interleaved image.
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "core/fail.hpp"
+#include "io/tiff_file.hpp"
+#include "pixel/element.hpp"
+
+namespace subtexel::io {
+namespace {
+
+using detail::fail;
+
+template <class T>
+T stored_as(const std::uint8_t* row, std::size_t index) {
+  T value{};
+  std::memcpy(&value, row + index * sizeof value, sizeof value);
+  return value;
+}
+
+/// Reads samples whose depth is not the target's. libtiff has put whole bytes in the host's order.
+struct SampleReader {
+  [[nodiscard]] double operator()(const std::uint8_t* row, std::size_t index) const {
+    if (format == SAMPLEFORMAT_IEEEFP) return stored_as<double>(row, index);
+    if (format == SAMPLEFORMAT_INT)
+      return bits == 8 ? stored_as<std::int8_t>(row, index) : stored_as<std::int32_t>(row, index);
+    if (bits == 32) return stored_as<std::uint32_t>(row, index);
+    unsigned value = 0;
+    for (std::size_t bit = index * bits; bit < (index + 1) * bits; ++bit)
+      value = 2 * value + (row[bit / 8] >> (7 - bit % 8) & 1U);
+    return value * scale;
+  }
+
+  unsigned bits;
+  unsigned format;
+  double scale;
+};
+
+// `count` samples, to every `step`-th element from `target` on.
+template <class T>
+void place_samples(const SampleReader& reader, const std::uint8_t* row, std::size_t count,
+                   std::size_t step, T* target) {
+  if (reader.bits != 8 * sizeof(T) || (sizeof(T) == 4 && reader.format != SAMPLEFORMAT_IEEEFP)) {
+    for (std::size_t i = 0; i < count; ++i)
+      target[i * step] = detail::from_double<T>(reader(row, i));
+  } else {
+    for (std::size_t i = 0; i < count; ++i) target[i * step] = stored_as<T>(row, i);
+  }
+}
+
+}  // namespace
+
+void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_indices) {
+  TIFF* tiff = file.get();
+  const auto [width, height, channels] =
+      std::array{unsigned(target.width()), unsigned(target.height()), unsigned(target.channels())};
+  const bool tiled = TIFFIsTiled(tiff) != 0;
+  const unsigned planes = file.field(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? channels : 1;
+  const std::uint32_t columns = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : width;
+  const std::uint32_t rows =
+      tiled ? file.field<std::uint32_t>(TIFFTAG_TILELENGTH)
+            : std::min(file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), height);
+  const unsigned bits = file.field(TIFFTAG_BITSPERSAMPLE);
+  const std::size_t pitch = detail::divide_up(std::size_t{columns} * (channels / planes) * bits, 8);
+  constexpr double kSpareBytes = 64 << 20;
+  if (columns == 0 || rows == 0 ||
+      static_cast<double>(pitch) * rows >
+          kSpareBytes + 4.0 * static_cast<double>(target.strides().row) * height)
+    fail(ErrorCode::file, "its tiles of {}x{} do not suit an image of {}x{}", columns, rows, width,
+         height);
+  const auto size = static_cast<tmsize_t>(pitch * rows);
+  const auto piece = std::make_unique_for_overwrite<std::uint8_t[]>(pitch * rows);
+  const double scale =
+      are_indices || bits > 16 ? 1 : (bits <= 8 ? 255.0 : 65535.0) / ((1 << bits) - 1);
+  const SampleReader reader{bits, file.field(TIFFTAG_SAMPLEFORMAT), scale};
+  for (std::uint16_t plane = 0; plane < planes; ++plane) {
+    for (std::uint32_t top = 0; top < height; top += rows) {
+      for (std::uint32_t left = 0; left < width; left += columns) {
+        const tmsize_t found =
+            tiled
+                ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), piece.get(),
+                                      size)
+                : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), piece.get(), size);
+        const std::uint32_t used_rows = std::min(rows, height - top);
+        file.require(found >= static_cast<tmsize_t>(pitch * used_rows));
+        detail::with_filter_element(target.type(), [&]<class T>(T) {
+          for (std::uint32_t y = 0; y < used_rows; ++y) {
+            place_samples(reader, piece.get() + y * pitch,
+                          std::size_t{std::min(columns, width - left)} * channels / planes, planes,
+                          reinterpret_cast<T*>(row_of(target, top + y)) +
+                              std::size_t{left} * channels + plane);
+          }
+        });
+      }
+    }
+  }
+}
+
+}  // namespace subtexel::io
