@@ -96,8 +96,10 @@ def test_public_tiffs(public_data):
     for path in paths:
         image, expected = stx.read(path), by_another_reader(path)
         assert (image.shape, image.dtype) == (expected.shape, expected.dtype), path.name
-        if path.name == "minisblack-2c-8b-alpha.tiff":  # its alpha is associated
-            image[..., 0] = np.rint(image[..., 0] * (image[..., 1] / 255))
+        with tifffile.TiffFile(path) as file:
+            if file.pages[0].extrasamples == (tifffile.EXTRASAMPLE.ASSOCALPHA,):
+                cover = image[..., -1:] / np.iinfo(image.dtype).max
+                image[..., :-1] = np.rint(image[..., :-1] * cover)
         np.testing.assert_array_equal(image, expected, path.name)
 
 
