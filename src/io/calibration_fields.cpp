@@ -77,6 +77,7 @@ Fields fields_of(ByteSpan file) {
   if (text.find('\0') != std::string::npos)
     fail(ErrorCode::file, "it is binary or UTF-16; give a calibration as UTF-8 text");
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
   const std::size_t start = text.find_first_not_of(" \t\r\n");
   if (start == std::string::npos) fail(ErrorCode::file, "the file is empty");
   if (text[start] == '<') return from_xml(text);

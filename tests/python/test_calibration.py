@@ -131,12 +131,13 @@ def test_depth_on_middlebury(public_data):
     "resave",
     [
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: "\ufeff" + text,
         lambda text: re.sub(" (?=[^v])", "\t", text),
         lambda text: text.replace("\n", " \n\n"),
         str.rstrip,
     ],
-    ids=["crlf", "bom", "tabs", "blank lines", "no last newline"],
+    ids=["crlf", "cr", "bom", "tabs", "blank lines", "no last newline"],
 )
 def test_files_as_editors_save_them(tmp_path, resave):
     values = {"M1": K1, "D1": D14[None], "M2": K2, "D2": D14[None], "R": R, "T": T[None]}
