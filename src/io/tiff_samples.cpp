@@ -1,6 +1,5 @@
 // Strips or tiles, of all samples or of one, into an interleaved image.
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "core/fail.hpp"
@@ -53,8 +52,9 @@ void place_samples(const SampleReader& reader, const std::uint8_t* row, std::siz
 
 void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_indices) {
   TIFF* tiff = file.get();
-  const auto [width, height, channels] =
-      std::array{unsigned(target.width()), unsigned(target.height()), unsigned(target.channels())};
+  const auto width = unsigned(target.width());
+  const auto height = unsigned(target.height());
+  const auto channels = unsigned(target.channels());
   const bool tiled = TIFFIsTiled(tiff) != 0;
   const unsigned planes = file.field(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? channels : 1;
   const std::uint32_t columns = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : width;
