@@ -15,8 +15,9 @@
 namespace subtexel::cli {
 namespace {
 
-Image copy_for(Context& context, const ImageView& image) {
-  Image placed(context, image.type(), image.shape());
+Image on_device(Context& context, Image image) {
+  if (!context.device().is_cuda()) return image;
+  Image placed(context, image.view().type(), image.view().shape());
   copy(context, image, placed);
   return placed;
 }
@@ -121,9 +122,14 @@ void StereoCommand::run(const Settings& settings) const {
   Devices devices(settings);
   Context& context =
       devices.context_for(pixels * options_.num_disparities / kCellsPerSecond, 10 * pixels, 1);
-  for (Image& image : pair) image = copy_for(context, image);
+  for (Image& image : pair) image = on_device(context, std::move(image));
   if (rig) {
-    rig->rectify(context, copy_for(context, pair[0]), copy_for(context, pair[1]), pair[0], pair[1]);
+    const auto like = [&](const ImageView& image) {
+      return Image(context, image.type(), image.shape());
+    };
+    std::array rectified{like(pair[0]), like(pair[1])};
+    rig->rectify(context, pair[0], pair[1], rectified[0], rectified[1]);
+    pair = std::move(rectified);
   }
   const Image matched(context, Type::float32, shape);
   stereo::match(context, pair[0], pair[1], matched, options_);

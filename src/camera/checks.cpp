@@ -40,7 +40,8 @@ void check_rotation(std::string_view name, const Matrix& matrix) {
 void check_camera(const CameraParameters& camera) {
   check_intrinsics("K", camera.K);
   check_finite("D", camera.D);
-  const std::size_t most = name_of(camera.model) == "fisheye" ? 4 : 14;
+  check_known(camera.model);
+  const std::size_t most = camera.model == CameraModel::fisheye ? 4 : 14;
   const auto last =
       std::find_if(camera.D.rbegin(), camera.D.rend(), [](double it) { return it != 0; });
   if (camera.D.size() > 14 || static_cast<std::size_t>(camera.D.rend() - last) > most) {

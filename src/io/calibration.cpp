@@ -5,6 +5,7 @@
 
 #include <fmt/ranges.h>
 
+#include "camera/algebra.hpp"
 #include "io/calibration_fields.hpp"
 #include "io/file.hpp"
 
@@ -125,7 +126,7 @@ CameraParameters lens_camera(const Fields& fields, const std::string& suffix) {
 }
 
 CameraParameters rectified_camera(const Projection& p) {
-  return {.K = {p[0], p[1], p[2], p[4], p[5], p[6], p[8], p[9], p[10]}, .P = p};
+  return {.K = detail::left_columns(p), .P = p};
 }
 
 // The right camera's centre is cam0's plus doffs, by that format's definition.
@@ -152,10 +153,7 @@ bool has_one_camera(const Fields& fields) { return Keys(fields).find(kMatrixName
 Camera camera_in(const Fields& fields, int index, bool grey) {
   const auto has = [&](Names names) { return Keys(fields).find(names) != nullptr; };
   if (has({"cam0", "cam1"})) return Camera(middlebury_camera(Keys(fields), index));
-  if (has_one_camera(fields)) {
-    if (index == 0) return Camera(lens_camera(fields, ""));
-    fail(ErrorCode::file, "it holds one camera; give the other camera's file too");
-  }
+  if (has_one_camera(fields)) return Camera(lens_camera(fields, ""));
   if (Keys(fields, "1").find(kMatrixNames) != nullptr)
     return Camera(lens_camera(fields, std::to_string(index + 1)));
   if (has({"P0", "P_rect_00", "P3", "P_rect_03"})) {

@@ -28,17 +28,17 @@ bool is_words_already(const CostJob& job) {
          job.left.packed_rows() && job.right.packed_rows();
 }
 
-std::int64_t place_planes(CostJob& job, Slab& slab, Layout layout) {
+std::int64_t place_planes(CostJob& job, Slab& slab, Placer placer) {
   const Rect channels{0, 0, job.left.width, job.left.height * job.left.channels};
   const auto words_for = [&](const Batch& image) -> Plane<std::uint32_t> {
-    if (!is_words_already(job)) return layout.plane<std::uint32_t>(channels);
+    if (!is_words_already(job)) return placer.plane<std::uint32_t>(channels);
     return {reinterpret_cast<std::uint32_t*>(image.data), image.row_stride / image.element_size};
   };
   job.left_words = words_for(job.left);
   job.right_words = words_for(job.right);
   slab.costs =
-      layout.array<float>(std::int64_t{job.left.width} * job.left.height * slab.disparities);
-  return layout.bytes();
+      placer.array<float>(std::int64_t{job.left.width} * job.left.height * slab.disparities);
+  return placer.bytes();
 }
 
 ImageView channels_of(const ImageView& view, int first, int count) {
@@ -75,8 +75,8 @@ void cost_volume(Context& context, const ImageView& left, const ImageView& right
   if (options.window > 1)
     slab.disparities =
         static_cast<int>(std::clamp<std::int64_t>(kSlabBytes / slice_bytes, 1, count));
-  const Workspace workspace(state, kName, place_planes(job, slab, Layout()));
-  place_planes(job, slab, workspace.layout());
+  const Workspace workspace(state, kName, place_planes(job, slab, Placer()));
+  place_planes(job, slab, workspace.placer());
   if (!is_words_already(job))
     (state.on_gpu() ? on_gpu::find_words : on_cpu::find_words)(state, job);
   const auto write_costs = state.on_gpu() ? on_gpu::write_costs : on_cpu::write_costs;

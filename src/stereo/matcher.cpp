@@ -39,35 +39,35 @@ MatchJob job_for(ContextState& state, const ImageView& left, const ImageView& ri
 }
 
 // Returns the bytes that the planes take.
-std::int64_t place_planes(MatchJob& job, Layout layout) {
-  job.range = layout.array<Range>(1);
-  job.left_levels = layout.plane<std::uint16_t>(levels_area(job));
-  job.right_levels = layout.plane<std::uint16_t>(levels_area(job));
-  if (job.quality == Quality::best) job.colours = layout.plane<std::uint32_t>(job.image());
+std::int64_t place_planes(MatchJob& job, Placer placer) {
+  job.range = placer.array<Range>(1);
+  job.left_levels = placer.plane<std::uint16_t>(levels_area(job));
+  job.right_levels = placer.plane<std::uint16_t>(levels_area(job));
+  if (job.quality == Quality::best) job.colours = placer.plane<std::uint32_t>(job.image());
   if (job.method == Method::sgm) {
-    job.left_features = layout.plane<std::uint32_t>(job.image());
-    job.right_features = layout.plane<std::uint32_t>(job.right_area());
-    job.p2_across = layout.plane<std::uint8_t>(Penalties::area(job));
-    job.p2_down = layout.plane<std::uint8_t>(Penalties::area(job));
-    job.volume_memory = layout.array<std::uint8_t>(job.volumes.bytes);
+    job.left_features = placer.plane<std::uint32_t>(job.image());
+    job.right_features = placer.plane<std::uint32_t>(job.right_area());
+    job.p2_across = placer.plane<std::uint8_t>(Penalties::area(job));
+    job.p2_down = placer.plane<std::uint8_t>(Penalties::area(job));
+    job.volume_memory = placer.array<std::uint8_t>(job.volumes.bytes);
   } else {
-    job.left_slopes = layout.plane<std::uint8_t>(Slopes::area(job));
-    job.right_slopes = layout.plane<std::uint8_t>(Slopes::area(job));
+    job.left_slopes = placer.plane<std::uint8_t>(Slopes::area(job));
+    job.right_slopes = placer.plane<std::uint8_t>(Slopes::area(job));
   }
-  job.is_unique = layout.plane<std::uint8_t>(job.image());
-  job.right_keys = layout.plane<std::uint32_t>(job.right_area());
+  job.is_unique = placer.plane<std::uint8_t>(job.image());
+  job.right_keys = placer.plane<std::uint32_t>(job.right_area());
   if (job.speckle_size > 0) {
-    job.parents = layout.array<std::uint32_t>(std::int64_t{job.width} * job.height + 1);
-    job.sizes = layout.array<std::uint32_t>(std::int64_t{job.width} * job.height + 1);
+    job.parents = placer.array<std::uint32_t>(std::int64_t{job.width} * job.height + 1);
+    job.sizes = placer.array<std::uint32_t>(std::int64_t{job.width} * job.height + 1);
   }
-  const auto disparities = [&] { return layout.plane<Disparity>(job.image()); };
+  const auto disparities = [&] { return placer.plane<Disparity>(job.image()); };
   job.chosen = disparities();
   job.smoothed = disparities();
   job.checked = disparities();
   job.despeckled = job.speckle_size > 0 ? disparities() : job.checked;
   job.filled = job.fill_holes ? disparities() : job.despeckled;
   job.refined = job.quality == Quality::best ? disparities() : job.filled;
-  return layout.bytes();
+  return placer.bytes();
 }
 
 void take_median(ContextState& state, const MatchJob& job) {
@@ -85,8 +85,8 @@ Matcher::Matcher(ContextState& state, const ImageView& left, const ImageView& ri
                  const ImageView& disparity, const stereo::MatchOptions& options)
     : state_(state),
       job_(job_for(state, left, right, disparity, options)),
-      workspace_(state, "match", place_planes(job_, Layout())) {
-  place_planes(job_, workspace_.layout());
+      workspace_(state, "match", place_planes(job_, Placer())) {
+  place_planes(job_, workspace_.placer());
 }
 
 void Matcher::run() const {

@@ -8,11 +8,11 @@
 namespace subtexel::detail {
 
 /// Places arrays one after another. A first round from address 0 gives their total size.
-class Layout {
+class Placer {
  public:
   static constexpr int kAlignment = 64;
 
-  explicit Layout(void* memory = nullptr) : first_(reinterpret_cast<std::intptr_t>(memory)) {}
+  explicit Placer(void* memory = nullptr) : first_(reinterpret_cast<std::intptr_t>(memory)) {}
 
   template <class T>
   T* array(std::int64_t count) {
@@ -51,7 +51,7 @@ class Workspace {
   Workspace& operator=(const Workspace&) = delete;
   ~Workspace();
 
-  [[nodiscard]] Layout layout() const { return Layout(memory_); }
+  [[nodiscard]] Placer placer() const { return Placer(memory_); }
 
  private:
   ContextState& state_;
