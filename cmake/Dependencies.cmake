@@ -12,10 +12,10 @@ macro(subtexel_require package)
 endmacro()
 
 # The same for pkg-config. The target is PkgConfig::<name>.
-macro(subtexel_require_module name module)
-  pkg_check_modules(${name} IMPORTED_TARGET ${module})
+macro(subtexel_require_modules name)
+  pkg_check_modules(${name} IMPORTED_TARGET ${ARGN})
   if(NOT ${name}_FOUND)
-    subtexel_fail_without(${module})
+    subtexel_fail_without("the module that is reported missing above")
   endif()
 endmacro()
 

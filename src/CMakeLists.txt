@@ -54,9 +54,11 @@ set(SUBTEXEL_KERNELS ${kernels} PARENT_SCOPE)
 
 add_library(subtexel STATIC $<TARGET_OBJECTS:subtexel_host> ${kernels})
 add_library(subtexel::subtexel ALIAS subtexel)
-target_include_directories(subtexel PUBLIC ../include)
+target_include_directories(subtexel
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/../include>)
 target_compile_features(subtexel INTERFACE cxx_std_20)
-target_link_libraries(subtexel PRIVATE subtexel_internal hwy::hwy Threads::Threads)
+target_link_libraries(subtexel
+  PRIVATE $<BUILD_INTERFACE:subtexel_internal> fmt::fmt hwy::hwy Threads::Threads)
 if(SUBTEXEL_HAS_CUDA)
   target_sources(subtexel PRIVATE gpu/cuda_devices.cpp gpu/cuda_queue.cpp gpu/cuda_textures.cpp)
   target_link_libraries(subtexel PRIVATE CUDA::cudart_static)

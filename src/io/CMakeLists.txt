@@ -2,12 +2,10 @@ subtexel_require(JPEG)
 subtexel_require(PNG)
 subtexel_require(PkgConfig)
 subtexel_require(pugixml CONFIG)
-subtexel_require_module(exif libexif)
-subtexel_require_module(lcms lcms2)
-subtexel_require_module(tiff libtiff-4>=4.5)
-subtexel_require_module(webp_in libwebpdemux)
-subtexel_require_module(webp_out libwebpmux)
-subtexel_require_module(yaml yaml-cpp)
+set(modules libexif lcms2 libtiff-4>=4.5 libwebpdemux libwebpmux yaml-cpp)
+subtexel_require_modules(subtexel_codecs ${modules})
+list(JOIN modules " " modules)
+set(SUBTEXEL_CODEC_MODULES ${modules} PARENT_SCOPE)
 
 add_library(subtexel_io STATIC
   calibration.cpp calibration_fields.cpp cube.cpp exif.cpp file.cpp flatten.cpp formats.cpp jpeg.cpp
@@ -16,5 +14,5 @@ add_library(subtexel_io STATIC
 add_library(subtexel::io ALIAS subtexel_io)
 target_link_libraries(subtexel_io
   PUBLIC subtexel
-  PRIVATE subtexel_internal JPEG::JPEG PNG::PNG PkgConfig::exif PkgConfig::lcms PkgConfig::tiff
-          PkgConfig::webp_in PkgConfig::webp_out PkgConfig::yaml pugixml::pugixml)
+  PRIVATE $<BUILD_INTERFACE:subtexel_internal> fmt::fmt JPEG::JPEG PNG::PNG
+          PkgConfig::subtexel_codecs pugixml::pugixml)

@@ -1,0 +1,11 @@
+# In a folder of its own, so that the other programs link without the CUDA language.
+if(subtexel_WITH_CUDA)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  set(CMAKE_CUDA_ARCHITECTURES 75)
+  enable_language(CUDA)
+else()
+  set_source_files_properties(../swirl.cu PROPERTIES LANGUAGE CXX)
+endif()
+add_executable(swirl ../swirl.cu)
+target_compile_options(swirl PRIVATE -std=c++20)
+target_link_libraries(swirl PRIVATE subtexel::io)
