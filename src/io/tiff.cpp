@@ -4,6 +4,7 @@
 
 #include "core/fail.hpp"
 #include "io/profile.hpp"
+#include "io/tiff_exif.hpp"
 #include "io/tiff_file.hpp"
 #include "pixel/element.hpp"
 #include "subtexel/convert.hpp"
@@ -153,6 +154,7 @@ void decode(ByteSpan content, const Destination& destination) {
   const Kind kind = kind_of(file);
   const Metadata stored = header_of(file, kind);
   Metadata header = stored;
+  header.exif = exif_of_tiff(content);
   if (!profile_suits(header.icc_profile, header.shape.channels)) header.icc_profile.clear();
   const std::optional<ImageView> pixels = destination(std::move(header));
   if (!pixels) return;
@@ -198,7 +200,8 @@ Bytes encode(const Picture& picture) {
   Bytes row(static_cast<std::size_t>(pixels.width() * pixels.channels() * size_of(pixels.type())));
   Bytes content;
   {
-    const TiffFile file(content, row.size() * unsigned(pixels.height()) > 4'000'000'000);
+    const TiffFile file(content, row.size() * unsigned(pixels.height()) > 4'000'000'000,
+                        starts_with(picture.exif, "MM"));
     describe(file, picture);
     for (int y = 0; y < pixels.height(); ++y) {
       std::memcpy(row.data(), row_of(pixels, y), row.size());
@@ -206,6 +209,7 @@ Bytes encode(const Picture& picture) {
     }
     file.require(TIFFFlush(file.get()) != 0);
   }
+  if (!picture.exif.empty()) add_exif_to_tiff(picture.exif, content);
   return content;
 }
 

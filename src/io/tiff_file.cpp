@@ -11,7 +11,9 @@ namespace subtexel::io {
 
 TiffFile::TiffFile(ByteSpan content) : content_(content) { open("rm"); }
 
-TiffFile::TiffFile(Bytes& content, bool big) : written_(&content) { open(big ? "w8" : "w"); }
+TiffFile::TiffFile(Bytes& content, bool big, bool big_endian) : written_(&content) {
+  open(fmt::format("w{}{}", big_endian ? "b" : "l", big ? "8" : "").c_str());
+}
 
 void TiffFile::require(bool succeeded) const {
   if (succeeded) return;

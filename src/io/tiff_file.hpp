@@ -15,7 +15,7 @@ class TiffFile {
   /// To read its first image.
   explicit TiffFile(ByteSpan content);
   /// To write; `big` is for more than 4 GiB.
-  TiffFile(Bytes& content, bool big);
+  TiffFile(Bytes& content, bool big, bool big_endian);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
 

@@ -181,6 +181,12 @@ def test_public_pnms(public_data):
         )
 
 
+@pytest.mark.parametrize("name", ["hopper.pfm", "hopper_be.pfm"])
+def test_public_pfms(public_data, name):
+    with Image.open(public_data / "formats" / "pnm" / name) as expected:
+        assert_same(stx.read(expected.filename), np.array(expected))
+
+
 @pytest.mark.parametrize("extension", ["tiff", "webp", "ppm", "pfm"])
 def test_a_damaged_file_is_read_or_named(tmp_path, extension):
     path = tmp_path / f"a.{extension}"
@@ -207,3 +213,50 @@ def test_huge_claims_are_refused_from_the_header():
     ):
         with pytest.raises(OSError, match=r"100000x100000.*max_pixels"):
             stx.read(file)
+
+
+EXIF, GPS, EXPOSURE, LENS = 0x8769, 0x8825, 0x829A, 0xA434
+CAMERA_TAGS = {EXIF: {EXPOSURE: 0.25, LENS: "A long lens"}, GPS: {1: "N", 2: (52.0, 31.0, 12.5)}}
+
+
+@pytest.mark.parametrize("endian", "<>")
+@pytest.mark.parametrize("route", ["jpg tif", "jpg tif tif", "jpg tif jpg", "tif png"])
+def test_exif_passes_through_tiff(tmp_path, route, endian):
+    exif = exif_with({ORIENTATION: 6, MAKE: "Maker", 0x010E: "A caption", **CAMERA_TAGS})
+    exif.endian = endian
+    first, *others = route.split()
+    path = tmp_path / f"a.{first}"
+    # So large that our TIFF's tags lie past its first 64 KiB.
+    Image.fromarray(noise((200, 300, 3))).save(path, exif=exif.tobytes(), icc_profile=PROFILE)
+    image = stx.read(path)
+    for extension in others:
+        metadata, path = stx.read_metadata(path), path.with_suffix(f".{extension}")
+        stx.write(path, image, metadata=metadata)
+    with Image.open(path) as written:
+        tags = written.getexif()
+        assert (tags[ORIENTATION], tags[MAKE], tags[0x010E]) == (1, "Maker", "A caption")
+        assert {tag: tags.get_ifd(tag) for tag in CAMERA_TAGS} == CAMERA_TAGS
+        assert (written.size, written.info["icc_profile"]) == ((200, 300), PROFILE)
+        assert others[-1] == "jpg" or np.array_equal(written, image)
+
+
+@pytest.mark.parametrize("bigtiff", [False, True])
+@pytest.mark.parametrize("dtype", ["uint16", "float16", "float32"])
+def test_a_scans_tags_are_kept_but_not_its_layout(tmp_path, dtype, bigtiff):
+    image = noise((7, 9), dtype)
+    file = tiff_of(image, bigtiff=bigtiff, byteorder=">", resolution=(600, 600), software="Scan")
+    stx.write(tmp_path / "a.tif", image[:5], metadata=stx.read_metadata(file))
+    with tifffile.TiffFile(tmp_path / "a.tif") as written:
+        page = written.pages[0]
+        assert (page.resolution, page.software, page.description) == ((600, 600), "Scan", "")
+        assert_same(page.asarray(), image[:5])
+
+
+def test_damaged_exif_does_not_cost_a_tiff_its_pixels():
+    image = noise((7, 9, 3))
+    file = bytearray(saved(image, "TIFF", exif=exif_with({MAKE: "Maker", **CAMERA_TAGS}).tobytes()))
+    struct.pack_into("<I", file, file.index(struct.pack("<HHI", GPS, 4, 1)) + 8, 2**32 - 3)
+    assert_same(stx.read(file), image)
+    tags = Image.Exif()
+    tags.load(stx.read_metadata(file).exif)
+    assert (tags[MAKE], tags.get_ifd(EXIF), GPS in tags) == ("Maker", CAMERA_TAGS[EXIF], False)
