@@ -31,7 +31,8 @@ void add_words(const YAML::Node& node, int depth, std::vector<std::string>& word
     add_words(node[i], depth - 1, words);
 }
 
-Fields from_yaml(std::string text) try {
+Fields from_yaml(const std::string& original) try {
+  std::string text = original;
   std::ranges::replace(text, '\t', ' ');  // YAML forbids tabs, and editors put them in
   Fields fields;
   const YAML::Node root = YAML::Load(text);
@@ -39,7 +40,8 @@ Fields from_yaml(std::string text) try {
   for (const auto& entry : root) add_words(entry.second, 2, fields[entry.first.Scalar()] = {});
   return fields;
 } catch (const YAML::Exception& error) {
-  fail(ErrorCode::file, "line {}: this is not YAML ({})", error.mark.line + 1, error.msg);
+  fail(ErrorCode::file, "line {}: this is not YAML ({}){}", error.mark.line + 1, error.msg,
+       original.find("\n\t") == std::string::npos ? "" : "; indent it with spaces, not tabs");
 }
 
 Fields from_xml(std::string_view text) {

@@ -1,8 +1,8 @@
 #include "io/formats.hpp"
 
-#include <strings.h>
-
+#include <algorithm>
 #include <array>
+#include <locale>
 
 #include <fmt/ranges.h>
 
@@ -15,11 +15,11 @@ namespace {
 constexpr std::array kFormats{&kJpeg, &kPng, &kTiff, &kWebp, &kPnm, &kPfm};
 
 const FileFormat* find_by_extension(const std::filesystem::path& path) {
-  const std::string extension = path.extension();
+  std::string extension = path.extension();
+  // In a Turkish locale, the C library's small I is not i.
+  for (char& letter : extension) letter = std::tolower(letter, std::locale::classic());
   for (const FileFormat* format : kFormats) {
-    for (const std::string_view known : format->extensions) {
-      if (strcasecmp(extension.c_str(), std::string(known).c_str()) == 0) return format;
-    }
+    if (std::ranges::count(format->extensions, extension) > 0) return format;
   }
   return nullptr;
 }

@@ -36,14 +36,12 @@ class Reader {
     // Old sRGB profiles that libpng calls incorrect are common, and still say what was meant.
     png_set_option(png_, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
     png_read_info(png_, info_);
-    png_set_expand(png_);
-    use_host_byte_order(png_);
-    passes_ = png_set_interlace_handling(png_);
-    png_read_update_info(png_, info_);
-
+    const int kind = png_get_color_type(png_, info_);
+    const bool has_alpha =
+        (kind & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png_, info_, PNG_INFO_tRNS) != 0;
     Metadata header{.shape = {static_cast<int>(png_get_image_width(png_, info_)),
                               static_cast<int>(png_get_image_height(png_, info_)),
-                              png_get_channels(png_, info_)},
+                              ((kind & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1) + (has_alpha ? 1 : 0)},
                     .type = png_get_bit_depth(png_, info_) == 16 ? Type::uint16 : Type::uint8};
     png_charp name = nullptr;
     int compression = 0;
@@ -57,7 +55,13 @@ class Reader {
   }
 
   void read_pixels(const ImageView& pixels) {
-    for (int pass = 0; pass < passes_; ++pass) {
+    png_set_expand(png_);
+    use_host_byte_order(png_);
+    const int passes = png_set_interlace_handling(png_);
+    // This allocates two rows, and so comes after the limit on pixels.
+    png_read_update_info(png_, info_);
+    if (png_get_channels(png_, info_) != pixels.channels()) throw_error(png_, "its colour key");
+    for (int pass = 0; pass < passes; ++pass) {
       for (int y = 0; y < pixels.height(); ++y) png_read_row(png_, row_of(pixels, y), nullptr);
     }
   }
@@ -77,7 +81,6 @@ class Reader {
   ByteSpan unread_;
   png_structp png_;
   png_infop info_;
-  int passes_ = 1;
 };
 
 class Writer {

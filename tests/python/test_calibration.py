@@ -155,6 +155,7 @@ def test_files_as_editors_save_them(tmp_path, resave):
         ("", "empty"),
         ("hello", "no camera matrix"),
         ("a: [1,\nb: }", "line 2"),
+        ("K:\n\trows: 3\n  cols: 3", "line 3.*not tabs"),
         ("<opencv_storage>\n<M1>", "line 2"),
         (MIDDLEBURY.encode("utf-16").decode("latin-1"), "UTF-16"),
         (MIDDLEBURY.replace("baseline=150", ""), "baseline is missing"),
@@ -165,7 +166,7 @@ def test_files_as_editors_save_them(tmp_path, resave):
         (ros_text(RIG.left_camera, "omni"), "'omni' is unknown"),
         (ros_text(RIG.left_camera).replace("distortion_coe", "coe"), "distortion_coefficients"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_broken_file_is_named_with_its_fault(tmp_path, text, named):
     with pytest.raises(OSError, match=f"calib.txt.*{named}"):
