@@ -4,11 +4,12 @@
 
 namespace subtexel::cli {
 
-ImageView some_channels(const ImageView& image, int first, int count) {
-  const ImageView view =
-      ImageView::strided(static_cast<std::byte*>(image.data()) + first * image.strides().channel,
-                         image.type(), {image.width(), image.height(), count}, image.strides());
-  return view.on(image.device().value());
+ImageView some_channels(const ImageView& image, int first, int count, int step) {
+  Strides strides = image.strides();
+  std::byte* data = static_cast<std::byte*>(image.data()) + first * strides.channel;
+  strides.channel *= step;
+  return ImageView::strided(data, image.type(), {image.width(), image.height(), count}, strides)
+      .on(image.device().value());
 }
 
 void check_file_type(std::optional<Type> type) {

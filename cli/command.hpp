@@ -3,6 +3,7 @@
 #include <memory>
 #include <stdexcept>
 
+#include "subtexel/io.hpp"
 #include "subtexel/subtexel.hpp"
 
 namespace subtexel::cli {
@@ -36,6 +37,16 @@ class Command {
   /// Throws Error or UsageError for options that suit no image.
   virtual void check() const = 0;
 
+  /// ReadOptions::draft, for an image of that shape.
+  [[nodiscard]] virtual std::optional<int> draft_side(Shape /*whole*/) const {
+    return std::nullopt;
+  }
+  /// The command that gives this one's result from a draft. Null if the draft is the whole image.
+  [[nodiscard]] virtual std::unique_ptr<Command> for_draft(const Metadata& /*whole*/,
+                                                           Shape /*draft*/) const {
+    return nullptr;
+  }
+
   /// Changes a decoded image on the host, before anything else. `background` is in its units.
   virtual void prepare(Image& /*image*/, const Fill& /*background*/) const {}
   [[nodiscard]] virtual Output output_for(const ImageView& input) const = 0;
@@ -59,8 +70,8 @@ std::unique_ptr<Command> warp_command();
 
 inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }
 
-/// `count` channels of an interleaved image, from `first` on.
-ImageView some_channels(const ImageView& image, int first, int count);
+/// `count` channels of an interleaved image, from `first` on and `step` apart.
+ImageView some_channels(const ImageView& image, int first, int count, int step = 1);
 
 /// Throws UsageError for a --dtype other than the two that most formats hold.
 void check_file_type(std::optional<Type> type);

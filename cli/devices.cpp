@@ -1,7 +1,5 @@
 #include "devices.hpp"
 
-#include <thread>
-
 namespace subtexel::cli {
 namespace {
 
@@ -16,8 +14,7 @@ double bytes_of(const ImageView& image) {
 }  // namespace
 
 Devices::Devices(const Settings& settings)
-    : threads_(settings.threads > 0 ? settings.threads
-                                    : static_cast<int>(std::thread::hardware_concurrency())),
+    : threads_(settings.threads),
       automatic_(settings.device == "auto"),
       cpu_(Context::cpu(settings.threads)) {
   if (settings.device == "cuda") gpu_ = Context::cuda();

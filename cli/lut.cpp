@@ -4,19 +4,11 @@
 namespace subtexel::cli {
 namespace {
 
-// `count` channels of a host image, the first of which is `first`, and `step` channels apart.
-ImageView channels_at(const ImageView& image, int first, int count, int step) {
-  Strides strides = image.strides();
-  std::byte* data = static_cast<std::byte*>(image.data()) + first * strides.channel;
-  strides.channel *= step;
-  return ImageView::strided(data, image.type(), {image.width(), image.height(), count}, strides);
-}
-
 Image in_colour(const ImageView& grey) {
   Image colour(grey.type(), {grey.width(), grey.height(), grey.channels() + 2});
   Context context = Context::cpu(1);
-  copy(context, channels_at(grey, 0, 3, 0), channels_at(colour, 0, 3, 1));
-  if (has_alpha(grey)) copy(context, channels_at(grey, 1, 1, 1), channels_at(colour, 3, 1, 1));
+  copy(context, some_channels(grey, 0, 3, 0), some_channels(colour, 0, 3));
+  if (has_alpha(grey)) copy(context, some_channels(grey, 1, 1), some_channels(colour, 3, 1));
   return colour;
 }
 

@@ -1,3 +1,5 @@
+#include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include <fmt/core.h>
@@ -12,12 +14,24 @@ int edge_from(double value) {
   throw UsageError(fmt::format("--crop has {}; give whole pixel edges, or use --box", value));
 }
 
+// Where `box` of the whole image lies in its draft. The sides were divided by a power of two and
+// rounded up, and the orientation decides at which edges the part pixels lie.
+Box box_in_draft(Box box, const Metadata& whole, Shape draft) {
+  const double reduction = std::bit_ceil(unsigned((whole.shape.width - 1) / draft.width + 1));
+  const int turn = (whole.orientation - 1) % 4;
+  const double left = turn == 1 || turn == 2 ? draft.width - whole.shape.width / reduction : 0;
+  const double top = turn >= 2 ? draft.height - whole.shape.height / reduction : 0;
+  return {left + box.left / reduction, top + box.top / reduction, left + box.right / reduction,
+          top + box.bottom / reduction};
+}
+
 class ResizeCommand final : public Command {
  public:
   [[nodiscard]] Help help() const override {
     return {"resize", "Resize images",
             "  subtexel resize photo.jpg small.jpg --width 800\n"
-            "  subtexel resize photos thumbs --width 256 --height 256 --fit cover --format png"};
+            "  subtexel resize photos thumbs --width 256 --height 256 --fit cover --format png\n"
+            "  subtexel resize photos previews --shorter-side 400 --draft"};
   }
 
   void declare(Options& options) override {
@@ -45,10 +59,17 @@ class ResizeCommand final : public Command {
     options.choice<Alpha>("--alpha", alpha_, "straight (default for files with alpha) or none");
     options.flag("--linear-light", options_.linear_light, "Filter light, not sRGB values");
     options.choice<Match>("--match", options_.match, "Reproduce pillow, opencv or torch");
+    options.flag("--draft", draft_, "Decode JPEGs at a reduced size: faster, with other bytes");
   }
 
   // The library's own checks, on images that any valid options suit.
   void check() const override {
+    if (draft_ && (options_.crop || options_.linear_light || options_.match != Match::none ||
+                   !options_.antialias || options_.filter == Filter::nearest)) {
+      throw UsageError(
+          "--draft averages blocks of sRGB values, which defeats --crop (use --box), "
+          "--linear-light, --match, --no-antialias and --filter nearest; leave it out");
+    }
     resized_shape({1, 1}, size_, {.fit = options_.fit});
     resized_shape({kMaxSide, kMaxSide}, {.width = 1, .height = 1}, options_);
     std::uint8_t pixel = 0;
@@ -59,6 +80,27 @@ class ResizeCommand final : public Command {
             .antialias = options_.antialias,
             .box = options_.box ? std::optional(Box{0, 0, 1, 1}) : std::nullopt,
             .match = options_.match});
+  }
+
+  // The decoder's own filter aliases, so ours is left a factor of 2 or more.
+  [[nodiscard]] std::optional<int> draft_side(Shape whole) const override {
+    if (!draft_) return std::nullopt;
+    const Shape output = resized_shape(whole, size_, options_);
+    const Box box = box_in(whole);
+    const double scale =
+        2 * std::max(output.width / (box.right - box.left), output.height / (box.bottom - box.top));
+    return static_cast<int>(std::ceil(std::min(scale, 1.0) * std::min(whole.width, whole.height)));
+  }
+
+  [[nodiscard]] std::unique_ptr<Command> for_draft(const Metadata& whole,
+                                                   Shape draft) const override {
+    if (draft.width == whole.shape.width) return nullptr;
+    const Shape output = resized_shape(whole.shape, size_, options_);
+    auto command = std::make_unique<ResizeCommand>(*this);
+    command->size_ = {.width = output.width, .height = output.height};
+    command->options_.box = box_in_draft(box_in(whole.shape), whole, draft);
+    if (options_.fit == Fit::contain) command->options_.fit = Fit::stretch;
+    return command;
   }
 
   [[nodiscard]] Output output_for(const ImageView& input) const override {
@@ -74,9 +116,14 @@ class ResizeCommand final : public Command {
   }
 
  private:
+  [[nodiscard]] Box box_in(Shape whole) const {
+    return options_.box.value_or(Box{0, 0, double(whole.width), double(whole.height)});
+  }
+
   SizeRequest size_;
   ResizeOptions options_;
   Alpha alpha_ = Alpha::straight;
+  bool draft_ = false;
 };
 
 }  // namespace

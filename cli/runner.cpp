@@ -1,7 +1,5 @@
 #include "runner.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <future>
@@ -22,30 +20,40 @@ Fill background_for(Type type, const Settings& settings) {
   return {red * scale, green * scale, blue * scale};
 }
 
-Metadata metadata_to_keep(const Job& job, const Settings& settings) {
-  Metadata metadata = read_metadata(job.input);
+Metadata metadata_to_keep(Metadata metadata, const Settings& settings) {
   if (!settings.keep_metadata) metadata.exif.clear();
   if (settings.reading.color == Color::srgb) metadata.icc_profile.clear();
   return metadata;
 }
 
-// The errors of reading and writing name their file; those of the step between do not.
+// The errors of reading and writing name their file; those of a command do not.
+template <class Step>
+auto naming_input(const Job& job, const Step& step) {
+  try {
+    return step();
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("'{}': {}", job.input.string(), error.what()));
+  }
+}
+
 void process_file(const Command& command, const Settings& settings, const JobList& list,
                   std::size_t index, std::size_t remaining, Devices& devices) {
   const Job& job = list.jobs[index];
   try {
-    Image image = read(job.input, settings.reading);
-    try {
+    const Metadata header = read_metadata(job.input);
+    ReadOptions reading = settings.reading;
+    reading.draft = naming_input(job, [&] { return command.draft_side(header.shape); });
+    Image image = read(job.input, reading);
+    naming_input(job, [&] {
+      const std::unique_ptr<Command> adapted = command.for_draft(header, image.view().shape());
       command.prepare(image, background_for(image.view().type(), settings));
-      image = devices.run(command, image, remaining);
-    } catch (const Error& error) {
-      throw Error(error.code(), fmt::format("'{}': {}", job.input.string(), error.what()));
-    }
+      image = devices.run(adapted ? *adapted : command, image, remaining);
+    });
     if (list.into_folder) std::filesystem::create_directories(job.output.parent_path());
     const auto held = hold_interrupts();
     write(job.output, image,
           {.quality = settings.quality,
-           .metadata = metadata_to_keep(job, settings),
+           .metadata = metadata_to_keep(header, settings),
            .background = background_for(image.view().type(), settings)});
   } catch (const std::bad_alloc&) {
     throw std::runtime_error(
@@ -53,16 +61,10 @@ void process_file(const Command& command, const Settings& settings, const JobLis
   }
 }
 
-int threads_for(const Settings& settings) {
-  cpu_set_t cores;
-  sched_getaffinity(0, sizeof cores, &cores);
-  return settings.threads > 0 ? settings.threads : CPU_COUNT(&cores);
-}
-
 // Each worker holds one image at a time. Threads beyond the number of files share the work on one.
 std::size_t process_all(const Command& command, const Settings& settings, const JobList& list) {
   const std::size_t count = list.jobs.size();
-  const auto threads = static_cast<std::size_t>(threads_for(settings));
+  const auto threads = static_cast<std::size_t>(settings.threads);
   const std::size_t workers = std::clamp<std::size_t>(count, 1, threads);
   Settings shared_out = settings;
   shared_out.threads = static_cast<int>(threads / workers);

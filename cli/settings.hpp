@@ -12,7 +12,7 @@ namespace subtexel::cli {
 struct Settings {
   std::vector<std::string> paths;  ///< the inputs, and then the output
   std::string device = "auto";
-  int threads = 0;
+  int threads = 0;  ///< parse() turns 0 into the number of cores
   std::string format;
   bool overwrite = false;
   bool skip_existing = false;

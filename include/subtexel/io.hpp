@@ -37,6 +37,9 @@ struct ReadOptions {
   Color color = Color::keep;
   /// A larger image is refused from its header.
   std::int64_t max_pixels = std::int64_t{1} << 29;
+  /// Decodes a JPEG at 1/8, 1/4 or 1/2 of its size, the smallest whose shorter side still has this
+  /// many pixels. Sides round up. That is faster, for an image that is to be shrunk anyway.
+  std::optional<int> draft = std::nullopt;
 };
 
 /// Grey, grey and alpha, RGB or RGBA, in the file's own depth. The content decides the format.

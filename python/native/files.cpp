@@ -25,7 +25,8 @@ nb::object bytes_or_none(const std::vector<std::byte>& bytes) {
 nb::object read_pixels(const nb::bytes& file, const nb::tuple& values) {
   const ReadOptions options{.orient = to_bool({"orient", values[0]}),
                             .color = to_enum<Color>({"color", values[1]}),
-                            .max_pixels = to_int64({"max_pixels", values[2]})};
+                            .max_pixels = to_int64({"max_pixels", values[2]}),
+                            .draft = unless_none(to_int, {"draft", values[3]})};
   return to_numpy([&, content = span_of(file)] {
     const nb::gil_scoped_release released;
     return read(content, options);

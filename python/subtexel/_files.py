@@ -84,6 +84,7 @@ def read(
     orient: bool = True,
     color: Literal["keep", "srgb"] = "keep",
     max_pixels: int = _native.MAX_PIXELS,
+    draft: int | None = None,
 ) -> NDArray[Any]:
     """Decode an image into (H, W) or (H, W, C), in RGB order and the file's own depth.
 
@@ -94,8 +95,11 @@ def read(
         color: "keep" gives the stored values; "srgb" converts through the file's profile. CMYK
             always becomes RGB.
         max_pixels: A larger image is refused from its header.
+        draft: Decode a JPEG at 1/8, 1/4 or 1/2 of its size, the smallest whose shorter side still
+            has this many pixels. Sides round up. Give twice the size that you will shrink it to.
     """
-    return decode_file(path_or_bytes, lambda file: _native.read(file, (orient, color, max_pixels)))
+    options = (orient, color, max_pixels, draft)
+    return decode_file(path_or_bytes, lambda file: _native.read(file, options))
 
 
 def read_metadata(path_or_bytes: PathOrBytes) -> Metadata:

@@ -11,7 +11,7 @@ using Bytes = std::vector<std::byte>;
 using ByteSpan = std::span<const std::byte>;
 
 /// Sees the file's header, with the stored shape, and gives packed pixels to decode into, or
-/// nothing to stop there.
+/// nothing to stop there. Their sides may be divided by a power of two up to `most_reduction`.
 using Destination = std::function<std::optional<ImageView>(Metadata header)>;
 
 /// Packed pixels of a type, and with channels, that the format holds.
@@ -29,6 +29,7 @@ struct FileFormat {
   std::span<const Type> types;  ///< any other is scaled to the last
   bool has_alpha;
   int max_side;
+  int most_reduction = 1;
   void (*decode)(ByteSpan file, const Destination& destination);
   Bytes (*encode)(const Picture& picture);
 };

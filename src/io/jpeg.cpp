@@ -11,6 +11,7 @@
 #include <jerror.h>
 
 #include "core/fail.hpp"
+#include "core/portable.hpp"
 #include "io/exif.hpp"
 #include "io/profile.hpp"
 
@@ -117,6 +118,8 @@ class Reader {
   }
 
   void read_rows(const ImageView& pixels) {
+    while (detail::divide_up(jpeg_.image_width, jpeg_.scale_denom) > unsigned(pixels.width()))
+      jpeg_.scale_denom *= 2;
     jpeg_start_decompress(&jpeg_);
     while (jpeg_.output_scanline < jpeg_.output_height) {
       JSAMPROW row = row_of(pixels, jpeg_.output_scanline);
@@ -225,6 +228,7 @@ const FileFormat kJpeg{.name = "jpeg",
                        .types = kTypes,
                        .has_alpha = false,
                        .max_side = JPEG_MAX_DIMENSION,
+                       .most_reduction = DCTSIZE,
                        .decode = decode,
                        .encode = encode};
 

@@ -1,4 +1,7 @@
+#include <algorithm>
+
 #include "core/checks.hpp"
+#include "core/portable.hpp"
 #include "io/exif.hpp"
 #include "io/file.hpp"
 #include "io/profile.hpp"
@@ -8,7 +11,7 @@ namespace subtexel {
 namespace {
 
 int orientation_of(const Metadata& header) {
-  return header.exif.empty() ? header.orientation : io::orientation_in(header.exif);
+  return header.orientation != 1 ? header.orientation : io::orientation_in(header.exif);
 }
 
 void check_size(Shape shape, std::int64_t max_pixels) {
@@ -19,6 +22,13 @@ void check_size(Shape shape, std::int64_t max_pixels) {
                shape.width, shape.height, max_pixels);
 }
 
+Shape drafted(Shape shape, int shorter_side, int reduction) {
+  while (reduction > 1 && std::min(shape.width, shape.height) / reduction < shorter_side)
+    reduction /= 2;
+  return {detail::divide_up(shape.width, reduction), detail::divide_up(shape.height, reduction),
+          shape.channels};
+}
+
 }  // namespace
 
 Image read(std::span<const std::byte> file, const ReadOptions& options) {
@@ -26,11 +36,15 @@ Image read(std::span<const std::byte> file, const ReadOptions& options) {
   if (options.max_pixels < 1) {
     detail::reject("max_pixels={} is out of range; give 1 or more", options.max_pixels);
   }
+  if (options.draft && *options.draft < 1)
+    detail::reject("draft={} is out of range; give a side of 1 or more", *options.draft);
+  const io::FileFormat& format = io::format_with_content(file);
   Metadata header;
   std::optional<Image> stored;
-  io::format_with_content(file).decode(file, [&](Metadata found) {
+  format.decode(file, [&](Metadata found) {
     header = std::move(found);
     check_size(header.shape, options.max_pixels);
+    if (options.draft) header.shape = drafted(header.shape, *options.draft, format.most_reduction);
     return stored.emplace(header.type, header.shape).view();
   });
   if (options.color == Color::srgb && !header.icc_profile.empty()) {
