@@ -13,6 +13,8 @@ namespace {
 
 using detail::fail;
 
+[[noreturn]] void fail_as_cut() { fail(ErrorCode::file, "the PNG data is cut short"); }
+
 void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
 void use_host_byte_order(png_structp png) {
@@ -73,9 +75,13 @@ class Reader {
 
   static void take_bytes(png_structp png, png_bytep target, std::size_t size) {
     ByteSpan& unread = *static_cast<ByteSpan*>(png_get_io_ptr(png));
-    if (size > unread.size()) fail(ErrorCode::file, "the PNG data is cut short");
+    if (size > unread.size()) fail_as_cut();
     std::memcpy(target, unread.data(), size);
     unread = unread.subspan(size);
+    // libpng reads the pixels in pieces, but allocates whatever length another chunk claims.
+    const bool is_held_whole =
+        (png_get_io_state(png) & PNG_IO_CHUNK_HDR) != 0 && std::memcmp(target + 4, "IDAT", 4) != 0;
+    if (is_held_whole && png_get_uint_32(target) > unread.size()) fail_as_cut();
   }
 
   ByteSpan unread_;

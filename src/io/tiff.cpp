@@ -74,6 +74,22 @@ Metadata header_of(const TiffFile& file, Kind kind) {
   return header;
 }
 
+// A whole tile or strip is decoded at once, however little of it the image uses.
+void check_pieces(const TiffFile& file, Shape shape) {
+  const bool tiled = TIFFIsTiled(file.get()) != 0;
+  const double columns = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : double(shape.width);
+  const double rows =
+      tiled ? file.field<std::uint32_t>(TIFFTAG_TILELENGTH)
+            : std::min<double>(file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), shape.height);
+  const double pixel_bytes =
+      file.field(TIFFTAG_SAMPLESPERPIXEL) * file.field(TIFFTAG_BITSPERSAMPLE) / 8.0;
+  constexpr double kSpareBytes = 64 << 20;
+  const double spare_pixels = columns * rows - 4.0 * shape.width * shape.height;
+  if (columns * rows > 0 && spare_pixels * pixel_bytes <= kSpareBytes) return;
+  fail(ErrorCode::file, "its tiles of {}x{} do not suit an image of {}x{}", columns, rows,
+       shape.width, shape.height);
+}
+
 // Some writers mark straight alpha as associated, which shows as a colour above its alpha.
 template <class T>
 void unpremultiply(std::span<T> elements, std::size_t channels, std::size_t alpha) {
@@ -158,6 +174,7 @@ void decode(ByteSpan content, const Destination& destination) {
   if (!profile_suits(header.icc_profile, header.shape.channels)) header.icc_profile.clear();
   const std::optional<ImageView> pixels = destination(std::move(header));
   if (!pixels) return;
+  check_pieces(file, stored.shape);
   switch (kind) {
     case Kind::plain: return read_plain(file, *pixels);
     case Kind::palette: return read_palette(file, *pixels);

@@ -2,14 +2,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/fail.hpp"
 #include "io/tiff_file.hpp"
 #include "pixel/element.hpp"
 
 namespace subtexel::io {
 namespace {
-
-using detail::fail;
 
 template <class T>
 T stored_as(const std::uint8_t* row, std::size_t index) {
@@ -63,12 +60,6 @@ void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_i
             : std::min(file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), height);
   const unsigned bits = file.field(TIFFTAG_BITSPERSAMPLE);
   const std::size_t pitch = detail::divide_up(std::size_t{columns} * (channels / planes) * bits, 8);
-  constexpr double kSpareBytes = 64 << 20;
-  if (columns == 0 || rows == 0 ||
-      static_cast<double>(pitch) * rows >
-          kSpareBytes + 4.0 * static_cast<double>(target.strides().row) * height)
-    fail(ErrorCode::file, "its tiles of {}x{} do not suit an image of {}x{}", columns, rows, width,
-         height);
   const auto size = static_cast<tmsize_t>(pitch * rows);
   const auto piece = std::make_unique_for_overwrite<std::uint8_t[]>(pitch * rows);
   const double scale =

@@ -71,6 +71,11 @@ def tiff_claiming(side):
     return file.replace(struct.pack("<II", 1, 77), struct.pack("<II", 1, side))
 
 
+def tiles_claiming(side, photometric):
+    file = tiff_of(noise((9, 9, 3)), tile=(48, 48), photometric=photometric, compression="zlib")
+    return file.replace(struct.pack("<II", 1, 48), struct.pack("<II", 1, side))
+
+
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
@@ -81,14 +86,35 @@ def tiff_claiming(side):
         (b"PF 16777216 16777216 -1\n", "--max-pixels"),
         (png_claiming(20000), "too little memory"),
         (jpeg_claiming(20000), "too little memory"),
+        (tiles_claiming(16384, "rgb"), "tiles of 16384x16384"),
+        (tiles_claiming(16384, "cielab"), "tiles of 16384x16384"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_huge_claim_is_refused_under_a_memory_cap(tmp_path, file, cause):
     (tmp_path / "huge.png").write_bytes(file)
     said = convert_under(resource.RLIMIT_DATA, 64 << 20, tmp_path / "huge.png", tmp_path / "a.png")
     assert "huge.png" in said
     assert cause in said
+
+
+PEAK_OF_READING = """
+import re, sys, subtexel as stx
+try:
+    stx.read(sys.stdin.buffer.read())
+except OSError as error:
+    print(re.search(r"VmPeak:\\s*(\\d+)", open("/proc/self/status").read())[1], error)
+"""
+
+
+def test_a_png_chunk_gets_no_memory_on_its_word():
+    def kibibytes_for(length):
+        file = png_claiming(1)[:33] + struct.pack(">I", length) + b"tEXta"
+        said = subprocess.check_output([sys.executable, "-c", PEAK_OF_READING], input=file)
+        assert b"cut short" in said
+        return int(said.split()[0])
+
+    assert kibibytes_for(2**31 - 1) < kibibytes_for(2) + 2**20
 
 
 @pytest.mark.parametrize("extension", ["png", "jpg", "tif", "webp", "ppm", "pfm"])
