@@ -2,13 +2,20 @@
 PYTHON ?= python3
 IMAGE ?= $(PHOTO)
 JOBS ?= $(shell nproc)
+FUZZ_SECONDS ?= 60
+# The wheel's machine code besides sm_90 and its PTX, as PTX:GPU. Each serves its whole major
+# version, and the kernels use nothing that is newer than sm_90.
+WHEEL_GPUS ?= 75:75 80:80 90:100 90:120
 
 VENV := build/venv
 PHOTO := build/photos/retina.jpg
 PAIR := build/photos/motorcycle_left.png build/photos/motorcycle_right.png
 PIP := $(VENV)/bin/pip --disable-pip-version-check --quiet
+COMMA := ,
+WHEEL_CUDA_FLAGS = -Xfatbin=-compress-all --compress-mode=size \
+  $(foreach pair,$(WHEEL_GPUS),-gencode=arch=compute_$(subst :,$(COMMA)code=sm_,$(pair)))
 
-.PHONY: demo test lint bench study packages develop configure clean
+.PHONY: demo test lint bench bench-thumbnails study fuzz wheel packages develop configure clean
 .NOTPARALLEL:
 
 demo: packages $(PHOTO) $(PAIR)
@@ -39,10 +46,30 @@ bench: configure
 	$(PIP) install pyvips pyvips-binary $$(nvidia-smi >/dev/null 2>&1 && echo torch)
 	PYTHONPATH=build/dev/python $(VENV)/bin/python -m bench $(BENCH_ARGS)
 
+bench-thumbnails: configure $(PHOTO)
+	scripts/install-packages bench
+	cmake --build build/dev -j $(JOBS) --target subtexel_cli
+	$(VENV)/bin/python bench/thumbnails.py build/dev/bin/subtexel "$$IMAGE" $(BENCH_ARGS)
+
 study: configure
 	@test -d build/dev/bench/study || { echo "The study needs nvcc, which was not found." >&2; false; }
 	cmake --build build/dev -j $(JOBS) --target memory_study
 	build/dev/bin/memory_study
+
+fuzz: packages $(VENV)/requirements.txt
+	scripts/install-packages fuzz
+	cmake -S . -B build/fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DSUBTEXEL_CUDA=OFF \
+	  -DSUBTEXEL_FUZZ=ON -DCMAKE_CXX_FLAGS_RELEASE='-O1 -gline-tables-only'
+	cmake --build build/fuzz -j $(JOBS) --target fuzzers
+	$(VENV)/bin/python tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS)
+
+wheel: packages $(VENV)/requirements.txt
+	rm -rf build/wheel/unrepaired
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(PIP) wheel . --no-deps --no-build-isolation \
+	  -w build/wheel/unrepaired --config-settings build-dir=build/wheel \
+	  --config-settings cmake.define.CMAKE_CUDA_ARCHITECTURES=90 \
+	  --config-settings cmake.define.CMAKE_CUDA_FLAGS='$(strip $(WHEEL_CUDA_FLAGS))'
+	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" python scripts/repair_wheel.py build/wheel/unrepaired/*.whl dist
 
 packages:
 	scripts/install-packages build
