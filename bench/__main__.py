@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import subtexel as stx
-from bench import cpu, stereo_scores
+from bench import cpu, preprocessing, stereo_scores
 from bench.rows import ROWS, Row
 
 
@@ -37,7 +37,11 @@ def main() -> None:
     )
     options = parser.parse_args()
     chosen = [row for row in ROWS if any(fnmatch(row.name, name) for name in options.rows)]
-    if not chosen:
+    mixed, imagenet = (
+        any(fnmatch(row, name) for name in options.rows)
+        for row in ("preprocess_mixed", "preprocess_imagenet")
+    )
+    if not (chosen or mixed or imagenet):
         parser.error(f"no row matches; there are {', '.join(row.name for row in ROWS)}")
 
     def expanded(rows: Iterable[Row]) -> list[Row]:
@@ -50,6 +54,8 @@ def main() -> None:
         from bench import gpu
 
         print_table(f"{info['gpus'][0]['name']}, microseconds", gpu.measure(expanded(chosen)), 1)
+        if mixed:
+            preprocessing.print_mixed(find_spec("torchvision") is not None)
         print(f"A small call takes {gpu.host_microseconds():.1f} microseconds on the host.")
     if options.device != "cuda":
         rows = expanded(row.halved() for row in chosen)
@@ -57,6 +63,8 @@ def main() -> None:
         for threads in [options.threads] if options.threads else sorted({1, cores}):
             title = f"CPU ({info['vector_target']}), threads: {threads}, milliseconds"
             print_table(title, cpu.measure(rows, threads), 2)
+        if imagenet:
+            preprocessing.print_imagenet()
     if any(row.operation == "match" for row in chosen):
         stereo_scores.print_scores(options.scenes)
 

@@ -16,6 +16,8 @@ from bench.rows import FILTERS, Row, Work
 def pillow(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
     from PIL import Image
 
+    if row.is_nv12:
+        return None
     image = Image.fromarray(source)
     if row.filter is None:
         return partial(image.convert, "RGBA" if row.channels[1] == 4 else "RGB")
@@ -35,7 +37,9 @@ def opencv(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -
 
     cv2.setNumThreads(threads)
     if row.filter is None:
-        code = cv2.COLOR_RGB2RGBA if row.channels[1] == 4 else cv2.COLOR_RGBA2RGB
+        code = {1: cv2.COLOR_YUV2RGB_NV12, 3: cv2.COLOR_RGB2RGBA, 4: cv2.COLOR_RGBA2RGB}[
+            row.channels[0]
+        ]
         return partial(cv2.cvtColor, source, code, dst=target)
     # Its Lanczos does not antialias.
     flags = {"area": cv2.INTER_AREA, "linear": cv2.INTER_LINEAR, "cubic": cv2.INTER_CUBIC}
@@ -47,6 +51,8 @@ def opencv(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -
 def libvips(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
     import pyvips
 
+    if row.is_nv12:
+        return None
     pyvips.cache_set_max(0)
     pyvips.concurrency_set(threads)
     image = pyvips.Image.new_from_memory(source.data, *row.source, row.channels[0], "uchar")

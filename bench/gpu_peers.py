@@ -1,10 +1,13 @@
 """Each GPU peer's way to do a row's work on torch tensors, or None where it has none."""
 
+from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 import torch
 
 from bench import npp
+from bench.preprocessing import torchvision_transform
 from bench.rows import Row, Work
 
 
@@ -25,8 +28,15 @@ def pytorch(row: Row, source: Any, target: Any) -> Work | None:
 
     modes: dict[str | None, str] = {"area": "area", "linear": "bilinear", "cubic": "bicubic"}
     if row.filter is None:
-        return convert
+        return None if row.is_nv12 else convert
     return resize if row.filter in modes and row.alpha == "none" else None
 
 
-PEERS = {"NPP": npp.OPERATIONS, "torch": {"convert": pytorch, "resize": pytorch}}
+def torchvision(row: Row, source: Any, target: Any) -> Work | None:
+    return partial(torchvision_transform, source) if find_spec("torchvision") else None
+
+
+PEERS = {
+    "NPP": npp.OPERATIONS,
+    "torch": {"convert": pytorch, "resize": pytorch, "preprocess": torchvision},
+}

@@ -75,6 +75,10 @@ def _format(row: Row) -> str:
 
 
 def convert(row: Row, source: Any, target: Any) -> Work | None:
+    if row.is_nv12:
+        planes = (ctypes.c_void_p * 2)(source.data_ptr(), source[row.source[1] :].data_ptr())
+        rest = [_rows(source)[1], *_rows(target), _integers(*row.source)]
+        return _work("icc", "NV12ToRGB_709CSC_8u_P2C3R", [planes, *rest])
     order = (ctypes.c_int * 4)(0, 1, 2, 3)
     arguments = [*_rows(source), *_rows(target), _integers(*row.source), order]
     if row.channels[1] == 4:

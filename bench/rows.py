@@ -15,7 +15,7 @@ Size = tuple[int, int]  # width, height
 BUFFER_SETS = 4
 REPEATS = 7
 FILTERS = ("sobel", "gaussian_blur", "box_blur", "median", "correlate")
-FORMATS = {3: "rgb", 4: "rgba"}
+FORMATS = {1: "nv12", 3: "rgb", 4: "rgba"}
 
 
 @dataclass(frozen=True)
@@ -37,21 +37,34 @@ class Row:
     window: int = 0  # a filter's side
     gradient: str = "x"
     disparities: int = 0  # with any, the source is a left image above a right one
+    batch: int = 0
     offset: int = 0  # pixels from the start of an allocation to the image
 
     @property
-    def source_shape(self) -> tuple[int, int, int]:
-        return self.source[1] * (2 if self.disparities else 1), self.source[0], self.channels[0]
+    def source_shape(self) -> tuple[int, ...]:
+        width, height = self.source
+        if self.is_nv12:
+            return height * 3 // 2, width, 1
+        if self.batch:
+            return self.batch, height, width, self.channels[0]
+        return height * (2 if self.disparities else 1), width, self.channels[0]
 
     @property
-    def target_shape(self) -> tuple[int, int, int]:
+    def target_shape(self) -> tuple[int, ...]:
+        width, height = self.target
         if self.operation == "cost_volume":
-            return self.disparities, self.target[1], self.target[0]
-        return self.target[1], self.target[0], self.channels[1]
+            return self.disparities, height, width
+        if self.batch:
+            return self.batch, self.channels[1], height, width
+        return height, width, self.channels[1]
+
+    @property
+    def is_nv12(self) -> bool:
+        return self.operation == "convert" and self.channels[0] == 1
 
     @property
     def target_element_size(self) -> int:
-        return {"sobel": 2, "match": 4}.get(self.operation, self.element_size)
+        return {"sobel": 2, "match": 4, "preprocess": 4}.get(self.operation, self.element_size)
 
     @property
     def sigma(self) -> float:
@@ -67,12 +80,14 @@ class Row:
         if self.disparities:
             return self
         source, target = (((w + 1) // 2, (h + 1) // 2) for w, h in (self.source, self.target))
-        return replace(self, source=source, target=target)
+        return replace(self, source=source, target=self.target if self.batch else target)
 
     def neighbours(self) -> list["Row"]:
         """Nearly the same work, without the round numbers."""
 
         def shrunk(suffix: str, columns: int, rows: int) -> Row:
+            if self.is_nv12:
+                columns, rows = columns + columns % 2 * 3, rows + rows % 2
             source, target = ((w - columns, h - rows) for w, h in (self.source, self.target))
             return replace(self, name=f"  {suffix}", source=source, target=target)
 
@@ -85,8 +100,8 @@ class Row:
     def buffers(self, noise: Callable[[int, int], Any]) -> list[tuple[Any, Any]]:
         """Sources and targets to rotate over, in the arrays of `noise(length, element_size)`."""
 
-        def image(shape: tuple[int, int, int], element_size: int) -> Any:
-            start = self.offset * shape[2]
+        def image(shape: tuple[int, ...], element_size: int) -> Any:
+            start = self.offset * (shape[-1] if shape[-1] <= 4 else 1)
             return noise(start + math.prod(shape), element_size)[start:].reshape(shape)
 
         return [
@@ -115,6 +130,9 @@ class Row:
                 arguments = [FORMATS[count] for count in self.channels]
             case "resize":
                 options = {"filter": self.filter, "antialias": self.antialias, "alpha": self.alpha}
+            case "preprocess":
+                options = {"width": self.target[0], "height": self.target[1]}
+                options |= {"mean": inputs.MEAN, "std": inputs.STD}
             case "rotate":
                 arguments, options = [math.degrees(inputs.RADIANS)], sampling
             case "warp":
@@ -144,6 +162,7 @@ HD, FULL_HD, KITTI = (1280, 720), (1920, 1080), (1242, 375)
 ROWS = [
     Row("rgb_to_rgba", "convert", FULL, FULL, (3, 4), 82),
     Row("rgba_to_rgb", "convert", FULL, FULL, (4, 3), 81),
+    Row("nv12_to_rgb", "convert", FULL, FULL, (1, 3), 58),
     Row("area_rgba_4x", "resize", FULL, (1920, 1080), (4, 4), 52, "area"),
     Row("area_rgba", "resize", FULL, (1001, 563), (4, 4), 55, "area"),
     Row("area_rgba_alpha", "resize", FULL, (1001, 563), (4, 4), 80, "area", alpha="straight"),
@@ -151,6 +170,7 @@ ROWS = [
     Row("lanczos_down", "resize", FULL, (2731, 1536), (3, 3), 70, "lanczos"),
     Row("linear_plain", "resize", FULL, (5120, 2880), (3, 3), 60, "linear", antialias=False),
     Row("cubic_up", "resize", (2560, 1440), FULL, (3, 3), 120, "cubic"),
+    Row("preprocess_video", "preprocess", FULL_HD, (224, 224), (3, 3), 200, batch=64),
     Row("rotate_f32", "rotate", FULL, FULL, (1, 1), 135, "linear", border="wrap", element_size=4),
     Row(
         "rotate_rgba_texture",

@@ -4,9 +4,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP
-  native/arguments.cpp native/arrays.cpp native/cameras.cpp native/convert.cpp native/files.cpp
-  native/filters.cpp native/lut.cpp native/module.cpp native/resize.cpp native/sampling.cpp
-  native/stereo.cpp)
+  native/arguments.cpp native/arrays.cpp native/axes.cpp native/cameras.cpp native/convert.cpp
+  native/files.cpp native/filters.cpp native/lut.cpp native/module.cpp native/preprocess.cpp
+  native/resize.cpp native/sampling.cpp native/stereo.cpp native/tensors.cpp native/work.cpp)
 target_link_libraries(_native PRIVATE subtexel::io subtexel_flags fmt::fmt)
 # Other modules in the process bring CUDA runtimes of their own.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

@@ -13,13 +13,16 @@ add_library(subtexel_host OBJECT
   gather/engine.cpp gather/matrix.cpp gather/points.cpp gather/sample.cpp gather/setup.cpp
   gather/warp.cpp gather/cpu/band.cpp gather/gpu/plan.cpp gather/gpu/texture.cpp
   simd/current_target.cpp simd/target.cpp
-  pointwise/convert.cpp pointwise/cpu_convert.cpp pointwise/engine.cpp pointwise/transfer.cpp
+  pointwise/convert.cpp pointwise/cpu_convert.cpp pointwise/cpu_decode.cpp pointwise/cpu_encode.cpp
+  pointwise/engine.cpp pointwise/formats.cpp pointwise/frames.cpp pointwise/transfer.cpp
   lut/apply.cpp lut/cpu_kernels.cpp lut/lut.cpp lut/plan.cpp
   separable/engine.cpp separable/exact_weights.cpp separable/filters.cpp separable/gaussian.cpp
-  separable/geometry.cpp separable/resize.cpp separable/weights.cpp
-  separable/cpu/fixed.cpp separable/cpu/float.cpp separable/cpu/nearest.cpp
-  separable/cpu/opencv_linear.cpp separable/cpu/pair_weights.cpp
-  separable/gpu/float_plan.cpp separable/gpu/tensor_plan.cpp
+  separable/geometry.cpp separable/preprocess.cpp separable/recipe.cpp separable/resize.cpp
+  separable/weights.cpp
+  separable/cpu/finish.cpp separable/cpu/fixed.cpp separable/cpu/float.cpp separable/cpu/nearest.cpp
+  separable/cpu/opencv_linear.cpp separable/cpu/pair_weights.cpp separable/cpu/routes.cpp
+  separable/gpu/float_plan.cpp separable/gpu/general_plan.cpp separable/gpu/routes.cpp
+  separable/gpu/tensor_plan.cpp
   stencil/blur.cpp stencil/checks.cpp stencil/correlate.cpp stencil/engine.cpp
   stencil/integral.cpp stencil/rank.cpp stencil/sobel.cpp
   stencil/cpu/alpha.cpp stencil/cpu/any_median.cpp stencil/cpu/integral.cpp stencil/cpu/linear.cpp
@@ -40,13 +43,14 @@ set_source_files_properties(separable/cpu/opencv_linear.cpp PROPERTIES
 set(kernels
   camera/gpu_reproject.cu
   gather/gpu/direct.cu gather/gpu/general.cu
-  pointwise/gpu_convert.cu pointwise/gpu_fill.cu
+  pointwise/gpu_convert.cu pointwise/gpu_decode.cu pointwise/gpu_encode.cu pointwise/gpu_fill.cu
   lut/gpu_curves.cu lut/gpu_lattice.cu
-  separable/gpu/fixed.cu separable/gpu/float_kernel.cu separable/gpu/gather.cu
-  separable/gpu/tensor_kernel.cu
+  separable/gpu/fixed.cu separable/gpu/float_kernel.cu separable/gpu/general_float.cu
+  separable/gpu/list_weights.cu separable/gpu/nearest.cu separable/gpu/opencv_linear.cu
+  separable/gpu/padding.cu  separable/gpu/tensor_kernel.cu
   stencil/gpu/alpha.cu stencil/gpu/any_median.cu stencil/gpu/correlate.cu stencil/gpu/integral.cu
-  stencil/gpu/linear.cu stencil/gpu/reduce.cu stencil/gpu/small_median.cu stencil/gpu/sobel.cu
-  stencil/gpu/weights.cu
+  stencil/gpu/linear.cu stencil/gpu/reduce.cu stencil/gpu/small_gaussian.cu
+  stencil/gpu/small_median.cu stencil/gpu/sobel.cu stencil/gpu/weights.cu
   stereo/gpu/blocks.cu stereo/gpu/costs.cu stereo/gpu/paths.cu stereo/gpu/prepare.cu
   stereo/gpu/refine.cu)
 list(TRANSFORM kernels PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)

@@ -12,6 +12,7 @@
 #include "subtexel/integral.hpp"
 #include "subtexel/lut.hpp"
 #include "subtexel/names.hpp"
+#include "subtexel/preprocess.hpp"
 #include "subtexel/rank.hpp"
 #include "subtexel/resize.hpp"
 #include "subtexel/rig.hpp"

@@ -10,9 +10,9 @@ namespace subtexel {
 /// The longest side of any image: 2^24, the last pixel edge that float32 holds exactly.
 inline constexpr int kMaxSide = 1 << 24;
 
-/// Every operation takes the first four. int16 is for gradients, and filters take it too. The last
-/// three hold sums, and only copy() takes them.
-enum class Type { uint8, uint16, float16, float32, int16, int32, int64, float64 };
+/// Every operation takes the first four. int16 is for gradients, and filters take it too. The next
+/// three hold sums, and bfloat16 results of preprocess(); only copy() takes those as inputs.
+enum class Type { uint8, uint16, float16, float32, int16, int32, int64, float64, bfloat16 };
 
 /// Bytes in one element.
 constexpr int size_of(Type type) {

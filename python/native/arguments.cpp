@@ -37,7 +37,7 @@ Rectangle to_rectangle(Argument argument, Edge (*to_edge)(Argument)) {
     reject_value(argument, "does not have four values; give (left, top, right, bottom)");
   }
   for (std::size_t index = 0; index < edges.size(); ++index) {
-    const std::string name = fmt::format("{}[{}]", argument.name, index);
+    const std::string name = std::string(argument.name) + '[' + "0123"[index] + ']';
     edges.at(index) = to_edge({name.c_str(), nb::object(argument.value[index])});
   }
   return {edges[0], edges[1], edges[2], edges[3]};

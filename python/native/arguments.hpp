@@ -14,6 +14,16 @@ namespace subtexel::python {
 
 namespace nb = nanobind;
 
+/// `message` is for Python's str.format().
+template <class... Values>
+[[noreturn]] void raise(PyObject* exception, const char* message, const Values&... values) {
+  PyErr_SetObject(exception, nb::str(message).format(values...).ptr());
+  throw nb::python_error();
+}
+
+/// A name that is quick to look up.
+inline nb::object interned(const char* name) { return nb::steal(PyUnicode_InternFromString(name)); }
+
 struct Argument {
   const char* name;
   nb::handle value;

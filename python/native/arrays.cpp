@@ -6,7 +6,6 @@
 #include <memory>
 
 #include <fmt/ranges.h>
-#include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
@@ -16,29 +15,18 @@
 namespace subtexel::python {
 namespace {
 
-using Numbers = std::vector<std::int64_t>;
-using Exported = nb::ndarray<nb::ro>;
-
-struct Array {
-  std::byte* data;
-  Type type;
-  Numbers shape;
-  Numbers strides;  // bytes
-  std::optional<int> gpu;
-  Exported owner = {};
-};
-
 nb::dlpack::dtype dlpack_type(Type type) {
   using Code = nb::dlpack::dtype_code;
+  if (type == Type::bfloat16) return {static_cast<std::uint8_t>(Code::Bfloat), 16, 1};
   const char kind = name_of(type).front();
   const Code code = kind == 'f' ? Code::Float : (kind == 'i' ? Code::Int : Code::UInt);
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
 }
 
 std::optional<Array> import_array(nb::handle exporter) {
-  Exported owner;
+  nb::ndarray<nb::ro> owner;
   if (!nb::try_cast(exporter, owner, false)) return std::nullopt;
-  for (int index = 0; index <= static_cast<int>(Type::float64); ++index) {
+  for (int index = 0; index <= static_cast<int>(Type::bfloat16); ++index) {
     const auto type = static_cast<Type>(index);
     if (owner.dtype() != dlpack_type(type)) continue;
     auto* data = static_cast<std::byte*>(const_cast<void*>(owner.data()));
@@ -104,15 +92,6 @@ Shape for_each_image(const Array& array, std::string_view axes, const Add& add) 
   return shape;
 }
 
-Images images_in(const Array& array, std::string_view axes) {
-  Images images;
-  images.shape = for_each_image(
-      array, axes, [&](std::byte* data, Shape shape, Strides strides, Device device) {
-        images.views.push_back(ImageView::strided(data, array.type, shape, strides).on(device));
-      });
-  return images;
-}
-
 Grids grids_in(const Array& array, std::string_view axes) {
   Grids grids;
   for_each_image(
@@ -147,9 +126,36 @@ nb::object allocate(const Context& context, const std::vector<std::size_t>& shap
   return hand_over<nb::array_api>(Image(context, Type::uint8, {kRowBytes, rows}), type, shape);
 }
 
-nb::tuple shape_of(const Array& array) { return nb::tuple(nb::cast(array.shape)); }
-
 }  // namespace
+
+nb::tuple to_tuple(const Numbers& numbers) { return nb::tuple(nb::cast(numbers)); }
+
+Images images_in(const Array& array, std::string_view axes) {
+  Images images;
+  images.shape = for_each_image(
+      array, axes, [&](std::byte* data, Shape shape, Strides strides, Device device) {
+        images.views.push_back(ImageView::strided(data, array.type, shape, strides).on(device));
+      });
+  return images;
+}
+
+void append_frames(nb::handle planes, std::vector<Frame>& frames) {
+  const bool is_list = nb::isinstance<nb::list>(planes);
+  const std::size_t count = is_list ? nb::len(planes) : 1;
+  const auto views = [&](std::size_t plane) -> const std::vector<ImageView>& {
+    return nb::cast<const Images&>(is_list ? nb::object(planes[plane]) : nb::borrow(planes)).views;
+  };
+  const std::vector<ImageView>& first = views(0);
+  if (count == 1) return static_cast<void>(frames.insert(frames.end(), first.begin(), first.end()));
+  const std::vector<ImageView>& second = views(1);
+  const std::vector<ImageView>& last = views(count - 1);
+  if (second.size() != first.size() || last.size() != first.size())
+    throw nb::value_error("the planes are batches of different lengths; give them one length");
+  for (std::size_t index = 0; index < first.size(); ++index) {
+    frames.push_back(count == 2 ? Frame(first[index], second[index])
+                                : Frame(first[index], second[index], last[index]));
+  }
+}
 
 nb::object to_numpy(Image image) {
   const ImageView view = image.view();
@@ -160,14 +166,15 @@ nb::object to_numpy(Image image) {
 }
 
 void bind_arrays(nb::module_& module) {
-  nb::class_<Images>(module, "Images").def_prop_ro("channels", [](const Images& images) {
-    return images.shape.channels;
-  });
+  nb::class_<Images>(module, "Images")
+      .def_prop_ro("width", [](const Images& images) { return images.shape.width; })
+      .def_prop_ro("height", [](const Images& images) { return images.shape.height; })
+      .def_prop_ro("channels", [](const Images& images) { return images.shape.channels; });
   const nb::class_<Grids> grids(module, "Grids");
   nb::class_<Array>(module, "Array")
       .def("__init__", describe_array, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
            nb::arg().none())
-      .def_prop_ro("shape", shape_of)
+      .def_prop_ro("shape", [](const Array& array) { return to_tuple(array.shape); })
       .def_prop_ro("dtype", [](const Array& array) { return name_of(array.type); })
       .def_ro("gpu", &Array::gpu)
       .def("images", images_in)

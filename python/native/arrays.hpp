@@ -2,9 +2,24 @@
 
 #include <vector>
 
+#include <nanobind/ndarray.h>
+
 #include "arguments.hpp"
 
 namespace subtexel::python {
+
+using Numbers = std::vector<std::int64_t>;
+
+nb::tuple to_tuple(const Numbers& numbers);
+
+struct Array {
+  std::byte* data;
+  Type type;
+  Numbers shape;
+  Numbers strides;  ///< bytes
+  std::optional<int> gpu;
+  nb::ndarray<nb::ro> owner = {};  ///< of what came through DLPack or the buffer protocol
+};
 
 /// An array's memory, seen as a batch of images. It does not keep that memory alive.
 struct Images {
@@ -12,10 +27,16 @@ struct Images {
   std::vector<ImageView> views;
 };
 
+/// `axes` has a letter of "nhwc" for each of the array's.
+Images images_in(const Array& array, std::string_view axes);
+
 /// The same, as grids of points.
 struct Grids {
   std::vector<Points> points;
 };
+
+/// `planes` is Images, or a list of 1 to 3 of them.
+void append_frames(nb::handle planes, std::vector<Frame>& frames);
 
 /// A NumPy array, (H, W) or (H, W, C), that takes over a host image.
 nb::object to_numpy(Image image);

@@ -11,8 +11,11 @@ void bind_convert(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_filters(nb::module_& module);
 void bind_lut(nb::module_& module);
+void bind_preprocess(nb::module_& module);
 void bind_resize(nb::module_& module);
 void bind_sampling(nb::module_& module);
 void bind_stereo(nb::module_& module);
+void bind_tensors(nb::module_& module);
+void bind_work(nb::module_& module);
 
 }  // namespace subtexel::python

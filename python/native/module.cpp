@@ -77,7 +77,10 @@ NB_MODULE(_native, module) {
   bind_files(module);
   bind_filters(module);
   bind_lut(module);
+  bind_preprocess(module);
   bind_resize(module);
   bind_sampling(module);
   bind_stereo(module);
+  bind_tensors(module);
+  bind_work(module);
 }

@@ -16,6 +16,7 @@ from subtexel._filters import (
     sobel,
 )
 from subtexel._lut import Lut, apply_lut, read_lut
+from subtexel._preprocess import Placement, placement, preprocess
 from subtexel._resize import resize
 from subtexel._runtime import info, set_num_threads
 from subtexel._sample import lookup, sample
@@ -25,6 +26,7 @@ __all__ = [
     "Camera",
     "Lut",
     "Metadata",
+    "Placement",
     "apply_lut",
     "box_blur",
     "convert",
@@ -37,6 +39,8 @@ __all__ = [
     "integral",
     "lookup",
     "median",
+    "placement",
+    "preprocess",
     "read",
     "read_camera",
     "read_lut",

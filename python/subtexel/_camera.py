@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
-from subtexel._call import Call
 from subtexel._files import file_name
+from subtexel._native import Call
 from subtexel._points import Border, Fetch, Filter, Precision, host_floats
 from subtexel._types import Layout
 

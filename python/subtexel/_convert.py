@@ -1,10 +1,25 @@
 from typing import Any, Literal
 
 from subtexel import _native
-from subtexel._call import Call
+from subtexel._native import Call, Work, axes_of
+from subtexel._planes import (
+    YUV_FORMATS,
+    array_shapes,
+    fits_one_array,
+    is_in_planes,
+    picture_size,
+    planes_of,
+)
 from subtexel._types import Layout, keeps_kind, type_name
 
-Format = Literal["gray", "rgb", "bgr", "rgba", "bgra"]
+PixelFormat = Literal["gray", "rgb", "bgr", "rgba", "bgra"]
+Format = Literal[
+    PixelFormat, "nv12", "i420", "yuyv", "bayer_rggb", "bayer_bggr", "bayer_grbg", "bayer_gbrg"
+]
+Matrix = Literal["bt601", "bt709", "bt2020"]
+Range = Literal["limited", "full"]
+
+_PIXEL_FORMATS = ("gray", "rgb", "bgr", "rgba", "bgra")
 
 
 @keeps_kind
@@ -15,28 +30,79 @@ def convert(
     *,
     dtype: Any = None,
     fill: float | None = None,
+    matrix: Matrix = "bt709",
+    range: Range = "limited",
+    chroma: Literal["nearest", "linear"] = "nearest",
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
 ) -> Any:
     """Change the pixel format or the type of an image or a batch, on the device that holds it.
 
+    YUV is uint8. "nv12" and "i420" are (H * 3 / 2, W), and "yuyv" is (H, W, 2). Each may instead be
+    a tuple of planes, (y, uv) or (y, u, v), and is returned as one when its size is odd.
+
     Args:
         image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, float16 or float32.
         source: The format that the image has.
-        target: The format of the result. Its channel axis stays, at length 1 for "gray".
+        target: The format of the result. From "rgb" and its like, "gray" keeps the channel axis.
         dtype: The type of the result; by default that of `out` or of the image. Full range maps
             to full range, which is 0..1 for floats.
         fill: The value of a new alpha channel, in the result's units. By default it is opaque.
+        matrix, range: Those of the YUV side.
+        chroma: How the chroma of a YUV source is enlarged.
         layout: "chw" if the channels come first.
-        out: An array to write into and return. It may overlap the image.
+        out: An array, or a tuple of planes, to write into and return. It may overlap the image.
         stream: A CUDA stream, in place of the array library's current one.
     """
-    options = _native.ConvertOptions((source, target, fill))
+    options = _native.ConvertOptions((source, target, fill, matrix, range, chroma))
+    wanted = None if dtype is None else type_name(dtype)
+    if source not in _PIXEL_FORMATS or target not in _PIXEL_FORMATS:
+        return _convert_frame(image, source, target, wanted, options, layout, out, stream)
     call = Call(image, layout, out, stream)
-    result = call.target(
-        channels=options.target_channels,
-        dtype=call.dtype_of_out() if dtype is None else type_name(dtype),
-    )
+    result = call.target(channels=options.target_channels, dtype=wanted or call.dtype_of_out())
     _native.convert(call.context, call.source, result, options)
     return call.finish()
+
+
+def _convert_frame(
+    image: Any,
+    source: str,
+    target: str,
+    dtype: str | None,
+    options: _native.ConvertOptions,
+    layout: Layout | None,
+    out: Any,
+    stream: Any,
+) -> Any:
+    from_planes = is_in_planes("image", image, source)
+    leader = image[0] if from_planes else image
+    outs = out if is_in_planes("out", out, target) else [out]
+    works = [Work("image", leader, it, stream) for it in outs]
+    work = works[0]
+    axes = axes_of("image", work.array, layout)
+    sources = planes_of(work, "image", image, layout) if from_planes else [work.array.images(axes)]
+    width, height = picture_size(source, sources[0], from_planes)
+    fits = fits_one_array(target, width, height)
+    if out is None and not fits:
+        works += [Work("image", leader, None, stream) for _ in range(1 if target == "nv12" else 2)]
+    elif len(works) == 1 and not fits:
+        raise ValueError(f"{target} of {width}x{height} is not one array; give out as its planes")
+    shapes = array_shapes(target, width, height, options.target_channels, len(works) > 1)
+    if len(shapes) != len(works):
+        raise ValueError(f"out has {len(works)} planes; give {len(shapes)} for {target}")
+    usual = "uint8" if target in YUV_FORMATS else work.array.dtype
+    dtype = dtype or (usual if work.out is None else work.out.dtype)
+    batch = work.array.shape[:1] if "n" in axes else ()
+    targets = []
+    for each, (rows, columns, channels) in zip(works, shapes, strict=True):
+        shape: tuple[int, ...] = (rows, columns)
+        if each.out is not None:
+            shape = each.out.shape  # the library checks it, and takes all that a source may be
+        elif batch or channels > 1:
+            shape = (*batch, channels, *shape) if layout == "chw" else (*batch, *shape, channels)
+        result = each.result(shape, dtype)
+        targets.append(result.images(axes_of("out", result, layout)))
+    _native.convert_planes(work.context, sources, targets, options)
+    results = tuple(each.finish() for each in works)
+    return results[0] if len(results) == 1 else (results if out is None else out)

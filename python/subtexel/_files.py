@@ -9,8 +9,8 @@ from typing import Any, Literal, TypeVar
 from numpy.typing import NDArray
 
 from subtexel import _native
-from subtexel._axes import axes_of
 from subtexel._libraries import library_of
+from subtexel._native import axes_of
 from subtexel._types import Layout
 
 PathOrBytes = str | os.PathLike[str] | bytes | bytearray | memoryview
@@ -56,7 +56,7 @@ class HostImage:
         self._array = array = library_of(name, image).describe(name, image, None)
         if array.gpu is not None:
             raise ValueError(f"{name} is on GPU {array.gpu}; copy it to the host to write it")
-        axes = axes_of(name, array.shape, layout)
+        axes = axes_of(name, array, layout)
         if "n" in axes:
             raise ValueError(f"{name} is a batch, of the shape {array.shape}; write one at a time")
         self.images = array.images(axes)

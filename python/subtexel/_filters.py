@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subtexel import _native
-from subtexel._call import Call
 from subtexel._libraries import is_on_gpu
+from subtexel._native import Call
 from subtexel._points import Border, host_floats
 from subtexel._types import TYPE_NAMES, Layout, keeps_kind, type_name
 

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
-from subtexel._call import Call
 from subtexel._files import PathOrBytes, decode_file
 from subtexel._libraries import is_on_gpu
+from subtexel._native import Call
 from subtexel._types import Layout, keeps_kind
 
 LutFilter = Literal["tetrahedral", "linear"]

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from subtexel import _native
-from subtexel._call import Call
+from subtexel._native import Call
 from subtexel._types import Layout
 
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subtexel import _native
-from subtexel._call import Work
 from subtexel._libraries import is_on_gpu
+from subtexel._native import Work
 
 Filter = Literal["nearest", "linear", "cubic", "lanczos"]
 Border = Literal["constant", "replicate", "reflect", "reflect101", "wrap"]

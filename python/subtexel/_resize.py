@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from typing import Any, Literal
 
 from subtexel import _native
-from subtexel._call import Call
+from subtexel._native import Call
 from subtexel._types import Layout, keeps_kind
 
 Filter = Literal["nearest", "area", "box", "linear", "hamming", "cubic", "mitchell", "lanczos"]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
-from subtexel._call import Work
 from subtexel._camera import Camera, camera_around, existing_file, flat_floats
 from subtexel._files import HostImage, file_name
+from subtexel._native import Work
 
 
 class Rig:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from subtexel import _native
-from subtexel._call import Call, Work
 from subtexel._libraries import is_on_gpu
+from subtexel._native import Call, Work
 from subtexel._points import Border, Fetch, Filter, Precision, grid_axes, host_floats, points_in
 from subtexel._types import TYPE_NAMES, Layout, keeps_kind
 

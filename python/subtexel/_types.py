@@ -30,6 +30,12 @@ def type_name(dtype: Any, choices: tuple[str, ...] = TYPE_NAMES) -> str:
     return name
 
 
+def numpy_type(name: str) -> str:
+    if name == "bfloat16":
+        raise TypeError("dtype is bfloat16, which NumPy and CuPy lack; give torch or JAX images")
+    return name
+
+
 class _Array(Protocol):
     def __dlpack_device__(self) -> Any: ...
 

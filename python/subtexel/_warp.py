@@ -6,8 +6,8 @@ from typing import Any, Literal
 import numpy as np
 
 from subtexel import _native
-from subtexel._call import Call
 from subtexel._libraries import is_on_gpu
+from subtexel._native import Call
 from subtexel._points import Border, Fetch, Filter, Precision, host_floats, points_in
 from subtexel._types import Layout, keeps_kind
 

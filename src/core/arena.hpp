@@ -12,6 +12,19 @@ namespace subtexel::detail {
 /// repeated task allocates nothing.
 class Arena {
  public:
+  /// What is taken while this exists is free again afterwards.
+  class Scope {
+   public:
+    explicit Scope(Arena& arena) : arena_(arena), used_(arena.used_) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { arena_.used_ = used_; }
+
+   private:
+    Arena& arena_;
+    std::size_t used_;
+  };
+
   void reset() { used_ = 0; }
 
   /// The bytes that the next take() has without allocating.

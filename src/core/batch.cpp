@@ -29,14 +29,6 @@ Batch packed_like(const Batch& like, void* data) {
   return batch;
 }
 
-Batch cropped(const Batch& batch, Rect rect) {
-  Batch part = batch;
-  part.data += rect.top * batch.row_stride + rect.left * batch.pixel_stride;
-  part.width = rect.right - rect.left;
-  part.height = rect.bottom - rect.top;
-  return part;
-}
-
 Batch split_channels(const Batch& batch) {
   Batch split = batch;
   split.planes = batch.channels;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 
 #include "core/portable.hpp"
 #include "subtexel/view.hpp"
@@ -29,6 +30,8 @@ struct Batch {
   std::int64_t channel_stride = 0;
   std::int64_t plane_stride = 0;
   std::int64_t image_stride = 0;
+
+  bool operator==(const Batch&) const = default;
 
   [[nodiscard]] SUBTEXEL_SHARED std::int64_t count() const { return std::int64_t{images} * planes; }
 
@@ -59,7 +62,18 @@ Batch batch_of(const ImageView& view);
 /// `like`, with packed rows and images, at `data`.
 Batch packed_like(const Batch& like, void* data);
 
-Batch cropped(const Batch& batch, Rect rect);
+SUBTEXEL_SHARED Batch cropped(const Batch& batch, Rect rect) {
+  Batch part = batch;
+  part.data += rect.top * batch.row_stride + rect.left * batch.pixel_stride;
+  part.width = rect.right - rect.left;
+  part.height = rect.bottom - rect.top;
+  return part;
+}
+
+/// Whether there are several channels, each in rows of its own.
+inline bool is_planar(const Batch& batch) {
+  return batch.channels > 1 && std::abs(batch.pixel_stride) == batch.element_size;
+}
 
 /// Each channel as a plane of its own.
 Batch split_channels(const Batch& batch);

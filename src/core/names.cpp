@@ -8,6 +8,7 @@
 #include "subtexel/convert.hpp"
 #include "subtexel/io.hpp"
 #include "subtexel/lut.hpp"
+#include "subtexel/preprocess.hpp"
 #include "subtexel/resize.hpp"
 #include "subtexel/sample.hpp"
 #include "subtexel/sobel.hpp"
@@ -22,9 +23,17 @@ constexpr auto list(Names... names) {
   return std::array{std::string_view(names)...};
 }
 constexpr auto names(Type) {
-  return list("uint8", "uint16", "float16", "float32", "int16", "int32", "int64", "float64");
+  return list("uint8", "uint16", "float16", "float32", "int16", "int32", "int64", "float64",
+              "bfloat16");
 }
-constexpr auto names(Format) { return list("gray", "rgb", "bgr", "rgba", "bgra"); }
+constexpr auto names(Format) {
+  return list("gray", "rgb", "bgr", "rgba", "bgra", "nv12", "i420", "yuyv", "bayer_rggb",
+              "bayer_bggr", "bayer_grbg", "bayer_gbrg");
+}
+constexpr auto names(YuvMatrix) { return list("bt601", "bt709", "bt2020"); }
+constexpr auto names(YuvRange) { return list("limited", "full"); }
+constexpr auto names(Chroma) { return list("nearest", "linear"); }
+constexpr auto names(CropRounding) { return list("even", "floor"); }
 constexpr auto names(Fit) { return list("stretch", "contain", "cover", "pad"); }
 constexpr auto names(Alpha) { return list("none", "straight"); }
 constexpr auto names(Match) { return list("none", "pillow", "opencv", "torch"); }
@@ -72,6 +81,10 @@ Enum from_name(std::string_view argument, std::string_view name) {
 
 SUBTEXEL_NAMED(Type);
 SUBTEXEL_NAMED(Format);
+SUBTEXEL_NAMED(YuvMatrix);
+SUBTEXEL_NAMED(YuvRange);
+SUBTEXEL_NAMED(Chroma);
+SUBTEXEL_NAMED(CropRounding);
 SUBTEXEL_NAMED(Filter);
 SUBTEXEL_NAMED(Fit);
 SUBTEXEL_NAMED(Border);

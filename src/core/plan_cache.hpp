@@ -15,6 +15,7 @@ using PlanKey = std::array<std::int64_t, 30>;
 enum class PlanKind {
   cpu_resize,
   gpu_resize,
+  gpu_route,
   cpu_lut,
   gpu_lut,
   texture,

@@ -56,11 +56,14 @@ Run run_at(Views sources, Views targets, std::size_t first) {
           batch_over(targets.subspan(first, end - first))};
 }
 
+void check_counts(std::string_view operation, std::size_t inputs, std::size_t outputs) {
+  if (inputs == outputs) return;
+  reject("{}: {} inputs and {} outputs were given; give one output for each input", operation,
+         inputs, outputs);
+}
+
 void check_outputs_of_any_type(std::string_view operation, Views sources, Views targets) {
-  if (sources.size() != targets.size()) {
-    reject("{}: {} inputs and {} outputs were given; give one output for each input", operation,
-           sources.size(), targets.size());
-  }
+  check_counts(operation, sources.size(), targets.size());
   for (std::size_t index = 0; index < targets.size(); ++index) {
     check_output(operation, targets[index]);
     if (index > 0 && targets[index].data() == targets[index - 1].data()) {
@@ -87,6 +90,16 @@ void check_device(std::string_view operation, const ContextState& state, std::st
         "or move the pixels with copy()",
         operation, role, describe(device), describe(expected));
   }
+}
+
+Crossing check_crossing(std::string_view operation, const ContextState& state, Views sources,
+                        Views targets) {
+  const bool can_cross = state.on_gpu() && !sources.empty();
+  const bool up = can_cross && !state.locate(sources.front()).is_cuda();
+  const bool down = can_cross && !up && !state.locate(targets.front()).is_cuda();
+  check_device(operation, state, "input", sources, up ? Device::cpu() : state.device());
+  check_device(operation, state, "output", targets, down ? Device::cpu() : state.device());
+  return {up, down};
 }
 
 bool may_overlap(Views sources, Views targets) {

@@ -19,6 +19,9 @@ struct Run {
 
 Run run_at(Views sources, Views targets, std::size_t first);
 
+/// Throws Error unless they are equal.
+void check_counts(std::string_view operation, std::size_t inputs, std::size_t outputs);
+
 /// Throws Error unless there is one valid output for each input.
 void check_outputs_of_any_type(std::string_view operation, Views sources, Views targets);
 
@@ -28,6 +31,16 @@ void check_outputs(std::string_view operation, Views sources, Views targets);
 /// Throws Error unless every view is on `expected`. `role` is "input" or "output".
 void check_device(std::string_view operation, const ContextState& state, std::string_view role,
                   Views views, Device expected);
+
+/// Whether pixels must go up to a context's GPU, or come down from it.
+struct Crossing {
+  bool up;
+  bool down;
+};
+
+/// Throws Error unless each side is on one device, and at least one is on the context's.
+Crossing check_crossing(std::string_view operation, const ContextState& state, Views sources,
+                        Views targets);
 
 /// Whether the address range of any source meets that of any target.
 bool may_overlap(Views sources, Views targets);

@@ -80,6 +80,18 @@ SUBTEXEL_DEVICE void store_shared(int offset, const T& value) {
   write_units(shared_address(offset, sizeof(T), alignof(T)), value);
 }
 
+/// For definitions that the host and the device share.
+struct GlobalReader {
+  template <class T>
+  static SUBTEXEL_SHARED T read(const std::uint8_t* address) {
+#ifdef __CUDACC__
+    return *reinterpret_cast<const T*>(address);
+#else
+    return load<T>(address);
+#endif
+  }
+};
+
 /// For code that serves both memories: a pointer is global, and an int is a shared offset.
 template <class T>
 SUBTEXEL_DEVICE T load_from(const void* pointer) {
@@ -153,6 +165,34 @@ SUBTEXEL_DEVICE Vector<std::uint32_t, Words> load_unaligned(const std::uint8_t* 
   SUBTEXEL_UNROLL
   for (int i = 0; i < Words; ++i) words.at[i] = funnel_shift(aligned[i], aligned[i + 1], shift * 8);
   return words;
+}
+
+/// The 16 bytes at any offset.
+SUBTEXEL_DEVICE Chunk load_shared_unaligned(int offset) {
+  const int first = aligned_down(offset, 4);
+  std::uint32_t words[5];
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < 4; ++i) words[i] = load_shared<std::uint32_t>(first + 4 * i);
+  words[4] = first == offset ? 0 : load_shared<std::uint32_t>(first + 16);
+  Chunk chunk;
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < 4; ++i) chunk.at[i] = funnel_shift(words[i], words[i + 1], 8 * offset);
+  return chunk;
+}
+
+SUBTEXEL_DEVICE int bytes_before_chunk(const std::uint8_t* line) {
+  return -misalignment(line, kChunkBytes) & (kChunkBytes - 1);
+}
+
+/// Copies from shared memory what a line of `bytes` has outside its whole aligned chunks. Half of
+/// the warp takes the bytes before the first, and half those after the last.
+SUBTEXEL_DEVICE void store_ends_by_warp(std::uint8_t* line, int shared_offset, int bytes) {
+  const bool is_tail = lane_index() >= kChunkBytes;
+  const int head = detail::lesser(bytes_before_chunk(line), bytes);
+  const int byte =
+      lane_index() + (is_tail ? head + ((bytes - head) & -kChunkBytes) - kChunkBytes : 0);
+  if (byte < (is_tail ? bytes : head))
+    store(line + byte, load_shared<std::uint8_t>(shared_offset + byte));
 }
 
 }  // namespace subtexel::gpu

@@ -45,6 +45,7 @@ class Table {
     return reinterpret_cast<const T*>(device_ + slot.offset);
   }
 
+  [[nodiscard]] const std::byte* data() const { return device_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
   /// Never frees the memory: a CUDA graph refers to it, and may outlive the context.

@@ -94,8 +94,6 @@ Batch one_channel(Batch batch, int channel) {
   return batch;
 }
 
-bool is_planar(const Batch& batch) { return batch.channels > 1 && batch.pixel_stride == 1; }
-
 void replace_levels(ContextState& state, const Run& run, const LevelView& view, bool view_on_gpu) {
   if (run.source.channels > 4 || (is_planar(run.source) && is_planar(run.target))) {
     for (int c = 0; c < run.source.channels; ++c) {

@@ -1,10 +1,9 @@
 #include "subtexel/convert.hpp"
 
-#include <array>
-
 #include "core/checks.hpp"
 #include "core/fail.hpp"
 #include "pointwise/engine.hpp"
+#include "pointwise/formats.hpp"
 #include "pointwise/transfer.hpp"
 #include "subtexel/names.hpp"
 
@@ -12,44 +11,11 @@ namespace subtexel {
 namespace detail {
 namespace {
 
-struct FormatTraits {
-  int channels;
-  bool blue_first;
-};
-
-// In the order of Format's enumerators.
-constexpr std::array<FormatTraits, 5> kFormats{
-    {{1, false}, {3, false}, {3, true}, {4, false}, {4, true}}};
-
-FormatTraits traits_of(Format format) {
-  check_known(format);
-  return kFormats.at(static_cast<std::size_t>(format));
-}
-
-void check_format(std::string_view argument, Format format, const ImageView& view) {
-  if (view.channels() == channels_of(format)) return;
-  reject("convert: {}='{}' has {} channels, but that image is {}; name the format that it has",
-         argument, name_of(format), channels_of(format), describe(view.shape()));
-}
-
-Conversion conversion_for(const ConvertOptions& options, Type target_type) {
-  const FormatTraits source = traits_of(options.source);
-  const FormatTraits target = traits_of(options.target);
-  const double opaque =
-      with_element(target_type, [](auto element) { return kFullScale<decltype(element)>; });
-  return {.swap = source.channels > 1 && source.blue_first != target.blue_first,
-          .alpha_bits = element_bits(target_type, options.fill.value_or(opaque))};
-}
-
 // `conversion_to(type)` gives the conversion for a target of that type.
 template <class ConversionTo>
 void convert_views(std::string_view operation, ContextState& state, Views sources, Views targets,
                    const ConversionTo& conversion_to) {
-  if (sources.empty()) return;
-  const bool up = state.on_gpu() && !state.locate(sources.front()).is_cuda();
-  const bool down = state.on_gpu() && !up && !state.locate(targets.front()).is_cuda();
-  check_device(operation, state, "input", sources, up ? Device::cpu() : state.device());
-  check_device(operation, state, "output", targets, down ? Device::cpu() : state.device());
+  const auto [up, down] = check_crossing(operation, state, sources, targets);
   if (up || down) {
     for (std::size_t index = 0; index < sources.size(); ++index) {
       (up ? upload : download)(state, batch_of(sources[index]), batch_of(targets[index]),
@@ -65,8 +31,6 @@ void convert_views(std::string_view operation, ContextState& state, Views source
 }  // namespace
 }  // namespace detail
 
-int channels_of(Format format) { return detail::traits_of(format).channels; }
-
 void convert(Context& context, const ImageView& source, const ImageView& target,
              const ConvertOptions& options) {
   convert(context, std::span(&source, 1), std::span(&target, 1), options);
@@ -75,18 +39,13 @@ void convert(Context& context, const ImageView& source, const ImageView& target,
 void convert(Context& context, std::span<const ImageView> sources,
              std::span<const ImageView> targets, const ConvertOptions& options) {
   using namespace detail;
-  check_outputs("convert", sources, targets);
-  for (std::size_t index = 0; index < sources.size(); ++index) {
-    const ImageView& source = sources[index];
-    const ImageView& target = targets[index];
-    check_format("source", options.source, source);
-    check_format("target", options.target, target);
-    if (source.width() != target.width() || source.height() != target.height()) {
-      reject("convert: the input is {}x{} but the output is {}x{}; give them one size",
-             source.width(), source.height(), target.width(), target.height());
-    }
-    if (options.fill) check_element("convert: fill", *options.fill, target.type());
+  if (coding_of(options.source) != Coding::pixels || coding_of(options.target) != Coding::pixels) {
+    return convert(context, std::vector<Frame>(sources.begin(), sources.end()),
+                   std::vector<Frame>(targets.begin(), targets.end()), options);
   }
+  check_outputs("convert", sources, targets);
+  for (std::size_t index = 0; index < sources.size(); ++index)
+    check_conversion(sources[index], targets[index], options);
   convert_views("convert", ContextState::of(context), sources, targets,
                 [&](Type type) { return conversion_for(options, type); });
 }

@@ -192,11 +192,16 @@ namespace subtexel::detail {
 
 HWY_EXPORT(convert_band);
 
+void convert_band_on_cpu(const Batch& source, const Batch& target, const Conversion& conversion,
+                         const Band& band, Arena& arena) {
+  HWY_DYNAMIC_DISPATCH(convert_band)(source, target, conversion, band, arena);
+}
+
 void convert_on_cpu(ContextState& state, const Batch& source, const Batch& target,
                     const Conversion& conversion) {
   const std::int64_t work = (source.row_size() + target.row_size()) * source.height;
   state.for_each_band(target.count(), target.height, 1, work, [&](const Band& band, Arena& arena) {
-    HWY_DYNAMIC_DISPATCH(convert_band)(source, target, conversion, band, arena);
+    convert_band_on_cpu(source, target, conversion, band, arena);
   });
 }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "separable/filters.hpp"
 #include "subtexel/detail/taps.hpp"
 
 namespace subtexel::detail {
@@ -28,12 +27,6 @@ Weights<double> tabulate(const Axis& axis, double max_taps, const Place& place) 
   return table;
 }
 
-// Source pixels first..end - 1, cut to the image and never empty.
-Window window_in(const Axis& axis, double first, double end) {
-  const int begin = static_cast<int>(std::clamp<double>(first, 0, axis.source_size - 1));
-  return {begin, static_cast<int>(std::clamp<double>(end, begin + 1, axis.source_size)) - begin};
-}
-
 Weights<double> copy_weights(const Axis& axis) {
   return tabulate(axis, 1, [&](int index, double* weights) {
     weights[0] = 1;
@@ -46,7 +39,7 @@ Weights<double> blur_weights(const Axis& axis, Border border) {
   const std::vector<double> bell = gaussian_weights(axis.sigma, axis.blur_taps);
   const int reach = axis.blur_taps / 2;
   return tabulate(axis, axis.blur_taps, [&](int index, double* weights) {
-    const Window window = window_in(axis, index - reach, index + reach + 1);
+    const Window window = window_within(axis.source_size, index - reach, index + reach + 1);
     int pixel = index - reach;
     for (const double weight : bell)
       weights[bordered(pixel++, axis.source_size, border) - window.first] += weight;
@@ -62,7 +55,7 @@ Weights<double> coverage_weights(const Axis& axis) {
   return tabulate(axis, std::ceil(axis.ratio()) + 2, [&](int index, double* weights) {
     const double left = edge(index);
     const double right = edge(index + 1);
-    const Window window = window_in(axis, std::floor(left), std::ceil(right));
+    const Window window = window_within(axis.source_size, std::floor(left), std::ceil(right));
     for (int tap = 0; tap < window.count; ++tap) {
       const double pixel = window.first + tap;
       weights[tap] = window.count == 1 ? 1 : std::min(right, pixel + 1) - std::max(left, pixel);
@@ -71,20 +64,12 @@ Weights<double> coverage_weights(const Axis& axis) {
   });
 }
 
-// The filter, stretched by the ratio when shrinking. Taps outside the image are dropped. As in
-// Pillow, the box's edges and their difference are float32.
 Weights<double> convolution_weights(const Axis& axis, FilterShape shape, bool antialias) {
-  const auto begin = static_cast<float>(axis.begin);
-  const double ratio = double{static_cast<float>(axis.end) - begin} / axis.scaled_size;
-  const double stretch = antialias ? std::max(ratio, 1.0) : 1.0;
-  const double reach = shape.support * stretch;
-  const double step = 1 / stretch;
-  return tabulate(axis, 2 * std::ceil(reach) + 1, [&](int index, double* weights) {
-    const double centre = begin + (index + 0.5) * ratio;
-    const Window window = window_in(axis, centre - reach + 0.5, centre + reach + 0.5);
-    for (int tap = 0; tap < window.count; ++tap) {
-      weights[tap] = shape.weight((window.first + tap - centre + 0.5) * step);
-    }
+  const Convolution convolution = convolution_of(axis, shape, antialias);
+  return tabulate(axis, convolution.max_taps(), [&](int index, double* weights) {
+    const Window window = convolution.window(index);
+    for (int tap = 0; tap < window.count; ++tap)
+      weights[tap] = shape.weight(convolution.distance(index, window.first + tap));
     return window;
   });
 }
@@ -97,7 +82,7 @@ Weights<double> interpolation_weights(const Axis& axis, FilterShape shape,
   return tabulate(axis, 2 * reach, [&](int index, double* weights) {
     const double position = position_of(index);
     const int first = static_cast<int>(std::floor(position)) - reach + 1;
-    const Window window = window_in(axis, first, first + 2 * reach);
+    const Window window = window_within(axis.source_size, first, first + 2 * reach);
     for (int pixel = first; pixel < first + 2 * reach; ++pixel) {
       weights[std::clamp(pixel - window.first, 0, window.count - 1)] +=
           shape.weight(pixel - position);
@@ -107,6 +92,14 @@ Weights<double> interpolation_weights(const Axis& axis, FilterShape shape,
 }
 
 }  // namespace
+
+// As in Pillow, the box's edges and their difference are float32.
+Convolution convolution_of(const Axis& axis, FilterShape shape, bool antialias) {
+  const auto begin = static_cast<float>(axis.begin);
+  const double ratio = double{static_cast<float>(axis.end) - begin} / axis.scaled_size;
+  const double stretch = antialias ? std::max(ratio, 1.0) : 1.0;
+  return {begin, ratio, shape.support * stretch, 1 / stretch, axis.source_size};
+}
 
 bool opencv_averages(const Recipe& recipe) {
   return recipe.filter == Filter::area && recipe.x.ratio() >= 1 && recipe.y.ratio() >= 1;

@@ -1,12 +1,17 @@
 // Weights in double, before any back end's rounding.
 #pragma once
 
+#include "separable/convolution.hpp"
+#include "separable/filters.hpp"
 #include "separable/weights.hpp"
 
 namespace subtexel::detail {
 
 /// Each output's weights sum to one, within rounding.
 Weights<double> exact_weights(const Recipe& recipe, const Axis& axis);
+
+/// With `antialias`, the filter is stretched by the ratio when shrinking.
+Convolution convolution_of(const Axis& axis, FilterShape shape, bool antialias);
 
 /// Where OpenCV samples for one output pixel: `fraction` of the way from `pixel` to the next.
 struct OpencvPosition {

@@ -5,12 +5,10 @@
 #include <numbers>
 #include <numeric>
 
+#include "separable/convolution.hpp"
+
 namespace subtexel::detail {
 namespace {
-
-double box(double distance) { return distance > -0.5 && distance <= 0.5 ? 1 : 0; }
-
-double triangle(double distance) { return std::fmax(0.0, 1 - std::abs(distance)); }
 
 double sinc(double distance) {
   const double angle = distance * std::numbers::pi;
@@ -22,15 +20,6 @@ double hamming(double distance) {
   const double d = std::abs(distance);
   if (d == 0) return 1;
   return d < 1 ? sinc(d) * (double{0.54F} + double{0.46F} * std::cos(d * std::numbers::pi)) : 0;
-}
-
-// Keys's cubic, with a = Quarters / 4.
-template <int Quarters>
-double keys(double distance) {
-  constexpr double kA = Quarters / 4.0;
-  const double d = std::abs(distance);
-  if (d < 1) return ((kA + 2) * d - (kA + 3)) * d * d + 1;
-  return d < 2 ? (((d - 5) * d + 8) * d - 4) * kA : 0;
 }
 
 // Mitchell and Netravali's cubic, with B = C = 1/3.
@@ -49,20 +38,20 @@ double lanczos(double distance) {
 
 FilterShape shape_of(Filter filter) {
   switch (filter) {
-    case Filter::linear: return {triangle, 1};
+    case Filter::linear: return {triangle_weight, 1};
     case Filter::hamming: return {hamming, 1};
-    case Filter::cubic: return {keys<-2>, 2};
+    case Filter::cubic: return {keys_weight<-2>, 2};
     case Filter::mitchell: return {mitchell, 2};
     case Filter::lanczos: return {lanczos<3>, 3};
-    default: return {box, 0.5};
+    default: return {box_weight, 0.5};
   }
 }
 
 FilterShape opencv_shape_of(Filter filter) {
   switch (filter) {
-    case Filter::cubic: return {keys<-3>, 2};
+    case Filter::cubic: return {keys_weight<-3>, 2};
     case Filter::lanczos: return {lanczos<4>, 4};
-    default: return {triangle, 1};
+    default: return {triangle_weight, 1};
   }
 }
 

@@ -152,6 +152,36 @@ Geometry geometry_of(Shape source, Shape target, const ResizeOptions& options) {
   return {crop, {left, top, left + x.size, top + y.size}, x, y};
 }
 
+Geometry centre_crop_of(Shape source, Shape target, const ResizeOptions& options, int shorter_side,
+                        CropRounding rounding) {
+  const Shape scaled = resized_shape(source, {.shorter_side = shorter_side}, options);
+  Geometry geometry = geometry_of(source, scaled, options);
+  // Returns where the picture starts in the frame.
+  const auto centre = [rounding](Axis& axis, int frame) {
+    const double half = (axis.scaled_size - frame) / 2.0;
+    const double even = half < 0 ? std::trunc(half) : std::nearbyint(half);
+    const auto start = static_cast<int>(rounding == CropRounding::even ? even : std::floor(half));
+    axis.offset = std::max(start, 0);
+    axis.size = std::min(axis.scaled_size, frame);
+    return std::max(-start, 0);
+  };
+  const int left = centre(geometry.x, target.width);
+  const int top = centre(geometry.y, target.height);
+  geometry.picture = {left, top, left + geometry.x.size, top + geometry.y.size};
+  return geometry;
+}
+
+std::vector<Batch> bars_around(const Batch& frame, Rect picture) {
+  std::vector<Batch> bars;
+  for (const Rect bar :
+       {Rect{0, 0, frame.width, picture.top}, Rect{0, picture.bottom, frame.width, frame.height},
+        Rect{0, picture.top, picture.left, picture.bottom},
+        Rect{picture.right, picture.top, frame.width, picture.bottom}}) {
+    if (bar.left < bar.right && bar.top < bar.bottom) bars.push_back(cropped(frame, bar));
+  }
+  return bars;
+}
+
 }  // namespace detail
 
 Shape resized_shape(Shape source, const SizeRequest& request, const ResizeOptions& options) {

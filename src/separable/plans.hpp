@@ -5,14 +5,12 @@
 #include <string_view>
 
 #include "core/batch.hpp"
-#include "core/plan_cache.hpp"
+#include "core/context_state.hpp"
 #include "gpu/table.hpp"
-#include "separable/recipe.hpp"
+#include "separable/ends.hpp"
 #include "separable/weights.hpp"
 
 namespace subtexel::detail {
-
-class ContextState;
 
 /// What a GPU plan may depend on, besides the recipe.
 struct Layout {
@@ -24,16 +22,21 @@ struct Layout {
 
 class CpuResizePlan : public Plan {
  public:
+  /// Bands best start at multiples of this: the widest vectors hold 16 rows.
+  static constexpr int kGranule = 16;
+
   [[nodiscard]] virtual std::string_view kernel() const = 0;
-  virtual void run(ContextState& state, const Batch& source, const Batch& target) const = 0;
+  virtual void run_band(const Batch& source, const Batch& target, const Band& band,
+                        Arena& arena) const = 0;
 };
 
 class GpuResizePlan : public Plan {
  public:
   explicit GpuResizePlan(gpu::Queue& queue) : table_(queue) {}
 
-  [[nodiscard]] virtual std::string_view kernel() const = 0;
-  virtual void run(gpu::Queue& queue, const Batch& source, const Batch& target) const = 0;
+  /// Returns the kernel's name.
+  virtual std::string_view run(gpu::Queue& queue, const Batch& source,
+                               const Batch& target) const = 0;
 
   [[nodiscard]] std::size_t bytes() const final { return table_.bytes(); }
   void keep_forever() { table_.keep_forever(); }
@@ -42,20 +45,44 @@ class GpuResizePlan : public Plan {
   gpu::Table table_;
 };
 
+/// What differs between images of one geometry that are not evenly spaced.
+struct ScatteredImage {
+  const std::uint8_t* source;
+  std::uint8_t* target;
+  std::int64_t target_pixel_stride;
+};
+
+struct ScatteredImages {
+  const ScatteredImage* on_device;
+  int count;
+  bool sources_aligned;  ///< to 16 bytes
+};
+
+/// A plan whose kernel also takes other ends.
+class RoutedPlan : public GpuResizePlan {
+ public:
+  using GpuResizePlan::GpuResizePlan;
+
+  [[nodiscard]] virtual bool takes_scattered() const { return false; }
+  /// Leaves the padding alone. With `scattered`, the route is that of its first image.
+  virtual std::string_view run_route(gpu::Queue& queue, const Route& route, const Ends& ends,
+                                     const ScatteredImages* scattered) const = 0;
+};
+
 std::unique_ptr<CpuResizePlan> plan_cpu_nearest(const Recipe& recipe);
 std::unique_ptr<CpuResizePlan> plan_cpu_fixed(const Recipe& recipe);
 std::unique_ptr<CpuResizePlan> plan_cpu_float(const Recipe& recipe);
 std::unique_ptr<CpuResizePlan> plan_cpu_opencv_linear(const Recipe& recipe);
 
 std::unique_ptr<GpuResizePlan> plan_gpu_nearest(gpu::Queue& queue, const Recipe& recipe);
-std::unique_ptr<GpuResizePlan> plan_gpu_opencv_linear(gpu::Queue& queue, const Recipe& recipe);
 std::unique_ptr<GpuResizePlan> plan_gpu_float(gpu::Queue& queue, const Recipe& recipe,
                                               const Layout& layout);
-std::unique_ptr<GpuResizePlan> plan_gpu_fixed(gpu::Queue& queue, const Recipe& recipe,
-                                              const FixedWeights& x, const FixedWeights& y);
+
+/// For any method; but only fixed point has alpha, and none has linear light.
+std::unique_ptr<RoutedPlan> plan_gpu_general(gpu::Queue& queue, const Recipe& recipe);
 
 /// For packed rows without alpha. Null if the windows do not fit the GPU's shared memory.
-std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout,
-                                               FixedWeights x, FixedWeights y);
+std::unique_ptr<RoutedPlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout, FixedWeights x,
+                                            FixedWeights y);
 
 }  // namespace subtexel::detail

@@ -21,6 +21,8 @@ struct Axis {
   int blur_taps = 0;
   double sigma = 0;
 
+  bool operator==(const Axis&) const = default;
+
   static Axis unchanged(int size) { return {size, 0, static_cast<double>(size), size, 0, size}; }
 
   [[nodiscard]] double ratio() const { return (end - begin) / scaled_size; }
@@ -49,6 +51,18 @@ struct Recipe {
   Axis x;
   Axis y;
   Border border = Border::replicate;  ///< of a Gaussian; neither constant nor wrap
+
+  bool operator==(const Recipe&) const = default;
 };
+
+struct Geometry;
+
+/// Throws Error unless the other library has these options.
+void check_match(const ResizeOptions& options);
+
+Recipe recipe_for(const Geometry& geometry, Type type, int channels, const ResizeOptions& options);
+
+/// Pillow shrinks the height first when an image is more than 100 times as tall as wide.
+bool goes_vertically_first(const Recipe& recipe);
 
 }  // namespace subtexel::detail

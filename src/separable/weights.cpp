@@ -8,7 +8,6 @@
 namespace subtexel::detail {
 namespace {
 
-constexpr int kPillowPrecision = 22;
 // The most bits at which a weight of one fits int16, which halves the multiplications.
 constexpr int kShortPrecision = 14;
 // A blur has a weight of one only alone, where the next lower value gives the same bytes.
@@ -86,9 +85,8 @@ FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis) {
   FixedWeights table = round_table<std::int32_t>(
       exact_weights(recipe, axis), [&](const double* exact, int count, std::int32_t* rounded) {
         if (!reproduces_another) return round_keeping_sum(exact, count, scale, 1, rounded);
-        std::transform(exact, exact + count, rounded, [scale](double weight) {
-          return static_cast<std::int32_t>(weight * scale + std::copysign(0.5, weight));
-        });
+        std::transform(exact, exact + count, rounded,
+                       [scale](double weight) { return rounded_weight(weight, scale); });
       });
   if (axis.blur_taps > 0) std::ranges::replace(table.values, 1 << precision, INT16_MAX);
   table.precision = precision;

@@ -153,6 +153,20 @@ TEST_P(Filtering, OnlyLongWindowsLeaveTheTiles) {
   EXPECT_EQ(kernel_for(WITH_ARGUMENT(box_blur, 901)), gpu ? "gpu_stencil_lines" : "cpu_stencil");
 }
 
+TEST_P(Filtering, SmallFloatGaussiansStayInRegisters) {
+  for (int round = 0; round < 30; ++round) {
+    const Pixels image =
+        noise(float32, {round % 2 == 0 ? 4 * between(1, 70) : between(1, 280), between(1, 50)});
+    const Operation blur =
+        WITH_ARGUMENT(gaussian_blur, 1.1, 3 + round % 3 * 2, kBorders.at(unsigned(round) % 5), 0.5);
+    const Placements placements{{.offset = round / 20}, {}};
+    const Pixels expected = filter_on(reference(), image, blur);
+    ASSERT_SAME_PIXELS(filter_on(backend(), image, blur, {}, placements), expected);
+    EXPECT_EQ(backend().last_kernel(),
+              backend().is_gpu() ? "gpu_stencil_registers" : "cpu_stencil");
+  }
+}
+
 TEST_P(Filtering, BadArgumentsAreNamed) {
   const Pixels image(uint8, {4, 4});
   const auto refused = [&](const Operation& operation, Type type = uint8) {

@@ -116,6 +116,8 @@ def test_memory_levels_off(place):
             rows, columns, width, height = random.integers(1, 256, 4)
             filter = ["lanczos", "area", "nearest"][index % 3]
             stx.resize(image[:rows, :columns], width=width, height=height, filter=filter)
+            pair = [image[:rows], image[:, :columns]]
+            stx.preprocess(pair, width=16, height=9, filter=["cubic", "area"][index % 2])
         return resident_bytes() + (place.used_bytes() if place.on_gpu else 0)
 
     early = use_after(2000)

@@ -15,8 +15,28 @@ EXPECTED = stx.resize(IMAGE, **SIZE)
 LONG_DELAY = 300_000_000  # clock cycles
 
 
+def resize(image, **options):
+    return stx.resize(image, **SIZE, **options)
+
+
+def preprocess_mixed(image, **options):
+    return stx.preprocess([image[:99], image, image[:, 7:]], **SIZE, fit="pad", **options)
+
+
+def preprocess_alike(image, **options):
+    return stx.preprocess([image, image], **SIZE, flips=[True, False], **options)
+
+
+def decode(image, **options):
+    return stx.convert(image.reshape(240, -1), "nv12", "rgb", **options)
+
+
+OPERATIONS = [resize, preprocess_mixed, preprocess_alike, decode]
+
+
+@pytest.mark.parametrize("operation", OPERATIONS)
 @pytest.mark.parametrize("given_as", ["current", "object", "number"])
-def test_an_input_still_being_written_and_dropped_at_once(gpu, given_as):
+def test_an_input_still_being_written_and_dropped_at_once(gpu, given_as, operation):
     side = gpu.new_stream()
     original, zeros = gpu.put(IMAGE), gpu.put(IMAGE * 0)
     # The first round loads kernels and fills the allocators, either of which may wait.
@@ -29,26 +49,29 @@ def test_an_input_still_being_written_and_dropped_at_once(gpu, given_as):
         handle = getattr(side, "cuda_stream", None) or side.ptr
         stream = {"current": None, "object": side, "number": handle}[given_as]
         with gpu.using(side) if stream is None else contextlib.nullcontext():
-            result = stx.resize(image, **SIZE, stream=stream)
+            result = operation(image, stream=stream)
         del image
         successor = zeros + 255  # would take the input's memory, were that free
         still_queued = gpu.is_busy(side)
         gpu.synchronize()
-        assert_same(gpu.get(result), EXPECTED)
+        assert_same(gpu.get(result), operation(IMAGE))
         assert_same(gpu.get(successor), np.full_like(IMAGE, 255))
         del result, successor
     assert still_queued
 
 
-def test_two_threads_on_two_streams(gpu):
+@pytest.mark.parametrize("operation", [stx.resize, preprocess_mixed])
+def test_two_threads_on_two_streams(gpu, operation):
     def count_wrong(options):
-        expected = stx.resize(IMAGE, **options)
+        expected = operation(IMAGE, **options)
         with gpu.using(gpu.new_stream()):
             image = gpu.put(IMAGE)
-            results = [stx.resize(image, **options) for _ in range(1000)]
+            results = [operation(image, **options) for _ in range(1000)]
             return sum(not np.array_equal(gpu.get(result), expected) for result in results)
 
     jobs = [{"width": 99, "filter": "lanczos"}, {"width": 75, "filter": "cubic"}]
+    if operation is preprocess_mixed:
+        jobs = [{"filter": "lanczos", "mean": 0.5}, {"filter": "cubic", "std": 2}]
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(count_wrong, jobs)) == [0, 0]
 
@@ -65,18 +88,20 @@ def test_a_plan_outlives_its_eviction_while_a_stream_needs_it(gpu):
     assert_same(gpu.get(result), EXPECTED)
 
 
-def test_a_repeated_call_can_be_captured(gpu):
-    image, out = gpu.put(IMAGE * 0), gpu.put(EXPECTED * 0)
-    stx.resize(image, out=out)
+@pytest.mark.parametrize("operation", OPERATIONS)
+def test_a_repeated_call_can_be_captured(gpu, operation):
+    expected = operation(IMAGE)
+    image, out = gpu.put(IMAGE * 0), gpu.put(expected * 0)
+    operation(image, out=out)
     gpu.synchronize()
-    replay = gpu.capture(lambda: stx.resize(image, out=out))
+    replay = gpu.capture(lambda: operation(image, out=out))
     for width in range(1, 600):
         stx.resize(image, width=width, height=3)
     image += gpu.put(IMAGE)
     gpu.synchronize()
     replay()
     gpu.synchronize()
-    assert_same(gpu.get(out), EXPECTED)
+    assert_same(gpu.get(out), expected)
 
 
 @pytest.mark.filterwarnings("ignore:The CUDA Graph is empty")

@@ -1,4 +1,5 @@
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 from subtexel import _native
@@ -29,8 +30,10 @@ class Library(ABC):
     def current_stream(self, gpu: int) -> int:
         return 0
 
-    def keep_for_stream(self, array: Any, context: _native.Context, stream: int) -> None:
-        """Keep a GPU array's memory from other uses until `stream` has passed its queued work."""
+    def keep_for_stream(
+        self, arrays: Sequence[Any], context: _native.Context, gpu: int, stream: int
+    ) -> None:
+        """Keep GPU arrays' memory from other uses until `stream` has passed its queued work."""
         context.synchronize()
 
     def of_kind(self, image: Any, result: Any) -> Any:

@@ -2,13 +2,14 @@
 
 import sys
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from subtexel import _native
 from subtexel._libraries.base import Library
-from subtexel._types import ARRAY_TYPE_NAMES, unsupported_type
+from subtexel._types import ARRAY_TYPE_NAMES, numpy_type, unsupported_type
 
 _NAMES = {np.dtype(name): name for name in ARRAY_TYPE_NAMES}
 
@@ -48,22 +49,23 @@ class CuPy(Library):
         cupy = self._cupy
         with cupy.cuda.Device(gpu):
             if stream is None:
-                result = cupy.empty(shape, dtype)
+                result = cupy.empty(shape, numpy_type(dtype))
             else:
                 with self._stream(stream):
-                    result = cupy.empty(shape, dtype)
+                    result = cupy.empty(shape, numpy_type(dtype))
         return result, self.describe("the result", result, stream)
 
     def current_stream(self, gpu: int) -> int:
         return int(self._cupy.cuda.get_current_stream(gpu).ptr)
 
-    def keep_for_stream(self, array: Any, context: _native.Context, stream: int) -> None:
+    def keep_for_stream(
+        self, arrays: Sequence[Any], context: _native.Context, gpu: int, stream: int
+    ) -> None:
         # CuPy gives a dropped array's memory straight back to the stream that allocated it, which
         # may be another. So the array is held until a later call finds its work done.
         if stream == 0 and not self._kept:
             return
         cuda = self._cupy.cuda
-        gpu = array.data.device_id
         with cuda.Device(gpu), self._lock:
             if stream != 0 and cuda.runtime.streamIsCapturing(stream):
                 return
@@ -71,7 +73,7 @@ class CuPy(Library):
             if stream != 0:
                 event = cuda.Event(disable_timing=True)
                 cuda.runtime.eventRecord(event.ptr, stream)
-                self._kept.setdefault((gpu, stream), []).append((event, array))
+                self._kept.setdefault((gpu, stream), []).append((event, arrays))
 
     def of_kind(self, image: Any, result: Any) -> Any:
         return result

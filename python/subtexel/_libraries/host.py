@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from subtexel import _native
 from subtexel._libraries.base import Library
-from subtexel._types import unsupported_type
+from subtexel._types import numpy_type, unsupported_type
 
 _REFUSED_MODES = {"P": "RGBA", "PA": "RGBA", "CMYK": "RGB", "1": "L"}
 
@@ -77,7 +77,7 @@ class Host(Library):
         gpu: int | None,
         stream: int | None,
     ) -> tuple[Any, _native.Array]:
-        result = np.empty(shape, dtype)
+        result = np.empty(shape, numpy_type(dtype))
         return result, _memory_of("the result", result)
 
     def of_kind(self, image: Any, result: Any) -> Any:

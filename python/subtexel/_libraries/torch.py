@@ -1,32 +1,34 @@
 """PyTorch tensors, on the host or a GPU."""
 
+import functools
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NoReturn
 
 from subtexel import _native
 from subtexel._libraries.base import Library
 from subtexel._types import ARRAY_TYPE_NAMES, unsupported_type
 
 
+@functools.lru_cache(maxsize=256)
+def _stream(gpu: int, handle: int) -> Any:
+    cuda = sys.modules["torch"].cuda
+    # ExternalStream(0) would be a new stream, not the default one.
+    return cuda.ExternalStream(handle, gpu) if handle else cuda.default_stream(gpu)
+
+
 class Torch(Library):
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
-        self._types = {name: getattr(torch, name) for name in ARRAY_TYPE_NAMES}
-        self._names = {dtype: name for name, dtype in self._types.items()}
+        self._types = {name: getattr(torch, name) for name in (*ARRAY_TYPE_NAMES, "bfloat16")}
+        names = {dtype: name for name, dtype in self._types.items()}
+        self._reader = _native.TensorReader(names, torch.strided, self._refuse)
 
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
-        if array.requires_grad:
-            raise ValueError(f"{name} requires grad, but subtexel has no gradients; detach() it")
-        if array.dtype not in self._names:
-            raise unsupported_type(f"{name} has the type {array.dtype}")
-        if not (array.is_cuda or array.is_cpu):
-            raise ValueError(f"{name} is on {array.device}; move it to the CPU or a CUDA GPU")
-        if array.layout is not self._torch.strided or array.is_nested or array.is_neg():
-            raise TypeError(f"{name} is a sparse, nested or lazy tensor; give a plain dense one")
-        return self._memory_of(array)
+        return self._reader.describe(name, array, stream)
 
     def describe_output(self, array: Any, stream: int) -> _native.Array:
-        memory = self.describe("out", array, stream)
+        memory = self._reader.describe("out", array, stream)
         if not array.is_inference():
             # So that autograd notices if it had saved the older values.
             self._torch.autograd.graph.increment_version(array)
@@ -45,30 +47,31 @@ class Torch(Library):
         if gpu is None or stream is None:
             result = torch.empty(shape, dtype=self._types[dtype], device=device)
         else:
-            with torch.cuda.stream(self._stream(gpu, stream)):
+            with torch.cuda.stream(_stream(gpu, stream)):
                 result = torch.empty(shape, dtype=self._types[dtype], device=device)
-        return result, self._memory_of(result)
+        return result, self._reader.describe("the result", result, stream)
 
     def current_stream(self, gpu: int) -> int:
-        return int(self._torch.cuda.current_stream(gpu).cuda_stream)
+        # What torch's compiled kernels call. The public function builds an object, which takes as
+        # long as a launch.
+        handle: int = self._torch._C._cuda_getCurrentRawStream(gpu)
+        return handle
 
-    def keep_for_stream(self, array: Any, context: _native.Context, stream: int) -> None:
-        array.record_stream(self._stream(array.get_device(), stream))
+    def keep_for_stream(
+        self, arrays: Sequence[Any], context: _native.Context, gpu: int, stream: int
+    ) -> None:
+        user = _stream(gpu, stream)
+        for array in arrays:
+            array.record_stream(user)
 
     def of_kind(self, image: Any, result: Any) -> Any:
         return result
 
-    def _memory_of(self, array: Any) -> _native.Array:
-        return _native.Array(
-            array.data_ptr(),
-            self._names[array.dtype],
-            array.shape,
-            array.stride(),
-            array.element_size(),
-            array.get_device() if array.is_cuda else None,
-        )
-
-    def _stream(self, gpu: int, handle: int) -> Any:
-        cuda = self._torch.cuda
-        # ExternalStream(0) would be a new stream, not the default one.
-        return cuda.ExternalStream(handle, gpu) if handle else cuda.default_stream(gpu)
+    def _refuse(self, name: str, array: Any) -> NoReturn:
+        if array.requires_grad:
+            raise ValueError(f"{name} requires grad, but subtexel has no gradients; detach() it")
+        if array.dtype not in self._types.values():
+            raise unsupported_type(f"{name} has the type {array.dtype}")
+        if not (array.is_cuda or array.is_cpu):
+            raise ValueError(f"{name} is on {array.device}; move it to the CPU or a CUDA GPU")
+        raise TypeError(f"{name} is a sparse, nested or lazy tensor; give a plain dense one")

@@ -7,17 +7,7 @@
 
 namespace subtexel::detail::gather {
 
-struct GlobalReader {
-  template <class T>
-  static SUBTEXEL_SHARED T read(const std::uint8_t* address) {
-#ifdef __CUDACC__
-    return *reinterpret_cast<const T*>(address);
-#else
-    return gpu::load<T>(address);
-#endif
-  }
-};
-
+using gpu::GlobalReader;
 using Sample = gpu::Vector<float, 4>;
 
 /// Out of line, since it is long and the direct kernels need it only at the borders.

@@ -2,8 +2,8 @@
 // from which the vertical pass makes each output row as soon as its window is there.
 #include "core/rows.hpp"
 #include "pixel/colour.hpp"
-#include "separable/cpu/banded_plan.hpp"
 #include "separable/cpu/pair_weights.hpp"
+#include "separable/plans.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "separable/cpu/fixed.cpp"
@@ -141,7 +141,7 @@ namespace {
 
 HWY_EXPORT(resize_fixed_band);
 
-class FixedPlan final : public BandedPlan {
+class FixedPlan final : public CpuResizePlan {
  public:
   explicit FixedPlan(const Recipe& recipe)
       : tables_{recipe, PairWeights(fixed_weights(recipe, recipe.x), true),
@@ -150,12 +150,12 @@ class FixedPlan final : public BandedPlan {
   [[nodiscard]] std::string_view kernel() const override { return "cpu_resize_fixed"; }
   [[nodiscard]] std::size_t bytes() const override { return tables_.x.bytes() + tables_.y.bytes(); }
 
- private:
   void run_band(const Batch& source, const Batch& target, const Band& band,
                 Arena& arena) const override {
     HWY_DYNAMIC_DISPATCH(resize_fixed_band)(tables_, source, target, band, arena);
   }
 
+ private:
   FixedTables tables_;
 };
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/rows.hpp"
-#include "separable/cpu/banded_plan.hpp"
 #include "separable/cpu/float_tables.hpp"
+#include "separable/plans.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "separable/cpu/float.cpp"
@@ -179,19 +179,19 @@ namespace {
 
 HWY_EXPORT(resize_float_band);
 
-class FloatPlan final : public BandedPlan {
+class FloatPlan final : public CpuResizePlan {
  public:
   explicit FloatPlan(const Recipe& recipe) : tables_(recipe) {}
 
   [[nodiscard]] std::string_view kernel() const override { return "cpu_resize_float"; }
   [[nodiscard]] std::size_t bytes() const override { return tables_.x.bytes() + tables_.y.bytes(); }
 
- private:
   void run_band(const Batch& source, const Batch& target, const Band& band,
                 Arena& arena) const override {
     HWY_DYNAMIC_DISPATCH(resize_float_band)(tables_, source, target, band, arena);
   }
 
+ private:
   FloatTables tables_;
 };
 

@@ -3,7 +3,7 @@
 
 #include "core/rows.hpp"
 #include "pixel/element.hpp"
-#include "separable/cpu/banded_plan.hpp"
+#include "separable/plans.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -26,7 +26,7 @@ void pick_pixels(const Batch& source, const std::uint8_t* row, const std::vector
   }
 }
 
-class NearestPlan final : public BandedPlan {
+class NearestPlan final : public CpuResizePlan {
  public:
   explicit NearestPlan(const Recipe& recipe)
       : columns_(nearest_indices(recipe, recipe.x)), rows_(nearest_indices(recipe, recipe.y)) {}
@@ -36,7 +36,6 @@ class NearestPlan final : public BandedPlan {
     return (columns_.size() + rows_.size()) * sizeof(int);
   }
 
- private:
   void run_band(const Batch& source, const Batch& target, const Band& band,
                 Arena& arena) const override {
     const auto pick = with_element(source.type, [&](auto element) {
@@ -61,6 +60,7 @@ class NearestPlan final : public BandedPlan {
     }
   }
 
+ private:
   std::vector<int> columns_;
   std::vector<int> rows_;
 };

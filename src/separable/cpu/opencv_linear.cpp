@@ -5,7 +5,7 @@
 
 #include "core/rows.hpp"
 #include "pixel/element.hpp"
-#include "separable/cpu/banded_plan.hpp"
+#include "separable/plans.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "separable/cpu/opencv_linear.cpp"
@@ -84,7 +84,7 @@ namespace {
 
 HWY_EXPORT(resize_opencv_band);
 
-class OpencvLinearPlan final : public BandedPlan {
+class OpencvLinearPlan final : public CpuResizePlan {
  public:
   explicit OpencvLinearPlan(const Recipe& recipe)
       : columns_(opencv_tap_pairs(recipe, recipe.x)), rows_(opencv_tap_pairs(recipe, recipe.y)) {}
@@ -94,12 +94,12 @@ class OpencvLinearPlan final : public BandedPlan {
     return (columns_.size() + rows_.size()) * sizeof(TapPair);
   }
 
- private:
   void run_band(const Batch& source, const Batch& target, const Band& band,
                 Arena& arena) const override {
     HWY_DYNAMIC_DISPATCH(resize_opencv_band)(columns_, rows_.data(), source, target, band, arena);
   }
 
+ private:
   std::vector<TapPair> columns_;
   std::vector<TapPair> rows_;
 };

@@ -26,18 +26,24 @@ struct AxisTable {
   }
 };
 
+template <class Weight>
+std::vector<Weight> by_tap(const Weights<Weight>& weights) {
+  std::vector<Weight> values;
+  values.reserve(weights.values.size());
+  for (int tap = 0; tap < weights.max_taps; ++tap) {
+    for (int output = 0; output < weights.size(); ++output)
+      values.push_back(weights.taps(output)[tap]);
+  }
+  return values;
+}
+
 /// An AxisTable on its way into a plan's table.
 template <class Weight>
 class StagedAxis {
  public:
   StagedAxis(gpu::Table& table, const Weights<Weight>& weights) : size_(weights.size()) {
-    std::vector<Weight> by_tap;
-    by_tap.reserve(weights.values.size());
-    for (int tap = 0; tap < weights.max_taps; ++tap) {
-      for (int output = 0; output < size_; ++output) by_tap.push_back(weights.taps(output)[tap]);
-    }
     windows_ = table.add(weights.windows);
-    weights_ = table.add(by_tap);
+    weights_ = table.add(by_tap(weights));
   }
 
   /// After the table's upload.

@@ -1,101 +1,91 @@
-// The general 8-bit resize: any strides, any ratio, and Pillow's alpha.
+// The general 8-bit resize, with Pillow's alpha.
 //
 // A block owns a tile of output pixels, one for each thread. It walks down the source rows under
 // the tile: threads filter a stretch of them horizontally into shared memory, and then each adds
 // those in its own window to its pixel.
-#include "gpu/grid.hpp"
 #include "gpu/launch.hpp"
-#include "pixel/colour.hpp"
-#include "separable/gpu/axis_table.hpp"
-#include "separable/plans.hpp"
+#include "separable/gpu/general_ends.hpp"
 
-namespace subtexel::detail {
+namespace subtexel::detail::general {
 namespace {
 
 using namespace gpu;
 
-constexpr int kThreads = 256;
 constexpr int kSharedPixels = 2048;
 
-struct FixedParams {
-  Batch source;
-  Batch target;
-  AxisTable<std::int32_t> x;
-  AxisTable<std::int32_t> y;
-  int x_precision;
-  int y_precision;
-  bool premultiply;
-  bool unpremultiply;
-  Divisor tile_width;
-  int tile_height;
-  TileGrid grid;
-};
-
-template <int Channels>
+template <int Channels, class Load>
 struct FixedResize {
   static constexpr int kMaxThreads = kThreads;
-  static constexpr int kMinBlocks = 5;
-  using Params = FixedParams;
+  static constexpr int kMinBlocks = std::is_same_v<Load, PickedPixels> ? 5 : 3;
+  using Params = general::Params;
   using Pixel = Vector<std::uint8_t, 4>;
+  using Weights = AxisTable<std::int32_t>;
 
   struct Sums {
     int channel[Channels];
+    int precision;
 
-    SUBTEXEL_DEVICE explicit Sums(int precision) {
+    SUBTEXEL_DEVICE explicit Sums(int bits) : precision(bits) {
       SUBTEXEL_UNROLL
       for (int& sum : channel) sum = 1 << (precision - 1);
     }
 
-    [[nodiscard]] SUBTEXEL_DEVICE int byte(int c, int precision) const {
-      return lesser(greater(channel[c] >> precision, 0), 255);
+    [[nodiscard]] SUBTEXEL_DEVICE int byte(int c) const {
+      return clamped_byte(channel[c] >> precision);
     }
   };
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    const Tile tile = params.grid.tile();
+    const Thread thread(params);
+    const Tile& pixel = thread.pixel;
+    const Weights across = thread.image.x.in(params.tables);
+    const Weights down = thread.image.y.in(params.tables);
+    const int top = pixel.row - thread.row;
+    if (top >= down.size) return;
     const int width = params.tile_width.value();
-    const auto [row, column] = params.tile_width.divide(thread_index());
-    const int top = tile.row * params.tile_height;
-    const Tile pixel{tile.column * width + column, top + row, tile.item};
-    const bool in_columns = pixel.column < params.target.width;
-    const bool owns_pixel =
-        in_columns && row < params.tile_height && pixel.row < params.target.height;
-    const Window rows =
-        params.y.footprint(top, lesser(top + params.tile_height, params.target.height));
-    const Window own_rows = owns_pixel ? params.y.window(pixel.row) : Window{0, 0};
-    const int stretch = kSharedPixels / width;
+    const bool in_columns = pixel.column < across.size;
+    const bool owns_pixel = in_columns && thread.row < params.tile_height && pixel.row < down.size;
+    const Window rows = down.footprint(top, lesser(top + params.tile_height, down.size));
+    const Window own_rows = owns_pixel ? down.window(pixel.row) : Window{0, 0};
+    const Window own_columns = in_columns ? across.window(pixel.column) : Window{0, 0};
+    const int stretch = params.tile_width.divide(kSharedPixels).quotient;
+    const int rows_at_once = params.tile_width.divide(kThreads).quotient;
+    const Load source(params.ends, thread.image.route, pixel.item);
+    const Sums start(thread.image.x.precision);
 
-    Sums sums(params.y_precision);
+    Sums sums(thread.image.y.precision);
     for (int first = rows.first; first < rows.end(); first += stretch) {
       const int end = lesser(first + stretch, rows.end());
-      for (int y = first + row; in_columns && y < end; y += kThreads / width) {
-        store_shared(((y - first) * width + column) * 4,
-                     filter_row(params, {pixel.column, y, tile.item}));
+      const auto place = [&](int y) { return ((y - first) * width + thread.column) * 4; };
+      if (first != rows.first) sync_block();
+      SUBTEXEL_NO_UNROLL
+      for (int y = first + thread.row; in_columns && y < end; y += rows_at_once) {
+        Sums row = start;
+        add_row(params, source, across, own_columns, {pixel.column, y, 0}, row);
+        Pixel between{};
+        SUBTEXEL_UNROLL
+        for (int c = 0; c < Channels; ++c) between.at[c] = static_cast<std::uint8_t>(row.byte(c));
+        store_shared(place(y), between);
       }
       sync_block();
       for (int y = greater(first, own_rows.first); y < lesser(end, own_rows.end()); ++y) {
-        const auto between = load_shared<Pixel>(((y - first) * width + column) * 4);
-        const int weight = params.y.weight(pixel.row, y - own_rows.first);
+        const auto between = load_shared<Pixel>(place(y));
+        const int weight = down.weight(pixel.row, y - own_rows.first);
         SUBTEXEL_UNROLL
         for (int c = 0; c < Channels; ++c) sums.channel[c] += weight * between.at[c];
       }
-      sync_block();
     }
-    if (owns_pixel) store_pixel(params, pixel, sums);
+    if (owns_pixel) store_pixel(params, thread, sums);
   }
 
   // `at` is an output column in a source row.
-  static SUBTEXEL_DEVICE Pixel filter_row(const Params& params, const Tile& at) {
-    const Window window = params.x.window(at.column);
-    const std::uint8_t* source = address_of(params.source, {window.first, at.row, at.item});
-    Sums sums(params.x_precision);
-    for (int tap = 0; tap < window.count; ++tap, source += params.source.pixel_stride) {
-      const int weight = params.x.weight(at.column, tap);
+  static SUBTEXEL_DEVICE void add_row(const Params& params, const Load& source,
+                                      const Weights& across, Window window, const Tile& at,
+                                      Sums& sums) {
+    for (int tap = 0; tap < window.count; ++tap) {
+      const int weight = across.weight(at.column, tap);
       int values[Channels];
-      SUBTEXEL_UNROLL
-      for (int c = 0; c < Channels; ++c) {
-        values[c] = load<std::uint8_t>(source + c * params.source.channel_stride);
-      }
+      source.read(window.first + tap, at.row, values);
       SUBTEXEL_UNROLL
       for (int c = 0; c < Channels; ++c) {
         const bool weighted = Channels % 2 == 0 && c < Channels - 1 && params.premultiply;
@@ -103,72 +93,27 @@ struct FixedResize {
             weight * (weighted ? premultiply_bytes(values[c], values[Channels - 1]) : values[c]);
       }
     }
-    Pixel pixel{};
-    SUBTEXEL_UNROLL
-    for (int c = 0; c < Channels; ++c) {
-      pixel.at[c] = static_cast<std::uint8_t>(sums.byte(c, params.x_precision));
-    }
-    return pixel;
   }
 
-  static SUBTEXEL_DEVICE void store_pixel(const Params& params, const Tile& pixel,
+  static SUBTEXEL_DEVICE void store_pixel(const Params& params, const Thread& thread,
                                           const Sums& sums) {
-    std::uint8_t* target = address_of(params.target, pixel);
-    const int alpha = sums.byte(Channels - 1, params.y_precision);
+    int values[Channels];
     SUBTEXEL_UNROLL
     for (int c = 0; c < Channels; ++c) {
-      int value = sums.byte(c, params.y_precision);
-      if (c < Channels - 1 && params.unpremultiply) value = unpremultiply_bytes(value, alpha);
-      store(target + c * params.target.channel_stride, static_cast<std::uint8_t>(value));
+      const bool weighted = Channels % 2 == 0 && c < Channels - 1 && params.unpremultiply;
+      values[c] =
+          weighted ? unpremultiply_bytes(sums.byte(c), sums.byte(Channels - 1)) : sums.byte(c);
     }
+    store_finished<std::uint8_t>(params.ends, thread.image.route, thread.pixel, values);
   }
-};
-
-class FixedPlan final : public GpuResizePlan {
- public:
-  FixedPlan(Queue& queue, const Recipe& recipe, const FixedWeights& x, const FixedWeights& y)
-      : GpuResizePlan(queue) {
-    const StagedAxis columns(table_, x);
-    const StagedAxis rows(table_, y);
-    table_.upload();
-    // Long windows get narrow tiles, so that a small output still has many blocks. Where windows
-    // leave rows out, a tile of one row filters none in vain.
-    const bool skips_rows = recipe.y.ratio() > y.max_taps;
-    const int widest = skips_rows ? kThreads / 2 : (x.max_taps > 64 ? 4 : kWarpSize);
-    const int width = lesser(widest, static_cast<int>(std::bit_ceil(unsigned(x.size()))));
-    const int height = skips_rows ? 1 : kThreads / width;
-    params_.x = columns.in(table_);
-    params_.y = rows.in(table_);
-    params_.x_precision = x.precision;
-    params_.y_precision = y.precision;
-    params_.premultiply = recipe.premultiply;
-    params_.unpremultiply = recipe.unpremultiply;
-    params_.tile_width = Divisor(width);
-    params_.tile_height = height;
-    params_.grid = {Divisor(divide_up(x.size(), width)), Divisor(divide_up(y.size(), height))};
-  }
-
-  [[nodiscard]] std::string_view kernel() const override { return "gpu_resize_fixed"; }
-
-  void run(Queue& queue, const Batch& source, const Batch& target) const override {
-    FixedParams params = params_;
-    params.source = source;
-    params.target = target;
-    const LaunchShape shape{params.grid.blocks(target.count()), kThreads, kSharedPixels * 4};
-    with_channels(source.channels, [&](auto channels) {
-      launch<FixedResize<decltype(channels)::value>>(queue, shape, params);
-    });
-  }
-
- private:
-  FixedParams params_{};
 };
 
 }  // namespace
 
-std::unique_ptr<GpuResizePlan> plan_gpu_fixed(Queue& queue, const Recipe& recipe,
-                                              const FixedWeights& x, const FixedWeights& y) {
-  return std::make_unique<FixedPlan>(queue, recipe, x, y);
+void launch_fixed(Queue& queue, const Params& params) {
+  with_byte_kernel<FixedResize>(params, [&](auto kernel) {
+    launch<decltype(kernel)>(queue, params.shape(kSharedPixels * 4), params);
+  });
 }
 
-}  // namespace subtexel::detail
+}  // namespace subtexel::detail::general

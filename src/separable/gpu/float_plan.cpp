@@ -74,9 +74,7 @@ class FloatPlan final : public GpuResizePlan {
     params_.strip_columns = reinterpret_cast<const gpu::Chunk*>(table_[strips_slot]);
   }
 
-  [[nodiscard]] std::string_view kernel() const override { return "gpu_resize_float"; }
-
-  void run(gpu::Queue& queue, const Batch& source, const Batch& target) const override {
+  std::string_view run(gpu::Queue& queue, const Batch& source, const Batch& target) const override {
     Params params = params_;
     params.source = source;
     params.target = target;
@@ -84,6 +82,7 @@ class FloatPlan final : public GpuResizePlan {
     params.reading = reading_for(source);
     params.pixels_aligned = target.packed_rows() && rows_aligned(target, target.pixel_size());
     floating::launch(queue, params);
+    return "gpu_resize_float";
   }
 
  private:

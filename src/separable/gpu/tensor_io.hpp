@@ -31,7 +31,7 @@ class Loader {
  public:
   SUBTEXEL_DEVICE Loader(const Params& params, const gpu::Tile& block)
       : params_(params),
-        origin_(params.source.origin(block.item)),
+        origin_(params.source_origin(block.item)),
         strip_(gpu::load_at(params.strips, block.column)),
         next_round_(params.rounds +
                     std::int64_t{block.row} * (params.rounds_per_band + params.shared.stages)),
@@ -216,6 +216,66 @@ class Storer {
   const Params& params_;
   std::uint8_t* origin_;
   int bytes_;
+};
+
+/// Empties them through Params::ends. A lane takes a byte of the strip, and goes down its rows.
+template <int TilesPerWarp>
+class Finisher {
+ public:
+  SUBTEXEL_DEVICE Finisher(const Params& params, const gpu::Tile& block)
+      : params_(params),
+        plane_(block.item % params.source.planes),
+        begin_(block.column * (kTileBytes << params.tiles_log2)),
+        end_(lesser(begin_ + (kTileBytes << params.tiles_log2),
+                    params.target.width * params.source.channels)) {
+    const int image = block.item / params.source.planes;
+    image_ = params.scattered != nullptr
+                 ? gpu::load_at(params.scattered, image)
+                 : ScatteredImage{nullptr, params.target.origin(image), params.target.pixel_stride};
+  }
+
+  SUBTEXEL_DEVICE void flush(int buffer, int first_row, int rows) const {
+    const Batch& target = params_.target;
+    const int channels = params_.source.channels;
+    SUBTEXEL_NO_UNROLL
+    for (int byte = begin_ + gpu::lane_index(); byte < end_ && rows > 0; byte += gpu::kWarpSize) {
+      const int x = channels == 3 ? byte / 3 : byte >> channels / 2;
+      const int c = params_.ends.partner_of(plane_ + byte - x * channels);
+      if (c >= target.channels) continue;
+      std::uint8_t* first = image_.target + first_row * target.row_stride +
+                            x * image_.target_pixel_stride + c * target.channel_stride;
+      const Normalisation normalisation = params_.ends.channels[c];
+      with_finish<std::uint8_t>(target.type, normalisation, [&](const auto& finish) {
+        go_down(buffer + byte - begin_, first, rows, finish);
+      });
+    }
+  }
+
+ private:
+  // The block waits for this one warp, so it keeps several rows in flight. Those past the last are
+  // still inside the buffer.
+  template <class Finish>
+  SUBTEXEL_DEVICE void go_down(int shared, std::uint8_t* target, int rows,
+                               const Finish& finish) const {
+    SUBTEXEL_NO_UNROLL
+    for (; rows > 0; rows -= kGroupRows, shared += kGroupRows * output_pitch(TilesPerWarp)) {
+      decltype(finish(0)) elements[kGroupRows];
+      SUBTEXEL_UNROLL
+      for (int row = 0; row < kGroupRows; ++row)
+        elements[row] =
+            finish(gpu::load_shared<std::uint8_t>(shared + row * output_pitch(TilesPerWarp)));
+      SUBTEXEL_UNROLL
+      for (int row = 0; row < kGroupRows; ++row, target += params_.target.row_stride) {
+        if (row < rows) gpu::store(target, elements[row]);
+      }
+    }
+  }
+
+  const Params& params_;
+  int plane_;
+  int begin_;
+  int end_;
+  ScatteredImage image_;
 };
 
 }  // namespace subtexel::detail::tensor

@@ -24,8 +24,10 @@ struct TensorResize {
     const Tile block = params.grid.tile();
     if (warp_index() >> params.warps_log2 == 0) {
       filter(params, block);
+    } else if (params.finishes) {
+      move<Finisher<Tiles>>(params, block);
     } else {
-      move(params, block);
+      move<Storer<Tiles>>(params, block);
     }
   }
 
@@ -39,7 +41,7 @@ struct TensorResize {
     for (int tile = 0; tile < Tiles; ++tile)
       columns[tile].prepare(params, first_tile + tile, strip);
     RowFilter<Tiles, Math> rows(params, block);
-    const SourceShifts shifts(params.source.origin(block.item), params.source.row_stride);
+    const SourceShifts shifts(params.source_origin(block.item), params.source.row_stride);
     await_earlier_kernels();
     int stage = 0;
     SUBTEXEL_NO_UNROLL
@@ -69,12 +71,13 @@ struct TensorResize {
   }
 
   // The first warp after the filtering ones loads, and the block's last stores.
+  template <class Store>
   static SUBTEXEL_DEVICE void move(const Params& params, const Tile& block) {
     const SharedLayout& shared = params.shared;
     const bool loads = warp_index() == 1 << params.warps_log2;
     const bool stores = thread_index() >= block_threads() - kWarpSize;
     Loader loader(params, block);
-    const Storer<Tiles> storer(params, block);
+    const Store storer(params, block);
     if (loads) loader.prefetch_rows();
     await_earlier_kernels();
     Round finished{};
@@ -102,7 +105,7 @@ void launch_variant(Queue& queue, const Params& params) {
   using Kernel =
       TensorResize<kVariant.steps_in_registers, kVariant.tiles_per_warp,
                    kVariant.blocks_per_multiprocessor, Arithmetic<Limbs, kVariant.convex>>;
-  const LaunchShape shape{params.grid.blocks(params.target.count()),
+  const LaunchShape shape{params.grid.blocks(params.source.count()),
                           block_warps(1 << params.warps_log2) * kWarpSize, params.shared.bytes};
   gpu::launch<Kernel>(queue, shape, params);
 }

@@ -12,8 +12,9 @@
 // of every warp's instructions.
 #pragma once
 
-#include "core/batch.hpp"
 #include "gpu/grid.hpp"
+#include "gpu/memory.hpp"
+#include "separable/plans.hpp"
 
 namespace subtexel::detail::tensor {
 
@@ -138,6 +139,16 @@ struct Params {
   int rounds_per_band;
   const gpu::Chunk* row_weights;  ///< for each round: [group][slab, newest first][limb][lane]
   SharedLayout shared;
+  /// The results go through `ends` to a target of any type and strides, whose planes are not split.
+  bool finishes;
+  Ends ends;
+  const ScatteredImage* scattered;  ///< or null; only with `finishes`
+
+  [[nodiscard]] SUBTEXEL_DEVICE const std::uint8_t* source_origin(int item) const {
+    if (scattered == nullptr) return source.origin(item);
+    return gpu::load_at(scattered, item / source.planes).source +
+           item % source.planes * source.plane_stride;
+  }
 };
 
 /// `variant` indexes kVariants. `limbs` is 2 or 3: unsigned, except for the highest of

@@ -279,11 +279,11 @@ void fill_limbs(FixedWeights& weights, int limbs) {
   for (std::int32_t& weight : weights.values) weight = std::min(weight, (1 << 8 * limbs) - 1);
 }
 
-class TensorPlan final : public GpuResizePlan {
+class TensorPlan final : public RoutedPlan {
  public:
   TensorPlan(gpu::Queue& queue, const Layout& layout, const Tiling& tiling, const Columns& columns,
              const FixedWeights& y)
-      : GpuResizePlan(queue), variant_(tiling.variant), limbs_(tiling.limbs) {
+      : RoutedPlan(queue), variant_(tiling.variant), limbs_(tiling.limbs) {
     const int tiles = tiling.tiles_per_strip();
     const int strip_count = divide_up(columns.tiles(), tiles);
     std::vector<Strip> strips;
@@ -321,19 +321,44 @@ class TensorPlan final : public GpuResizePlan {
     params_.shared = tiling.shared;
   }
 
-  [[nodiscard]] std::string_view kernel() const override { return "gpu_resize_tensor"; }
+  std::string_view run(gpu::Queue& queue, const Batch& source, const Batch& target) const override {
+    Params params = params_for(source, target);
+    params.target_aligned = rows_aligned(target, kChunkBytes);
+    return launch(queue, params);
+  }
 
-  void run(gpu::Queue& queue, const Batch& source, const Batch& target) const override {
+  [[nodiscard]] bool takes_scattered() const override { return true; }
+
+  std::string_view run_route(gpu::Queue& queue, const Route& route, const Ends& ends,
+                             const ScatteredImages* scattered) const override {
+    const Batch input = route.input();
+    Params params = params_for(is_planar(input) ? split_channels(input) : input, route.output());
+    params.target_aligned = true;
+    params.finishes = true;
+    params.ends = ends;
+    if (scattered != nullptr) {
+      params.scattered = scattered->on_device;
+      params.source.images = scattered->count;
+      params.source_aligned &= scattered->sources_aligned;
+    }
+    return launch(queue, params);
+  }
+
+ private:
+  [[nodiscard]] Params params_for(const Batch& source, const Batch& target) const {
     Params params = params_;
     params.source = source;
     params.target = target;
     params.readable = extent_of(source);
     params.source_aligned = rows_aligned(source, kChunkBytes);
-    params.target_aligned = rows_aligned(target, kChunkBytes);
-    tensor::launch(queue, variant_, limbs_, params);
+    return params;
   }
 
- private:
+  std::string_view launch(gpu::Queue& queue, const Params& params) const {
+    tensor::launch(queue, variant_, limbs_, params);
+    return "gpu_resize_tensor";
+  }
+
   int variant_;
   int limbs_;
   Params params_{};
@@ -341,8 +366,8 @@ class TensorPlan final : public GpuResizePlan {
 
 }  // namespace
 
-std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout,
-                                               FixedWeights x, FixedWeights y) {
+std::unique_ptr<RoutedPlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout, FixedWeights x,
+                                            FixedWeights y) {
   raise_precision(x, y.precision);
   raise_precision(y, x.precision);
   // Fragments take 200 bytes or more for each byte of a row, which only pays over many rows.

@@ -1,5 +1,6 @@
 // Gaussian and separable weights.
 #include "stencil/gpu/runs.hpp"
+#include "stencil/gpu/small_gaussian.hpp"
 #include "stencil/gpu/two_passes.hpp"
 #include "stencil/gpu/weights.hpp"
 #include "stencil/kernels.hpp"
@@ -86,6 +87,7 @@ void run_lines(ContextState& state, const StencilJob& job, const SeparableWeight
 void weigh_separably_on_gpu(ContextState& state, const StencilJob& job,
                             const SeparableWeights& weights) {
   using namespace stencil;
+  if (blur_in_registers_on_gpu(state, job, weights)) return;
   const TwoPassPlan plan = plan_two_passes(state.queue().limits(), job, sizeof(float));
   const bool tiled =
       plan.fits && std::max(job.size.width, job.size.height) <= InParameters::kMostTaps;

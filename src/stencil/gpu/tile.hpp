@@ -95,9 +95,13 @@ class SharedTile {
       const int byte = bytes_before_chunk(line) + chunk * kChunkBytes;
       if (byte + kChunkBytes > bytes) continue;
       gpu::store(line + unsigned(byte),
-                 chunk_at(plan_.target_offset + row * plan_.target_pitch + byte));
+                 load_shared_unaligned(plan_.target_offset + row * plan_.target_pitch + byte));
     }
-    if (!plan_.target_aligned || misalignment(bytes, kChunkBytes) != 0) store_ends(origin, bytes);
+    SUBTEXEL_NO_UNROLL
+    for (int row = warp_index(); row < rows_; row += block_threads() >> 5) {
+      store_ends_by_warp(origin + row * target.row_stride,
+                         plan_.target_offset + row * plan_.target_pitch, bytes);
+    }
   }
 
  private:
@@ -184,40 +188,6 @@ class SharedTile {
                    (x | y) < 0 ? job_.fill_of<T>(c)
                                : gpu::load<T>(origin + y * job_.source.row_stride +
                                               (x * channels + c) * kSize));
-    }
-  }
-
-  static SUBTEXEL_DEVICE int bytes_before_chunk(const std::uint8_t* line) {
-    return -gpu::misalignment(line, gpu::kChunkBytes) & (gpu::kChunkBytes - 1);
-  }
-
-  static SUBTEXEL_DEVICE gpu::Chunk chunk_at(int offset) {
-    using namespace gpu;
-    std::uint32_t words[5];
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < 4; ++i)
-      words[i] = load_shared<std::uint32_t>(aligned_down(offset, 4) + 4 * i);
-    words[4] =
-        misalignment(offset, 4) == 0 ? 0 : load_shared<std::uint32_t>(aligned_down(offset, 4) + 16);
-    Chunk chunk;
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < 4; ++i) chunk.at[i] = funnel_shift(words[i], words[i + 1], 8 * offset);
-    return chunk;
-  }
-
-  // Half of a warp takes the bytes before a row's first whole chunk, and half those after its last.
-  SUBTEXEL_DEVICE void store_ends(std::uint8_t* origin, int bytes) const {
-    using namespace gpu;
-    const bool is_tail = lane_index() >= kChunkBytes;
-    SUBTEXEL_NO_UNROLL
-    for (int row = warp_index(); row < rows_; row += block_threads() >> 5) {
-      std::uint8_t* line = origin + row * job_.target.row_stride;
-      const int head = lesser(bytes_before_chunk(line), bytes);
-      const int byte =
-          lane_index() + (is_tail ? head + ((bytes - head) & -kChunkBytes) - kChunkBytes : 0);
-      if (byte >= (is_tail ? bytes : head)) continue;
-      gpu::store(line + byte,
-                 load_shared<std::uint8_t>(plan_.target_offset + row * plan_.target_pitch + byte));
     }
   }
 

@@ -1,0 +1,131 @@
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+from subtexel import _native
+from subtexel._convert import Format, Matrix, PixelFormat, Range
+from subtexel._native import Work, axes_of
+from subtexel._planes import YUV_FORMATS, is_in_planes, planes_of
+from subtexel._resize import Filter
+from subtexel._types import TYPE_NAMES, Layout, type_name
+
+_RESULT_TYPES = (*TYPE_NAMES, "bfloat16")
+
+
+class Placement(NamedTuple):
+    """A pixel edge (x, y) of the source lands at (x, y) * scale + offset in the result."""
+
+    scale: tuple[float, float]
+    offset: tuple[float, float]
+
+
+def placement(
+    *,
+    source_width: int,
+    source_height: int,
+    width: int,
+    height: int,
+    fit: Literal["stretch", "contain", "cover", "pad"],
+) -> Placement:
+    """Where `resize` and `preprocess` put a picture. Boxes map back as (box - offset) / scale."""
+    return Placement(*_native.placement((source_width, source_height, width, height, fit)))
+
+
+def preprocess(
+    images: Any,
+    *,
+    width: int,
+    height: int,
+    shorter_side: int | None = None,
+    crop_rounding: Literal["even", "floor"] = "even",
+    filter: Filter = "linear",
+    antialias: bool = True,
+    match: Literal["pillow", "opencv", "torch"] | None = None,
+    fit: Literal["stretch", "cover", "pad"] = "stretch",
+    fill: float | Sequence[float] = 0,
+    crops: Any = None,
+    flips: Any = None,
+    source: Format = "rgb",
+    target: PixelFormat = "rgb",
+    matrix: Matrix = "bt709",
+    range: Range = "limited",
+    mean: float | Sequence[float] | None = None,
+    std: float | Sequence[float] | None = None,
+    dtype: Any = "float32",
+    out_layout: Layout = "chw",
+    layout: Layout | None = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Convert, crop, resize, flip, normalise and stack images for a model, in one pass.
+
+    The result equals those steps one by one. It is (N, C, H, W), or (C, H, W) for a single image.
+
+    Args:
+        images: A batch, one image, or a list of images of any sizes, all of one type and device.
+            A YUV image may be a tuple of planes, as in `convert`.
+        width, height: The size of each result.
+        shorter_side: Resize the shorter side to this, and then crop or pad the centre.
+        crop_rounding: That crop starts at round(d / 2) as in torchvision, or at d // 2 as in CLIP.
+        filter, antialias, match, fit: As in `resize`.
+        fill: The padding, in the target's format and the images' units. It is normalised too.
+        crops: (left, top, right, bottom) or None for each image.
+        flips: For each image, whether to mirror it left to right.
+        source, target, matrix, range: As in `convert`.
+        mean, std: One value, or one for each channel, for (x / white - mean) / std. White is 255,
+            65535 or 1.
+        dtype: float32, float16 or bfloat16. An integer type is not normalised.
+        out_layout: "hwc" puts the result's channels last.
+        layout: "chw" if the images have their channels first.
+        out: An array to write into and return.
+        stream: A CUDA stream, in place of the array library's current one.
+    """
+    cuts, mirrors = _for_each_image("crops", crops), _for_each_image("flips", flips)
+    resizing = (shorter_side, crop_rounding, filter, antialias, match, fit, fill, cuts, mirrors)
+    options = _native.PreprocessOptions((*resizing, source, target, matrix, range, mean, std))
+    rows, columns, channels = options.target_shape((width, height))
+    if out_layout not in ("chw", "hwc"):
+        raise ValueError(f"out_layout={out_layout!r} is unknown; use 'chw' or 'hwc'")
+    work, entries, batch = _gather(images, source, layout, out, stream)
+    for name, values in (("crops", cuts), ("flips", mirrors)):
+        if values == [] and batch != (0,):
+            raise ValueError(f"{name} is empty; give an entry for each image, or None")
+    shape = (channels, rows, columns) if out_layout == "chw" else (rows, columns, channels)
+    result = work.result((*batch, *shape), type_name(dtype, _RESULT_TYPES))
+    targets = result.images("n" + out_layout if batch else out_layout)
+    _native.preprocess(work.context, entries, targets, options)
+    return work.finish()
+
+
+def _for_each_image(name: str, values: Any) -> list[Any] | None:
+    if values is None:
+        return None
+    entries = values.tolist() if hasattr(values, "tolist") else values
+    if not isinstance(entries, list | tuple):
+        raise TypeError(f"{name}={values!r} has the wrong type; give an entry for each image")
+    return list(entries)
+
+
+def _gather(
+    images: Any, source: str, layout: Layout | None, out: Any, stream: Any
+) -> tuple[Work, list[Any], tuple[int, ...]]:
+    """The work, its images or their planes, and the length of the result's batch axis, if any."""
+    if isinstance(images, tuple) and is_in_planes("images", images, source):
+        work = Work("images", images[0], out, stream)
+        planes = planes_of(work, "images", images, layout)
+        return work, [planes], work.array.shape[:-3]
+    if not isinstance(images, list | tuple):
+        work = Work("images", images, out, stream)
+        batch = work.array.images(axes_of("images", work.array, layout))
+        return work, [batch], work.array.shape[:-3]
+    if not images:
+        raise ValueError("images is empty; give at least one")
+    first = images[0][0] if is_in_planes("images[0]", images[0], source) else images[0]
+    work = Work("images[0]", first, out, stream)
+    if source not in YUV_FORMATS:
+        return work, work.each_image(images, layout), (len(images),)
+    frames: list[Any] = []
+    for index, frame in enumerate(images):
+        name = f"images[{index}]"
+        in_planes = is_in_planes(name, frame, source)
+        frames.append((planes_of if in_planes else Work.images)(work, name, frame, layout))
+    return work, frames, (len(images),)

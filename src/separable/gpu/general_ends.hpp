@@ -1,0 +1,115 @@
+// The loads and the store of the general resize kernels. Coordinates are the recipe's.
+#pragma once
+
+#include "separable/gpu/general.hpp"
+
+namespace subtexel::detail::general {
+
+/// Whether PickedPixels can serve: its channels are evenly spaced.
+inline bool can_pick(const Params& params) {
+  return params.ends.only_picks(params.all.route.source) &&
+         !(params.ends.decoding.channels == 4 && params.ends.decoding.conversion.swap);
+}
+
+/// Bytes of the source itself.
+class PickedPixels {
+ public:
+  SUBTEXEL_DEVICE PickedPixels(const Ends& ends, const Route& route, int item) {
+    const Batch input = route.input();
+    const bool reversed = ends.decoding.conversion.swap;
+    origin_ = input.origin(item) + (reversed ? 2 * input.channel_stride : 0);
+    row_stride_ = input.row_stride;
+    pixel_stride_ = input.pixel_stride;
+    channel_stride_ = input.channels == 1 ? 0 : input.channel_stride * (reversed ? -1 : 1);
+  }
+
+  template <int Channels>
+  SUBTEXEL_DEVICE void read(int x, int y, int (&values)[Channels]) const {
+    const std::uint8_t* pixel = origin_ + y * row_stride_ + x * pixel_stride_;
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c)
+      values[c] = gpu::load<std::uint8_t>(pixel + c * channel_stride_);
+  }
+
+ private:
+  const std::uint8_t* origin_;
+  std::int64_t row_stride_;
+  std::int64_t pixel_stride_;
+  std::int64_t channel_stride_;
+};
+
+/// Any source, converted as it is read.
+template <class T>
+class ConvertedPixels {
+ public:
+  SUBTEXEL_DEVICE ConvertedPixels(const Ends& ends, const Route& route, int item)
+      : decoding_(ends.decoding), route_(route), item_(item) {
+    decoding_.linear_chroma = false;
+  }
+
+  template <class Wide, int Channels>
+  SUBTEXEL_DEVICE void read(int x, int y, Wide (&values)[Channels]) const {
+    const DecodedPixel<T> pixel = decoded_pixel<T, gpu::GlobalReader>(
+        route_.source, decoding_, item_, route_.crop.left + (route_.is_transposed ? y : x),
+        route_.crop.top + (route_.is_transposed ? x : y));
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c)
+      values[c] = widened<Wide>(converted_channel<T>(decoding_, pixel, c));
+  }
+
+ private:
+  Decoding decoding_;
+  Route route_;
+  int item_;
+};
+
+/// Stores the first of `values`, as many as the target has channels.
+template <class T, class Wide, int Channels>
+SUBTEXEL_DEVICE void store_finished(const Ends& ends, const Route& route, const gpu::Tile& pixel,
+                                    const Wide (&values)[Channels]) {
+  const Batch output = route.output();
+  std::uint8_t* target = gpu::address_of(output, pixel);
+  SUBTEXEL_UNROLL
+  for (int c = 0; c < Channels; ++c, target += output.channel_stride) {
+    if (c >= output.channels) break;
+    with_finish<T>(output.type, ends.channels[c], [&](const auto& finish) {
+      if constexpr (std::is_integral_v<Wide>) {
+        gpu::store(target, finish(static_cast<T>(values[c])));
+      } else {
+        gpu::store(target, finish(from_float<T>(values[c])));
+      }
+    });
+  }
+}
+
+/// Calls launch(Kernel<channels, load>{}) for an 8-bit source.
+template <template <int, class> class Kernel, class Launch>
+void with_byte_kernel(const Params& params, const Launch& launch) {
+  with_channels(params.ends.decoding.channels, [&](auto channels) {
+    constexpr int kChannels = decltype(channels)::value;
+    if constexpr (kChannels != 2) {
+      if (!can_pick(params)) return launch(Kernel<kChannels, ConvertedPixels<std::uint8_t>>{});
+    }
+    launch(Kernel<kChannels, PickedPixels>{});
+  });
+}
+
+/// A thread's place in its tile.
+struct Thread {
+  SUBTEXEL_DEVICE explicit Thread(const Params& params)
+      : tile(params.grid.tile()), image(params.image_of(tile, pixel.item)) {
+    const auto [down, across] = params.tile_width.divide(gpu::thread_index());
+    row = down;
+    column = across;
+    pixel.column = tile.column * params.tile_width.value() + column;
+    pixel.row = tile.row * params.tile_height + row;
+  }
+
+  gpu::Tile tile;
+  gpu::Tile pixel{};  ///< it may lie outside the picture
+  const Image& image;
+  int row;
+  int column;
+};
+
+}  // namespace subtexel::detail::general
