@@ -31,6 +31,8 @@ print(stx.read_camera("calib.txt").K[0, 0])
 
 
 def test_a_locale_with_decimal_commas_and_a_dotless_i(tmp_path):
+    if not os.path.exists("/usr/share/i18n/locales/tr_TR"):
+        pytest.skip("the package `locales` is not installed")
     subprocess.run(
         ["localedef", "-i", "tr_TR", "-f", "UTF-8", tmp_path / "tr_TR.UTF-8"], check=True
     )

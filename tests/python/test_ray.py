@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -20,8 +21,8 @@ IMAGES = {
 
 
 def run_example(folder, gpus, python_path):
-    if not find_spec("ray"):
-        pytest.skip("Ray is not installed")
+    if not (find_spec("ray") and shutil.which("ip")):
+        pytest.skip("Ray or iproute2 is not installed")
     if subprocess.run([*ISOLATED, "true"]).returncode != 0:
         pytest.skip("Ray runs only in a network namespace, which this user cannot make")
     scripts = [ROOT / "tests/python/private_ray.py", str(gpus), ROOT / "examples/ray_resize.py"]
