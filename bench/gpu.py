@@ -11,24 +11,23 @@ import torch
 from bench.gpu_peers import PEERS
 from bench.rows import REPEATS, ROWS, Row, Work
 
-CALLS = 12
 HEAD_START_CYCLES = 4_000_000
 
 
-def microseconds(calls: list[Work]) -> float:
+def microseconds(calls: list[Work], count: int = 12, rounds: int = REPEATS) -> float:
     def one_round() -> float:
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         # The calls queue up behind this wait, so that Python's time is not counted.
         torch.cuda._sleep(HEAD_START_CYCLES)
         start.record()
-        for index in range(CALLS):
+        for index in range(count):
             calls[index % len(calls)]()
         end.record()
         end.synchronize()
-        return float(start.elapsed_time(end)) / CALLS * 1e3
+        return float(start.elapsed_time(end)) / count * 1e3
 
     one_round()
-    return statistics.median(one_round() for _ in range(REPEATS))
+    return statistics.median(one_round() for _ in range(rounds))
 
 
 def noise(length: int, element_size: int = 1) -> Any:

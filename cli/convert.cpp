@@ -21,7 +21,13 @@ class ConvertCommand final : public Command {
     options.number("--fill", fill_, "Value of a new alpha channel; opaque by default");
   }
 
-  void check() const override { check_file_type(type_); }
+  void check() const override {
+    check_file_type(type_);
+    if (target_ > Format::bgra) {
+      throw Error(ErrorCode::invalid_argument,
+                  "--to names a format that no image file holds; use gray, rgb, bgr, rgba or bgra");
+    }
+  }
 
   void prepare(Image& image, const Fill& background) const override {
     if (target_ && channels_of(*target_) != 4 && has_alpha(image)) {

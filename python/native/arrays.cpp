@@ -26,19 +26,15 @@ nb::dlpack::dtype dlpack_type(Type type) {
 std::optional<Array> import_array(nb::handle exporter) {
   nb::ndarray<nb::ro> owner;
   if (!nb::try_cast(exporter, owner, false)) return std::nullopt;
-  for (int index = 0; index <= static_cast<int>(Type::bfloat16); ++index) {
-    const auto type = static_cast<Type>(index);
-    if (owner.dtype() != dlpack_type(type)) continue;
-    auto* data = static_cast<std::byte*>(const_cast<void*>(owner.data()));
-    Array array{data, type, {}, {}, {}, owner};
-    for (std::size_t axis = 0; axis < owner.ndim(); ++axis) {
-      array.shape.push_back(owner.shape_ptr()[axis]);
-      array.strides.push_back(owner.stride(axis) * static_cast<int>(owner.itemsize()));
-    }
-    if (owner.device_type() != nb::device::cpu::value) array.gpu = owner.device_id();
-    return array;
+  const std::optional<Type> type = type_of(owner.dtype());
+  if (!type) return std::nullopt;
+  Array array{static_cast<std::byte*>(const_cast<void*>(owner.data())), *type, {}, {}, {}, owner};
+  for (std::size_t axis = 0; axis < owner.ndim(); ++axis) {
+    array.shape.push_back(owner.shape_ptr()[axis]);
+    array.strides.push_back(owner.stride(axis) * size_of(*type));
   }
-  return std::nullopt;
+  if (owner.device_type() != nb::device::cpu::value) array.gpu = owner.device_id();
+  return array;
 }
 
 void describe_array(Array* array, std::uintptr_t address, std::string_view type_name, Numbers shape,
@@ -127,6 +123,13 @@ nb::object allocate(const Context& context, const std::vector<std::size_t>& shap
 }
 
 }  // namespace
+
+std::optional<Type> type_of(nb::dlpack::dtype dtype) {
+  for (int index = 0; index <= static_cast<int>(Type::bfloat16); ++index) {
+    if (dtype == dlpack_type(static_cast<Type>(index))) return static_cast<Type>(index);
+  }
+  return std::nullopt;
+}
 
 nb::tuple to_tuple(const Numbers& numbers) { return nb::tuple(nb::cast(numbers)); }
 

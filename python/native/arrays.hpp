@@ -12,6 +12,8 @@ using Numbers = std::vector<std::int64_t>;
 
 nb::tuple to_tuple(const Numbers& numbers);
 
+std::optional<Type> type_of(nb::dlpack::dtype dtype);
+
 struct Array {
   std::byte* data;
   Type type;

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "arrays.hpp"
 #include "bindings.hpp"
+#include "work.hpp"
 
 namespace subtexel::python {
 namespace {
@@ -24,7 +24,7 @@ std::vector<T> to_entries(Argument argument, const Convert& convert) {
   return entries;
 }
 
-PreprocessOptions options_from(const nb::tuple& values) {
+PreprocessOptions options_from(const nb::tuple& values, const nb::tuple& colours) {
   return {.shorter_side = unless_none(to_int, {"shorter_side", values[0]}),
           .crop_rounding = to_enum<CropRounding>({"crop_rounding", values[1]}),
           .filter = to_enum<Filter>({"filter", values[2]}),
@@ -35,12 +35,12 @@ PreprocessOptions options_from(const nb::tuple& values) {
           .crops = to_entries<std::optional<Rect>>(
               {"crops", values[7]}, [](Argument crop) { return unless_none(to_rect, crop); }),
           .flips = to_entries<bool>({"flips", values[8]}, to_bool),
-          .source = to_enum<Format>({"source", values[9]}),
-          .target = to_enum<Format>({"target", values[10]}),
-          .matrix = to_enum<YuvMatrix>({"matrix", values[11]}),
-          .range = to_enum<YuvRange>({"range", values[12]}),
-          .mean = to_channel_values({"mean", values[13]}),
-          .std = to_channel_values({"std", values[14]})};
+          .source = to_enum<Format>({"source", colours[0]}),
+          .target = to_enum<Format>({"target", colours[1]}),
+          .matrix = to_enum<YuvMatrix>({"matrix", colours[2]}),
+          .range = to_enum<YuvRange>({"range", colours[3]}),
+          .mean = to_channel_values({"mean", colours[4]}),
+          .std = to_channel_values({"std", colours[5]})};
 }
 
 int to_side(Argument argument) {
@@ -50,12 +50,28 @@ int to_side(Argument argument) {
       fmt::format("{}={} is out of range; give 1 to {}", argument.name, side, kMaxSide).c_str());
 }
 
-// Each entry is Images, or a list of them for the planes.
-void preprocess_list(Context& context, const nb::list& entries, const Images& targets,
-                     const PreprocessOptions& options) {
+// Each entry is Images, or a list of them for the planes. `result` is (width, height, dtype,
+// layout).
+void preprocess_list(nb::handle work, const nb::list& entries, bool stacked,
+                     const nb::tuple& result, const PreprocessOptions& options) {
   std::vector<Frame> frames;
-  frames.reserve(targets.views.size());
+  frames.reserve(entries.size());
   for (const nb::handle entry : entries) append_frames(entry, frames);
+  const int width = to_side({"width", result[0]});
+  const int height = to_side({"height", result[1]});
+  const int channels = channels_of(options.target);
+  const std::string_view layout = to_text({"out_layout", result[3]});
+  if (layout != "chw" && layout != "hwc")
+    raise(PyExc_ValueError, "out_layout={!r} is unknown; use 'chw' or 'hwc'",
+          nb::object(result[3]));
+  const std::int64_t count = std::ssize(frames);
+  Numbers shape = layout == "chw" ? Numbers{count, channels, height, width}
+                                  : Numbers{count, height, width, channels};
+  if (!stacked) shape.erase(shape.begin());
+  const std::string_view axes = layout == "chw" ? "nchw" : "nhwc";
+  const Images targets = images_in(result_of(work, shape, to_text({"dtype", result[2]})),
+                                   axes.substr(stacked ? 0 : 1));
+  Context& context = context_of(work);
   const nb::gil_scoped_release released;
   preprocess(context, frames, targets.views, options);
 }
@@ -72,12 +88,7 @@ nb::tuple find_placement(const nb::tuple& values) {
 }  // namespace
 
 void bind_preprocess(nb::module_& module) {
-  nb::class_<PreprocessOptions>(module, "PreprocessOptions")
-      .def(nb::new_(&options_from))
-      .def("target_shape", [](const PreprocessOptions& options, const nb::tuple& size) {
-        return nb::make_tuple(to_side({"height", size[1]}), to_side({"width", size[0]}),
-                              channels_of(options.target));
-      });
+  nb::class_<PreprocessOptions>(module, "PreprocessOptions").def(nb::new_(&options_from));
   module.def("preprocess", preprocess_list);
   module.def("placement", find_placement);
 }

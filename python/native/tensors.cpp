@@ -1,70 +1,62 @@
-// The memory of torch tensors, read through their Python attributes, so that torch is not linked.
-#include <algorithm>
-
+// The memory of a torch tensor through DLPack's table of C functions, which torch has from 2.10 on.
+// Reading the same from its attributes takes about as long as a launch.
 #include "arrays.hpp"
 #include "bindings.hpp"
 
 namespace subtexel::python {
 namespace {
 
+/// DLPackExchangeAPI of major version 1, as far as it is used.
+struct ExchangeTable {
+  std::uint32_t major;
+  std::uint32_t minor;
+  void* other_entries[4];
+  int (*describe)(void* object, nb::dlpack::dltensor* tensor);
+};
+
 class TensorReader {
  public:
-  /// `types` maps torch's to their names. `refuse(name, tensor)` raises the error for a tensor.
-  TensorReader(const nb::dict& types, nb::object strided, nb::object refuse)
-      : strided_(std::move(strided)), refuse_(std::move(refuse)) {
-    for (const auto [dtype, name] : types)
-      types_.emplace_back(nb::borrow(dtype), to_enum<Type>({"dtype", name}));
+  /// `capsule` is torch.Tensor.__dlpack_c_exchange_api__, or None.
+  explicit TensorReader(nb::handle capsule) {
+    if (!nb::isinstance<nb::capsule>(capsule)) return;
+    const auto* table = static_cast<const ExchangeTable*>(nb::borrow<nb::capsule>(capsule).data());
+    if (table->major == 1) describe_ = table->describe;
   }
 
-  [[nodiscard]] Array describe(nb::handle name, nb::handle tensor, nb::handle /*stream*/) const {
-    const auto is = [&](const nb::object& property) { return tensor.attr(property).is(Py_True); };
-    const nb::object dtype = tensor.attr(dtype_);
-    const auto known = std::find_if(types_.begin(), types_.end(),
-                                    [&](const auto& entry) { return entry.first.is(dtype); });
-    const bool on_gpu = is(is_cuda_);
-    if (known == types_.end() || is(requires_grad_) || !(on_gpu || is(is_cpu_)) ||
-        !tensor.attr(layout_).is(strided_) || is(is_nested_) ||
-        tensor.attr(is_neg_)().is(Py_True)) {
-      refuse_(name, tensor);
+  /// None for any tensor that is not plain, so that the caller can say why.
+  [[nodiscard]] nb::object read(nb::handle tensor) const {
+    nb::dlpack::dltensor found;
+    if (describe_ == nullptr || tensor.attr(requires_grad_).is(Py_True) ||
+        tensor.attr(is_neg_)().is(Py_True) || describe_(tensor.ptr(), &found) != 0) {
+      PyErr_Clear();
+      return nb::none();
     }
-    Array array{reinterpret_cast<std::byte*>(nb::cast<std::uintptr_t>(tensor.attr(data_ptr_)())),
-                known->second, numbers_in(tensor.attr(shape_), 1),
-                numbers_in(tensor.attr(stride_)(), size_of(known->second)), std::nullopt};
-    if (on_gpu) array.gpu = nb::cast<int>(tensor.attr(get_device_)());
-    return array;
+    const bool on_gpu = found.device.device_type == nb::device::cuda::value;
+    const std::optional<Type> type = type_of(found.dtype);
+    if (!type || found.strides == nullptr ||
+        !(on_gpu || found.device.device_type == nb::device::cpu::value)) {
+      return nb::none();
+    }
+    Array array{static_cast<std::byte*>(found.data) + found.byte_offset, *type,
+                Numbers(found.shape, found.shape + found.ndim),
+                Numbers(found.strides, found.strides + found.ndim),
+                on_gpu ? std::optional(found.device.device_id) : std::nullopt};
+    for (std::int64_t& stride : array.strides) stride *= size_of(*type);
+    return nb::cast(std::move(array));
   }
 
  private:
-  static Numbers numbers_in(const nb::object& values, int factor) {
-    const auto tuple = nb::cast<nb::tuple>(values);
-    Numbers numbers;
-    numbers.reserve(tuple.size());
-    for (const nb::handle value : tuple) numbers.push_back(nb::cast<std::int64_t>(value) * factor);
-    return numbers;
-  }
-
-  std::vector<std::pair<nb::object, Type>> types_;
-  nb::object strided_;
-  nb::object refuse_;
-  nb::object data_ptr_ = interned("data_ptr");
-  nb::object dtype_ = interned("dtype");
-  nb::object get_device_ = interned("get_device");
-  nb::object is_cpu_ = interned("is_cpu");
-  nb::object is_cuda_ = interned("is_cuda");
+  decltype(ExchangeTable::describe) describe_ = nullptr;
   nb::object is_neg_ = interned("is_neg");
-  nb::object is_nested_ = interned("is_nested");
-  nb::object layout_ = interned("layout");
   nb::object requires_grad_ = interned("requires_grad");
-  nb::object shape_ = interned("shape");
-  nb::object stride_ = interned("stride");
 };
 
 }  // namespace
 
 void bind_tensors(nb::module_& module) {
   nb::class_<TensorReader>(module, "TensorReader")
-      .def(nb::init<const nb::dict&, nb::object, nb::object>())
-      .def("describe", &TensorReader::describe, nb::arg(), nb::arg(), nb::arg().none());
+      .def(nb::init<nb::handle>(), nb::arg().none())
+      .def("read", &TensorReader::read);
 }
 
 }  // namespace subtexel::python

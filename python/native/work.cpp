@@ -1,5 +1,5 @@
-// What every operation does around its kernel: find the device and stream, and make the result.
-// In Python, this would take longer than a small launch.
+#include "work.hpp"
+
 #include <algorithm>
 
 #include <nanobind/stl/optional.h>
@@ -214,6 +214,12 @@ class Call : public Work {
 };
 
 }  // namespace
+
+Context& context_of(nb::handle work) { return nb::cast<Context&>(nb::cast<Work&>(work).context); }
+
+const Array& result_of(nb::handle work, const Numbers& shape, std::string_view dtype) {
+  return array_in(nb::cast<Work&>(work).result(shape, dtype));
+}
 
 void bind_work(nb::module_& module) {
   using Any = nb::handle;

@@ -3,12 +3,13 @@ from typing import Any, Literal, NamedTuple
 
 from subtexel import _native
 from subtexel._convert import Format, Matrix, PixelFormat, Range
-from subtexel._native import Work, axes_of
+from subtexel._native import Call, Work
 from subtexel._planes import YUV_FORMATS, is_in_planes, planes_of
 from subtexel._resize import Filter
 from subtexel._types import TYPE_NAMES, Layout, type_name
 
 _RESULT_TYPES = (*TYPE_NAMES, "bfloat16")
+_SEQUENCES = (list, tuple)
 
 
 class Placement(NamedTuple):
@@ -79,53 +80,50 @@ def preprocess(
         out: An array to write into and return.
         stream: A CUDA stream, in place of the array library's current one.
     """
-    cuts, mirrors = _for_each_image("crops", crops), _for_each_image("flips", flips)
-    resizing = (shorter_side, crop_rounding, filter, antialias, match, fit, fill, cuts, mirrors)
-    options = _native.PreprocessOptions((*resizing, source, target, matrix, range, mean, std))
-    rows, columns, channels = options.target_shape((width, height))
-    if out_layout not in ("chw", "hwc"):
-        raise ValueError(f"out_layout={out_layout!r} is unknown; use 'chw' or 'hwc'")
-    work, entries, batch = _gather(images, source, layout, out, stream)
-    for name, values in (("crops", cuts), ("flips", mirrors)):
-        if values == [] and batch != (0,):
-            raise ValueError(f"{name} is empty; give an entry for each image, or None")
-    shape = (channels, rows, columns) if out_layout == "chw" else (rows, columns, channels)
-    result = work.result((*batch, *shape), type_name(dtype, _RESULT_TYPES))
-    targets = result.images("n" + out_layout if batch else out_layout)
-    _native.preprocess(work.context, entries, targets, options)
+    if isinstance(images, _SEQUENCES):
+        work, entries, stacked = _gather(images, source, layout, out, stream)
+    else:
+        work = call = Call(images, layout, out, stream, "images")
+        entries, stacked = [call.source], len(call.axes) == 4
+    if crops is not None or flips is not None:
+        empty = not isinstance(images, list) and work.array.shape[0] == 0
+        crops, flips = (
+            _for_each_image("crops", crops, empty),
+            _for_each_image("flips", flips, empty),
+        )
+    resizing = shorter_side, crop_rounding, filter, antialias, match, fit, fill, crops, flips
+    options = _native.PreprocessOptions(resizing, (source, target, matrix, range, mean, std))
+    result = width, height, type_name(dtype, _RESULT_TYPES), out_layout
+    _native.preprocess(work, entries, stacked, result, options)
     return work.finish()
 
 
-def _for_each_image(name: str, values: Any) -> list[Any] | None:
-    if values is None:
-        return None
+def _for_each_image(name: str, values: Any, may_be_empty: bool) -> Any:
     entries = values.tolist() if hasattr(values, "tolist") else values
-    if not isinstance(entries, list | tuple):
+    if entries is not None and not isinstance(entries, _SEQUENCES):
         raise TypeError(f"{name}={values!r} has the wrong type; give an entry for each image")
-    return list(entries)
+    if entries is not None and not entries and not may_be_empty:
+        raise ValueError(f"{name} is empty; give an entry for each image, or None")
+    return entries
 
 
 def _gather(
-    images: Any, source: str, layout: Layout | None, out: Any, stream: Any
-) -> tuple[Work, list[Any], tuple[int, ...]]:
-    """The work, its images or their planes, and the length of the result's batch axis, if any."""
+    images: Sequence[Any], source: str, layout: Layout | None, out: Any, stream: Any
+) -> tuple[Work, list[Any], bool]:
+    """The work, its images or their planes, and whether the result has an axis for them."""
     if isinstance(images, tuple) and is_in_planes("images", images, source):
         work = Work("images", images[0], out, stream)
         planes = planes_of(work, "images", images, layout)
-        return work, [planes], work.array.shape[:-3]
-    if not isinstance(images, list | tuple):
-        work = Work("images", images, out, stream)
-        batch = work.array.images(axes_of("images", work.array, layout))
-        return work, [batch], work.array.shape[:-3]
+        return work, [planes], len(work.array.shape) == 4
     if not images:
         raise ValueError("images is empty; give at least one")
     first = images[0][0] if is_in_planes("images[0]", images[0], source) else images[0]
     work = Work("images[0]", first, out, stream)
     if source not in YUV_FORMATS:
-        return work, work.each_image(images, layout), (len(images),)
+        return work, work.each_image(images, layout), True
     frames: list[Any] = []
     for index, frame in enumerate(images):
         name = f"images[{index}]"
         in_planes = is_in_planes(name, frame, source)
         frames.append((planes_of if in_planes else Work.images)(work, name, frame, layout))
-    return work, frames, (len(images),)
+    return work, frames, True

@@ -49,10 +49,8 @@ struct DecodePixels {
 constexpr int kRun = 8;
 constexpr int kWarpPixels = kRun * kWarpSize;
 
-/// Its levels, before clamping.
-struct Patch {
-  int at[2][kRun][3];
-};
+/// The levels of one of them, before clamping, in the target's order.
+using Levels = int[kRun][3];
 
 template <int Words>
 struct Bytes {
@@ -84,23 +82,38 @@ SUBTEXEL_DEVICE Bytes<Words> load_bytes(const std::uint8_t* row, int first, int 
 template <int Words>
 SUBTEXEL_DEVICE Bytes<Words> load_main(const Batch& main, const Tile& at, int row, int first,
                                        int length) {
-  return load_bytes<Words>(main.origin(at.item) + row * main.row_stride, first, length);
+  return load_bytes<Words>(main.data + at.item * main.image_stride + row * main.row_stride, first,
+                           length);
 }
 
 enum class Packing { nv12, i420, yuyv, mosaic };
 
-SUBTEXEL_DEVICE void decode_pair(const YuvToRgb& yuv, const YuvToRgb::Terms& terms, int first,
-                                 int second, int (*pixels)[3]) {
-  SUBTEXEL_UNROLL
-  for (int c = 0; c < 3; ++c) {
-    pixels[0][c] = yuv.level(first, terms.at[c]);
-    pixels[1][c] = yuv.level(second, terms.at[c]);
-  }
+struct PatchParams {
+  CodedBatch source;
+  YuvToRgb yuv;
+  bool swap;  ///< for a mosaic, with its first row's own colour counted as red
+  int alpha;
+  Batch target;
+  Divisor warps_across;
+  Divisor blocks_per_item;
+};
+
+SUBTEXEL_DEVICE YuvToRgb::Terms ordered_terms(const PatchParams& params, int u, int v) {
+  const YuvToRgb::Terms terms = params.yuv.terms(u, v);
+  return params.swap ? YuvToRgb::Terms{{terms.at[2], terms.at[1], terms.at[0]}} : terms;
 }
 
-template <bool Interleaved>
-SUBTEXEL_DEVICE void decode_420(const CodedBatch& image, const YuvToRgb& yuv, const Tile& at,
-                                Patch& patch) {
+SUBTEXEL_DEVICE void decode_luma(const YuvToRgb& yuv, const YuvToRgb::Terms& terms, int luma,
+                                 int (&levels)[3]) {
+  SUBTEXEL_UNROLL
+  for (int c = 0; c < 3; ++c) levels[c] = yuv.level(luma, terms.at[c]);
+}
+
+// Each of these calls publish(row, levels) for its two rows.
+
+template <bool Interleaved, class Publish>
+SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const Publish& publish) {
+  const CodedBatch& image = params.source;
   const Batch& main = image.main;
   const auto chroma_row = [&](int plane) { return image.chroma[plane].row(at.item, at.row / 2); };
   const Bytes<2> luma[] = {
@@ -116,33 +129,45 @@ SUBTEXEL_DEVICE void decode_420(const CodedBatch& image, const YuvToRgb& yuv, co
           load_bytes<1>(chroma_row(plane), at.column / 2, image.chroma_width()).words.at[0];
     }
   }
+  YuvToRgb::Terms terms[kRun / 2];
   SUBTEXEL_UNROLL
-  for (int x = 0; x < kRun; x += 2) {
-    const YuvToRgb::Terms terms = Interleaved ? yuv.terms(chroma[x], chroma[x + 1])
-                                              : yuv.terms(chroma[x / 2], chroma[x / 2 + 4]);
-    SUBTEXEL_UNROLL
-    for (int r = 0; r < 2; ++r)
-      decode_pair(yuv, terms, luma[r][x], luma[r][x + 1], patch.at[r] + x);
+  for (int i = 0; i < kRun / 2; ++i) {
+    terms[i] = Interleaved ? ordered_terms(params, chroma[2 * i], chroma[2 * i + 1])
+                           : ordered_terms(params, chroma[i], chroma[i + 4]);
   }
-}
-
-SUBTEXEL_DEVICE void decode_yuyv(const Batch& main, const YuvToRgb& yuv, const Tile& at,
-                                 Patch& patch) {
   SUBTEXEL_UNROLL
   for (int r = 0; r < 2; ++r) {
-    const Bytes<4> row =
-        load_main<4>(main, at, lesser(at.row + r, main.height - 1), 2 * at.column, 2 * main.width);
+    Levels levels;
     SUBTEXEL_UNROLL
-    for (int x = 0; x < kRun; x += 2) {
-      decode_pair(yuv, yuv.terms(row[2 * x + 1], row[2 * x + 3]), row[2 * x], row[2 * x + 2],
-                  patch.at[r] + x);
-    }
+    for (int x = 0; x < kRun; ++x) decode_luma(params.yuv, terms[x / 2], luma[r][x], levels[x]);
+    publish(r, levels);
   }
 }
 
-/// The first row's own colour counts as red.
-template <bool GreenFirst>
-SUBTEXEL_DEVICE void decode_mosaic(const Batch& main, const Tile& at, Patch& patch) {
+template <class Publish>
+SUBTEXEL_DEVICE void decode_yuyv(const PatchParams& params, const Tile& at,
+                                 const Publish& publish) {
+  const Batch& main = params.source.main;
+  const Bytes<4> rows[] = {
+      load_main<4>(main, at, at.row, 2 * at.column, 2 * main.width),
+      load_main<4>(main, at, lesser(at.row + 1, main.height - 1), 2 * at.column, 2 * main.width)};
+  SUBTEXEL_UNROLL
+  for (int r = 0; r < 2; ++r) {
+    Levels levels;
+    SUBTEXEL_UNROLL
+    for (int x = 0; x < kRun; ++x) {
+      const int pair = x / 2 * 4;
+      decode_luma(params.yuv, ordered_terms(params, rows[r][pair + 1], rows[r][pair + 3]),
+                  rows[r][2 * x], levels[x]);
+    }
+    publish(r, levels);
+  }
+}
+
+template <bool GreenFirst, class Publish>
+SUBTEXEL_DEVICE void decode_mosaic(const PatchParams& params, const Tile& at,
+                                   const Publish& publish) {
+  const Batch& main = params.source.main;
   Bytes<3> rows[4];
   SUBTEXEL_UNROLL
   for (int r = 0; r < 4; ++r) {
@@ -150,27 +175,21 @@ SUBTEXEL_DEVICE void decode_mosaic(const Batch& main, const Tile& at, Patch& pat
                            main.width);
   }
   SUBTEXEL_UNROLL
-  for (int i = 0; i < 2 * kRun; ++i) {
-    const int x = i % kRun;
-    const int r = i / kRun;
-    const auto [own, green, other] =
-        demosaic<int>(GreenFirst == ((x + r) % 2 == 0),
-                      [&](int dx, int dy) { return rows[r + dy + 1][x + dx + 1]; });
-    patch.at[r][x][0] = r == 0 ? own : other;
-    patch.at[r][x][1] = green;
-    patch.at[r][x][2] = r == 0 ? other : own;
+  for (int r = 0; r < 2; ++r) {
+    Levels levels;
+    const bool own_first = params.swap == (r == 1);
+    SUBTEXEL_UNROLL
+    for (int x = 0; x < kRun; ++x) {
+      const auto [own, green, other] =
+          demosaic<int>(GreenFirst == ((x + r) % 2 == 0),
+                        [&](int dx, int dy) { return rows[r + dy + 1][x + dx + 1]; });
+      levels[x][0] = own_first ? own : other;
+      levels[x][1] = green;
+      levels[x][2] = own_first ? other : own;
+    }
+    publish(r, levels);
   }
 }
-
-struct PatchParams {
-  CodedBatch source;
-  YuvToRgb yuv;
-  bool swap;
-  int alpha;
-  Batch target;
-  Divisor warps_across;
-  Divisor blocks_per_item;
-};
 
 constexpr int kPatchWarps = 4;
 
@@ -179,7 +198,7 @@ constexpr int kPatchWarps = 4;
 template <Packing Kind, int Channels>
 struct DecodePatches {
   static constexpr int kMaxThreads = kPatchWarps * kWarpSize;
-  static constexpr int kMinBlocks = Kind == Packing::mosaic ? 8 : 12;
+  static constexpr int kMinBlocks = Kind == Packing::mosaic ? 8 : 10;
   static constexpr int kPitch = kWarpPixels * Channels;
   static constexpr int kSharedBytes = kPatchWarps * 2 * kPitch;
   using Params = PatchParams;
@@ -193,50 +212,45 @@ struct DecodePatches {
     const int rows = warp_index() * 2 * kPitch;
     const Tile at{corner.column + lane_index() * kRun, corner.row, item};
     if (at.column < target.width) {
-      Patch patch;
-      decode(params, at, patch);
-      const int own = rows + lane_index() * kRun * Channels;
-      params.swap ? publish<2>(patch, params.alpha, own) : publish<0>(patch, params.alpha, own);
+      decode(params, at, [&](int row, const Levels& levels) {
+        publish(levels, params.alpha, rows + row * kPitch + lane_index() * kRun * Channels);
+      });
     }
     sync_warp();
     const int bytes = lesser(target.width - corner.column, kWarpPixels) * Channels;
-    std::uint8_t* first = address_of(target, corner);
+    std::uint8_t* first = target.data + item * target.image_stride +
+                          corner.row * target.row_stride + corner.column * Channels;
     store_by_warp(first, rows, bytes);
     if (corner.row + 1 < target.height)
       store_by_warp(first + target.row_stride, rows + kPitch, bytes);
   }
 
-  static SUBTEXEL_DEVICE void decode(const Params& params, const Tile& at, Patch& patch) {
-    const CodedBatch& image = params.source;
+  template <class Publish>
+  static SUBTEXEL_DEVICE void decode(const Params& params, const Tile& at, const Publish& publish) {
     if constexpr (Kind == Packing::mosaic) {
-      image.is_green(0, 0) ? decode_mosaic<true>(image.main, at, patch)
-                           : decode_mosaic<false>(image.main, at, patch);
+      params.source.is_green(0, 0) ? decode_mosaic<true>(params, at, publish)
+                                   : decode_mosaic<false>(params, at, publish);
     } else if constexpr (Kind == Packing::yuyv) {
-      decode_yuyv(image.main, params.yuv, at, patch);
+      decode_yuyv(params, at, publish);
     } else {
-      decode_420<Kind == Packing::nv12>(image, params.yuv, at, patch);
+      decode_420<Kind == Packing::nv12>(params, at, publish);
     }
   }
 
-  template <int Red>
-  static SUBTEXEL_DEVICE void publish(const Patch& patch, int alpha, int shared) {
+  static SUBTEXEL_DEVICE void publish(const Levels& levels, int alpha, int shared) {
     constexpr int kWords = Channels == 3 ? 2 : 4;  // in one store
+    const auto level = [&](int byte) {
+      return byte % Channels == 3 ? alpha : levels[byte / Channels][byte % Channels];
+    };
     SUBTEXEL_UNROLL
-    for (int r = 0; r < 2; ++r) {
-      const auto level = [&](int byte) {
-        const int c = byte % Channels;
-        return c == 3 ? alpha : patch.at[r][byte / Channels][c == 1 ? 1 : c ^ Red];
-      };
+    for (int first = 0; first < kRun * Channels; first += 4 * kWords) {
+      Vector<std::uint32_t, kWords> words;
       SUBTEXEL_UNROLL
-      for (int first = 0; first < kRun * Channels; first += 4 * kWords) {
-        Vector<std::uint32_t, kWords> words;
-        SUBTEXEL_UNROLL
-        for (int i = 0, byte = first; i < kWords; ++i, byte += 4) {
-          words.at[i] = pack_saturated(level(byte), level(byte + 1),
-                                       pack_saturated(level(byte + 2), level(byte + 3), 0));
-        }
-        store_shared(shared + r * kPitch + first, words);
+      for (int i = 0, byte = first; i < kWords; ++i, byte += 4) {
+        words.at[i] = pack_saturated(level(byte), level(byte + 1),
+                                     pack_saturated(level(byte + 2), level(byte + 3), 0));
       }
+      store_shared(shared + first, words);
     }
   }
 

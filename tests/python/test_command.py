@@ -155,6 +155,7 @@ def test_two_inputs_never_share_an_output(folder):
         ("warp in.png out.png --matrix 0,0,0,0,0,0", "singular"),
         ("convert in.png out.jpg --background teal", "teal"),
         ("convert in.png out.jpg --quality 101", "101"),
+        ("convert in.png out.png --to nv12", "no image file holds"),
     ],
 )
 def test_wrong_usage(folder, line, named):

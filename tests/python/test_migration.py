@@ -52,19 +52,19 @@ def test_a_line_is_within_its_bound(picture, library, theirs, ours, bound):
     assert_within(np.asarray(eval(ours, names)), np.asarray(eval(theirs, names)), int(bound))
 
 
-@pytest.mark.parametrize("function", NPP_ROWS)
-def test_npp_is_within_its_bound(picture, monkeypatch, function):
+@pytest.mark.parametrize(("function", "ours", "bound"), LINES["NPP"])
+def test_npp_is_within_its_bound(picture, monkeypatch, function, ours, bound):
     torch = pytest.importorskip("torch", reason="torch is not installed")
     if not torch.cuda.is_available():
         pytest.skip("torch finds no GPU")
     monkeypatch.syspath_prepend(ROOT)
-    from bench import gpu, npp
+    from bench import gpu, inputs, npp
     from bench.rows import ROWS
 
     row = next(row for row in ROWS if row.name == NPP_ROWS[function])
     small = tuple(side * 320 // row.source[0] for side in row.target)
     row = replace(row, source=(320, 180), target=small)
-    (source, ours), (_, theirs), *_ = row.buffers(gpu.noise)
+    source, theirs = row.buffers(gpu.noise)[0]
     rows, columns, channels = source.shape
     pixels = picture[:rows, :columns, :channels]
     source.copy_(torch.from_numpy(pixels.clip(16, 235)))
@@ -72,7 +72,6 @@ def test_npp_is_within_its_bound(picture, monkeypatch, function):
     if work is None:
         pytest.skip("NPP is not installed")
     work()
-    row.ours(source, ours)()
-    inner = np.s_[16:-16, 16:-16] if row.window else np.s_[:]  # NPP only replicates borders
-    bound = {name: int(most) for name, _, most in LINES["NPP"]}.get(function, -1)
-    assert_within(ours.cpu().numpy()[inner], theirs.cpu().numpy()[inner], bound)
+    names = {"stx": stx, "a": source, "grey": source, "w": small[0], "h": small[1]}
+    result = eval(ours, names | {"points": inputs.radial_map(row.source)})
+    assert_within(result.cpu().numpy(), theirs.cpu().numpy(), int(bound))

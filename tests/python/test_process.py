@@ -6,9 +6,9 @@ import sys
 import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
+import pytest
 
 import subtexel as stx
 from references import assert_same, noise
@@ -69,6 +69,16 @@ def test_the_vector_target_can_be_limited():
     assert output_of(program, SUBTEXEL_CPU_TARGET="portable") == "portable"
 
 
+def test_a_torch_without_dlpacks_function_table_is_read_by_its_attributes():
+    pytest.importorskip("torch", reason="torch is not installed")
+    program = """
+        import torch, subtexel
+        torch.Tensor.__dlpack_c_exchange_api__ = None
+        print(subtexel.resize(torch.arange(9.0)[None], width=3, filter="nearest").tolist())
+    """
+    assert output_of(program) == "[[1.0, 4.0, 7.0]]"
+
+
 def test_the_gil_is_released():
     image = noise((1500, 1500, 3))
     out = np.zeros((700, 700, 3), np.uint8)
@@ -101,24 +111,3 @@ def test_results_do_not_depend_on_threads():
         stx.set_num_threads(0)
     for result, wanted in zip(results, expected, strict=True):
         assert_same(result, wanted)
-
-
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
-
-
-def test_memory_levels_off(place):
-    image = place.put(noise((256, 256, 3)))
-    random = np.random.default_rng(0)
-
-    def use_after(calls):
-        for index in range(calls):
-            rows, columns, width, height = random.integers(1, 256, 4)
-            filter = ["lanczos", "area", "nearest"][index % 3]
-            stx.resize(image[:rows, :columns], width=width, height=height, filter=filter)
-            pair = [image[:rows], image[:, :columns]]
-            stx.preprocess(pair, width=16, height=9, filter=["cubic", "area"][index % 2])
-        return resident_bytes() + (place.used_bytes() if place.on_gpu else 0)
-
-    early = use_after(2000)
-    assert use_after(8000) - early < 16 << 20

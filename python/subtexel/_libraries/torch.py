@@ -3,7 +3,7 @@
 import functools
 import sys
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from subtexel import _native
 from subtexel._libraries.base import Library
@@ -21,17 +21,19 @@ class Torch(Library):
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
         self._types = {name: getattr(torch, name) for name in (*ARRAY_TYPE_NAMES, "bfloat16")}
-        names = {dtype: name for name, dtype in self._types.items()}
-        self._reader = _native.TensorReader(names, torch.strided, self._refuse)
+        self._names = {dtype: name for name, dtype in self._types.items()}
+        table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
+        self._read = _native.TensorReader(table).read
+        self._increment_version = torch.autograd.graph.increment_version
 
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
-        return self._reader.describe(name, array, stream)
+        return self._read(array) or self._read_attributes(name, array)
 
     def describe_output(self, array: Any, stream: int) -> _native.Array:
-        memory = self._reader.describe("out", array, stream)
+        memory = self._read(array) or self._read_attributes("out", array)
         if not array.is_inference():
             # So that autograd notices if it had saved the older values.
-            self._torch.autograd.graph.increment_version(array)
+            self._increment_version(array)
         return memory
 
     def empty(
@@ -49,7 +51,7 @@ class Torch(Library):
         else:
             with torch.cuda.stream(_stream(gpu, stream)):
                 result = torch.empty(shape, dtype=self._types[dtype], device=device)
-        return result, self._reader.describe("the result", result, stream)
+        return result, self.describe("the result", result, stream)
 
     def current_stream(self, gpu: int) -> int:
         # What torch's compiled kernels call. The public function builds an object, which takes as
@@ -67,11 +69,20 @@ class Torch(Library):
     def of_kind(self, image: Any, result: Any) -> Any:
         return result
 
-    def _refuse(self, name: str, array: Any) -> NoReturn:
+    def _read_attributes(self, name: str, array: Any) -> _native.Array:
         if array.requires_grad:
             raise ValueError(f"{name} requires grad, but subtexel has no gradients; detach() it")
-        if array.dtype not in self._types.values():
+        if array.dtype not in self._names:
             raise unsupported_type(f"{name} has the type {array.dtype}")
         if not (array.is_cuda or array.is_cpu):
             raise ValueError(f"{name} is on {array.device}; move it to the CPU or a CUDA GPU")
-        raise TypeError(f"{name} is a sparse, nested or lazy tensor; give a plain dense one")
+        if array.layout is not self._torch.strided or array.is_nested or array.is_neg():
+            raise TypeError(f"{name} is a sparse, nested or lazy tensor; give a plain dense one")
+        return _native.Array(
+            array.data_ptr(),
+            self._names[array.dtype],
+            array.shape,
+            array.stride(),
+            array.element_size(),
+            array.get_device() if array.is_cuda else None,
+        )

@@ -11,13 +11,32 @@ namespace {
 
 using namespace gpu;
 
+/// The definition reads its taps one after the other, so a linear sample has its own way where it
+/// can. `Channels` is 0 for any other.
+template <class T, int Channels>
+SUBTEXEL_DEVICE void gather_border_pixel(const DirectParams& params, const Tile& pixel) {
+  const GatherJob& job = params.job;
+  const Point point = point_of<GlobalReader>(job.coordinates, pixel.item, pixel.column, pixel.row);
+  if constexpr (Channels != 0) {
+    if (job.source.border != Border::constant && fabs(point.x) < kNear && fabs(point.y) < kNear) {
+      LoadedTaps<T, Channels, 2> taps;
+      taps.fetch_bordered(job.source, job.origin(pixel.item), job.source.rounding(point.x),
+                          job.source.rounding(point.y));
+      return store_sample<T>(
+          job, pixel,
+          taps.is_special(params) ? taps.template finish_special<false>() : taps.finish());
+    }
+  }
+  store_sample<T>(job, pixel, sample_anywhere<T>(job, pixel.item, point));
+}
+
 /// `pixels` has a bit for each of this thread's.
-template <class T>
+template <class T, int Channels>
 SUBTEXEL_OUT_OF_LINE void gather_border_pixels(const DirectParams& params, unsigned pixels) {
   const Batch& target = params.job.target;
   for (Tile pixel = params.tiling.first_pixel(); pixels != 0; pixels >>= 1) {
     if (pixel.column >= target.width || pixel.row >= target.height) return;
-    if ((pixels & 1) != 0) gather_pixel<T>(params.job, pixel);
+    if ((pixels & 1) != 0) gather_border_pixel<T, Channels>(params, pixel);
     pixel.column += params.tiling.pixel_step.x;
     pixel.row += params.tiling.pixel_step.y;
   }
@@ -40,7 +59,9 @@ class DirectGather {
     for (int done = 0; done < kPixelsPerThread; done += kInFlight)
       at_border |= run_group(params, pixels, done) << done;
     sync_warp();  // a neighbour's word may hold bytes of these pixels
-    if (at_border != 0) gather_border_pixels<typename Taps::Element>(params, at_border);
+    constexpr int kLinearChannels = Taps::kTaps == 2 ? Taps::kChannels : 0;
+    if (at_border != 0)
+      gather_border_pixels<typename Taps::Element, kLinearChannels>(params, at_border);
   }
 
  private:

@@ -34,6 +34,30 @@ class LoadedTaps {
     down_ = y.fraction;
   }
 
+  /// For taps anywhere, under a border that is not constant.
+  SUBTEXEL_DEVICE void fetch_bordered(const SampleSource& source, const std::uint8_t* origin,
+                                      Position x, Position y) {
+    int columns[Taps];
+    SUBTEXEL_UNROLL
+    for (int tap = 0; tap < Taps; ++tap)
+      columns[tap] = bordered(x.index + tap, source.width, source.border);
+    SUBTEXEL_UNROLL
+    for (int row = 0; row < Taps; ++row) {
+      const std::uint8_t* line =
+          origin + bordered(y.index + row, source.height, source.border) * source.strides.row;
+      rows_[row] = {};
+      SUBTEXEL_UNROLL
+      for (int index = 0; index < Taps * Channels; ++index) {
+        const auto element = gpu::load<gpu::Unit<kSize>>(
+            line + columns[index / Channels] * kPixelBytes + index % Channels * kSize);
+        rows_[row].at[index * kSize / kWordBytes] |= std::uint32_t{element}
+                                                     << index * kSize % kWordBytes * 8;
+      }
+    }
+    across_ = x.fraction;
+    down_ = y.fraction;
+  }
+
   static SUBTEXEL_DEVICE bool is_special(const DirectParams& params) {
     return Taps == 2 && params.job.source.texture_weights;
   }

@@ -16,7 +16,7 @@ constexpr int kSharedPixels = 2048;
 template <int Channels, class Load>
 struct FixedResize {
   static constexpr int kMaxThreads = kThreads;
-  static constexpr int kMinBlocks = std::is_same_v<Load, PickedPixels> ? 5 : 3;
+  static constexpr int kMinBlocks = Load::kMinBlocks;
   using Params = general::Params;
   using Pixel = Vector<std::uint8_t, 4>;
   using Weights = AxisTable<std::int32_t>;

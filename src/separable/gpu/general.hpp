@@ -31,11 +31,15 @@ struct Image {
 
 inline constexpr int kThreads = 256;
 
+/// The loads of 8-bit sources. Each can stand in for those before it that serve the same coding.
+enum class Reading { packed_rgb, picked, yuv, converted };
+
 struct Params {
   Image all;          ///< unless there is a list; and then its first
   const Image* list;  ///< one for each item, or null
   const std::byte* tables;
   Ends ends;
+  Reading reading;
   bool premultiply;
   bool unpremultiply;
   gpu::Divisor tile_width;

@@ -5,15 +5,69 @@
 
 namespace subtexel::detail::general {
 
-/// Whether PickedPixels can serve: its channels are evenly spaced.
-inline bool can_pick(const Params& params) {
-  return params.ends.only_picks(params.all.route.source) &&
-         !(params.ends.decoding.channels == 4 && params.ends.decoding.conversion.swap);
-}
+/// The usual pixels, whose loads need no arithmetic.
+class PackedRgb {
+ public:
+  static constexpr int kMinBlocks = 5;
+
+  SUBTEXEL_DEVICE PackedRgb(const Ends& /*ends*/, const Route& route, int item) {
+    const Batch input = route.input();
+    origin_ = input.data + item * input.image_stride;
+    row_stride_ = input.row_stride;
+  }
+
+  SUBTEXEL_DEVICE void read(int x, int y, int (&values)[3]) const {
+    const std::uint8_t* pixel = origin_ + y * row_stride_ + std::int64_t{x} * 3;
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < 3; ++c) values[c] = gpu::load<std::uint8_t>(pixel + c);
+  }
+
+ private:
+  const std::uint8_t* origin_;
+  std::int64_t row_stride_;
+};
+
+/// YUV as three channels.
+class YuvPixels {
+ public:
+  static constexpr int kMinBlocks = 3;
+
+  SUBTEXEL_DEVICE YuvPixels(const Ends& ends, const Route& route, int item)
+      : decoding_(ends.decoding), image_(route.source), crop_(route.crop), item_(item) {}
+
+  SUBTEXEL_DEVICE void read(int x, int y, int (&values)[3]) const {
+    const auto sample = [](const std::uint8_t* row, int index, std::int64_t stride) -> int {
+      return gpu::load<std::uint8_t>(row + unsigned(index) * std::uint64_t{unsigned(stride)});
+    };
+    x += crop_.left;
+    y += crop_.top;
+    const auto chroma = [&](const ChromaPlane& plane) {
+      return sample(plane.row(item_, y >> image_.chroma_rows_log2), x >> 1, plane.sample_stride);
+    };
+    const Batch& main = image_.main;
+    const int luma =
+        sample(main.data + item_ * main.image_stride + y * main.row_stride, x, main.pixel_stride);
+    const YuvToRgb::Terms terms =
+        decoding_.yuv.terms(chroma(image_.chroma[0]), chroma(image_.chroma[1]));
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const int term = decoding_.conversion.swap ? terms.at[2 - c] : terms.at[c];
+      values[c] = clamped_byte(decoding_.yuv.level(luma, term));
+    }
+  }
+
+ private:
+  const Decoding& decoding_;
+  CodedBatch image_;
+  Rect crop_;
+  int item_;
+};
 
 /// Bytes of the source itself.
 class PickedPixels {
  public:
+  static constexpr int kMinBlocks = 4;
+
   SUBTEXEL_DEVICE PickedPixels(const Ends& ends, const Route& route, int item) {
     const Batch input = route.input();
     const bool reversed = ends.decoding.conversion.swap;
@@ -42,6 +96,8 @@ class PickedPixels {
 template <class T>
 class ConvertedPixels {
  public:
+  static constexpr int kMinBlocks = 3;
+
   SUBTEXEL_DEVICE ConvertedPixels(const Ends& ends, const Route& route, int item)
       : decoding_(ends.decoding), route_(route), item_(item) {
     decoding_.linear_chroma = false;
@@ -87,8 +143,13 @@ template <template <int, class> class Kernel, class Launch>
 void with_byte_kernel(const Params& params, const Launch& launch) {
   with_channels(params.ends.decoding.channels, [&](auto channels) {
     constexpr int kChannels = decltype(channels)::value;
+    if constexpr (kChannels == 3) {
+      if (params.reading == Reading::packed_rgb) return launch(Kernel<3, PackedRgb>{});
+      if (params.reading == Reading::yuv) return launch(Kernel<3, YuvPixels>{});
+    }
     if constexpr (kChannels != 2) {
-      if (!can_pick(params)) return launch(Kernel<kChannels, ConvertedPixels<std::uint8_t>>{});
+      if (params.reading == Reading::converted)
+        return launch(Kernel<kChannels, ConvertedPixels<std::uint8_t>>{});
     }
     launch(Kernel<kChannels, PickedPixels>{});
   });

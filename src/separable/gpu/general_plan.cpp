@@ -1,6 +1,7 @@
 #include "separable/gpu/general_plan.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "separable/filters.hpp"
 #include "separable/plans.hpp"
@@ -46,6 +47,20 @@ AxisPlace stage_axis(gpu::Table& table, const Recipe& recipe, const Axis& axis) 
   return {static_cast<std::int64_t>(table.add(weights.windows).offset),
           static_cast<std::int64_t>(table.add(by_tap(weights)).offset), weights.size(),
           weights.precision};
+}
+
+Reading reading_for(const Route& route, const Ends& ends) {
+  const CodedBatch& source = route.source;
+  const bool swaps = ends.decoding.conversion.swap;
+  if (source.coding == Coding::yuv && ends.decoding.channels == 3 && !route.is_transposed &&
+      std::in_range<unsigned>(source.main.pixel_stride | source.chroma[0].sample_stride |
+                              source.chroma[1].sample_stride)) {
+    return Reading::yuv;
+  }
+  // Picked channels are evenly spaced.
+  if (!ends.only_picks(source) || (ends.decoding.channels == 4 && swaps)) return Reading::converted;
+  const bool is_rgb = source.main.channels == 3 && !swaps;
+  return is_rgb && route.input().packed_rows() ? Reading::packed_rgb : Reading::picked;
 }
 
 void choose_tiles(const Recipe& recipe, Shape size, Params& params) {
@@ -102,6 +117,7 @@ class GeneralPlan final : public RoutedPlan {
     Params params = params_;
     params.all.route = route;
     params.ends = ends;
+    params.reading = reading_for(route, ends);
     params.items = route.frame.count();
     return launch_method(queue, method_, params);
   }

@@ -10,6 +10,9 @@ namespace subtexel::detail::general {
 /// Adds the weights of recipe.x or recipe.y, for any method.
 AxisPlace stage_axis(gpu::Table& table, const Recipe& recipe, const Axis& axis);
 
+/// The fastest that can read this route.
+Reading reading_for(const Route& route, const Ends& ends);
+
 /// Sets the tiles and the grid for pictures of up to `size`, made much as by `recipe`.
 void choose_tiles(const Recipe& recipe, Shape size, Params& params);
 

@@ -10,7 +10,7 @@ using namespace gpu;
 template <int Channels, class Load>
 struct OpencvLinearResize {
   static constexpr int kMaxThreads = kThreads;
-  static constexpr int kMinBlocks = std::is_same_v<Load, PickedPixels> ? 6 : 3;
+  static constexpr int kMinBlocks = Load::kMinBlocks;
   using Params = general::Params;
 
   static SUBTEXEL_DEVICE TapPair pair_of(const AxisTable<std::int32_t>& table, int output) {

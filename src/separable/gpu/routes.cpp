@@ -83,6 +83,7 @@ void run_list(ContextState& state, Images images, Method method, const Ends& end
   list.reserve(images.size());
   Shape size{0, 0};
   bool padded = false;
+  Params params{};
   const Recipe* typical = nullptr;
   for (const RoutedRecipe& image : images) {
     const Recipe& recipe = image.recipe;
@@ -92,6 +93,7 @@ void run_list(ContextState& state, Images images, Method method, const Ends& end
     };
     list.push_back({image.route, place(recipe.x), place(recipe.y)});
     size = {std::max(size.width, recipe.x.size), std::max(size.height, recipe.y.size)};
+    params.reading = std::max(params.reading, reading_for(image.route, ends));
     padded |= image.route.has_padding();
     if (typical == nullptr) typical = &recipe;
   }
@@ -99,7 +101,6 @@ void run_list(ContextState& state, Images images, Method method, const Ends& end
   const auto list_slot = table.add(list);
   const auto orders_slot = table.add(orders.all());
   table.upload();
-  Params params{};
   params.all = list.front();
   params.list = table[list_slot];
   params.tables = table.data();

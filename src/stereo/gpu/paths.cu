@@ -139,6 +139,7 @@ struct LastPath {
       SUBTEXEL_NO_UNROLL
       for (int slot = 0; slot < kSpan; slot += Reader::kGroup) {
         const typename Reader::Group group = reader.next();
+        prefetch_group(job, span + slot + 2 * Reader::kGroup, Reader::kGroup, y);
         SUBTEXEL_UNROLL
         for (int i = 0; i < Reader::kGroup; ++i) {
           const auto& volumes = group.at[i].volumes;
@@ -154,6 +155,13 @@ struct LastPath {
       chooser.finish_span(span, y);
     }
     chooser.finish_row(end - 1, y);
+  }
+
+  // Waiting for one group's loads also waits for those of the next, so these had better be in L2.
+  static SUBTEXEL_DEVICE void prefetch_group(const MatchJob& job, int u, int pixels, int y) {
+    if (lane_index() >= volume_count(job) || u + pixels > job.width) return;
+    prefetch(costs_at(job, u, y) + lane_index() * volume_bytes(job),
+             pixels * job.volumes.cell_pitch);
   }
 };
 

@@ -1,0 +1,48 @@
+"""Every operation at random sizes, with flat memory. SUBTEXEL_SOAK_CALLS sets how long."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+import subtexel as stx
+from references import noise
+
+CALLS = int(os.environ.get("SUBTEXEL_SOAK_CALLS", 10_000))
+LUT = stx.Lut(table_3d=noise((5, 5, 5, 3), "float32"))
+# Each takes an image and a number from 1 to 255.
+OPERATIONS = [
+    lambda a, n: stx.resize(a, width=n, height=256 - n, filter="lanczos"),
+    lambda a, n: stx.resize(a, width=n, height=256 - n, filter="area"),
+    lambda a, n: stx.resize(a, width=n, height=256 - n, filter="nearest"),
+    lambda a, n: stx.preprocess([a, a[:n]], width=16, height=9, filter="cubic", fit="pad"),
+    lambda a, n: stx.preprocess([a, a[:n]], width=16, height=9, filter="area"),
+    lambda a, n: stx.convert(stx.convert(a, "rgb", "nv12"), "nv12", "bgra"),
+    lambda a, n: stx.rotate(a, n, precision="texture", fetch="texture"),
+    lambda a, n: stx.sample(a, [[n, 0.5]]),
+    lambda a, n: stx.apply_lut(a, LUT),
+    lambda a, n: stx.gaussian_blur(a, n / 64),
+    lambda a, n: stx.box_blur(a, n),
+    lambda a, n: stx.median(a, 3),
+    lambda a, n: stx.sobel(a),
+    lambda a, n: stx.integral(a),
+    lambda a, n: stx.stereo.match(a[:32], a[:32], num_disparities=1 + n // 8),
+]
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def test_memory_levels_off(place):
+    image = place.put(noise((256, 256, 3)))
+    random = np.random.default_rng(0)
+
+    def use_after(calls):
+        for index in range(calls):
+            rows, columns, number = random.integers(1, 256, 3).tolist()
+            OPERATIONS[index % len(OPERATIONS)](image[:rows, :columns], number)
+        return resident_bytes() + (place.used_bytes() if place.on_gpu else 0)
+
+    early = use_after(3000)
+    assert use_after(CALLS - 3000) - early < 16 << 20
