@@ -3,6 +3,7 @@ PYTHON ?= python3
 IMAGE ?= $(PHOTO)
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
+SANITIZERS ?= address,undefined
 # The wheel's machine code besides sm_90 and its PTX, as PTX:GPU. Each serves its whole major
 # version, and the kernels use nothing that is newer than sm_90.
 WHEEL_GPUS ?= 75:75 80:80 90:100 90:120
@@ -12,10 +13,12 @@ PHOTO := build/photos/retina.jpg
 PAIR := build/photos/motorcycle_left.png build/photos/motorcycle_right.png
 PIP := $(VENV)/bin/pip --disable-pip-version-check --quiet
 COMMA := ,
+SANITIZED = build/$(subst $(COMMA),-,$(SANITIZERS))
 WHEEL_CUDA_FLAGS = -Xfatbin=-compress-all --compress-mode=size \
   $(foreach pair,$(WHEEL_GPUS),-gencode=arch=compute_$(subst :,$(COMMA)code=sm_,$(pair)))
 
-.PHONY: demo test lint bench bench-thumbnails study fuzz wheel packages develop configure clean
+.PHONY: demo test lint bench bench-thumbnails study fuzz sanitize test-arm wheel
+.PHONY: packages develop configure clean
 .NOTPARALLEL:
 
 demo: packages $(PHOTO) $(PAIR)
@@ -62,6 +65,19 @@ fuzz: packages $(VENV)/requirements.txt
 	  -DSUBTEXEL_FUZZ=ON -DCMAKE_CXX_FLAGS_RELEASE='-O1 -gline-tables-only'
 	cmake --build build/fuzz -j $(JOBS) --target fuzzers
 	$(VENV)/bin/python tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS)
+
+# The C++ tests on the CPU. SANITIZERS=thread checks the pool and the caches.
+sanitize: packages
+	scripts/install-packages test
+	scripts/install-packages fuzz
+	cmake -S . -B $(SANITIZED) -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DSUBTEXEL_CONFORMANCE=ON \
+	  -DSUBTEXEL_CUDA=OFF -DSUBTEXEL_IO=OFF -DSUBTEXEL_SANITIZE=$(SANITIZERS) \
+	  -DCMAKE_CXX_FLAGS_RELEASE='-O1 -gline-tables-only'
+	cmake --build $(SANITIZED) -j $(JOBS) --target conformance_real
+	ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure
+
+test-arm: packages
+	JOBS=$(JOBS) scripts/test-arm
 
 wheel: packages $(VENV)/requirements.txt
 	rm -rf build/wheel/unrepaired

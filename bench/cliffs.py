@@ -47,7 +47,11 @@ def over_floor(rate: float, operation: Operation, make: Callable[[], Any]) -> st
 
 def main() -> None:
     measure = partial(over_floor, gpu.copy_rate())
-    views = {"": ((WIDTH, HEIGHT), 0), "odd": ((WIDTH - 3, HEIGHT), 0), "offset": ((WIDTH, HEIGHT), 1)}
+    views = {
+        "": ((WIDTH, HEIGHT), 0),
+        "odd": ((WIDTH - 3, HEIGHT), 0),
+        "offset": ((WIDTH, HEIGHT), 1),
+    }
     print("1 to 4 channels of", ", ".join(map(str, TYPES)))
     for name, operation in OPERATIONS.items():
         for view, (size, offset) in views.items():
@@ -62,14 +66,18 @@ def main() -> None:
             cells = (
                 measure(
                     partial(stx.resize, scale=ratio, filter=filter),
-                    partial(image, dtype, 3, (int(WIDTH / max(ratio, 1)), int(4320 / max(ratio, 1)))),
+                    partial(
+                        image, dtype, 3, (int(WIDTH / max(ratio, 1)), int(4320 / max(ratio, 1)))
+                    ),
                 )
                 for ratio in RATIOS
             )
             print(f"{filter:>8} {dtype!s:14}", *cells, flush=True)
     print("8-bit RGB at", ", ".join(f"{width}x{height}" for width, height in SIZES))
     for name, operation in OPERATIONS.items():
-        print(f"{name:>15}", *(measure(operation, partial(image, torch.uint8, 3, it)) for it in SIZES))
+        print(
+            f"{name:>15}", *(measure(operation, partial(image, torch.uint8, 3, it)) for it in SIZES)
+        )
 
 
 if __name__ == "__main__":

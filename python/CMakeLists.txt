@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOSTRIP
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
   native/arguments.cpp native/arrays.cpp native/axes.cpp native/cameras.cpp native/convert.cpp
   native/files.cpp native/filters.cpp native/lut.cpp native/module.cpp native/preprocess.cpp
   native/resize.cpp native/sampling.cpp native/stereo.cpp native/tensors.cpp native/work.cpp)

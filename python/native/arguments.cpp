@@ -107,12 +107,17 @@ Sigma to_sigma(Argument argument) {
           to_double({argument.name, nb::object(argument.value[1])})};
 }
 
-Fill to_fill(Argument argument) {
-  if (!has_items(argument.value)) return to_double(argument);
+std::vector<double> to_numbers(Argument argument) {
+  if (!has_items(argument.value)) return {to_double(argument)};
   std::vector<double> values;
+  values.reserve(4);
   for (const nb::handle item : argument.value) values.push_back(to_double({argument.name, item}));
   if (values.empty()) reject_value(argument, "is empty; give one value, or one for each channel");
-  return Fill(values);
+  return values;
+}
+
+Fill to_fill(Argument argument) {
+  return has_items(argument.value) ? Fill(to_numbers(argument)) : to_double(argument);
 }
 
 WarpOptions to_warp_options(const nb::tuple& values) {

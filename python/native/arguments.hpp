@@ -37,6 +37,8 @@ std::string_view to_text(Argument argument);
 Rect to_rect(Argument argument);
 Box to_box(Argument argument);
 Domain to_domain(Argument argument);
+/// One number, or one for each channel.
+std::vector<double> to_numbers(Argument argument);
 Fill to_fill(Argument argument);
 /// An integer, or (width, height).
 Window to_window(Argument argument);

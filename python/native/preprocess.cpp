@@ -7,9 +7,7 @@ namespace subtexel::python {
 namespace {
 
 std::vector<double> to_channel_values(Argument argument) {
-  if (argument.value.is_none()) return {};
-  const Fill values = to_fill(argument);
-  return {values.values().begin(), values.values().end()};
+  return argument.value.is_none() ? std::vector<double>() : to_numbers(argument);
 }
 
 // None, or a list with an entry for each image.

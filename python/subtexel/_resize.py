@@ -61,5 +61,5 @@ def resize(
     if width is None and height is None and scale is None and shorter_side is None:
         width, height = call.size_of_out() or (None, None)
     size = _native.resized_size(call.source, (width, height, scale, shorter_side), options)
-    _native.resize(call.context, call.source, call.target(size=size), options)
+    _native.resize(call.context, call.source, call.target(size), options)
     return call.finish()

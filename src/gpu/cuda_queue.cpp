@@ -40,6 +40,7 @@ class CudaQueue final : public Queue {
     textures_.destroy_retired(true);
     // CUDA defers each of these until the work and the allocations that depend on it are gone.
     for (const Mark& mark : marks_) cudaEventDestroy(mark.event);
+    if (default_mark_ != nullptr) cudaEventDestroy(default_mark_);
     if (upload_stream_ != nullptr) cudaStreamDestroy(upload_stream_);
     if (release_stream_ != nullptr) cudaStreamDestroy(release_stream_);
     if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
@@ -129,9 +130,15 @@ class CudaQueue final : public Queue {
     return table;
   }
 
-  // A borrowed stream may be destroyed before a table is evicted; its event outlives it.
+  // A borrowed stream may be destroyed before a table is evicted, so it gets an event now. The
+  // default stream lasts, and its event can wait, which makes a small call quicker.
   void mark_tables_used() override {
     const CurrentDevice current = enter();
+    if (stream_ == nullptr) {
+      if (default_mark_ == nullptr) default_mark_ = new_event();
+      default_mark_is_due_ = true;
+      return;
+    }
     unsigned long long stream_id = 0;
     check(cudaStreamGetId(stream_, &stream_id), "use the stream");
     auto mark = std::ranges::find(marks_, stream_id, &Mark::stream_id);
@@ -144,8 +151,7 @@ class CudaQueue final : public Queue {
     if (generation_ != detail::process_generation()) return;
     const CurrentDevice current(device_);
     const RelaxedCapture relaxed;
-    for (const Mark& mark : marks_) cudaStreamWaitEvent(release_stream_, mark.event);
-    cudaFreeAsync(const_cast<void*>(table), release_stream_);
+    if (await_marks()) cudaFreeAsync(const_cast<void*>(table), release_stream_);
   }
 
   std::uint64_t create_texture(const TextureShape& texture) override {
@@ -159,8 +165,7 @@ class CudaQueue final : public Queue {
     if (generation_ != detail::process_generation()) return;
     const CurrentDevice current(device_);
     const RelaxedCapture relaxed;
-    for (const Mark& mark : marks_) cudaStreamWaitEvent(release_stream_, mark.event);
-    textures_.retire(texture, release_stream_);
+    if (await_marks()) textures_.retire(texture, release_stream_);
   }
 
   void run_aside(const std::function<void()>& work) override {
@@ -220,9 +225,30 @@ class CudaQueue final : public Queue {
     const auto passed = std::ranges::find_if(
         marks_, [](const Mark& mark) { return cudaEventQuery(mark.event) == cudaSuccess; });
     if (passed != marks_.end()) return passed;
+    return marks_.insert(marks_.end(), {0, new_event()});
+  }
+
+  static cudaEvent_t new_event() {
     cudaEvent_t event = nullptr;
     check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
-    return marks_.insert(marks_.end(), {0, event});
+    return event;
+  }
+
+  // Puts the release stream behind every mark. False while a capture forbids any use of the default
+  // stream; what was to be released is then kept, as a captured table is.
+  bool await_marks() noexcept {
+    if (default_mark_is_due_) {
+      cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+      if (cudaStreamIsCapturing(nullptr, &status) != cudaSuccess) {
+        cudaGetLastError();
+        return false;
+      }
+      cudaEventRecord(default_mark_, nullptr);
+      cudaStreamWaitEvent(release_stream_, default_mark_);
+      default_mark_is_due_ = false;
+    }
+    for (const Mark& mark : marks_) cudaStreamWaitEvent(release_stream_, mark.event);
+    return true;
   }
 
   void* allocate_on(cudaStream_t stream, std::size_t bytes) {
@@ -253,6 +279,8 @@ class CudaQueue final : public Queue {
   cudaStream_t upload_stream_ = nullptr;
   cudaStream_t release_stream_ = nullptr;
   std::vector<Mark> marks_;
+  cudaEvent_t default_mark_ = nullptr;
+  bool default_mark_is_due_ = false;
   CudaTextures textures_;
   std::map<const void*, Prepared> kernels_;
 };

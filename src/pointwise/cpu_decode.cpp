@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 namespace {
 
-constexpr int kStretch = 2048;
+constexpr int kStretch = 512;
 // A stretch is decoded from an even column to an even column, with a neighbour on each side.
 constexpr int kRoom = kStretch + 64;
 
@@ -43,9 +43,11 @@ const T* packed_samples(const std::uint8_t* first, std::int64_t stride, int coun
   return buffer;
 }
 
+template <int Stride>
 void repeat_samples(const std::uint8_t* HWY_RESTRICT samples, int count,
                     std::uint16_t* HWY_RESTRICT pairs) {
-  for (int i = 0; i < count; ++i) pairs[i] = static_cast<std::uint16_t>(samples[i] * 0x101);
+  for (int i = 0; i < count; ++i)
+    pairs[i] = static_cast<std::uint16_t>(samples[Stride * i] * 0x101);
 }
 
 void blend_samples(const std::uint16_t* HWY_RESTRICT sums, int count,
@@ -57,9 +59,11 @@ void blend_samples(const std::uint16_t* HWY_RESTRICT sums, int count,
   }
 }
 
-/// Reads whole vectors of chroma, and writes whole vectors.
-void to_rgb(const YuvToRgb& yuv, const std::uint8_t* luma, const std::uint8_t* u,
-            const std::uint8_t* v, int count, const Planes<std::uint8_t>& planes) {
+/// Reads whole vectors of chroma, and writes whole vectors. If `Paired`, neighbours share their
+/// chroma.
+template <bool Paired>
+void to_rgb(YuvToRgb yuv, const std::uint8_t* luma, const std::uint8_t* u, const std::uint8_t* v,
+            int count, Planes<std::uint8_t> planes) {
   const DI32 d;
   const auto times = [&](VI32 values, int factor)
                          HWY_ATTR { return hn::Mul(values, hn::Set(d, factor)); };
@@ -68,19 +72,22 @@ void to_rgb(const YuvToRgb& yuv, const std::uint8_t* luma, const std::uint8_t* u
     const VI32 words[] = {hn::BitCast(d, hn::LoadU(DU8(), luma + x)),
                           hn::BitCast(d, hn::LoadU(DU8(), u + x)),
                           hn::BitCast(d, hn::LoadU(DU8(), v + x))};
+    __builtin_prefetch(luma + x + 2 * kStretch);
     VI32 levels[3][4];
+    VI32 terms[3];
     for (int byte = 0; byte < 4; ++byte) {
       const auto at = [&](int plane) HWY_ATTR {
         return hn::And(hn::ShiftRightSame(words[plane], 8 * byte), hn::Set(d, 255));
       };
-      const VI32 terms[] = {times(at(2), yuv.red_v),
-                            hn::Add(times(at(1), yuv.green_u), times(at(2), yuv.green_v)),
-                            times(at(1), yuv.blue_u)};
-      const VI32 base = times(at(0), yuv.luma);
-      for (int c = 0; c < 3; ++c) {
-        levels[c][byte] =
-            hn::ShiftRight<kYuvBits>(hn::Add(hn::Add(base, terms[c]), hn::Set(d, zero.at[c])));
+      if (!Paired || byte % 2 == 0) {
+        terms[0] = times(at(2), yuv.red_v);
+        terms[1] = hn::Add(times(at(1), yuv.green_u), times(at(2), yuv.green_v));
+        terms[2] = times(at(1), yuv.blue_u);
+        for (int c = 0; c < 3; ++c) terms[c] = hn::Add(terms[c], hn::Set(d, zero.at[c]));
       }
+      const VI32 base = times(at(0), yuv.luma);
+      for (int c = 0; c < 3; ++c)
+        levels[c][byte] = hn::ShiftRight<kYuvBits>(hn::Add(base, terms[c]));
     }
     alignas(16) constexpr std::uint8_t kOrder[] = {0, 4, 8,  12, 1, 5, 9,  13,
                                                    2, 6, 10, 14, 3, 7, 11, 15};
@@ -112,8 +119,10 @@ class YuvRows {
       std::copy_n(row, count, picked_[0]);
       row = picked_[0];
     }
-    to_rgb(decoding_.yuv, row, reinterpret_cast<const std::uint8_t*>(chroma_[0]),
-           reinterpret_cast<const std::uint8_t*>(chroma_[1]), count, planes);
+    (decoding_.linear_chroma
+         ? to_rgb<false>
+         : to_rgb<true>)(decoding_.yuv, row, reinterpret_cast<const std::uint8_t*>(chroma_[0]),
+                         reinterpret_cast<const std::uint8_t*>(chroma_[1]), count, planes);
   }
 
  private:
@@ -128,8 +137,10 @@ class YuvRows {
     const ChromaTaps rows = chroma_taps(y, image_.chroma_rows_log2, image_.chroma_height());
     if (decoding_.decoded_channels == 1) {
       std::fill_n(pairs, count, 0x8080);
+    } else if (!decoding_.linear_chroma && chroma.sample_stride == 2) {
+      repeat_samples<2>(chroma.row(item_, rows.near) + 2 * first, count, pairs);
     } else if (!decoding_.linear_chroma) {
-      repeat_samples(samples(rows.near, first, count, picked_[0]), count, pairs);
+      repeat_samples<1>(samples(rows.near, first, count, picked_[0]), count, pairs);
     } else {
       const int begin = std::max(first - 1, 0);
       const int length = std::min(first + count + 1, image_.chroma_width()) - begin;
@@ -215,6 +226,8 @@ void interleave(const Planes<T>& planes, int count, int channels, const Conversi
   int x = 0;
   for (; channels > 1 && x + kStep <= count; x += kStep) {
     const auto at = [&](int c) HWY_ATTR { return hn::LoadU(d, from[c] + x); };
+    for (int line = 0; line < channels; ++line)
+      __builtin_prefetch(target + channels * (x + kStretch) + line * kStep, 1);
     channels == 3
         ? hn::StoreInterleaved3(at(0), at(1), at(2), d, target + 3 * x)
         : hn::StoreInterleaved4(at(0), at(1), at(2), hn::Set(d, alpha), d, target + 4 * x);

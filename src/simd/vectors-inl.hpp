@@ -13,6 +13,12 @@
 
 #include <hwy/highway.h>
 
+// At -O3, g++ takes longer over the emulated vectors than over all real targets together. They come
+// last in a file, so this holds for them alone.
+#if HWY_TARGET == HWY_EMU128 && defined(__OPTIMIZE__) && !defined(__clang__)
+#pragma GCC optimize("O2")
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 

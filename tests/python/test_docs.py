@@ -40,7 +40,15 @@ def image(photo, tmp_path, monkeypatch):
     pixels = stx.read(photo)[600:720, 200:360].copy()
     os.mkdir("photos")
     stx.write("photos/first.jpg", pixels)
-    for name in ("photo.jpg", "portrait.jpg", "logo.png", "page.png", "scan.png", "left.png", "right.png"):
+    for name in (
+        "photo.jpg",
+        "portrait.jpg",
+        "logo.png",
+        "page.png",
+        "scan.png",
+        "left.png",
+        "right.png",
+    ):
         stx.write(name, pixels)
     for name, shift in (("camera.yaml", 0), ("left.yaml", 0), ("right.yaml", -20)):
         (tmp_path / name).write_text(CAMERA.format(shift=shift))

@@ -76,14 +76,17 @@ def test_two_threads_on_two_streams(gpu, operation):
         assert list(pool.map(count_wrong, jobs)) == [0, 0]
 
 
-def test_a_plan_outlives_its_eviction_while_a_stream_needs_it(gpu):
+@pytest.mark.parametrize("on_default", [False, True])
+def test_a_plan_outlives_its_eviction_while_a_stream_needs_it(gpu, on_default):
     image = gpu.put(IMAGE)
     gpu.synchronize()
-    with gpu.using(gpu.new_stream()):
+    streams = [gpu.using(gpu.new_stream()), contextlib.nullcontext()]
+    with streams[on_default]:
         gpu.delay(3 * LONG_DELAY)
         result = stx.resize(image, **SIZE)
-    for width in range(1, 600):
-        stx.resize(image, width=width, height=3)
+    with streams[not on_default]:
+        for width in range(1, 600):
+            stx.resize(image, width=width, height=3)
     gpu.synchronize()
     assert_same(gpu.get(result), EXPECTED)
 

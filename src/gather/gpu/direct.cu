@@ -18,7 +18,7 @@ SUBTEXEL_DEVICE void gather_border_pixel(const DirectParams& params, const Tile&
   const GatherJob& job = params.job;
   const Point point = point_of<GlobalReader>(job.coordinates, pixel.item, pixel.column, pixel.row);
   if constexpr (Channels != 0) {
-    if (job.source.border != Border::constant && fabs(point.x) < kNear && fabs(point.y) < kNear) {
+    if (params.fill_is_element && fabs(point.x) < kNear && fabs(point.y) < kNear) {
       LoadedTaps<T, Channels, 2> taps;
       taps.fetch_bordered(job.source, job.origin(pixel.item), job.source.rounding(point.x),
                           job.source.rounding(point.y));
@@ -194,7 +194,8 @@ void launch_for(Queue& queue, const DirectParams& params) {
     if (params.texture != 0)
       return launch<DirectGather<FilteredTexel<T, Channels>>>(queue, shape, params);
   }
-  shape.shared_bytes = params.stage_bytes;
+  shape.shared_bytes =
+      params.pairs_offset > 0 ? params.pairs_offset + kPairsBytes : params.stage_bytes;
   switch (params.job.source.taps) {
     case 1: return launch<DirectGather<LoadedTaps<T, Channels, 1>>>(queue, shape, params);
     case 2: return launch<DirectGather<LoadedTaps<T, Channels, 2>>>(queue, shape, params);

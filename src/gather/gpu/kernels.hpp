@@ -25,6 +25,9 @@ inline constexpr int kTileHeight = kThreads * kPixelsPerThread / kTileWidth;
 /// Shared memory before a stage's rows, where the warps pool their boxes.
 inline constexpr int kStageHeader = kWarps * gpu::kChunkBytes;
 
+/// The points of a tile, as float32 pairs.
+inline constexpr int kPairsBytes = kTileWidth * kTileHeight * 8;
+
 /// Rows in a stage lie as they do in a sector of the source, an odd number of sectors apart, and
 /// never share a chunk.
 SUBTEXEL_SHARED int stage_pitch(int row_bytes, int source_pitch) {
@@ -68,9 +71,15 @@ struct DirectParams {
   int source_pitch;
   std::int64_t target_step;  ///< bytes between a thread's pixels
   std::int64_t points_step;
-  int stage_bytes;        ///< of shared memory; 0 if no tile is staged
-  bool words_of_rgb;      ///< four lanes store their 8-bit RGB pixels as three words
-  std::uint64_t texture;  ///< of the one image, or 0
+  int stage_bytes;            ///< of shared memory; 0 if no tile is staged
+  bool words_of_rgb;          ///< four lanes store their 8-bit RGB pixels as three words
+  bool fill_is_element;       ///< or unused
+  std::uint64_t texture = 0;  ///< of the one image, if it has one
+  int pairs_offset = 0;       ///< where a staged tile keeps its points, unless it reads them twice
+
+  [[nodiscard]] SUBTEXEL_DEVICE int offset_of_pair(int pixel) const {
+    return pairs_offset + (pixel * kThreads + gpu::thread_index()) * 8;
+  }
 };
 
 /// For packed rows of aligned pixels, up to 4 taps, and neither alpha nor antialiasing.

@@ -1,6 +1,7 @@
 // The choice of a gather kernel, and its tiles. These are too cheap to be worth caching.
 #include "gather/gpu/plan.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -81,9 +82,10 @@ int stage_bytes_for(const GatherJob& job) {
     return static_cast<double>(stage_bytes(
         stage_pitch(side(box.x) * job.images.pixel_size(), static_cast<int>(pitch)), side(box.y)));
   };
-  // A map is given room for any rotation, and a perspective for tiles that shrink more.
+  // A map is given room for some rotation or shrinking, and a perspective for tiles that shrink
+  // more.
   double most =
-      from.kind == Coordinates::Kind::pairs ? bytes_for({kTileWidth, kTileWidth}, 1.25) : 0;
+      from.kind == Coordinates::Kind::pairs ? bytes_for({kTileWidth, kTileWidth}, 1.2) : 0;
   for (int item = 0;
        from.points == nullptr && item < (from.matrix_per_image ? job.images.images : 1); ++item) {
     const std::optional<Point> box = box_under_tile(from.matrices[item], job.target);
@@ -91,6 +93,14 @@ int stage_bytes_for(const GatherJob& job) {
     most = std::max(most, bytes_for(*box, from.kind == Coordinates::Kind::affine ? 1 : 1.4));
   }
   return static_cast<int>(std::min(most, kMostBytes));
+}
+
+bool holds_fill(const SampleSource& source) {
+  return with_element(source.type, [&](auto element) {
+    return std::ranges::all_of(source.fill, [](float value) {
+      return to_float(from_float<decltype(element)>(value)) == value;
+    });
+  });
 }
 
 }  // namespace
@@ -123,19 +133,28 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
       .points_step = tiling.pixel_step.x * grid.pixel + tiling.pixel_step.y * grid.row,
       .stage_bytes = stage_bytes_for(job),
       .words_of_rgb = rgb8 && rows_aligned(target, 4),
-      .texture = 0};
+      .fill_is_element = source.border != Border::constant || holds_fill(source)};
 }
 
 }  // namespace gather
 
 std::string_view gather_on_gpu(ContextState& state, const GatherJob& job, Fetch fetch) {
   using namespace gather;
-  const std::optional<DirectParams> direct = plan_direct(job);
+  std::optional<DirectParams> direct = plan_direct(job);
   if (!direct) {
     launch_general(state.queue(), job);
     return "gpu_gather_general";
   }
   if (gather_through_textures(state, *direct, fetch)) return "gpu_gather_texture";
+  // Keeping the points saves a seventh of the time, as long as it costs no resident block.
+  constexpr int kResidentBlocks = 4;
+  const int pairs_offset = round_up(direct->stage_bytes, gpu::kChunkBytes);
+  if (job.coordinates.kind == Coordinates::Kind::pairs && direct->stage_bytes > 0 &&
+
+      state.queue().limits().resident_blocks(pairs_offset + kPairsBytes, kResidentBlocks) ==
+          kResidentBlocks) {
+    direct->pairs_offset = pairs_offset;
+  }
   launch_direct(state.queue(), *direct);
   return "gpu_gather_direct";
 }

@@ -34,7 +34,7 @@ class LoadedTaps {
     down_ = y.fraction;
   }
 
-  /// For taps anywhere, under a border that is not constant.
+  /// For taps anywhere, if T holds the fill.
   SUBTEXEL_DEVICE void fetch_bordered(const SampleSource& source, const std::uint8_t* origin,
                                       Position x, Position y) {
     int columns[Taps];
@@ -43,13 +43,15 @@ class LoadedTaps {
       columns[tap] = bordered(x.index + tap, source.width, source.border);
     SUBTEXEL_UNROLL
     for (int row = 0; row < Taps; ++row) {
-      const std::uint8_t* line =
-          origin + bordered(y.index + row, source.height, source.border) * source.strides.row;
+      const int line = bordered(y.index + row, source.height, source.border);
       rows_[row] = {};
       SUBTEXEL_UNROLL
       for (int index = 0; index < Taps * Channels; ++index) {
-        const auto element = gpu::load<gpu::Unit<kSize>>(
-            line + columns[index / Channels] * kPixelBytes + index % Channels * kSize);
+        const int column = columns[index / Channels];
+        const auto element = gpu::reinterpret<gpu::Unit<kSize>>(
+            (line | column) < 0 ? from_float<T>(source.fill[index % Channels])
+                                : gpu::load<T>(origin + line * source.strides.row +
+                                               column * kPixelBytes + index % Channels * kSize));
         rows_[row].at[index * kSize / kWordBytes] |= std::uint32_t{element}
                                                      << index * kSize % kWordBytes * 8;
       }

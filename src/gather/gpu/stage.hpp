@@ -86,6 +86,10 @@ class Stage {
     SUBTEXEL_UNROLL
     for (int i = 0; i < kPixelsPerThread; ++i, next += params.points_step)
       pairs[i] = gpu::load<Vector<int, 2>>(next);
+    if (params.pairs_offset > 0) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kPixelsPerThread; ++i) store_shared(params.offset_of_pair(i), pairs[i]);
+    }
     Vector<int, 4> bits{{pairs[0].at[0], pairs[0].at[1], pairs[0].at[0], pairs[0].at[1]}};
     SUBTEXEL_UNROLL
     for (const Vector<int, 2>& pair : pairs) {

@@ -47,7 +47,11 @@ class ThreadPixels {
       gpu::Vector<float, 2> pairs[Count] = {};
       SUBTEXEL_UNROLL
       for (int i = 0; i < Count; ++i, next += params_.points_step) {
-        if (exists(done + i)) pairs[i] = gpu::load<gpu::Vector<float, 2>>(next);
+        if (Whole && params_.pairs_offset > 0) {
+          pairs[i] = gpu::load_shared<gpu::Vector<float, 2>>(params_.offset_of_pair(done + i));
+        } else if (exists(done + i)) {
+          pairs[i] = gpu::load<gpu::Vector<float, 2>>(next);
+        }
       }
       SUBTEXEL_UNROLL
       for (int i = 0; i < Count; ++i) points[i] = {pairs[i].at[0], pairs[i].at[1]};

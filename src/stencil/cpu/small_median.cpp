@@ -15,7 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 namespace {
 
-constexpr int kStripRows = 16;
+// Each row is a stream for the prefetcher; with 16, a 3x3 median takes a third longer.
+constexpr int kStripRows = 8;
 constexpr int kMostSourceRows = kStripRows + 6;
 
 template <class K>
