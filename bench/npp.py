@@ -16,6 +16,7 @@ INTERPOLATIONS = {"linear": 2, "cubic": 4, "area": 8, "lanczos": 16}
 REPLICATE = 2  # the one border that its filters have
 MASK_3X3 = 200
 NORM_L2 = 2
+SIZE_ERROR = -6  # it refuses some sizes of NV12
 
 
 def _integers(*values: int) -> ctypes.Structure:
@@ -61,7 +62,9 @@ def _work(library: str, name: str, arguments: list[Any]) -> Work | None:
         return None
     values = [ctypes.c_void_p(it.data_ptr()) if torch.is_tensor(it) else it for it in arguments]
     work = functools.partial(functions[f"nppi{name}_Ctx"], *values, _context())
-    if (status := work()) < 0:
+    if (status := work()) == SIZE_ERROR:
+        return None
+    if status < 0:
         raise RuntimeError(f"nppi{name} returned {status}")
     return lambda: (work(), arguments)
 

@@ -47,13 +47,47 @@ def antialiasing() -> None:
     stx.write(DOCS / "images" / "antialiasing.png", np.hstack(halves))
 
 
+def table_in(page: str, start: str) -> tuple[list[str], list[list[str]]]:
+    """The head and the rows of the table that begins with `start`."""
+    text = (DOCS / page).read_text()
+    lines = text[text.index(start) :].split("\n\n")[0].replace(",", "").splitlines()
+    head, _, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]] for line in lines)
+    return head, rows
+
+
+def results() -> None:
+    """From the photos that `make demo` fetches."""
+    photos = DOCS.parent / "build" / "photos"
+    photo = stx.resize(stx.read(photos / "retina.jpg"), height=260, filter="lanczos")
+    left, right = (stx.read(photos / f"motorcycle_{side}.png") for side in ("left", "right"))
+    disparity = stx.stereo.match(left, right, num_disparities=64, quality="best", fill_holes=True)
+    panels = [
+        photo,
+        stx.rotate(stx.resize(left, width=260, height=260, fit="cover"), 20, border="reflect"),
+        stx.sobel(photo, dtype="uint8"),
+        stx.resize(plt.get_cmap("turbo")(disparity / 64, bytes=True)[..., :3], height=260),
+    ]
+    stx.write(DOCS / "images" / "results.jpg", np.hstack(panels))
+
+
+def speed() -> None:
+    _, rows = table_in("performance.md", "| Row | subtexel | Floor | Target | NPP |")
+    names, ratios = zip(
+        *((row[0], float(row[4]) / float(row[1])) for row in rows if row[4]), strict=True
+    )
+    _, axes = plt.subplots(figsize=(10, 3.2), layout="constrained")
+    axes.bar_label(
+        axes.bar(names, np.subtract(ratios, 1), bottom=1),
+        [f"{it:.1f}" for it in ratios],
+        fontsize=8,
+    )
+    axes.set(yscale="log", ylim=(1, 500), ylabel="NPP's time over ours")
+    plt.xticks(rotation=40, ha="right", fontsize=8)
+    save_figure("speed.svg")
+
+
 def memory_study() -> None:
-    """From the study's own output, where the page holds it."""
-    page = (DOCS / "memory-study.md").read_text()
-    if "| Task | Floor |" not in page:
-        return
-    table = page[page.index("| Task | Floor |") :].split("\n\n")[0]
-    head, _, *rows = ([cell.strip() for cell in it.split("|")[1:-1]] for it in table.splitlines())
+    head, rows = table_in("memory-study.md", "| Task | Floor |")
     _, axes = plt.subplots(figsize=(9, 3.4), layout="constrained")
     for place, column in enumerate(range(2, 6)):
         ratios = [float(row[column] or "nan") / float(row[1]) for row in rows]
@@ -70,4 +104,6 @@ if __name__ == "__main__":
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "subtexel"})
     coordinates()
     antialiasing()
+    results()
+    speed()
     memory_study()

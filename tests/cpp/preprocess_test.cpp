@@ -135,8 +135,8 @@ TEST_P(Preprocess, ImagesOfOneSizeTakeTheTensorCoresWhereverTheyLie) {
     for (const bool planar : {false, true}) {
       PreprocessOptions options = normalising(source, target);
       options.flips = {true, false, true};
-      std::vector<Picture> pictures;
-      for (int i = 0; i < 3; ++i) pictures.push_back(picture(uint8, source, 192, 90));
+      const auto next = [&, format = source] { return picture(uint8, format, 192, 90); };
+      const std::vector pictures{next(), next(), next()};
       expect_steps(pictures, planar ? float16 : float32, {50, 41}, options,
                    {{.offset = planar ? 0 : 3, .planar = planar}, {.planar = true}});
       expect_kernel("gpu_resize_tensor");

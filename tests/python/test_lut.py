@@ -476,7 +476,7 @@ def test_a_table_still_being_written_and_dropped_at_once(gpu):
 
 
 def test_a_table_on_the_gpu_needs_its_image_there(gpu):
-    with pytest.raises(ValueError, match="the table is on GPU 0 but the image is on the host"):
+    with pytest.raises(ValueError, match="lut is on GPU 0, but the image is on the host"):
         stx.apply_lut(IMAGE, gpu.put(LEVELS))
 
 

@@ -21,20 +21,28 @@ constexpr int kMostSourceRows = kStripRows + 6;
 
 template <class K>
 struct KeyColumns {
-  using Value = hn::Vec<hn::ScalableTag<K>>;
+  using Vector = hn::Vec<hn::ScalableTag<K>>;
+#if HWY_TARGET == HWY_NEON
+  // Its vectors have constructors that only this target's code may call, and the network is shared.
+  using Value = decltype(Vector().raw);
+  static Value value_in(Vector vector) { return vector.raw; }
+#else
+  using Value = Vector;
+  static Value value_in(Vector vector) { return vector; }
+#endif
 
   static void sort(Value& low, Value& high) {
-    const Value least = hn::Min(low, high);
-    high = hn::Max(low, high);
+    const Value least = value_in(hn::Min(Vector(low), Vector(high)));
+    high = value_in(hn::Max(Vector(low), Vector(high)));
     low = least;
   }
 
   void read(int row, int tap, Value& keys) const {
-    keys = hn::LoadU(hn::ScalableTag<K>(), sources[row] + first + tap * channels);
+    keys = value_in(hn::LoadU(hn::ScalableTag<K>(), sources[row] + first + tap * channels));
   }
 
   void write(int row, const Value& keys) const {
-    hn::StoreU(keys, hn::ScalableTag<K>(), targets[row] + first);
+    hn::StoreU(Vector(keys), hn::ScalableTag<K>(), targets[row] + first);
   }
 
   const K* const* sources;  ///< at the first tap of the element at which the targets are
