@@ -11,6 +11,7 @@ import torch
 
 import subtexel as stx
 from bench import gpu, inputs
+from bench.rows import Work
 
 Operation = Callable[..., Any]
 
@@ -40,7 +41,7 @@ def image(dtype: Any, channels: int, size: tuple[int, int], offset: int = 0) -> 
 
 def over_floor(rate: float, operation: Operation, make: Callable[[], Any]) -> str:
     pairs = [(source, operation(source)) for source in (make(), make())]
-    calls = [partial(operation, source, out=target) for source, target in pairs]
+    calls: list[Work] = [partial(operation, source, out=target) for source, target in pairs]
     moved = sum(array.nbytes for array in pairs[0])
     return f"{gpu.microseconds(calls, count=4, rounds=3) * rate / moved:5.1f}"
 

@@ -100,6 +100,22 @@ Grids grids_in(const Array& array, std::string_view axes) {
   return grids;
 }
 
+// From the lowest address to just past the highest.
+std::pair<std::intptr_t, std::intptr_t> addresses_of(const Array& array) {
+  const auto origin = reinterpret_cast<std::intptr_t>(array.data);
+  std::pair range(origin, origin + size_of(array.type));
+  for (std::size_t axis = 0; axis < array.shape.size(); ++axis) {
+    const std::int64_t reach = (array.shape[axis] - 1) * array.strides[axis];
+    (reach < 0 ? range.first : range.second) += reach;
+  }
+  return range;
+}
+
+bool may_overlap(const Array& one, const Array& other) {
+  const auto [begin, end] = addresses_of(one);
+  return begin < addresses_of(other).second && addresses_of(other).first < end;
+}
+
 template <class Framework>
 nb::object hand_over(Image image, Type type, const std::vector<std::size_t>& shape) {
   const ImageView view = image.view();
@@ -180,6 +196,7 @@ void bind_arrays(nb::module_& module) {
       .def_prop_ro("shape", [](const Array& array) { return to_tuple(array.shape); })
       .def_prop_ro("dtype", [](const Array& array) { return name_of(array.type); })
       .def_ro("gpu", &Array::gpu)
+      .def("may_overlap", may_overlap)
       .def("images", images_in)
       .def("grids", grids_in);
   module.def("import_array", import_array);

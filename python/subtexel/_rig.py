@@ -10,6 +10,7 @@ from subtexel import _native
 from subtexel._camera import Camera, camera_around, existing_file, flat_floats
 from subtexel._files import HostImage, file_name
 from subtexel._native import Work
+from subtexel._resize import resize
 
 
 class Rig:
@@ -62,6 +63,11 @@ class Rig:
         if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
             raise TypeError(f"out is a {type(out).__name__}; give a pair of arrays")
         left_out, right_out = out or (None, None)
+        if left_out is not None:
+            work = Work("right", right, left_out, options.get("stream"))
+            if work.out is not None and work.out.may_overlap(work.array):
+                layout, stream = options.get("layout"), options.get("stream")
+                right = resize(right, scale=1, layout=layout, stream=stream)  # a copy
         return (
             self.left_camera.undistort(left, out=left_out, **options),
             self.right_camera.undistort(right, out=right_out, **options),

@@ -79,6 +79,16 @@ def test_a_stored_rectification_wins(place, columns):
     assert_same(place.get(rig.depth(place.put(disparity))), points[..., 2].copy())
 
 
+def test_a_pair_can_be_rectified_into_each_others_memory(place):
+    camera = stx.Camera([[50, 0, 20], [0, 50, 15], [0, 0, 1]], [-0.2, 0, 0, 0], width=40, height=30)
+    rig = stx.stereo.Rig(camera, camera, R=np.eye(3), T=[-1, 0.1, 0])
+    pair = [noise((30, 40), seed=seed) for seed in (0, 1)]
+    left, right = map(place.put, pair)
+    results = rig.rectify(left, right, out=(right, left))
+    for result, expected in zip(results, rig.rectify(*pair), strict=True):
+        assert_same(place.get(result), expected)
+
+
 def test_a_rig_can_be_pickled():
     rig = stx.stereo.Rig(
         stx.Camera(K1, D14, **SIZE), stx.Camera(K2, [0.1], model="fisheye"), R=R, T=T

@@ -14,7 +14,13 @@
 namespace subtexel::detail {
 namespace {
 
-constexpr int kStripRows = 128;
+/// Fewer where source rows are decoded first, so that they stay in the cache too.
+int strip_rows(const RoutedRecipe& image, const Ends& ends) {
+  constexpr int kUsual = 128;
+  const double ratio = ends.only_picks(image.route.source) ? 1 : image.recipe.y.ratio();
+  return round_up(static_cast<int>(std::ceil(kUsual / std::max(ratio, 1.0))),
+                  CpuResizePlan::kGranule);
+}
 
 /// At least the source rows that any method reads for a band.
 Window rows_under(const Recipe& recipe, const Band& band) {
@@ -113,9 +119,10 @@ void resize_routes_on_cpu(ContextState& state, std::span<const RoutedRecipe> ima
         const RoutedRecipe& image = images[is_list ? static_cast<std::size_t>(band.item) : 0];
         const int end = std::min(band.end, image.recipe.y.size);
         const auto own = is_list && band.begin < end ? plan_for_cpu(image.recipe) : nullptr;
-        for (int top = band.begin; top < end; top += kStripRows) {
+        const int rows = strip_rows(image, ends);
+        for (int top = band.begin; top < end; top += rows) {
           run_strip(is_list ? *own : *shared, image, ends,
-                    {is_list ? 0 : band.item, top, std::min(top + kStripRows, end)}, arena);
+                    {is_list ? 0 : band.item, top, std::min(top + rows, end)}, arena);
         }
       });
   state.last_kernel = "cpu_resize_routes";
