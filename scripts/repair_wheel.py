@@ -9,6 +9,14 @@ from importlib.metadata import files
 from pathlib import Path
 
 MOST_BYTES = 40_000_000
+# auditwheel's own looks in the interpreter's folder, and so fails after `pip install --user`.
+LAUNCHER = """#!python
+import os
+import sys
+from importlib.metadata import distribution
+
+os.execv(distribution("subtexel").locate_file("subtexel.scripts/subtexel"), sys.argv)
+"""
 
 
 def output_of(*command: str | Path) -> str:
@@ -49,6 +57,7 @@ def main(wheel: Path, folder: Path) -> None:
         output_of(sys.executable, "-m", "auditwheel", "repair", wheel, "--wheel-dir", place)
         output_of(sys.executable, "-m", "wheel", "unpack", only(place, "*.whl"), "--dest", place)
         tree = only(place, "*/*.dist-info").parent
+        only(tree, "*.data/scripts/subtexel").write_text(LAUNCHER)
         licences = only(tree, "*.dist-info") / "licenses"
         licences.mkdir(exist_ok=True)
         for title, notice in notices_for(tree).items():
