@@ -107,9 +107,10 @@ class GatherBand {
         across = std::max(across, footprints[lane].across.reach);
         down = std::max(down, footprints[lane].down.reach);
       }
-      VF32 totals[4] = {};
+      const VF32 zero = hn::Zero(DF32());  // on NEON, {} leaves a vector undefined
+      VF32 totals[4] = {zero, zero, zero, zero};
       for (int j = -down; j <= down; ++j) {
-        VF32 line[4] = {};
+        VF32 line[4] = {zero, zero, zero, zero};
         for (int i = -across; i <= across; ++i) {
           for (int lane = 0; lane < kLanes; ++lane) {
             const Point point = footprints[lane].point(i, j);
