@@ -46,7 +46,8 @@ lint: configure
 # The GPU rows hold their pixels in torch tensors.
 bench: configure
 	cmake --build build/dev -j $(JOBS) --target _native
-	$(PIP) install pyvips pyvips-binary $$(nvidia-smi >/dev/null 2>&1 && echo torch)
+	$(PIP) install pyvips pyvips-binary pic-scale cykooz.resizer kornia-rs
+	if nvidia-smi >/dev/null 2>&1; then $(PIP) install torch torchvision; fi
 	PYTHONPATH=build/dev/python $(VENV)/bin/python -m bench $(BENCH_ARGS)
 
 bench-thumbnails: configure $(PHOTO)

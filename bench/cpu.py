@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import subtexel as stx
-from bench.cpu_peers import PEERS
+from bench import cpu_peers, rust_peers
 from bench.rows import REPEATS, Row, Work
 
 
@@ -49,7 +49,7 @@ def measure(rows: list[Row], threads: int) -> Iterator[tuple[Row, dict[str, floa
                 partial(np.copyto, *np.ones((2, row.bytes_moved // 2), np.uint8)) for _ in buffers
             ],
         }
-        for name, (module, peers) in PEERS.items():
+        for name, (module, peers) in (cpu_peers.PEERS | rust_peers.PEERS).items():
             peer = peers.get(row.operation) if find_spec(module) else None
             found = [peer(row, *pair, threads) for pair in buffers] if peer else []
             contenders[name] = [call for call in found if call is not None]
