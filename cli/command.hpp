@@ -70,9 +70,6 @@ std::unique_ptr<Command> warp_command();
 
 inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }
 
-/// `count` channels of an interleaved image, from `first` on and `step` apart.
-ImageView some_channels(const ImageView& image, int first, int count, int step = 1);
-
 /// Throws UsageError for a --dtype other than the two that most formats hold.
 void check_file_type(std::optional<Type> type);
 

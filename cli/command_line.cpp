@@ -1,7 +1,5 @@
 #include "command_line.hpp"
 
-#include <sched.h>
-
 #include <map>
 #include <regex>
 
@@ -46,11 +44,6 @@ const CLI::Validator kDecimal(
       return std::string();
     },
     "");
-
-int available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 void declare_compute(CLI::App& app, Settings& settings) {
   app.add_option("--device", settings.device, "auto starts CUDA only where that saves time")
@@ -181,7 +174,7 @@ Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char
   } catch (const std::runtime_error& error) {
     throw UsageError(error.what());
   }
-  if (request.settings.threads == 0) request.settings.threads = available_cores();
+  if (request.settings.threads == 0) request.settings.threads = Context::cpu().threads();
   using enum Request::Action;
   request.action = request.command != nullptr ? process : (stereo.parsed() ? match : describe);
   return request;

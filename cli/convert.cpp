@@ -46,9 +46,9 @@ class ConvertCommand final : public Command {
     const ConvertOptions options{format_of(input), target_.value_or(format_of(input)), fill_};
     if (input.channels() != 2) return convert(context, input, output, options);
     // No format is grey with alpha, so the two go apart.
-    convert(context, some_channels(input, 0, 1),
-            some_channels(output, 0, channels_of(options.target)), options);
-    convert(context, some_channels(input, 1, 1), some_channels(output, output.channels() - 1, 1),
+    convert(context, input.sliced_channels(0),
+            output.sliced_channels(0, channels_of(options.target)), options);
+    convert(context, input.sliced_channels(1), output.sliced_channels(output.channels() - 1),
             {Format::gray, Format::gray});
   }
 

@@ -56,7 +56,7 @@ void FilterCommand::run_on_colours(Context& context, const ImageView& input,
   FilterCommand::run(context, input, output);
   if (!has_alpha(input)) return;
   const int last = input.channels() - 1;
-  convert(context, some_channels(input, last, 1), some_channels(output, last, 1),
+  convert(context, input.sliced_channels(last), output.sliced_channels(last),
           {Format::gray, Format::gray});
 }
 

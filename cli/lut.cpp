@@ -7,8 +7,9 @@ namespace {
 Image in_colour(const ImageView& grey) {
   Image colour(grey.type(), {grey.width(), grey.height(), grey.channels() + 2});
   Context context = Context::cpu(1);
-  copy(context, some_channels(grey, 0, 3, 0), some_channels(colour, 0, 3));
-  if (has_alpha(grey)) copy(context, some_channels(grey, 1, 1), some_channels(colour, 3, 1));
+  convert(context, grey.sliced_channels(0), colour.view().sliced_channels(0, 3),
+          {Format::gray, Format::rgb});
+  if (has_alpha(grey)) copy(context, grey.sliced_channels(1), colour.view().sliced_channels(3));
   return colour;
 }
 

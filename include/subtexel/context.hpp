@@ -31,6 +31,8 @@ class Context {
   ~Context();
 
   [[nodiscard]] Device device() const;
+  /// The CPU threads that a call may use, the caller's included.
+  [[nodiscard]] int threads() const;
   /// Queues later work on another stream of the same GPU, and keeps the plans.
   void set_stream(Stream stream);
   /// Waits for the stream. Work on the CPU is finished when its call returns.

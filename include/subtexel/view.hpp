@@ -96,6 +96,8 @@ class ImageView {
   /// This view, declared to be on `device`. Otherwise a CUDA context asks the driver on each call.
   [[nodiscard]] ImageView on(Device device) const;
   [[nodiscard]] ImageView cropped(Rect rect) const;
+  /// `count` channels, from `first` on.
+  [[nodiscard]] ImageView sliced_channels(int first, int count = 1) const;
   [[nodiscard]] ImageView flipped_horizontally() const;
   [[nodiscard]] ImageView flipped_vertically() const;
 

@@ -60,6 +60,8 @@ Context::~Context() = default;
 
 Device Context::device() const { return ContextState::of(*this).device(); }
 
+int Context::threads() const { return ContextState::of(*this).threads(); }
+
 void Context::set_stream(Stream stream) {
   const ContextState& state = ContextState::of(*this);
   if (!state.on_gpu()) detail::reject("a CPU context has no stream; use Context::cuda");

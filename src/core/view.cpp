@@ -76,6 +76,18 @@ ImageView ImageView::cropped(Rect rect) const {
   return view;
 }
 
+ImageView ImageView::sliced_channels(int first, int count) const {
+  if (first < 0 || count < 1 || count > shape_.channels - first) {
+    detail::reject(
+        "first={} and count={} do not lie within the image's {} channels; give some that do", first,
+        count, shape_.channels);
+  }
+  ImageView view = *this;
+  view.data_ += first * strides_.channel;
+  view.shape_.channels = count;
+  return view;
+}
+
 ImageView ImageView::flipped_horizontally() const {
   ImageView view = *this;
   view.data_ += (shape_.width - 1) * strides_.pixel;

@@ -44,9 +44,9 @@ Image flattened(const ImageView& image, const Fill& background) {
   Image result(image.type(), {image.width(), image.height(), grey ? colours : 3});
   for (int c = 0; c < result.view().channels(); ++c) {
     with_element(image.type(), [&](auto element) {
-      blend<decltype(element)>(io::channel_of(image, c % colours), io::channel_of(image, colours),
+      blend<decltype(element)>(image.sliced_channels(c % colours), image.sliced_channels(colours),
                                values[static_cast<std::size_t>(c) % values.size()],
-                               io::channel_of(result, c));
+                               result.view().sliced_channels(c));
     });
   }
   return result;

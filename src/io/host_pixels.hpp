@@ -13,11 +13,4 @@ inline void check_on_host(const ImageView& image) {
   detail::reject("the image is on {}; copy it to the host first", detail::describe(*device));
 }
 
-/// One channel, as a grey image.
-inline ImageView channel_of(const ImageView& image, int channel) {
-  const Strides strides = image.strides();
-  return ImageView::strided(static_cast<std::byte*>(image.data()) + channel * strides.channel,
-                            image.type(), {image.width(), image.height()}, strides);
-}
-
 }  // namespace subtexel::io

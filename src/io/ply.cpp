@@ -29,8 +29,8 @@ Image as_rgb8(const ImageView& image) {
   Image rgb(Type::uint8, {image.width(), image.height(), 3});
   Context context = Context::cpu(1);
   for (int c = 0; c < 3; ++c) {
-    convert(context, io::channel_of(image, image.channels() < 3 ? 0 : c), io::channel_of(rgb, c),
-            {Format::gray, Format::gray});
+    convert(context, image.sliced_channels(image.channels() < 3 ? 0 : c),
+            rgb.view().sliced_channels(c), {Format::gray, Format::gray});
   }
   return rgb;
 }

@@ -41,7 +41,7 @@ Image packed_as(Type type, const ImageView& image) {
     return packed;
   }
   for (int channel = 0; channel < image.channels(); ++channel) {
-    convert(context, io::channel_of(image, channel), io::channel_of(packed, channel),
+    convert(context, image.sliced_channels(channel), packed.view().sliced_channels(channel),
             {Format::gray, Format::gray});
   }
   return packed;

@@ -38,6 +38,10 @@ using VF32 = hn::Vec<DF32>;
 inline constexpr int kLanes = static_cast<int>(hn::MaxLanes(DI32()));
 inline constexpr int kVectorBytes = 4 * kLanes;
 
+HWY_INLINE VI16 load_widened(const std::uint8_t* bytes) {
+  return hn::PromoteTo(DI16(), hn::LoadU(hn::Rebind<std::uint8_t, DI16>(), bytes));
+}
+
 /// Block b holds the 16 bytes at first + b * stride.
 template <class D>
 HWY_INLINE hn::Vec<D> load_blocks(D d, const std::uint8_t* first, std::ptrdiff_t stride) {
@@ -103,7 +107,8 @@ HWY_INLINE VU8 pack_bytes(VI32 a, VI32 b, VI32 c, VI32 d) {
 }
 
 /// a * b + c with one rounding, which Highway's emulation of MulAdd does not give.
-HWY_INLINE VF32 fused(VF32 a, VF32 b, VF32 c) {
+template <class V>
+HWY_INLINE V fused(V a, V b, V c) {
 #if HWY_TARGET == HWY_EMU128
   for (int i = 0; i < kLanes; ++i) c.raw[i] = std::fma(a.raw[i], b.raw[i], c.raw[i]);
   return c;

@@ -41,11 +41,6 @@ std::int64_t place_planes(CostJob& job, Slab& slab, Placer placer) {
   return placer.bytes();
 }
 
-ImageView channels_of(const ImageView& view, int first, int count) {
-  return ImageView::strided(static_cast<std::byte*>(view.data()) + first * view.strides().channel,
-                            view.type(), {view.width(), view.height(), count}, view.strides());
-}
-
 }  // namespace
 
 void cost_volume(Context& context, const ImageView& left, const ImageView& right,
@@ -85,7 +80,7 @@ void cost_volume(Context& context, const ImageView& left, const ImageView& right
   const std::vector<float> ones(static_cast<std::size_t>(options.window), 1);
   for (int first = 0; first < count; first += slab.disparities) {
     const ImageView sums =
-        channels_of(volume, first, std::min(slab.disparities, count - first)).on(state.device());
+        volume.sliced_channels(first, std::min(slab.disparities, count - first)).on(state.device());
     const ImageView costs =
         ImageView::planar(slab.costs, Type::float32, sums.shape()).on(state.device());
     job.volume = batch_of(costs);

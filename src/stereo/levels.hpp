@@ -3,7 +3,7 @@
 // A pixel stage has an area() and an at() for each pixel in it; run_pixel_stages() calls them.
 #pragma once
 
-#include "pixel/element.hpp"
+#include "pixel/colour.hpp"
 #include "stereo/job.hpp"
 
 namespace subtexel::detail::matching {
@@ -36,22 +36,19 @@ class LevelScale {
     }
   }
 
-  [[nodiscard]] SUBTEXEL_SHARED std::uint32_t level(const Batch& image, int x, int y, int c) const {
+  [[nodiscard]] SUBTEXEL_SHARED std::uint16_t level(const Batch& image, int x, int y, int c) const {
     const T value = element_at<T>(image, x, y, c);
     if constexpr (sizeof(T) == 1) {
-      return value * 257U;
+      return static_cast<std::uint16_t>(value * 257);
     } else {
       return from_float<std::uint16_t>((to_float(value) - black_) * scale_);
     }
   }
 
-  /// BT.601's weights, in 16 bits.
   [[nodiscard]] SUBTEXEL_SHARED std::uint16_t grey(const Batch& image, int x, int y) const {
-    const std::uint32_t first = level(image, x, y, 0);
-    if (colour_channels(image) == 1) return static_cast<std::uint16_t>(first);
-    return static_cast<std::uint16_t>(
-        (19595 * first + 38470 * level(image, x, y, 1) + 7471 * level(image, x, y, 2) + 32768) >>
-        16);
+    const std::uint16_t first = level(image, x, y, 0);
+    if (colour_channels(image) == 1) return first;
+    return luma(first, level(image, x, y, 1), level(image, x, y, 2));
   }
 
  private:
@@ -88,7 +85,7 @@ struct GuideColours {
     std::uint32_t colour = 0;
     for (int c = 0; c < 3; ++c) {
       const int channel = lesser(c, colour_channels(job.left) - 1);
-      colour |= scale.level(job.left, job.width - 1 - u, y, channel) >> 8 << 8 * c;
+      colour |= unsigned{scale.level(job.left, job.width - 1 - u, y, channel)} >> 8 << 8 * c;
     }
     job.colours(u, y) = colour;
   }

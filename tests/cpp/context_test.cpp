@@ -77,6 +77,11 @@ TEST(Fork, AChildUsesItsParentsContext) {
   }
 }
 
+TEST(Threads, AContextCountsItsOwn) {
+  EXPECT_EQ(Context::cpu(3).threads(), 3);
+  EXPECT_GE(Context::cpu().threads(), 1);
+}
+
 TEST(Devices, AMissingGpuIsACatchableError) {
   EXPECT_THAT([] { Context::cuda(99); }, fails_with("GPU 99", ErrorCode::device));
 }

@@ -82,6 +82,21 @@ TEST(Views, RefuseWhatCannotBeAnImage) {
   EXPECT_THAT(make(bytes + 1, float32, {2, 2}), fails_with("multiples of 4"));
 }
 
+TEST(Views, SliceOnlyTheChannelsThatThereAre) {
+  const std::uint8_t bytes[24] = {};
+  const ImageView planes = ImageView::planar(bytes, uint8, {3, 2, 4});
+  const ImageView middle = planes.sliced_channels(1, 2);
+  EXPECT_EQ(middle.data(), bytes + 6);
+  EXPECT_EQ(middle.shape(), (Shape{3, 2, 2}));
+  EXPECT_FALSE(middle.writable());
+  const auto slice = [&](int first, int count) {
+    return [=] { std::ignore = planes.sliced_channels(first, count); };
+  };
+  EXPECT_THAT(slice(-1, 1), fails_with("first=-1"));
+  EXPECT_THAT(slice(0, 0), fails_with("count=0"));
+  EXPECT_THAT(slice(3, 2), fails_with("4 channels"));
+}
+
 TEST(Sizes, RefuseWhatCannotBeAnImage) {
   const auto ask = [](SizeRequest request) { return [=] { resized_shape({8, 8}, request); }; };
   EXPECT_THAT(ask({}), fails_with("no size was given"));

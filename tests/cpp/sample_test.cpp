@@ -113,11 +113,7 @@ TEST_P(Sample, TheTextureUnitEqualsItsModelUpToTheLargestTexture) {
                  between(-999, shape.height * 1000) / 1000.0};
       }
       const SampleOptions options{.precision = Precision::texture, .fetch = Fetch::texture};
-      // A texture starts at a multiple of 512 bytes.
-      const Buffer memory(backend(), image.bytes.size() + 512);
-      std::uint8_t* first = memory.data() + (-reinterpret_cast<std::intptr_t>(memory.data()) & 511);
-      const auto texels = ImageView::interleaved(first, type, shape);
-      copy(backend().context(), image.view(), texels);
+      const Texels texels(backend(), image);
       const Placed output(backend(), Pixels(float32, {2000, 1, shape.channels}));
       sample(backend().context(), texels, Points(points), output, options);
       EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_gather_texture" : "cpu_gather");

@@ -8,6 +8,24 @@ namespace subtexel::harness {
 inline constexpr std::array kSampleFilters{Filter::nearest, Filter::linear, Filter::cubic,
                                            Filter::lanczos};
 
+/// A copy of an image at a multiple of 512 bytes, where a texture can start.
+class Texels {
+ public:
+  Texels(Backend& backend, const Pixels& image)
+      : memory_(backend, image.bytes.size() + 512),
+        view_(ImageView::interleaved(
+            memory_.data() + (-reinterpret_cast<std::intptr_t>(memory_.data()) & 511), image.type,
+            image.shape)) {
+    copy(backend.context(), image.view(), view_);
+  }
+
+  operator const ImageView&() const { return view_; }
+
+ private:
+  Buffer memory_;
+  ImageView view_;
+};
+
 inline Pixels sample_on(Backend& backend, const Pixels& source, std::span<const Point> points,
                         const SampleOptions& options = {}, const Placements& placements = {}) {
   const Shape shape{static_cast<int>(points.size()), 1, source.shape.channels};

@@ -78,12 +78,7 @@ TEST_P(Warp, WholeTilesThroughTheTextureUnit) {
     Matrix matrix = any_matrix(false);
     matrix[2] += round % 5 % 2 == 0 ? 25 : -130;
     matrix[5] += 30;
-    // A texture starts at a multiple of 512 bytes.
-    const Buffer memory(backend(), image.bytes.size() + 512);
-    const auto texels = ImageView::interleaved(
-        memory.data() + (-reinterpret_cast<std::intptr_t>(memory.data()) & 511), image.type,
-        image.shape);
-    copy(backend().context(), image.view(), texels);
+    const Texels texels(backend(), image);
     const Placed output(backend(), Pixels(image.type, {128, 64, image.shape.channels}));
     warp(backend().context(), texels, matrix, output, options);
     EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_gather_texture" : "cpu_gather");

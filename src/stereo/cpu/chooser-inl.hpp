@@ -15,10 +15,6 @@ namespace subtexel::detail::HWY_NAMESPACE {
 /// 16-bit totals in a vector.
 inline constexpr int kTotals = kVectorBytes / 2;
 
-HWY_INLINE VI16 load_widened(const std::uint8_t* bytes) {
-  return hn::PromoteTo(DI16(), hn::LoadU(hn::Rebind<std::uint8_t, DI16>(), bytes));
-}
-
 class Chooser {
  public:
   Chooser(const matching::MatchJob& job, Arena& arena)
