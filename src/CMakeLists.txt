@@ -25,9 +25,9 @@ add_library(subtexel_host OBJECT
   separable/gpu/tensor_plan.cpp
   stencil/blur.cpp stencil/checks.cpp stencil/correlate.cpp stencil/engine.cpp
   stencil/integral.cpp stencil/rank.cpp stencil/sobel.cpp
-  stencil/cpu/alpha.cpp stencil/cpu/any_median.cpp stencil/cpu/integral.cpp stencil/cpu/linear.cpp
-  stencil/cpu/reduce.cpp stencil/cpu/small_median.cpp stencil/cpu/sobel.cpp
-  stencil/gpu/tile_plan.cpp
+  stencil/cpu/alpha.cpp stencil/cpu/any_median.cpp stencil/cpu/integer_box.cpp
+  stencil/cpu/integral.cpp stencil/cpu/linear.cpp stencil/cpu/reduce.cpp
+  stencil/cpu/small_median.cpp stencil/cpu/sobel.cpp stencil/gpu/tile_plan.cpp
   stereo/checks.cpp stereo/cost_volume.cpp stereo/match.cpp stereo/matcher.cpp stereo/workspace.cpp
   stereo/cpu/blocks.cpp stereo/cpu/costs.cpp stereo/cpu/paths.cpp stereo/cpu/prepare.cpp
   stereo/cpu/refine.cpp)

@@ -10,7 +10,8 @@ target_link_libraries(subtexel_harness PUBLIC subtexel_testing)
 add_library(subtexel_conformance OBJECT
   cpp/context_test.cpp cpp/convert_test.cpp cpp/errors_test.cpp cpp/filter_property_test.cpp
   cpp/filter_test.cpp cpp/frame_test.cpp cpp/lut_test.cpp cpp/memory_test.cpp
-  cpp/preprocess_test.cpp cpp/resize_property_test.cpp cpp/resize_test.cpp cpp/sample_test.cpp cpp/warp_test.cpp
+  cpp/preprocess_test.cpp cpp/resize_property_test.cpp cpp/resize_test.cpp
+  cpp/sample_test.cpp cpp/streaming_test.cpp cpp/warp_test.cpp
   cpp/camera_test.cpp cpp/cost_volume_test.cpp cpp/match_stages_test.cpp cpp/match_test.cpp)
 target_compile_options(subtexel_conformance PRIVATE -O0)
 set_source_files_properties(cpp/match_stages_test.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -10,6 +10,7 @@
 #define HWY_TARGET_INCLUDE "pointwise/cpu_convert.cpp"
 #include <hwy/foreach_target.h>
 
+#include "pointwise/cpu_shuffle-inl.hpp"
 #include "simd/elements-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -25,46 +26,7 @@ struct PackedPixel {
   T operator()(int channel) const { return channels[channel]; }
 };
 
-/// The hardware's prefetcher stops at the end of each page.
-template <int ForWriting>
-HWY_INLINE void prefetch_ahead(const std::uint8_t* position) {
-  __builtin_prefetch(position + 2048, ForWriting);
-}
-
-/// Moves the channels of as many pixels as it can without touching bytes past the last, and
-/// returns their number. A block holds the pixels that fill it at four channels.
-template <class T, int From, int To>
-int shuffle_pixels(const T* source, int count, Conversion conversion, T* target) {
-  constexpr int kSize = sizeof(T);
-  constexpr int kBlockPixels = 4 / kSize;
-  constexpr int kStep = kLanes / kSize;
-  alignas(16) std::uint8_t order[16] = {};
-  alignas(16) std::uint8_t added[16] = {};
-  for (int byte = 0; byte < kBlockPixels * To * kSize; ++byte) {
-    const int channel = byte / kSize % To;
-    const int origin = From == 1 ? 0 : (conversion.swap && channel < 3 ? 2 - channel : channel);
-    const bool is_new = channel == 3 && From != 4;
-    order[byte] = static_cast<std::uint8_t>(
-        is_new ? 0x80 : (byte / kSize / To * From + origin) * kSize + byte % kSize);
-    added[byte] = static_cast<std::uint8_t>(is_new ? conversion.alpha_bits >> byte % kSize * 8 : 0);
-  }
-  const VU8 indices = hn::LoadDup128(DU8(), order);
-  const VU8 alpha = hn::LoadDup128(DU8(), added);
-  int x = 0;
-  for (; x + kStep + 16 / kSize / lesser(From, To) <= count; x += kStep) {
-    const auto* in = reinterpret_cast<const std::uint8_t*>(source + x * From);
-    auto* out = reinterpret_cast<std::uint8_t*>(target + x * To);
-    prefetch_ahead<0>(in);
-    prefetch_ahead<1>(out);
-    const VU8 pixels = From == 4 ? hn::LoadU(DU8(), in) : load_blocks(DU8(), in, 4 * From);
-    const VU8 moved = hn::Or(hn::TableLookupBytesOr0(pixels, indices), alpha);
-    // A block of three channels ends in 4 spare bytes, which the next one overwrites.
-    To == 4 ? hn::StoreU(moved, DU8(), out) : store_blocks(moved, DU8(), out, 4 * To);
-  }
-  return x;
-}
-
-/// The same for making grey.
+/// Makes whole vectors of grey pixels, and returns their number.
 template <class T, int From>
 int weigh_pixels(const T* source, int count, bool blue_first, T* target) {
   using Bits = hwy::UnsignedFromSize<sizeof(T)>;
@@ -86,20 +48,38 @@ int weigh_pixels(const T* source, int count, bool blue_first, T* target) {
 
 /// Changes the format of `count` packed pixels and keeps their type.
 template <class T, int From, int To>
-void rearrange(const void* source_pixels, int count, Conversion conversion, void* target_pixels) {
+HWY_NOINLINE void rearrange(const void* source_pixels, int count, Conversion conversion,
+                            void* target_pixels) {
   const T* source = static_cast<const T*>(source_pixels);
   T* target = static_cast<T*>(target_pixels);
   int done = 0;
   if constexpr (To == 1) {
     done = weigh_pixels<T, From>(source, count, conversion.swap, target);
   } else {
-    done = shuffle_pixels<T, From, To>(source, count, conversion, target);
+    done = ChannelShuffle<sizeof(T), From, To>(conversion)
+               .store(static_cast<const std::uint8_t*>(source_pixels), count,
+                      static_cast<std::uint8_t*>(target_pixels));
   }
   for (int x = done; x < count; ++x) {
     const PackedPixel<T> pixel{source + x * From};
     for (int c = 0; c < To; ++c)
       target[x * To + c] = convert_channel<T>(conversion, From, To, c, pixel);
   }
+}
+
+/// The same, past the cache.
+template <class T, int From, int To>
+void rearrange_streaming(const void* source_pixels, int count, Conversion conversion,
+                         void* target_pixels) {
+  constexpr std::ptrdiff_t kSize = sizeof(T);
+  const auto* source = static_cast<const std::uint8_t*>(source_pixels);
+  auto* target = static_cast<std::uint8_t*>(target_pixels);
+  int done = units_before_line(target, To * kSize, count);
+  rearrange<T, From, To>(source, done, conversion, target);
+  done += ChannelShuffle<kSize, From, To>(conversion)
+              .stream(source + kSize * From * done, count - done, target + kSize * To * done);
+  rearrange<T, From, To>(source + kSize * From * done, count - done, conversion,
+                         target + kSize * To * done);
 }
 
 /// Changes the type of `count` elements.
@@ -118,7 +98,7 @@ void rescale(const void* source_elements, int count, void* target_elements) {
 using Rearrange = void (*)(const void*, int, Conversion, void*);
 using Rescale = void (*)(const void*, int, void*);
 
-Rearrange rearrange_for(Type type, int from_channels, int to_channels) {
+Rearrange rearrange_for(Type type, int from_channels, int to_channels, bool streams) {
   return with_element(type, [&](auto element) {
     return with_channels(from_channels, [&](auto from) {
       return with_channels(to_channels, [&](auto to) -> Rearrange {
@@ -127,6 +107,9 @@ Rearrange rearrange_for(Type type, int from_channels, int to_channels) {
         if constexpr (kFrom == 2 || kTo == 2 || kFrom + kTo == 2) {
           return nullptr;
         } else {
+          if constexpr (kCanStream && kTo > 1) {
+            if (streams) return rearrange_streaming<decltype(element), kFrom, kTo>;
+          }
           return rearrange<decltype(element), kFrom, kTo>;
         }
       });
@@ -144,25 +127,31 @@ Rescale rescale_for(Type from_type, Type to_type) {
 }  // namespace
 
 void convert_band(const Batch& source, const Batch& target, const Conversion& conversion,
-                  const Band& band, Arena& arena) {
+                  const Band& band, bool may_stream, Arena& arena) {
   // New channels are added in the target's type; luma is computed in the source's.
   const bool rescale_first = target.channels > source.channels;
   const bool rescales = source.type != target.type;
   const bool rearranges = source.channels != target.channels || conversion.swap;
+  const bool buffered = (rescales && rearranges) || !source.packed_rows() || !target.packed_rows();
+  const bool streams = may_stream && !buffered && is_worth_streaming(target);
   const Rescale rescale = rescale_for(source.type, target.type);
-  const Rearrange rearrange =
-      rearrange_for(rescale_first ? target.type : source.type, source.channels, target.channels);
+  const Rearrange rearrange = rearrange_for(rescale_first ? target.type : source.type,
+                                            source.channels, target.channels, streams);
   auto* gathered = arena.take<std::uint8_t>(kStretchBytes);
   auto* between = arena.take<std::uint8_t>(kStretchBytes);
   auto* to_scatter = arena.take<std::uint8_t>(kStretchBytes);
-  const bool buffered = (rescales && rearranges) || !source.packed_rows() || !target.packed_rows();
-  const int stretch = buffered ? kStretchPixels : source.width;
+  // Rows without gaps count as one, whose elements an int can number.
+  const bool joined = source.row_stride == source.width * source.pixel_stride &&
+                      target.row_stride == target.width * target.pixel_stride;
+  const int rows = joined ? kMaxSide / source.width : 1;
 
-  for (int y = band.begin; y < band.end; ++y) {
+  for (int y = band.begin; y < band.end; y += rows) {
+    const int width = std::min(rows, band.end - y) * source.width;
+    const int stretch = buffered ? kStretchPixels : width;
     const std::uint8_t* source_row = source.origin(band.item) + y * source.row_stride;
     std::uint8_t* target_row = target.origin(band.item) + y * target.row_stride;
-    for (int x = 0; x < source.width; x += stretch) {
-      const int count = std::min(stretch, source.width - x);
+    for (int x = 0; x < width; x += stretch) {
+      const int count = std::min(stretch, width - x);
       const std::uint8_t* in =
           packed_pixels(source, source_row + x * source.pixel_stride, count, gathered);
       write_pixels(target, target_row + x * target.pixel_stride, count, to_scatter, [&](void* out) {
@@ -182,6 +171,7 @@ void convert_band(const Batch& source, const Batch& target, const Conversion& co
       });
     }
   }
+  if (streams) hwy::FlushStream();
 }
 
 }  // namespace subtexel::detail::HWY_NAMESPACE
@@ -194,14 +184,14 @@ HWY_EXPORT(convert_band);
 
 void convert_band_on_cpu(const Batch& source, const Batch& target, const Conversion& conversion,
                          const Band& band, Arena& arena) {
-  HWY_DYNAMIC_DISPATCH(convert_band)(source, target, conversion, band, arena);
+  HWY_DYNAMIC_DISPATCH(convert_band)(source, target, conversion, band, false, arena);
 }
 
 void convert_on_cpu(ContextState& state, const Batch& source, const Batch& target,
                     const Conversion& conversion) {
   const std::int64_t work = (source.row_size() + target.row_size()) * source.height;
   state.for_each_band(target.count(), target.height, 1, work, [&](const Band& band, Arena& arena) {
-    convert_band_on_cpu(source, target, conversion, band, arena);
+    HWY_DYNAMIC_DISPATCH(convert_band)(source, target, conversion, band, true, arena);
   });
 }
 

@@ -11,7 +11,7 @@
 #define HWY_TARGET_INCLUDE "pointwise/cpu_decode.cpp"
 #include <hwy/foreach_target.h>
 
-#include "simd/vectors-inl.hpp"
+#include "pointwise/cpu_yuv-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
@@ -64,37 +64,12 @@ void blend_samples(const std::uint16_t* HWY_RESTRICT sums, int count,
 template <bool Paired>
 void to_rgb(YuvToRgb yuv, const std::uint8_t* luma, const std::uint8_t* u, const std::uint8_t* v,
             int count, Planes<std::uint8_t> planes) {
-  const DI32 d;
-  const auto times = [&](VI32 values, int factor)
-                         HWY_ATTR { return hn::Mul(values, hn::Set(d, factor)); };
-  const YuvToRgb::Terms zero = yuv.terms(0, 0);
+  const DU8 d;
   for (int x = 0; x < count; x += kVectorBytes) {
-    const VI32 words[] = {hn::BitCast(d, hn::LoadU(DU8(), luma + x)),
-                          hn::BitCast(d, hn::LoadU(DU8(), u + x)),
-                          hn::BitCast(d, hn::LoadU(DU8(), v + x))};
     __builtin_prefetch(luma + x + 2 * kStretch);
-    VI32 levels[3][4];
-    VI32 terms[3];
-    for (int byte = 0; byte < 4; ++byte) {
-      const auto at = [&](int plane) HWY_ATTR {
-        return hn::And(hn::ShiftRightSame(words[plane], 8 * byte), hn::Set(d, 255));
-      };
-      if (!Paired || byte % 2 == 0) {
-        terms[0] = times(at(2), yuv.red_v);
-        terms[1] = hn::Add(times(at(1), yuv.green_u), times(at(2), yuv.green_v));
-        terms[2] = times(at(1), yuv.blue_u);
-        for (int c = 0; c < 3; ++c) terms[c] = hn::Add(terms[c], hn::Set(d, zero.at[c]));
-      }
-      const VI32 base = times(at(0), yuv.luma);
-      for (int c = 0; c < 3; ++c)
-        levels[c][byte] = hn::ShiftRight<kYuvBits>(hn::Add(base, terms[c]));
-    }
-    alignas(16) constexpr std::uint8_t kOrder[] = {0, 4, 8,  12, 1, 5, 9,  13,
-                                                   2, 6, 10, 14, 3, 7, 11, 15};
-    for (std::size_t c = 0; c < 3; ++c) {
-      const VU8 bytes = pack_bytes(levels[c][0], levels[c][1], levels[c][2], levels[c][3]);
-      hn::StoreU(hn::TableLookupBytes(bytes, hn::LoadDup128(DU8(), kOrder)), DU8(), planes[c] + x);
-    }
+    VU8 rgb[3];
+    rgb_vectors<Paired>(yuv, hn::LoadU(d, luma + x), hn::LoadU(d, u + x), hn::LoadU(d, v + x), rgb);
+    for (std::size_t c = 0; c < 3; ++c) hn::StoreU(rgb[c], d, planes[c] + x);
   }
 }
 
@@ -252,7 +227,12 @@ void decode_rows(const CodedBatch& source, const Decoding& decoding, int left, c
   const bool direct =
       target.type == decoded.type && target.packed_rows() && target.channels >= decoded.channels;
   for (int y = band.begin; y < band.end; ++y) {
-    for (int x = 0; x < target.width; x += kStretch) {
+    int x = 0;
+    if (source.coding == Coding::yuv && direct && skipped == 0) {
+      x = decode_in_one_pass(source, decoding, band.item, left, y, target.width,
+                             target.origin(band.item) + y * target.row_stride);
+    }
+    for (; x < target.width; x += kStretch) {
       decoded.width = std::min(kStretch, target.width - x);
       rows.decode(left + x - skipped, y, decoded.width + skipped, planes);
       const Batch part = cropped(target, {x, y, x + decoded.width, y + 1});

@@ -62,6 +62,18 @@ TEST_P(FilterProperty, Gaussian) {
   });
 }
 
+TEST_P(FilterProperty, SmallFloatGaussian) {
+  for (int round = 0; round < 20; ++round) {
+    const Pixels image = noise(float32, {between(1, 200), between(1, 9), 1 + round % 4});
+    const Window size(2 * between(1, 3) + 1, 2 * between(1, 3) + 1);
+    const Border border = one_of(kBorders);
+    const Operation blur = WITH_ARGUMENT(gaussian_blur, 1.2, size, border);
+    ASSERT_SAME_PIXELS(filter_on(backend(), image, blur, {}, any_placements()),
+                       filter_on(reference(), image, blur))
+        << "round " << round;
+  }
+}
+
 TEST_P(FilterProperty, Box) {
   check(100, [&](int round, Border border, const Fill& fill, int channels) {
     const Alpha alpha = channels == 2 && round % 5 == 0 ? Alpha::straight : Alpha::none;

@@ -131,6 +131,17 @@ TEST_P(Filtering, LongSides) {
   }
 }
 
+// On a chequerboard, the mean of an odd square lies 1 / (2 * area) from a tie, on its centre's
+// side.
+TEST_P(Filtering, BoxMeansRoundRightlyNextToTies) {
+  std::vector<double> levels(80);
+  for (unsigned i = 0; i < levels.size(); ++i) levels[i] = 65534 + (i + i / 40) % 2;
+  const Pixels board(uint16, {40, 2}, levels);
+  for (const int side : {3, 31, 181})
+    EXPECT_SAME_PIXELS(filter_on(backend(), board, WITH_ARGUMENT(box_blur, side, Border::wrap)),
+                       board);
+}
+
 TEST_P(Filtering, NarrowSumsSaturate) {
   const std::vector<double> sums =
       integral_on(backend(), Pixels(uint16, {200, 200}, {65535}), int32).values();

@@ -22,8 +22,8 @@ class PairSums {
  public:
   HWY_INLINE explicit PairSums(int precision) {
     for (int i = 0; i < Count; ++i) {
-      sums_[i][0] = hn::Zero(DI32());
-      sums_[i][Limbs - 1] = hn::Set(DI32(), 1 << (precision - 1));
+      sums_[i][0] = Words{};
+      sums_[i][Limbs - 1] = Words{} + (1U << (precision - 1));
     }
   }
 
@@ -31,19 +31,27 @@ class PairSums {
     for (int limb = 0; limb < Limbs; ++limb) {
       const VI16 weights = hn::BitCast(DI16(), hn::Set(DI32(), words[limb]));
       for (int i = 0; i < Count; ++i) {
-        sums_[i][limb] = hn::Add(sums_[i][limb], multiply_pairs(pairs[i], weights));
+        const VI32 products = multiply_pairs(pairs[i], weights);
+        Words added;
+        std::memcpy(&added, &products.raw, sizeof added);
+        sums_[i][limb] += added;
       }
     }
   }
 
   /// Rounded, but not yet clamped. `precision` is in every lane.
   [[nodiscard]] HWY_INLINE VI32 value(int i, VI32 precision) const {
-    const VI32 low = sums_[i][Limbs - 1];
-    return hn::Shr(Limbs == 1 ? low : hn::Add(hn::ShiftLeft<8>(sums_[i][0]), low), precision);
+    const Words sum = Limbs == 1 ? sums_[i][0] : (sums_[i][0] << 8) + sums_[i][Limbs - 1];
+    VI32 whole;
+    std::memcpy(&whole.raw, &sum, sizeof sum);
+    return hn::Shr(whole, precision);
   }
 
  private:
-  VI32 sums_[Count][Limbs];
+  // In a loop, g++ copies a sum of Highway's type to another register at every step.
+  using Words [[gnu::vector_size(kVectorBytes)]] = std::uint32_t;
+
+  Words sums_[Count][Limbs];
 };
 
 /// Calls run(pairs), with a constant for the short windows of enlarging, whose loops then unroll.
@@ -213,25 +221,32 @@ HWY_INLINE void sum_rows(const std::int32_t* HWY_RESTRICT words, Pairs pairs, in
                          std::uint8_t* HWY_RESTRICT target) {
   const VI32 shift = hn::Set(DI32(), precision);
   constexpr int kWriteAhead = 2048;
+  // An unrolled window of four vectors overflows AVX2's 16 registers.
+  constexpr int kTogether = HWY_TARGET == HWY_AVX2 && !std::is_same_v<Pairs, int> ? 2 : 4;
   const DU8 d;
   const VU8 zero = hn::Zero(d);
   for (int x = 0; x < bytes; x += kVectorBytes) {
     __builtin_prefetch(target + x + kWriteAhead, 1);
-    PairSums<4, Limbs> sums(precision);
-    int pair = 0;
-    do {
-      const VU8 first = hn::LoadU(d, rows[2 * pair] + x);
-      const VU8 second = hn::LoadU(d, rows[2 * pair + 1] + x);
-      const VU8 low = hn::InterleaveLower(d, first, second);
-      const VU8 high = hn::InterleaveUpper(d, first, second);
-      const VI16 widened[4] = {hn::BitCast(DI16(), hn::InterleaveLower(d, low, zero)),
-                               hn::BitCast(DI16(), hn::InterleaveUpper(d, low, zero)),
-                               hn::BitCast(DI16(), hn::InterleaveLower(d, high, zero)),
-                               hn::BitCast(DI16(), hn::InterleaveUpper(d, high, zero))};
-      sums.add(widened, words + pair * Limbs);
-    } while (++pair < pairs);
-    const VU8 result = pack_bytes(sums.value(0, shift), sums.value(1, shift), sums.value(2, shift),
-                                  sums.value(3, shift));
+    VI32 values[4];
+    HWY_UNROLL(2)
+    for (int part = 0; part < 4; part += kTogether) {
+      PairSums<kTogether, Limbs> sums(precision);
+      int pair = 0;
+      do {
+        const VU8 first = hn::LoadU(d, rows[2 * pair] + x);
+        const VU8 second = hn::LoadU(d, rows[2 * pair + 1] + x);
+        VI16 widened[kTogether];
+        for (int i = 0; i < kTogether; i += 2) {
+          const VU8 both = part + i == 0 ? hn::InterleaveLower(d, first, second)
+                                         : hn::InterleaveUpper(d, first, second);
+          widened[i] = hn::BitCast(DI16(), hn::InterleaveLower(d, both, zero));
+          widened[i + 1] = hn::BitCast(DI16(), hn::InterleaveUpper(d, both, zero));
+        }
+        sums.add(widened, words + pair * Limbs);
+      } while (++pair < pairs);
+      for (int i = 0; i < kTogether; ++i) values[part + i] = sums.value(i, shift);
+    }
+    const VU8 result = pack_bytes(values[0], values[1], values[2], values[3]);
     if (HWY_LIKELY(x + kVectorBytes <= bytes)) {
       hn::StoreU(result, d, target + x);
     } else {

@@ -1,7 +1,7 @@
 // The floating-point resize on the CPU, in tiles of kLanes output rows by a block of columns.
 // The vertical pass sums packed source rows in registers. Rows that cost more to decode are decoded
 // once, and added to every output row that wants them. The horizontal pass then runs with the
-// output rows across the lanes.
+// output rows across the lanes, or with the channels there if each source pixel is used about once.
 #include <algorithm>
 
 #include "core/rows.hpp"
@@ -32,6 +32,8 @@ class FloatBand {
     const int source_elements = sum_rows_ != nullptr ? 4096 : 768;
     const int most_outputs = 1024 / source.channels;
     const FloatWeights& x = tables.x;
+    by_pixel_ = sum_rows_ != nullptr && source.channels >= 3 && x.max_taps <= kTapsPerBlock &&
+                x.max_taps <= 2 * tables.recipe.x.ratio() + 1;
     const double pixels = std::max(source_elements / source.channels, 4 * x.max_taps);
     block_outputs_ =
         static_cast<int>(std::clamp<double>(pixels / tables.recipe.x.ratio(), 1, most_outputs));
@@ -41,7 +43,7 @@ class FloatBand {
           std::max(widest, x.footprint(begin, std::min(begin + block_outputs_, x.size())).count);
     }
     // An odd number of cache lines keeps the rows in different cache sets.
-    pitch_ = std::ptrdiff_t{divide_up(widest * source.channels, 16) | 1} * 16;
+    pitch_ = std::ptrdiff_t{divide_up(widest * source.channels + 1, 16) | 1} * 16;
     staged_ = arena.take<std::uint8_t>(pitch_ * source.element_size);
     decoded_ = arena.take<float>(pitch_);
     spare_ = arena.take<float>(pitch_);
@@ -54,10 +56,9 @@ class FloatBand {
 
   void run() const {
     const int channels = source_.channels;
-    const auto filter =
-        with_channels(channels, [](auto count) { return filter_columns<decltype(count)::value>; });
-    for (int top = band_.begin; top < band_.end; top += kLanes) {
-      const int bottom = std::min(top + kLanes, band_.end);
+    const int tile_rows = by_pixel_ ? kPixelRows : kLanes;
+    for (int top = band_.begin; top < band_.end; top += tile_rows) {
+      const int bottom = std::min(top + tile_rows, band_.end);
       for (int begin = 0; begin < target_.width; begin += block_outputs_) {
         const int end = std::min(begin + block_outputs_, target_.width);
         const Window pixels = tables_.x.footprint(begin, end);
@@ -66,11 +67,9 @@ class FloatBand {
         } else {
           spread_rows(top, bottom, pixels);
         }
-        rows_to_columns(rows_, pitch_, pixels.count * channels, columns_);
-        filter(tables_.x, begin, end, columns_, results_);
-        columns_to_rows(results_, (end - begin) * channels, rows_, pitch_);
+        float* results = go_across(begin, end, pixels.count * channels);
         for (int y = top; y < bottom; ++y)
-          write(rows_ + (y - top) * pitch_, y, {begin, end - begin});
+          write(results + (y - top) * pitch_, y, {begin, end - begin});
       }
     }
   }
@@ -83,6 +82,21 @@ class FloatBand {
     if (tables_.recipe.premultiply) {
       sum_rows_ = source_.channels == 4 ? sum_source_rows<T, 4> : sum_source_rows<T, 2>;
     }
+  }
+
+  // From `count` elements in each of rows_, to rows of the same pitch.
+  [[nodiscard]] float* go_across(int begin, int end, int count) const {
+    const int channels = source_.channels;
+    if (by_pixel_) {
+      filter_pixels(tables_.x, begin, end, channels, rows_, pitch_, columns_);
+      return columns_;
+    }
+    const auto filter =
+        with_channels(channels, [](auto known) { return filter_columns<decltype(known)::value>; });
+    rows_to_columns(rows_, pitch_, count, columns_);
+    filter(tables_.x, begin, end, columns_, results_);
+    columns_to_rows(results_, (end - begin) * channels, rows_, pitch_);
+    return rows_;
   }
 
   void sum_window(int y, Window pixels, float* sums) const {
@@ -149,6 +163,7 @@ class FloatBand {
   const Batch& source_;
   const Batch& target_;
   Band band_;
+  bool by_pixel_ = false;
   int block_outputs_ = 0;
   std::ptrdiff_t pitch_ = 0;
   std::uint8_t* staged_ = nullptr;

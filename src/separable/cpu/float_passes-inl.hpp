@@ -79,6 +79,32 @@ void filter_columns(const FloatWeights& x, int begin, int end, const float* colu
   }
 }
 
+/// The rows that filter_pixels() takes at once.
+inline constexpr int kPixelRows = 4;
+
+/// The horizontal pass without a transposition, for 3 or 4 channels and one block of taps. A pixel
+/// is four lanes, so one float is read and written past the last of three channels.
+inline void filter_pixels(const FloatWeights& x, int begin, int end, int channels,
+                          const float* rows, std::ptrdiff_t pitch, float* results) {
+  const hn::Full128<float> d;
+  const int first_pixel = x.window(begin).first;
+  const Window* windows = x.windows.data();
+  const std::ptrdiff_t max_taps = x.max_taps;
+  const float* weights = x.taps(begin);
+  for (int output = begin; output < end; ++output, results += channels, weights += max_taps) {
+    const Window window = windows[output];
+    const float* pixel = rows + std::ptrdiff_t{window.first - first_pixel} * channels;
+    hn::Vec<decltype(d)> sums[kPixelRows];
+    for (auto& sum : sums) sum = hn::Zero(d);
+    for (int tap = 0; tap < window.count; ++tap, pixel += channels) {
+      const auto weight = hn::Set(d, weights[tap]);
+      for (int r = 0; r < kPixelRows; ++r)
+        sums[r] = fused(weight, hn::LoadU(d, pixel + r * pitch), sums[r]);
+    }
+    for (int r = 0; r < kPixelRows; ++r) hn::StoreU(sums[r], d, results + r * pitch);
+  }
+}
+
 /// The fewest elements that sum_source_rows() takes.
 inline constexpr int kRowStep = 4 * kLanes;
 

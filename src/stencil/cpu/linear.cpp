@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "simd/elements-inl.hpp"
+#include "stencil/cpu/few_weights-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
@@ -16,10 +17,6 @@ constexpr int kRows = 4;
 constexpr int kVectors = 2;
 constexpr int kStep = kVectors * kLanes;
 using Block = VF32[kRows][kVectors];
-
-HWY_INLINE VF32 bases_for(VF32 centres) {
-  return hn::IfThenElseZero(hn::Lt(hn::Abs(centres), hn::Set(DF32(), INFINITY)), centres);
-}
 
 /// Adds a column of weights, `stride` apart, to a block. `rows` has taps + kRows - 1 entries.
 template <bool Centred, class T>
@@ -133,6 +130,9 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
   const T** lines = arena.take<const T*>(job.size.height + kRows - 1);
   // The first pass stores whole cache lines.
   float* middle = arena.take<float>(kRows * pitch + 16) + (-rows.before() & 15);
+  constexpr bool kMayBeFew = Centred && std::is_same_v<T, float> && HWY_TARGET != HWY_EMU128;
+  const bool few = are_few(weights.down) && are_few(weights.across) && count >= kLanes &&
+                   job.target.type == Type::float32;
   float fills[4] = {};
   for (int c = 0; c < job.source.channels; ++c) {
     fills[c] = weighted_sum(weights.down, Centred,
@@ -144,20 +144,40 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
       alignas(64) float results[kStretch];
       const int length = std::min(kStretch, count - first);
       for (int y = top; y < std::min(top + kRows, band.end); ++y) {
+        const float* padded = middle + (y - top) * pitch + first;
+        if constexpr (kMayBeFew) {
+          if (few && length == kStretch) {
+            with_small_side(job.size.width, [&](auto taps) HWY_ATTR {
+              FewWeights<decltype(taps)::value, kRows>(weights.across.data())
+                  .across(padded, kStretch, job.source.channels, rows.target<float>(y) + first);
+            });
+            continue;
+          }
+        }
         for (int i = first; i < first + length; i += 64 / int{sizeof(T)}) {
           rows.prefetch_source(y, job.size.height - 1, (i + 4 * kStretch) * int{sizeof(T)});
           rows.prefetch_target(y, (i + 2 * kStretch) * job.target.element_size);
         }
-        weigh_across<Centred>(middle + (y - top) * pitch + first, length, job.source.channels,
-                              weights.across, results);
+        weigh_across<Centred>(padded, length, job.source.channels, weights.across, results);
         write_row(job, rows, y, first, length, results);
       }
+    };
+    const auto go_down = [&](int first, int end) HWY_ATTR {
+      float* results = middle + rows.before();
+      if constexpr (kMayBeFew) {
+        if (few) {
+          return with_small_side(job.size.height, [&](auto taps) HWY_ATTR {
+            FewWeights<decltype(taps)::value, kRows>(weights.down.data())
+                .down(lines, first, end, results, pitch);
+          });
+        }
+      }
+      weigh_down<Centred>(lines, first, end, weights.down, results, pitch);
     };
     const int inner = round_up(rows.before(), kStretch);
     int next = inner;
     for (int first = 0; first < count; first += kStretch) {
-      weigh_down<Centred>(lines, first, std::min(first + kStretch, count), weights.down,
-                          middle + rows.before(), pitch);
+      go_down(first, std::min(first + kStretch, count));
       for (; next + kStretch + rows.before() <= first; next += kStretch) go_across(next);
     }
     for (int r = 0; r < kRows; ++r) rows.pad(middle + r * pitch, [&](int c) { return fills[c]; });

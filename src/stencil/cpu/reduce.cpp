@@ -1,7 +1,7 @@
-// Box, erode and dilate on the CPU, as loops over whole rows that the compiler vectorises. Going
-// down, a block of outputs shares the rows that all have, and each adds a suffix and a prefix;
-// only integer sums can slide instead.
-// Going across, spans double in length, and the bits of the window's width pick among them.
+// Erode, dilate and wide sums on the CPU, as loops over whole rows that the compiler vectorises.
+// Going down, a block of outputs shares the rows that all have, and each adds a suffix and a
+// prefix. Going across, spans double in length, and the bits of the window's width pick among them.
+#include "stencil/cpu/integer_box.hpp"
 #include "stencil/cpu/rows.hpp"
 #include "stencil/kernels.hpp"
 
@@ -37,7 +37,6 @@ class ReduceBand {
   }
 
   void run(const Band& band) {
-    if constexpr (std::is_same_v<Reducer, NarrowMean<T>>) return slide_down(band);
     const int taps = job_.size.height;
     for (int top = band.begin; top < band.end; top += block_) {
       Value* common = suffixes_ + (block_ - 1) * pitch_;
@@ -58,25 +57,6 @@ class ReduceBand {
   using T = typename Reducer::Element;
   using Value = typename Reducer::Value;
   static constexpr int kMostRows = 32;
-
-  void slide_down(const Band& band) const {
-    const int taps = job_.size.height;
-    Value* sums = columns_ + rows_.before();
-    std::fill_n(sums, count_, Value{});
-    for (int tap = 0; tap < taps; ++tap) add_row(rows_.source<T>(band.begin, tap), sums);
-    write_row(band.begin);
-    for (int y = band.begin + 1; y < band.end; ++y) {
-      exchange_row(rows_.source<T>(y, taps - 1), rows_.source<T>(y - 1, 0), sums);
-      write_row(y);
-    }
-  }
-
-  HWY_NOINLINE void exchange_row(const T* HWY_RESTRICT entering, const T* HWY_RESTRICT leaving,
-                                 Value* HWY_RESTRICT sums) const {
-    const Reducer reducer = reducer_;
-    for (int i = 0, count = count_; i < count; ++i)
-      sums[i] = static_cast<Value>(sums[i] + reducer.lift(entering[i]) - reducer.lift(leaving[i]));
-  }
 
   void write_row(int y) const {
     rows_.pad(columns_, [&](int c) { return fills_[c]; });
@@ -149,7 +129,12 @@ class ReduceBand {
 
 void reduce_band(const StencilJob& job, Reduction reduction, const Band& band, Arena& arena) {
   with_reducer<false>(job, reduction, [&](auto reducer) {
-    ReduceBand<decltype(reducer)>(job, reducer, band, arena).run(band);
+    using Reducer = decltype(reducer);
+    if constexpr (std::is_same_v<Reducer, NarrowMean<typename Reducer::Element>>) {
+      integer_box_on_cpu(job, band, arena);
+    } else {
+      ReduceBand<Reducer>(job, reducer, band, arena).run(band);
+    }
   });
 }
 

@@ -21,28 +21,22 @@ constexpr int kMostSourceRows = kStripRows + 6;
 
 template <class K>
 struct KeyColumns {
-  using Vector = hn::Vec<hn::ScalableTag<K>>;
-#if HWY_TARGET == HWY_NEON
-  // Its vectors have constructors that only this target's code may call, and the network is shared.
-  using Value = decltype(Vector().raw);
-  static Value value_in(Vector vector) { return vector.raw; }
-#else
-  using Value = Vector;
-  static Value value_in(Vector vector) { return vector; }
-#endif
+  // The compiler's own vectors, since the network is shared code, which may not call a target's.
+  using Value [[gnu::vector_size(kVectorBytes)]] = K;
 
   static void sort(Value& low, Value& high) {
-    const Value least = value_in(hn::Min(Vector(low), Vector(high)));
-    high = value_in(hn::Max(Vector(low), Vector(high)));
-    low = least;
+    const Value a = low;
+    const Value b = high;
+    low = a < b ? a : b;
+    high = a < b ? b : a;
   }
 
   void read(int row, int tap, Value& keys) const {
-    keys = value_in(hn::LoadU(hn::ScalableTag<K>(), sources[row] + first + tap * channels));
+    std::memcpy(&keys, sources[row] + first + tap * channels, sizeof keys);
   }
 
   void write(int row, const Value& keys) const {
-    hn::StoreU(Vector(keys), hn::ScalableTag<K>(), targets[row] + first);
+    std::memcpy(targets[row] + first, &keys, sizeof keys);
   }
 
   const K* const* sources;  ///< at the first tap of the element at which the targets are

@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "stencil/cpu/sobel.cpp"
 #include <hwy/foreach_target.h>
 
-#include "simd/vectors-inl.hpp"
+#include "simd/streaming-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
@@ -42,13 +42,14 @@ HWY_NOINLINE void write_gradients(const Sum* x, const Sum* y, int count,
   }
 }
 
-/// The commonest case in one pass, which memory alone limits. Rows are longer than a vector.
+/// The commonest case in one pass, which memory alone limits. Rows have two lines of results.
 template <Gradient Output>
 void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena) {
   constexpr int kStep = kVectorBytes / 2;
+  constexpr int kLine = kLineBytes / 2;
   const BandRows rows(job, band, arena);
   const int channels = job.source.channels;
-  const int last = job.row_elements() - channels - kStep;
+  const int end = job.row_elements() - channels;
   const auto gradient = [](const auto& read) HWY_ATTR {
     const auto slope = [&](int i) HWY_ATTR {
       return Output == Gradient::x ? read(i, 2) - read(i, 0) : read(2, i) - read(0, i);
@@ -56,25 +57,35 @@ void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena)
     const auto middle = slope(1);
     return slope(0) + slope(2) + middle + middle;
   };
+
+  const bool streams = is_worth_streaming(job.target);
   for (int y = band.begin; y < band.end; ++y) {
     const std::uint8_t* const lines[3] = {rows.source<std::uint8_t>(y, 0),
                                           rows.source<std::uint8_t>(y, 1),
                                           rows.source<std::uint8_t>(y, 2)};
     auto* target = rows.target<std::int16_t>(y);
-    const auto write_vector = [&](int i) HWY_ATTR {
-      const auto read = [&](int row, int tap) HWY_ATTR {
-        return hn::PromoteTo(DI16(), hn::LoadU(hn::Rebind<std::uint8_t, DI16>(),
-                                               lines[row] + i + (tap - 1) * channels));
-      };
+    const auto vector_at = [&](int i) HWY_ATTR {
       __builtin_prefetch(lines[2] + i + 1024);
-      __builtin_prefetch(target + i + 1024);
-      hn::StoreU(gradient(read), DI16(), target + i);
+      return gradient([&](int row, int tap)
+                          HWY_ATTR { return load_widened(lines[row] + i + (tap - 1) * channels); });
     };
-    write_vector(channels);
-    const int aligned =
-        kStep - static_cast<int>(reinterpret_cast<std::uintptr_t>(target + channels) / 2 % kStep);
-    for (int i = channels + aligned; i < last; i += kStep) write_vector(i);
-    write_vector(last);
+    const auto store_part = [&](int begin, int stop) HWY_ATTR {
+      const int first = std::min(begin, end - kLine);
+      std::int16_t line[kLine];
+      for (int i = 0; i < kLine; i += kStep) hn::StoreU(vector_at(first + i), DI16(), line + i);
+      std::copy(line + (begin - first), line + (stop - first), target + begin);
+    };
+    // Whole lines lie from `first` to `stop`. The lines at the ends of a row are fetched in time.
+    const int first = channels + units_before_line(target + channels, 2, kLine);
+    const int stop = first + (end - first) / kLine * kLine;
+    for (const int i : {0, end}) rows.prefetch_target(y + 2, 2 * i);
+    store_part(channels, first);
+    for (int i = first; i < stop; i += kStep) {
+      if (!streams) __builtin_prefetch(target + i + 1024);
+      streams ? hn::Stream(vector_at(i), DI16(), target + i)
+              : hn::Store(vector_at(i), DI16(), target + i);
+    }
+    store_part(stop, end);
     for (const int x : {0, job.source.width - 1}) {
       for (int c = 0; c < channels; ++c) {
         target[x * channels + c] = static_cast<std::int16_t>(gradient([&](int row, int tap) {
@@ -84,6 +95,7 @@ void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena)
       }
     }
   }
+  if (streams) hwy::FlushStream();
 }
 
 template <class T, int Size>
@@ -159,7 +171,7 @@ class SobelBand {
 
 void sobel_band(const StencilJob& job, Gradient output, const Band& band, Arena& arena) {
   if (job.source.type == Type::uint8 && job.target.type == Type::int16 && job.size.width == 3 &&
-      job.source.width >= kVectorBytes) {
+      job.source.width >= kLineBytes) {
     if (output == Gradient::x) return write_bytes_gradient<Gradient::x>(job, band, arena);
     if (output == Gradient::y) return write_bytes_gradient<Gradient::y>(job, band, arena);
   }
