@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import statistics
 from collections.abc import Iterable
 from fnmatch import fnmatch
 from importlib.util import find_spec
@@ -16,11 +17,17 @@ def print_table(
     title: str, results: Iterable[tuple[Row, dict[str, float | None]]], digits: int
 ) -> None:
     print(f"\n{title}")
+    leads = []
     for index, (row, times) in enumerate(results):
         if index == 0:
             print(" " * 19, *(f"{name:>9}" for name in times))
         cells = ("-" if time is None else f"{time:.{digits}f}" for time in times.values())
         print(f"{row.name:19}", *(f"{cell:>9}" for cell in cells), flush=True)
+        if lead := times.get("lead"):
+            leads.append(lead)
+    if leads:
+        mean = statistics.geometric_mean(leads)
+        print(f"The lead over the fastest peer is {mean:.2f}, and {min(leads):.2f} at the least.")
 
 
 def main() -> None:

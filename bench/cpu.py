@@ -14,6 +14,8 @@ import subtexel as stx
 from bench import cpu_peers, rust_peers
 from bench.rows import REPEATS, Row, Work
 
+PEERS = cpu_peers.PEERS | rust_peers.PEERS
+
 
 def milliseconds(contenders: dict[str, list[Work]]) -> dict[str, float | None]:
     """They take turns, so that a busy moment of the machine costs all alike."""
@@ -40,6 +42,7 @@ def noise(length: int, element_size: int) -> NDArray[Any]:
 
 
 def measure(rows: list[Row], threads: int) -> Iterator[tuple[Row, dict[str, float | None]]]:
+    """`lead` is the fastest peer's time over ours."""
     stx.set_num_threads(threads)
     for row in rows:
         buffers = row.buffers(noise)
@@ -49,8 +52,11 @@ def measure(rows: list[Row], threads: int) -> Iterator[tuple[Row, dict[str, floa
                 partial(np.copyto, *np.ones((2, row.bytes_moved // 2), np.uint8)) for _ in buffers
             ],
         }
-        for name, (module, peers) in (cpu_peers.PEERS | rust_peers.PEERS).items():
+        for name, (module, peers) in PEERS.items():
             peer = peers.get(row.operation) if find_spec(module) else None
             found = [peer(row, *pair, threads) for pair in buffers] if peer else []
             contenders[name] = [call for call in found if call is not None]
-        yield row, milliseconds(contenders)
+        times = milliseconds(contenders)
+        ours = times["subtexel"]
+        leads = [theirs / ours for name in PEERS if ours and (theirs := times[name])]
+        yield row, times | {"lead": min(leads, default=None)}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from bench import inputs
 from bench.rows import FILTERS, Row, Work
+from bench.torchvision_peer import torchvision_transform
 
 
 def pillow(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
@@ -100,6 +101,30 @@ def opencv_lut(row: Row, source: NDArray[Any], target: NDArray[Any], threads: in
     return partial(cv2.LUT, source, inputs.CURVES[None], dst=target) if row.filter is None else None
 
 
+def pillow_lut(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work:
+    from PIL import Image, ImageFilter
+
+    image = Image.fromarray(source)
+    if row.filter is None:
+        return partial(image.point, inputs.CURVES.T.ravel().tolist())
+    red_fastest = inputs.LATTICE_VALUES.transpose(2, 1, 0, 3).copy()
+    return partial(image.filter, ImageFilter.Color3DLUT(len(red_fastest), red_fastest))
+
+
+def pytorch(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
+    """It resizes bytes by two of our filters."""
+    import torch
+
+    torch.set_num_threads(threads)
+    pixels = torch.from_numpy(source)
+    if row.operation == "preprocess":
+        return partial(torchvision_transform, pixels)
+    mode = {"linear": "bilinear", "cubic": "bicubic"}.get(str(row.filter))
+    image = pixels[None].permute(0, 3, 1, 2)
+    resize = partial(torch.nn.functional.interpolate, image, row.target[::-1])
+    return partial(resize, mode=mode, antialias=row.antialias) if mode else None
+
+
 def opencv_filter(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work:
     import cv2
 
@@ -155,7 +180,7 @@ def opencv_match(row: Row, source: NDArray[Any], target: NDArray[Any], threads: 
 
 # Each peer's module, and its function for each operation.
 PEERS = {
-    "Pillow": ("PIL", {"convert": pillow, "resize": pillow}),
+    "Pillow": ("PIL", {"convert": pillow, "resize": pillow, "apply_lut": pillow_lut}),
     "OpenCV": (
         "cv2",
         {"convert": opencv, "resize": opencv, "apply_lut": opencv_lut, "match": opencv_match}
@@ -163,4 +188,5 @@ PEERS = {
         | dict.fromkeys(FILTERS, opencv_filter),
     ),
     "libvips": ("pyvips", {"convert": libvips, "resize": libvips}),
+    "torch": ("torchvision", {"resize": pytorch, "preprocess": pytorch}),
 }

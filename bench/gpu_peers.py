@@ -7,8 +7,8 @@ from typing import Any
 import torch
 
 from bench import npp
-from bench.preprocessing import torchvision_transform
 from bench.rows import Row, Work
+from bench.torchvision_peer import torchvision_transform
 
 
 def pytorch(row: Row, source: Any, target: Any) -> Work | None:

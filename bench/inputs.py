@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 import subtexel as stx
 
 RADIANS = 0.5
+SIDE = 224  # of a model's input
 MEAN, STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 CURVES = np.random.default_rng(0).integers(0, 256, (256, 3), np.uint8)
-LATTICE = stx.Lut(table_3d=np.random.default_rng(0).random((33, 33, 33, 3), np.float32))
+LATTICE_VALUES = np.random.default_rng(0).random((33, 33, 33, 3), np.float32)
+LATTICE = stx.Lut(table_3d=LATTICE_VALUES)
 
 
 def rotation(size: tuple[int, int]) -> NDArray[np.float64]:
