@@ -12,6 +12,8 @@ VENV := build/venv
 PHOTO := build/photos/retina.jpg
 PAIR := build/photos/motorcycle_left.png build/photos/motorcycle_right.png
 PIP := $(VENV)/bin/pip --disable-pip-version-check --quiet
+# Without a GPU, kernels that cannot run are built only once.
+CMAKE := cmake -S . -G Ninja -DSUBTEXEL_FALLBACK_GPUS=90
 COMMA := ,
 SANITIZED = build/$(subst $(COMMA),-,$(SANITIZERS))
 WHEEL_CUDA_FLAGS = -Xfatbin=-compress-all --compress-mode=size \
@@ -22,7 +24,7 @@ WHEEL_CUDA_FLAGS = -Xfatbin=-compress-all --compress-mode=size \
 .NOTPARALLEL:
 
 demo: packages $(PHOTO) $(PAIR)
-	cmake -S . -B build/release -G Ninja $(CMAKE_ARGS)
+	$(CMAKE) -B build/release $(CMAKE_ARGS)
 	cmake --build build/release -j $(JOBS)
 	build/release/bin/subtexel info
 	build/release/bin/subtexel resize "$$IMAGE" build/demo.png --width 640 --filter lanczos
@@ -96,7 +98,7 @@ develop: configure
 
 configure: packages $(VENV)/requirements.txt
 	scripts/install-packages test
-	cmake -S . -B build/dev -G Ninja -DSUBTEXEL_DEVELOP=ON -DSUBTEXEL_PYTHON=ON \
+	$(CMAKE) -B build/dev -DSUBTEXEL_DEVELOP=ON -DSUBTEXEL_PYTHON=ON \
 	  -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python" $(CMAKE_ARGS)
 
 clean:

@@ -14,7 +14,8 @@ if(NOT SUBTEXEL_CUDA OR NOT CMAKE_CUDA_COMPILER)
   return()
 endif()
 
-# This machine's GPUs. Without any: Hopper, and PTX that a driver can compile for all others.
+# The default is Hopper, and PTX that a driver can compile for all others.
+set(SUBTEXEL_FALLBACK_GPUS "75-virtual;90" CACHE STRING "Architectures for a machine without a GPU")
 if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
                   OUTPUT_VARIABLE capabilities ERROR_QUIET)
@@ -23,7 +24,7 @@ if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   list(FILTER capabilities INCLUDE REGEX "^(75|[89].|1..)$")
   list(REMOVE_DUPLICATES capabilities)
   if(NOT capabilities)
-    set(capabilities 75-virtual 90)
+    set(capabilities ${SUBTEXEL_FALLBACK_GPUS})
   endif()
   set(CMAKE_CUDA_ARCHITECTURES "${capabilities}" CACHE STRING "GPU architectures")
 endif()

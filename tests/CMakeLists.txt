@@ -35,6 +35,9 @@ if(NOT SUBTEXEL_DEVELOP)
   return()
 endif()
 
+add_executable(docs_examples docs/examples.cpp)
+target_link_libraries(docs_examples PRIVATE subtexel::io subtexel_flags)
+
 # The library once more, with its kernels built by the host compiler for an emulated GPU.
 subtexel_require(Boost CONFIG COMPONENTS context)
 set_source_files_properties(${SUBTEXEL_KERNELS} PROPERTIES LANGUAGE CXX)

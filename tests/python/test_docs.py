@@ -1,4 +1,4 @@
-"""Each Python and shell example of the README and the docs runs, in a folder with its files."""
+"""Each Python, C++ and shell example of the README and the docs runs, beside its files."""
 
 import os
 import re
@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import subtexel as stx
-from locations import COMMAND, ROOT
+from locations import BUILD, COMMAND, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 CAMERA = """
@@ -63,6 +63,13 @@ def test_a_python_example_runs(image, page, code):
     given = set(names) | {"__builtins__"}
     exec(compile(code, page, "exec"), names)
     assert set(names) - given
+
+
+def test_the_cpp_examples_run(image):
+    program = (ROOT / "tests" / "docs" / "examples.cpp").read_text()
+    for page, code in blocks("cpp"):
+        assert " ".join(code.split()) in " ".join(program.split()), page
+    assert subprocess.check_output(BUILD / "tests" / "docs_examples").split() == [b"200", b"55"]
 
 
 @pytest.mark.parametrize("line", commands())
