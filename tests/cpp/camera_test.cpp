@@ -1,4 +1,5 @@
 #include <cmath>
+#include <future>
 
 #include "cpp/conformance.hpp"
 
@@ -36,6 +37,27 @@ TEST_P(Cameras, OneCameraServesEachDeviceAndSize) {
     EXPECT_SAME_PIXELS(undistort_on(backend(), camera, image),
                        undistort_on(reference(), camera, image));
   }
+}
+
+// There are more sizes than the camera keeps maps for, so each thread evicts the other's.
+TEST_P(Cameras, TwoThreadsShareItsMaps) {
+  const CameraParameters parameters{.K = kMatrix, .D = {-0.2}};
+  std::vector<std::pair<Pixels, Pixels>> cases;
+  for (int width = 10; width < 30; ++width) {
+    const Pixels image = noise(Type::uint8, {width, 9});
+    cases.emplace_back(image, undistort_on(reference(), Camera(parameters), image));
+  }
+  const Camera camera(parameters);
+  backend().context();
+  const auto mismatches = [&] {
+    Backend own(GetParam());
+    return std::ranges::count_if(cases, [&](const auto& one) {
+      return undistort_on(own, camera, one.first).bytes != one.second.bytes;
+    });
+  };
+  auto other = std::async(std::launch::async, mismatches);
+  EXPECT_EQ(mismatches(), 0);
+  EXPECT_EQ(other.get(), 0);
 }
 
 TEST_P(Cameras, AnImageOfAnotherSizeIsAnError) {
