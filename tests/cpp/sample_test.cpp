@@ -82,6 +82,21 @@ TEST_P(Sample, WildPoints) {
   }
 }
 
+// Coordinates are reduced from 2^26 on, and the vector code stops a little sooner.
+TEST_P(Sample, WrappingHoldsWhereTheArithmeticChanges) {
+  const Pixels image = noise(Type::uint8, {13, 1});
+  std::vector<Point> far;
+  std::vector<Point> near;
+  for (int step = -600; step <= 600; ++step) {
+    for (const double sign : {-1, 1}) {
+      far.push_back({sign * (0x1p26 + step / 2.0), 0});
+      near.push_back({std::fmod(far.back().x, 13), 0});
+    }
+  }
+  EXPECT_EQ(sample_on(backend(), image, far, {.border = Border::wrap}).values(),
+            sample_on(backend(), image, near, {.border = Border::wrap}).values());
+}
+
 TEST_P(Sample, LookupMapsAndClampsItsDomain) {
   const Pixels x(float32, {8, 1}, {0, 0.25, 0.5, 0.75, -3, INFINITY, 2, NAN});
   const Pixels table(float32, {2, 1}, {0, 1});

@@ -59,16 +59,41 @@ class StretchSampler {
   }
 
  private:
+  // Rounding and wrapped_once() over vectors, on the two words of each biased coordinate.
   void locate(const double* HWY_RESTRICT coordinates, int count, int size,
               int* HWY_RESTRICT indices, float* HWY_RESTRICT fractions) const {
-    const Rounding rounding = source_.rounding;
-    const int before = taps_before(source_.taps);
-    const int period = source_.border == Border::wrap ? size : 0;
-    for (int i = 0; i < count; ++i) {
-      const Position position = rounding(coordinates[i]);
-      const int index = wrapped_once(position.index - before, period);
-      indices[i] = std::abs(coordinates[i]) < kNear ? index : Positions::kFar;
-      fractions[i] = position.fraction;
+    const hn::ScalableTag<double> wide;
+    const hn::ScalableTag<std::uint32_t> words;
+    const DI32 d;
+    // The high word counts in 256 pixels. Within 256 of kNear, a point is left to the definition.
+    constexpr auto kHighOfZero =
+        static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(Rounding::kMagic) >> 32);
+    constexpr auto kReach = static_cast<std::uint32_t>(kNear / 256) - 1;
+    const auto bias = hn::Set(wide, source_.rounding.bias);
+    const VI32 mask = hn::Set(d, source_.rounding.mask);
+    const auto first_tap =
+        hn::Set(words, Rounding::kMagicIndex + static_cast<unsigned>(taps_before(source_.taps)));
+    const bool wraps = source_.border == Border::wrap;
+    const VI32 period = hn::Set(d, size);
+    for (int i = 0; i < count; i += kLanes) {
+      const auto biased = [&](int at) HWY_ATTR {
+        return hn::BitCast(words, hn::Add(hn::Load(wide, coordinates + at), bias));
+      };
+      const auto low = hn::ConcatEven(words, biased(i + kLanes / 2), biased(i));
+      const auto high = hn::ConcatOdd(words, biased(i + kLanes / 2), biased(i));
+      const auto whole =
+          hn::Or(hn::ShiftLeft<32 - kFractionBits>(high), hn::ShiftRight<kFractionBits>(low));
+      VI32 index = hn::BitCast(d, hn::Sub(whole, first_tap));
+      if (wraps) {
+        index = hn::Sub(hn::Add(index, hn::And(hn::BroadcastSignBit(index), period)),
+                        hn::IfThenZeroElse(hn::Lt(index, period), period));
+      }
+      const auto near =
+          hn::Lt(hn::Sub(high, hn::Set(words, kHighOfZero - kReach)), hn::Set(words, 2 * kReach));
+      hn::Store(hn::IfThenElse(hn::RebindMask(d, near), index, hn::Set(d, Positions::kFar)), d,
+                indices + i);
+      const VF32 fraction = hn::ConvertTo(DF32(), hn::And(hn::BitCast(d, low), mask));
+      hn::Store(hn::Mul(fraction, hn::Set(DF32(), 0x1p-24F)), DF32(), fractions + i);
     }
   }
 
