@@ -39,6 +39,11 @@ target_compile_definitions(subtexel_host PRIVATE
 # g++ before 12.3 vectorises the emulated MulHigh wrongly.
 set_source_files_properties(separable/cpu/opencv_linear.cpp PROPERTIES
   COMPILE_OPTIONS -fno-tree-vectorize)
+# Unrolled, inlined and instrumented, each of these takes clang over 10 minutes.
+if(SUBTEXEL_SANITIZE)
+  set_source_files_properties(gather/cpu/band.cpp stencil/cpu/small_median.cpp PROPERTIES
+    COMPILE_OPTIONS "-O0;-Dalways_inline=;-Dflatten=")
+endif()
 
 set(kernels
   camera/gpu_reproject.cu
