@@ -158,6 +158,11 @@ struct InterpolateInShared {
            misalignment(first, alignof(Words)) == 0;
   }
 
+  /// As in a crop of an RGBA image.
+  static SUBTEXEL_DEVICE bool pixel_is_word(const Batch& batch, const void* pixel) {
+    return Channels == 4 && batch.channel_stride == 1 && misalignment(pixel, 4) == 0;
+  }
+
   static SUBTEXEL_DEVICE Chunk load_pixels(const Batch& batch, const std::uint8_t* first,
                                            int count) {
     if (moves_as_words(batch, first, count)) {
@@ -173,10 +178,15 @@ struct InterpolateInShared {
     SUBTEXEL_UNROLL
     for (int x = 0; x < kSpanPixels; ++x) {
       if (x >= count) break;
+      const std::uint8_t* pixel = first + x * batch.pixel_stride;
+      if (pixel_is_word(batch, pixel)) {
+        pixels.at[x] = load<std::uint32_t>(pixel);
+        continue;
+      }
       SUBTEXEL_UNROLL
       for (int c = 0; c < Channels; ++c) {
-        const std::uint8_t* element = first + x * batch.pixel_stride + c * batch.channel_stride;
-        pixels.at[x] |= std::uint32_t{load<std::uint8_t>(element)} << 8 * c;
+        pixels.at[x] |= std::uint32_t{load<std::uint8_t>(pixel + c * batch.channel_stride)}
+                        << 8 * c;
       }
     }
     return pixels;
@@ -197,10 +207,14 @@ struct InterpolateInShared {
     SUBTEXEL_UNROLL
     for (int x = 0; x < kSpanPixels; ++x) {
       if (x >= count) break;
+      std::uint8_t* pixel = first + x * batch.pixel_stride;
+      if (pixel_is_word(batch, pixel)) {
+        store(pixel, pixels.at[x]);
+        continue;
+      }
       SUBTEXEL_UNROLL
       for (int c = 0; c < Channels; ++c) {
-        store(first + x * batch.pixel_stride + c * batch.channel_stride,
-              static_cast<std::uint8_t>(pixels.at[x] >> 8 * c));
+        store(pixel + c * batch.channel_stride, static_cast<std::uint8_t>(pixels.at[x] >> 8 * c));
       }
     }
   }

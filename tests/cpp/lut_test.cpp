@@ -174,6 +174,16 @@ TEST_P(Luts, ALatticeThatFitsIsReadFromSharedMemory) {
   }
 }
 
+TEST_P(Luts, RgbaGoesThroughALatticeAtAnyAlignment) {
+  const Lut lut({}, any_table(5 * 5 * 5));
+  const Pixels source = noise(uint8, {103, 9, 4});
+  const Pixels expected = lut_on(reference(), source, lut);
+  for (int offset = 0; offset < 16; ++offset) {
+    const Placements placements{{.offset = offset}, {.offset = offset * 5 % 16, .row_gap = 2}};
+    ASSERT_SAME_PIXELS(lut_on(backend(), source, lut, {}, placements), expected) << offset;
+  }
+}
+
 TEST_P(Luts, LevelsAreLookedUpExactly) {
   for (int round = 0; round < 150; ++round) {
     const int channels = between(1, 6);
