@@ -77,7 +77,7 @@ sanitize: packages
 	  -DSUBTEXEL_CUDA=OFF -DSUBTEXEL_IO=OFF -DSUBTEXEL_SANITIZE=$(SANITIZERS) \
 	  -DCMAKE_CXX_FLAGS_RELEASE='-O1 -gline-tables-only'
 	cmake --build $(SANITIZED) -j $(JOBS) --target conformance_real
-	ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure
+	TSAN_OPTIONS=die_after_fork=0 ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure
 
 test-arm: packages
 	JOBS=$(JOBS) scripts/test-arm

@@ -35,6 +35,7 @@ def resident_bytes():
 
 
 def test_memory_levels_off(place):
+    """A GPU reports the use of all processes together, so no other may run there."""
     image = place.put(noise((256, 256, 3)))
     random = np.random.default_rng(0)
 

@@ -99,6 +99,7 @@ class BoxBand {
     const float reciprocal = 1 / static_cast<float>(area);
     for (int i = 0; i < count; ++i) {
       const int dividend = static_cast<int>(through[i] - before[i]) + (area >> 1);
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is not negative, and is corrected below.
       const auto mean = static_cast<int>(static_cast<float>(dividend) * reciprocal + 0.5F);
       target[i] = value_of<T>(static_cast<Key<T>>(mean * area > dividend ? mean - 1 : mean));
     }
