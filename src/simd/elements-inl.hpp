@@ -66,6 +66,17 @@ void load_floats(const T* source, int count, float* target) {
 template <class T>
 void store_floats(const float* source, int count, T* target) {
   int i = 0;
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (std::is_same_v<T, std::uint8_t>) {
+    // The minimum keeps a NaN, which converts to the most negative integer.
+    const auto level = [&](int v) HWY_ATTR {
+      const __m256 values = hn::LoadU(DF32(), source + i + v * kLanes).raw;
+      return VI32{_mm256_cvtps_epi32(_mm256_min_ps(_mm256_set1_ps(255), values))};
+    };
+    for (; i + kVectorBytes <= count; i += kVectorBytes)
+      hn::StoreU(pack_bytes_in_order(level(0), level(1), level(2), level(3)), DU8(), target + i);
+  }
+#endif
   for (; kConvertsInVectors<T> && i + kLanes <= count; i += kLanes) {
     store_from_float(hn::LoadU(DF32(), source + i), target + i);
   }

@@ -106,6 +106,15 @@ HWY_INLINE VU8 pack_bytes(VI32 a, VI32 b, VI32 c, VI32 d) {
 #endif
 }
 
+#if HWY_TARGET == HWY_AVX2
+/// a, b, c and d in turn, clamped to 0..255. Narrowing each alone would cross the blocks four
+/// times.
+HWY_INLINE VU8 pack_bytes_in_order(VI32 a, VI32 b, VI32 c, VI32 d) {
+  const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+  return {_mm256_permutevar8x32_epi32(pack_bytes(a, b, c, d).raw, order)};
+}
+#endif
+
 /// a * b + c with one rounding, which Highway's emulation of MulAdd does not give.
 template <class V>
 HWY_INLINE V fused(V a, V b, V c) {

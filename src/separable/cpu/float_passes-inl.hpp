@@ -105,8 +105,10 @@ inline void filter_pixels(const FloatWeights& x, int begin, int end, int channel
   }
 }
 
+/// Sums in flight. On x86 they cover a cache line of bytes.
+inline constexpr int kRowVectors = HWY_TARGET == HWY_AVX2 ? 8 : 4;
 /// The fewest elements that sum_source_rows() takes.
-inline constexpr int kRowStep = 4 * kLanes;
+inline constexpr int kRowStep = kRowVectors * kLanes;
 
 /// sums[i] gets element i of `taps` packed rows, weighted, for `count` elements. AlphaChannels is 2
 /// or 4 to premultiply, or else 0.
@@ -115,7 +117,7 @@ void sum_source_rows(const float* weights, int taps, const std::uint8_t* first,
                      std::ptrdiff_t stride, int count, float* HWY_RESTRICT sums) {
   for (int step = 0; step < count; step += kRowStep) {
     const int begin = std::min(step, count - kRowStep);  // the last step overlaps the one before
-    VF32 totals[4];
+    VF32 totals[kRowVectors];
     for (VF32& total : totals) total = hn::Zero(kFloats);
     const std::uint8_t* row = first + begin * std::ptrdiff_t{sizeof(T)};
     for (int tap = 0; tap < taps; ++tap, row += stride) {
@@ -123,13 +125,13 @@ void sum_source_rows(const float* weights, int taps, const std::uint8_t* first,
         __builtin_prefetch(row + taps * stride + byte, 0, 2);
       }
       const VF32 weight = hn::Set(kFloats, weights[tap]);
-      for (int v = 0; v < 4; ++v) {
+      for (int v = 0; v < kRowVectors; ++v) {
         VF32 values = load_as_float(reinterpret_cast<const T*>(row) + v * kLanes);
         if constexpr (AlphaChannels != 0) values = premultiplied(values, values, AlphaChannels);
         totals[v] = fused(weight, values, totals[v]);
       }
     }
-    for (int v = 0; v < 4; ++v) hn::StoreU(totals[v], kFloats, sums + begin + v * kLanes);
+    for (int v = 0; v < kRowVectors; ++v) hn::StoreU(totals[v], kFloats, sums + begin + v * kLanes);
   }
 }
 

@@ -21,6 +21,22 @@ using Sum = std::uint32_t;
 template <int Channels>
 void accumulate(const Sum* HWY_RESTRICT sums, int count, Sum* HWY_RESTRICT totals) {
   const hn::ScalableTag<Sum> d;
+#if HWY_TARGET == HWY_AVX2
+  // Within blocks where it can, since a permutation of all lanes takes AMD's cores 8 cycles.
+  if constexpr (Channels == 1) {
+    auto earlier = hn::Zero(d);
+    for (int i = 0; i < count; i += kLanes) {
+      auto own = hn::LoadU(d, sums + i);
+      own += hn::ShiftLeftLanes<1>(d, own);
+      own += hn::ShiftLeftLanes<2>(d, own);
+      const auto block = hn::Broadcast<3>(own);
+      const auto other = hn::SwapAdjacentBlocks(block);
+      hn::Store(own + hn::ConcatUpperLower(d, other, hn::Zero(d)) + earlier, d, totals + i);
+      earlier += block + other;
+    }
+    return;
+  }
+#endif
   alignas(64) std::int32_t latest[kLanes];  // the last lane of each one's channel, a vector earlier
   for (int lane = 0; lane < kLanes; ++lane) latest[lane] = kLanes - Channels + lane % Channels;
   const VI32 lanes = hn::Iota(DI32(), 0);
@@ -97,7 +113,26 @@ class BoxBand {
     const Sum* HWY_RESTRICT through = before + job_.size.width * job_.source.channels;
     const auto area = static_cast<int>(job_.area());
     const float reciprocal = 1 / static_cast<float>(area);
-    for (int i = 0; i < count; ++i) {
+    int i = 0;
+#if HWY_TARGET == HWY_AVX2
+    if constexpr (sizeof(T) == 1) {
+      const auto means = [&](int first) HWY_ATTR {
+        const hn::ScalableTag<Sum> d;
+        const VI32 dividend =
+            hn::BitCast(DI32(), hn::LoadU(d, through + first) - hn::LoadU(d, before + first)) +
+            hn::Set(DI32(), area >> 1);
+        const VF32 quotient = hn::ConvertTo(DF32(), dividend) * hn::Set(DF32(), reciprocal);
+        const VI32 mean = {_mm256_cvtps_epi32(quotient.raw)};
+        return mean + hn::VecFromMask(DI32(), mean * hn::Set(DI32(), area) > dividend);
+      };
+      for (; i + kVectorBytes <= count; i += kVectorBytes) {
+        hn::StoreU(pack_bytes_in_order(means(i), means(i + kLanes), means(i + 2 * kLanes),
+                                       means(i + 3 * kLanes)),
+                   DU8(), target + i);
+      }
+    }
+#endif
+    for (; i < count; ++i) {
       const int dividend = static_cast<int>(through[i] - before[i]) + (area >> 1);
       // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is not negative, and is corrected below.
       const auto mean = static_cast<int>(static_cast<float>(dividend) * reciprocal + 0.5F);

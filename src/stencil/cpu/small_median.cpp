@@ -134,8 +134,10 @@ class MedianBand {
 void small_median_band(const StencilJob& job, const Band& band, Arena& arena) {
   with_filter_element(job.source.type, [&](auto element) {
     const MedianBand<decltype(element)> strips(job, band, arena);
-    for (int top = band.begin; top < band.end; top += kStripRows)
-      strips.run_strip(top, std::min(kStripRows, band.end - top));
+    // On Zen 3, fewer streams gain the smallest window more than its shared rows do.
+    const int rows = HWY_TARGET == HWY_AVX2 && job.size.width == 3 ? kStripRows / 2 : kStripRows;
+    for (int top = band.begin; top < band.end; top += rows)
+      strips.run_strip(top, std::min(rows, band.end - top));
   });
 }
 

@@ -65,7 +65,6 @@ void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena)
                                           rows.source<std::uint8_t>(y, 2)};
     auto* target = rows.target<std::int16_t>(y);
     const auto vector_at = [&](int i) HWY_ATTR {
-      __builtin_prefetch(lines[2] + i + 1024);
       return gradient([&](int row, int tap)
                           HWY_ATTR { return load_widened(lines[row] + i + (tap - 1) * channels); });
     };
@@ -80,11 +79,18 @@ void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena)
     const int stop = first + (end - first) / kLine * kLine;
     for (const int i : {0, end}) rows.prefetch_target(y + 2, 2 * i);
     store_part(channels, first);
-    for (int i = first; i < stop; i += kStep) {
-      if (!streams) __builtin_prefetch(target + i + 1024);
-      streams ? hn::Stream(vector_at(i), DI16(), target + i)
-              : hn::Store(vector_at(i), DI16(), target + i);
-    }
+    const auto store_lines = [&](auto past_cache) HWY_ATTR {
+      for (int line = first; line < stop; line += kLine) {
+        __builtin_prefetch(lines[2] + line + 1024);
+        if (!past_cache) __builtin_prefetch(target + line + 1024);
+        for (int i = 0; i < kLine; i += kStep) {
+          const VI16 values = vector_at(line + i);
+          past_cache ? hn::Stream(values, DI16(), target + line + i)
+                     : hn::Store(values, DI16(), target + line + i);
+        }
+      }
+    };
+    streams ? store_lines(std::true_type()) : store_lines(std::false_type());
     store_part(stop, end);
     for (const int x : {0, job.source.width - 1}) {
       for (int c = 0; c < channels; ++c) {

@@ -45,22 +45,40 @@ class Chooser {
     }
     const int key = hn::GetLane(hn::MinOfLanes(d32, least));
     const VI16 above = hn::Set(d16, static_cast<std::int16_t>(rival_limit(job_, key >> 16) + 1));
-    std::size_t rivals = 0;
-    for (int i = 0; i < end; i += kTotals)
-      rivals += hn::CountTrue(d16, hn::Load(d16, totals + i) < above);
-    write_choice(job_, u, y, key & 0xFFFF, static_cast<int>(rivals),
+    write_choice(job_, u, y, key & 0xFFFF, count_below(above),
                  [&](int cell) { return totals[cell]; });
   }
 
  private:
+  [[nodiscard]] HWY_INLINE int count_below(VI16 limit) const {
+    const DI16 d;
+    if constexpr (HWY_TARGET == HWY_AVX3) {
+      std::size_t count = 0;
+      for (int i = 0; i < end_; i += kTotals)
+        count += hn::CountTrue(d, hn::Load(d, totals_ + i) < limit);
+      return static_cast<int>(count);
+    }
+    VI16 counts = hn::Zero(d);
+    for (int i = 0; i < end_; i += kTotals)
+      counts -= hn::VecFromMask(d, hn::Load(d, totals_ + i) < limit);
+    return hn::GetLane(hn::SumOfLanes(DI32(), multiply_pairs(counts, hn::Set(d, 1))));
+  }
+
   // Word n of the two is high[n] << 16 | low[n].
   static HWY_INLINE void join_halves(VI16 low, VI16 high, VI32 (&words)[2]) {
+#if HWY_TARGET == HWY_AVX2
+    const VI32 lower = hn::BitCast(DI32(), hn::InterleaveLower(DI16(), low, high));
+    const VI32 upper = hn::BitCast(DI32(), hn::InterleaveUpper(DI16(), low, high));
+    words[0] = hn::ConcatLowerLower(DI32(), upper, lower);
+    words[1] = hn::ConcatUpperUpper(DI32(), upper, lower);
+#else
     const hn::Half<DI16> half;
     const auto join = [](auto a, auto b) HWY_ATTR {
       return hn::Or(hn::PromoteTo(DI32(), a), hn::ShiftLeft<16>(hn::PromoteTo(DI32(), b)));
     };
     words[0] = join(hn::LowerHalf(half, low), hn::LowerHalf(half, high));
     words[1] = join(hn::UpperHalf(half, low), hn::UpperHalf(half, high));
+#endif
   }
 
   const matching::MatchJob& job_;
