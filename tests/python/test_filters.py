@@ -88,6 +88,24 @@ def test_gaussian_is_close_to_float64(place, border, dtype, sigma):
     assert_within(ours(place, stx.gaussian_blur, image, border, sigma), expected, bound[dtype])
 
 
+@pytest.mark.parametrize("value", [np.inf, -np.inf, np.nan])
+@pytest.mark.parametrize("size", [3, 5, 7])
+def test_a_wild_value_in_a_wide_row_reaches_only_its_windows(place, value, size):
+    image = np.ones((20, 700), np.float32)
+    image[9, [0, 127, 300, 699]] = value
+    reached = ndimage.maximum_filter(image != 1, size)
+    result = place.get(stx.gaussian_blur(place.put(image), 1, size=size))
+    np.testing.assert_array_equal(result, np.where(reached, value, 1))
+
+
+@pytest.mark.parametrize("size", [(2, 1), (6, 4), (31, 31)])
+def test_a_grey_box_rounds_halves_up(place, size):
+    image = noise((40, 300, 1))
+    sums = by_scipy(ndimage.correlate, image, "reflect", np.ones(size[::-1]))
+    expected = np.floor(sums / np.prod(size) + 0.5).astype(np.uint8)
+    assert_same(ours(place, stx.box_blur, image, "reflect", size), expected)
+
+
 @each_border
 @each_type
 @pytest.mark.parametrize("size", [(3, 3), (4, 7), (31, 31), (201, 190)])
@@ -121,7 +139,7 @@ def test_erode_and_dilate_are_exact(place, border, dtype, size):
 
 @each_border
 @each_type
-@pytest.mark.parametrize("shape", [(1, 1), (7, 7), (2, 5), (33, 30)])
+@pytest.mark.parametrize("shape", [(1, 1), (7, 7), (2, 5), (3, 4), (5, 2), (33, 30)])
 def test_correlate_is_close_to_float64(place, border, dtype, shape):
     image = picture(dtype)
     kernel = (noise(shape, "float32") - 0.3) / np.prod(shape)
@@ -143,6 +161,14 @@ def test_correlate_clips_only_when_asked(place):
     assert_same(
         place.get(stx.correlate(row, place.put([[-1, 2]]), out=place.put(clipped * 0))), clipped
     )
+
+
+def test_a_wide_row_rounds_and_saturates_to_bytes(place):
+    values = [np.nan, -np.inf, -3e9, -0.6, 0.5, 1.5, 2.5, 254.5, 255.5, 3e9, np.inf]
+    levels = [0, 0, 0, 0, 0, 2, 2, 254, 255, 255, 255]
+    row = place.put(np.array([values * 33], np.float32))
+    result = place.get(stx.correlate(row, [[1]], dtype="uint8"))
+    assert_same(result, np.array([levels * 33], np.uint8))
 
 
 @each_type

@@ -18,25 +18,29 @@ constexpr int kVectors = 2;
 constexpr int kStep = kVectors * kLanes;
 using Block = VF32[kRows][kVectors];
 
-/// Adds a column of weights, `stride` apart, to a block. `rows` has taps + kRows - 1 entries.
+/// Adds a column of weights, `stride` apart, to a block. `rows` has taps + kRows - 1 entries. One
+/// source row is held at a time, so that the sums stay in AVX2's 16 registers.
 template <bool Centred, class T>
 HWY_INLINE void add_column(const T* const* rows, int first, const float* weights, int stride,
                            int taps, const Block& bases, Block& sums) {
-  Block window;
-  for (int r = 1; r < kRows; ++r) {
-    for (int v = 0; v < kVectors; ++v)
-      window[r][v] = load_as_float(rows[r - 1] + first + v * kLanes);
-  }
-  for (int tap = 0; tap < taps; ++tap, weights += stride) {
-    const VF32 weight = hn::Set(DF32(), *weights);
-    for (int v = 0; v < kVectors; ++v) {
-      for (int r = 0; r < kRows; ++r) {
-        window[r][v] =
-            r + 1 < kRows ? window[r + 1][v] : load_as_float(rows[tap + r] + first + v * kLanes);
-        const VF32 value = Centred ? hn::Sub(window[r][v], bases[r][v]) : window[r][v];
+  const auto add_row = [&](int row, bool serves_all) HWY_ATTR __attribute__((always_inline)) {
+    VF32 values[kVectors];
+    for (int v = 0; v < kVectors; ++v) values[v] = load_as_float(rows[row] + first + v * kLanes);
+    for (int r = 0; r < kRows; ++r) {
+      if (!serves_all && (row < r || row - r >= taps)) continue;
+      const VF32 weight = hn::Set(DF32(), weights[(row - r) * stride]);
+      for (int v = 0; v < kVectors; ++v) {
+        const VF32 value = Centred ? hn::Sub(values[v], bases[r][v]) : values[v];
         sums[r][v] = fused(weight, value, sums[r][v]);
       }
     }
+  };
+  HWY_UNROLL(3)
+  for (int row = 0; row < kRows - 1; ++row) add_row(row, false);
+  for (int row = kRows - 1; row < taps; ++row) add_row(row, true);
+  HWY_UNROLL(3)
+  for (int row = taps; row < taps + kRows - 1; ++row) {
+    if (row >= kRows - 1) add_row(row, false);
   }
 }
 
@@ -131,8 +135,8 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
   // The first pass stores whole cache lines.
   float* middle = arena.take<float>(kRows * pitch + 16) + (-rows.before() & 15);
   constexpr bool kMayBeFew = Centred && std::is_same_v<T, float> && HWY_TARGET != HWY_EMU128;
-  const bool few = are_few(weights.down) && are_few(weights.across) && count >= kLanes &&
-                   job.target.type == Type::float32;
+  const bool few = is_small_side(job.size.height) && is_small_side(job.size.width) &&
+                   count >= kLanes && job.target.type == Type::float32;
   float fills[4] = {};
   for (int c = 0; c < job.source.channels; ++c) {
     fills[c] = weighted_sum(weights.down, Centred,
@@ -186,18 +190,24 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
   }
 }
 
-void correlate_rows(const StencilJob& job, const float* const* lines, const float* weights,
-                    float* results, std::ptrdiff_t pitch) {
+/// The rows from `top`. Meanwhile it fetches their targets, and the sources of the next.
+template <class Height>
+void correlate_rows(const StencilJob& job, const BandRows& rows, int top, Height height,
+                    const float* const* lines, const float* weights, float* results,
+                    std::ptrdiff_t pitch) {
   const Window size = job.size;
   const int channels = job.source.channels;
   for (int first = 0, count = job.row_elements(); first < count; first += kStep) {
+    for (int r = 0; r < kRows; ++r) {
+      rows.prefetch_source(top + kRows + r, height - 1, first * job.source.element_size);
+      rows.prefetch_target(top + r, first * job.target.element_size);
+    }
     Block sums;
     for (auto& row : sums) {
       for (VF32& sum : row) sum = hn::Zero(DF32());
     }
     for (int x = 0; x < size.width; ++x)
-      add_column<false>(lines, first + x * channels, weights + x, size.width, size.height, sums,
-                        sums);
+      add_column<false>(lines, first + x * channels, weights + x, size.width, height, sums, sums);
     for (int r = 0; r < kRows; ++r) {
       for (int v = 0; v < kVectors; ++v)
         hn::Store(sums[r][v], DF32(), results + r * pitch + first + v * kLanes);
@@ -234,7 +244,14 @@ void correlate_band(const StencilJob& job, std::span<const float> weights, const
       });
     }
     for (int i = 0; i < held; ++i) lines[i] = ring + (done + i) % held * pitch;
-    correlate_rows(job, lines, weights.data(), results, pitch);
+    const auto correlate = [&](auto height) HWY_ATTR {
+      correlate_rows(job, rows, band.begin + done, height, lines, weights.data(), results, pitch);
+    };
+    if (is_small_side(job.size.height)) {
+      with_small_side(job.size.height, correlate);
+    } else {
+      correlate(job.size.height);
+    }
     for (int r = 0; r < std::min(kRows, band.end - band.begin - done); ++r)
       write_row(job, rows, band.begin + done + r, 0, job.row_elements(), results + r * pitch);
   }
