@@ -50,7 +50,9 @@ struct SeparableWeights {
 /// What the taps of centred weights are measured from.
 SUBTEXEL_SHARED float base_for(float centre) { return fabsf(centre) < INFINITY ? centre : 0; }
 
-/// Calls `visitor` with std::integral_constant<int, side>, for 3, 5 or 7.
+inline bool is_small_side(int side) { return side == 3 || side == 5 || side == 7; }
+
+/// Calls `visitor` with std::integral_constant<int, side>, for a small side.
 template <class Visitor>
 inline __attribute__((always_inline)) void with_small_side(int side, const Visitor& visitor) {
   switch (side) {

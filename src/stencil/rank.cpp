@@ -30,7 +30,7 @@ void median(Context& context, Views sources, Window size, Views targets,
   check_odd_window("median", size, kMaxMedianSide);
   const Surroundings surroundings{size, options.border, options.fill};
   check_filter("median", state, sources, targets, surroundings, TargetType::same);
-  if (size == 3 || size == 5 || size == 7) {
+  if (size.width == size.height && is_small_side(size.width)) {
     run_stencil(state, sources, targets, surroundings, small_median_on_cpu, small_median_on_gpu);
   } else {
     run_stencil(state, sources, targets, surroundings, any_median_on_cpu, any_median_on_gpu);

@@ -12,8 +12,7 @@ using namespace detail;
 namespace {
 
 void check_size(int size) {
-  if (size != 3 && size != 5 && size != 7)
-    reject("sobel: size={} is not supported; give 3, 5 or 7", size);
+  if (!is_small_side(size)) reject("sobel: size={} is not supported; give 3, 5 or 7", size);
 }
 
 }  // namespace

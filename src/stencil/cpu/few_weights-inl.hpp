@@ -91,8 +91,6 @@ class FewWeights {
   VF32 weights_[Taps];
 };
 
-inline bool is_small_side(int taps) { return taps == 3 || taps == 5 || taps == 7; }
-
 }  // namespace subtexel::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
