@@ -1,0 +1,1 @@
+"""What each release offered and computed, which later ones must keep. `record` adds a release."""
