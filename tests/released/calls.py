@@ -214,6 +214,8 @@ def sample():
     for _ in range(16):
         table = image(pick(*TYPES), pick((17, 1), (256, 3)))
         options = some(0.6, filter=SAMPLERS, domain=[(2, 15.5)]) | some(0.2, precision=["texture"])
+        if "precision" in options:
+            table = call("noise", pick(*TYPES), (17, 2))
         yield call("stx.lookup", table, call("points", pick("f4", "f8"), (7, 33), 20), **options)
 
 
