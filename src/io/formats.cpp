@@ -49,6 +49,14 @@ const FileFormat& format_with_extension(const std::filesystem::path& path) {
                  fmt::join(known, ", "));
 }
 
+void check_decoded_shape(Shape decoded, Shape buffer) {
+  if (decoded == buffer) return;
+  detail::fail(ErrorCode::file,
+               "its data decodes to {}x{} with {} channels, but its header promises {}x{} with {}",
+               decoded.width, decoded.height, decoded.channels, buffer.width, buffer.height,
+               buffer.channels);
+}
+
 }  // namespace io
 
 std::optional<std::string_view> format_of(const std::filesystem::path& path) {

@@ -10,9 +10,15 @@ namespace subtexel::io {
 using Bytes = std::vector<std::byte>;
 using ByteSpan = std::span<const std::byte>;
 
+/// For a file that can only be decoded at its full size.
+inline constexpr int kNoReduction = 1;
+
 /// Sees the file's header, with the stored shape, and gives packed pixels to decode into, or
 /// nothing to stop there. Their sides may be divided by a power of two up to `most_reduction`.
-using Destination = std::function<std::optional<ImageView>(Metadata header)>;
+///
+/// The pixels start undefined, so a decoder writes every one of them or throws. It compares the
+/// size that its library will write with theirs first, and takes a warning about them as an error.
+using Destination = std::function<std::optional<ImageView>(Metadata header, int most_reduction)>;
 
 /// Packed pixels of a type, and with channels, that the format holds.
 struct Picture {
@@ -29,7 +35,6 @@ struct FileFormat {
   std::span<const Type> types;  ///< any other is scaled to the last
   bool has_alpha;
   int max_side;
-  int most_reduction = 1;
   void (*decode)(ByteSpan file, const Destination& destination);
   Bytes (*encode)(const Picture& picture);
 };
@@ -44,6 +49,9 @@ extern const FileFormat kWebp;
 /// Each throws Error if no format suits.
 const FileFormat& format_with_content(ByteSpan file);
 const FileFormat& format_with_extension(const std::filesystem::path& path);
+
+/// Throws Error unless what a codec's library is about to write has the shape of its buffer.
+void check_decoded_shape(Shape decoded, Shape buffer);
 
 inline unsigned char* row_of(const ImageView& view, std::int64_t y) {
   return static_cast<unsigned char*>(view.data()) + y * view.strides().row;

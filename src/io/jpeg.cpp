@@ -30,6 +30,12 @@ std::string last_message(j_common_ptr jpeg) {
   return text.data();
 }
 
+[[noreturn]] void fail_as_cut() { fail(ErrorCode::file, "the JPEG data is cut short"); }
+
+[[noreturn]] void fail_for_depth(int bits) {
+  fail(ErrorCode::file, "it is a {}-bit JPEG; only 8-bit ones can be read", bits);
+}
+
 class Reader {
  public:
   Reader() {
@@ -48,6 +54,8 @@ class Reader {
     jpeg_save_markers(&jpeg_, kExifMarker, kMaxSegmentBytes);
     jpeg_save_markers(&jpeg_, kProfileMarker, kMaxSegmentBytes);
     jpeg_read_header(&jpeg_, TRUE);
+    // From version 3 on, libjpeg-turbo accepts the headers of other depths.
+    if (jpeg_.data_precision != 8) fail_for_depth(jpeg_.data_precision);
     if (jpeg_.out_color_space == JCS_UNKNOWN) {
       fail(ErrorCode::file, "the JPEG has {} components; only grey, RGB and CMYK can be read",
            jpeg_.num_components);
@@ -57,6 +65,17 @@ class Reader {
                       jpeg_.num_components == 1 ? 1 : 3},
             .icc_profile = has_inks() ? Bytes() : profile(),
             .exif = exif()};
+  }
+
+  /// A reduced size comes from a smaller inverse DCT. A lossless JPEG has no DCT, and the library
+  /// then ignores the scale, so ask it what it would do.
+  int most_reduction() {
+    jpeg_.scale_denom = DCTSIZE;
+    jpeg_calc_output_dimensions(&jpeg_);
+    jpeg_.scale_denom = 1;
+    const bool shrinks =
+        jpeg_.output_width < jpeg_.image_width || jpeg_.output_height < jpeg_.image_height;
+    return shrinks ? DCTSIZE : kNoReduction;
   }
 
   void read_pixels(const ImageView& pixels) {
@@ -71,14 +90,9 @@ class Reader {
  private:
   static void throw_error(j_common_ptr jpeg) {
     const int code = jpeg->err->msg_code;
-    if (code == JERR_BAD_PRECISION) {
-      fail(ErrorCode::file, "it is a {}-bit JPEG; only 8-bit ones can be read",
-           jpeg->err->msg_parm.i[0]);
-    }
+    if (code == JERR_BAD_PRECISION) fail_for_depth(jpeg->err->msg_parm.i[0]);
     if (code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
-    if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER) {
-      fail(ErrorCode::file, "the JPEG data is cut short");
-    }
+    if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER) fail_as_cut();
     fail(ErrorCode::file, "the JPEG data is damaged or of an unsupported kind ({})",
          last_message(jpeg));
   }
@@ -90,6 +104,7 @@ class Reader {
         if (static_cast<const Reader*>(jpeg->client_data)->notices_missing_data_) return;
         [[fallthrough]];
       case JWRN_HIT_MARKER:
+      case JWRN_BOGUS_PROGRESSION:
       case JWRN_HUFF_BAD_CODE:
       case JWRN_ARITH_BAD_CODE:
       case JWRN_MUST_RESYNC: return throw_error(jpeg);
@@ -117,10 +132,23 @@ class Reader {
     return {};
   }
 
+  // A component gets its quantisation table from its first scan, and the library makes up one that
+  // had no scan without a warning. In a lossless JPEG no component has such a table.
+  [[nodiscard]] bool lacks_a_component() const {
+    const std::span components(jpeg_.comp_info, static_cast<std::size_t>(jpeg_.num_components));
+    const auto unseen = std::ranges::count(components, nullptr, &jpeg_component_info::quant_table);
+    return unseen > 0 && unseen < jpeg_.num_components;
+  }
+
   void read_rows(const ImageView& pixels) {
-    while (detail::divide_up(jpeg_.image_width, jpeg_.scale_denom) > unsigned(pixels.width()))
+    while (detail::divide_up(jpeg_.image_width, jpeg_.scale_denom) > unsigned(pixels.width()) ||
+           detail::divide_up(jpeg_.image_height, jpeg_.scale_denom) > unsigned(pixels.height()))
       jpeg_.scale_denom *= 2;
     jpeg_start_decompress(&jpeg_);
+    check_decoded_shape({static_cast<int>(jpeg_.output_width),
+                         static_cast<int>(jpeg_.output_height), jpeg_.output_components},
+                        pixels.shape());
+    if (lacks_a_component()) fail_as_cut();
     while (jpeg_.output_scanline < jpeg_.output_height) {
       JSAMPROW row = row_of(pixels, jpeg_.output_scanline);
       jpeg_read_scanlines(&jpeg_, &row, 1);
@@ -211,7 +239,9 @@ class Writer {
 
 void decode(ByteSpan file, const Destination& destination) {
   Reader reader;
-  if (const auto pixels = destination(reader.read_header(file))) reader.read_pixels(*pixels);
+  Metadata header = reader.read_header(file);
+  if (const auto pixels = destination(std::move(header), reader.most_reduction()))
+    reader.read_pixels(*pixels);
 }
 
 Bytes encode(const Picture& picture) { return Writer().write(picture); }
@@ -228,7 +258,6 @@ const FileFormat kJpeg{.name = "jpeg",
                        .types = kTypes,
                        .has_alpha = false,
                        .max_side = JPEG_MAX_DIMENSION,
-                       .most_reduction = DCTSIZE,
                        .decode = decode,
                        .encode = encode};
 

@@ -34,7 +34,8 @@ void decode(ByteSpan file, const Destination& destination) {
     fail(ErrorCode::file, "the PFM header is damaged; it needs a width, a height and a scale");
   shape.channels = kind == "PF" ? 3 : 1;
   file = file.subspan(static_cast<std::size_t>(header.tellg()));
-  const std::optional<ImageView> pixels = destination({.shape = shape, .type = Type::float32});
+  const std::optional<ImageView> pixels =
+      destination({.shape = shape, .type = Type::float32}, kNoReduction);
   if (!pixels) return;
   const std::size_t bytes = row_bytes(shape);
   if (file.size() / bytes < unsigned(shape.height)) fail(ErrorCode::file, "the file is cut short");

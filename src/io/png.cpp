@@ -41,9 +41,8 @@ class Reader {
     const int kind = png_get_color_type(png_, info_);
     const bool has_alpha =
         (kind & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png_, info_, PNG_INFO_tRNS) != 0;
-    Metadata header{.shape = {static_cast<int>(png_get_image_width(png_, info_)),
-                              static_cast<int>(png_get_image_height(png_, info_)),
-                              ((kind & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1) + (has_alpha ? 1 : 0)},
+    const int colours = (kind & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1;
+    Metadata header{.shape = shape_with(colours + (has_alpha ? 1 : 0)),
                     .type = png_get_bit_depth(png_, info_) == 16 ? Type::uint16 : Type::uint8};
     png_charp name = nullptr;
     int compression = 0;
@@ -62,7 +61,10 @@ class Reader {
     const int passes = png_set_interlace_handling(png_);
     // This allocates two rows, and so comes after the limit on pixels.
     png_read_update_info(png_, info_);
-    if (png_get_channels(png_, info_) != pixels.channels()) throw_error(png_, "its colour key");
+    check_decoded_shape(shape_with(png_get_channels(png_, info_)), pixels.shape());
+    if (png_get_bit_depth(png_, info_) != 8 * size_of(pixels.type()))
+      throw_error(png_, "its depth");
+    png_set_error_fn(png_, nullptr, throw_error, judge_pixel_warning);
     for (int pass = 0; pass < passes; ++pass) {
       for (int y = 0; y < pixels.height(); ++y) png_read_row(png_, row_of(pixels, y), nullptr);
     }
@@ -71,6 +73,19 @@ class Reader {
  private:
   static void throw_error(png_structp /*png*/, png_const_charp message) {
     fail(ErrorCode::file, "the PNG data is damaged ({})", message);
+  }
+
+  // libpng only warns if the compressed stream or its checksum fails after the last row. Spare data
+  // there harms no pixel.
+  static void judge_pixel_warning(png_structp png, png_const_charp message) {
+    const std::string_view text = message;
+    if (text.ends_with("Too much image data") || text.ends_with("Extra compressed data")) return;
+    throw_error(png, message);
+  }
+
+  [[nodiscard]] Shape shape_with(int channels) const {
+    return {static_cast<int>(png_get_image_width(png_, info_)),
+            static_cast<int>(png_get_image_height(png_, info_)), channels};
   }
 
   static void take_bytes(png_structp png, png_bytep target, std::size_t size) {
@@ -148,7 +163,8 @@ class Writer {
 
 void decode(ByteSpan file, const Destination& destination) {
   Reader reader(file);
-  if (const auto pixels = destination(reader.read_header())) reader.read_pixels(*pixels);
+  if (const auto pixels = destination(reader.read_header(), kNoReduction))
+    reader.read_pixels(*pixels);
 }
 
 Bytes encode(const Picture& picture) { return Writer().write(picture); }

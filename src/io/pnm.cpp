@@ -76,7 +76,7 @@ void decode(ByteSpan file, const Destination& destination) {
          shape.width, shape.height, top, kMaxSide);
   }
   const Type type = top > 255 ? Type::uint16 : Type::uint8;
-  const std::optional<ImageView> pixels = destination({.shape = shape, .type = type});
+  const std::optional<ImageView> pixels = destination({.shape = shape, .type = type}, kNoReduction);
   if (!pixels) return;
   const auto fill = [&](const auto& next) {
     type == Type::uint8 ? fill_scaled<std::uint8_t>(*pixels, unsigned(top), next)

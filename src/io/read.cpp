@@ -41,10 +41,10 @@ Image read(std::span<const std::byte> file, const ReadOptions& options) {
   const io::FileFormat& format = io::format_with_content(file);
   Metadata header;
   std::optional<Image> stored;
-  format.decode(file, [&](Metadata found) {
+  format.decode(file, [&](Metadata found, int most_reduction) {
     header = std::move(found);
     check_size(header.shape, options.max_pixels);
-    if (options.draft) header.shape = drafted(header.shape, *options.draft, format.most_reduction);
+    if (options.draft) header.shape = drafted(header.shape, *options.draft, most_reduction);
     return stored.emplace(header.type, header.shape).view();
   });
   if (options.color == Color::srgb && !header.icc_profile.empty()) {
@@ -67,7 +67,7 @@ Image read(std::span<const std::byte> file, const ReadOptions& options) {
 Metadata read_metadata(std::span<const std::byte> file) {
   const io::FileFormat& format = io::format_with_content(file);
   Metadata metadata;
-  format.decode(file, [&](Metadata found) {
+  format.decode(file, [&](Metadata found, int /*most_reduction*/) {
     metadata = std::move(found);
     return std::nullopt;
   });

@@ -90,6 +90,25 @@ void check_pieces(const TiffFile& file, Shape shape) {
        shape.width, shape.height);
 }
 
+// libtiff reads an uncompressed piece whole, whatever its length, and so runs on into other data.
+void check_raw_lengths(const TiffFile& file, Shape shape) {
+  if (file.field(TIFFTAG_COMPRESSION) != COMPRESSION_NONE) return;
+  TIFF* tiff = file.get();
+  const bool tiled = TIFFIsTiled(tiff) != 0;
+  const auto height = unsigned(shape.height);
+  const auto rows = std::clamp(file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP), 1U, height);
+  const std::uint32_t pieces = tiled ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
+  for (std::uint32_t piece = 0; piece < pieces; ++piece) {
+    const std::uint32_t top = piece % divide_up(height, rows) * rows;
+    const std::uint64_t needed =
+        tiled ? TIFFTileSize64(tiff) : TIFFVStripSize64(tiff, std::min(rows, height - top));
+    const std::uint64_t stored = TIFFGetStrileByteCount(tiff, piece);
+    if (stored >= needed) continue;
+    fail(ErrorCode::file, "the TIFF data is damaged or cut short ({} {} has {} of its {} bytes)",
+         tiled ? "tile" : "strip", piece, stored, needed);
+  }
+}
+
 // Some writers mark straight alpha as associated, which shows as a colour above its alpha.
 template <class T>
 void unpremultiply(std::span<T> elements, std::size_t channels, std::size_t alpha) {
@@ -157,10 +176,17 @@ void read_inks(const TiffFile& file, ByteSpan profile, const ImageView& rgb) {
 
 // YCbCr, Lab and the rest. Asking for the file's own orientation leaves the rows as stored.
 void read_by_libtiff(const TiffFile& file, int orientation, const ImageView& rgb) {
-  const Image rgba(Type::uint8, {rgb.width(), rgb.height(), 4});
-  file.require(TIFFReadRGBAImageOriented(file.get(), unsigned(rgb.width()), unsigned(rgb.height()),
-                                         static_cast<std::uint32_t*>(rgba.view().data()),
-                                         orientation, 1) != 0);
+  const auto width = unsigned(rgb.width());
+  const auto height = unsigned(rgb.height());
+  const ZeroedBytes raster = zeroed_bytes(sizeof(std::uint32_t) * width * height);
+  file.expect_padding(true);
+  file.require_clean([&] {
+    return TIFFReadRGBAImageOriented(file.get(), width, height,
+                                     reinterpret_cast<std::uint32_t*>(raster.get()), orientation,
+                                     1) != 0;
+  });
+  const ImageView rgba =
+      ImageView::interleaved(raster.get(), Type::uint8, {rgb.width(), rgb.height(), 4});
   Context context = Context::cpu(1);
   convert(context, rgba, rgb, {Format::rgba, Format::rgb});
 }
@@ -172,9 +198,10 @@ void decode(ByteSpan content, const Destination& destination) {
   Metadata header = stored;
   header.exif = exif_of_tiff(content);
   if (!profile_suits(header.icc_profile, header.shape.channels)) header.icc_profile.clear();
-  const std::optional<ImageView> pixels = destination(std::move(header));
+  const std::optional<ImageView> pixels = destination(std::move(header), kNoReduction);
   if (!pixels) return;
   check_pieces(file, stored.shape);
+  check_raw_lengths(file, stored.shape);
   switch (kind) {
     case Kind::plain: return read_plain(file, *pixels);
     case Kind::palette: return read_palette(file, *pixels);

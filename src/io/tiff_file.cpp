@@ -8,6 +8,30 @@
 #include "core/fail.hpp"
 
 namespace subtexel::io {
+namespace {
+
+// How libtiff's remarks begin when a file is old or unusual, but all of its pixels are decoded.
+// None of libjpeg's can be here: it reports only a strip's first warning, which would hide the
+// rest.
+constexpr std::string_view kHarmlessRemarks[] = {
+    "Assuming 8-bit colormap",
+    "Deprecated and troublesome old-style JPEG",
+    "JPEG strip size exceeds expected dimensions",
+    "Old-style LZW codes",
+    "Subsampling inside JPEG data",
+    "Subsampling tag",
+    "The JPEG strip/tile is encoded with progressive mode",
+    "Too large strip byte count",
+    "Too large tile byte count",
+};
+
+}  // namespace
+
+ZeroedBytes zeroed_bytes(std::size_t size) {
+  ZeroedBytes bytes(static_cast<std::uint8_t*>(std::calloc(size, 1)), std::free);
+  if (!bytes) throw std::bad_alloc();
+  return bytes;
+}
 
 TiffFile::TiffFile(ByteSpan content) : content_(content) { open("rm"); }
 
@@ -21,6 +45,24 @@ void TiffFile::require(bool succeeded) const {
     detail::fail(ErrorCode::file, "it cannot be stored as TIFF ({})", complaint_);
   detail::fail(ErrorCode::file, "the TIFF data is damaged, cut short or of an unknown kind ({})",
                complaint_);
+}
+
+void TiffFile::expect_padding(bool expected) const {
+  const int compression = field(TIFFTAG_COMPRESSION);
+  if (compression != COMPRESSION_ADOBE_DEFLATE && compression != COMPRESSION_DEFLATE) return;
+  // This fails in a libtiff that has only zlib, which needs no choice.
+  TIFFSetField(get(), TIFFTAG_DEFLATE_SUBCODEC,
+               expected ? DEFLATE_SUBCODEC_ZLIB : DEFLATE_SUBCODEC_LIBDEFLATE);
+}
+
+void TiffFile::note(const char* format, va_list values) const {
+  const auto begins = [&](std::string_view start) {
+    return std::string_view(format).starts_with(start);
+  };
+  if (!complaint_.empty() || std::ranges::any_of(kHarmlessRemarks, begins)) return;
+  std::array<char, 160> text{};
+  std::vsnprintf(text.data(), text.size(), format, values);
+  complaint_ = text.data();
 }
 
 void TiffFile::open(const char* mode) {
@@ -50,20 +92,21 @@ void TiffFile::open(const char* mode) {
   const auto size = [](thandle_t handle) -> toff_t {
     return static_cast<TiffFile*>(handle)->content_.size();
   };
-  const auto complain = [](TIFF*, void* complaint, const char*, const char* format,
-                           va_list values) {
-    std::array<char, 160> text{};
-    std::vsnprintf(text.data(), text.size(), format, values);
-    auto& first = *static_cast<std::string*>(complaint);
-    if (first.empty()) first = text.data();
+  const auto on_error = [](TIFF*, void* self, const char*, const char* format, va_list values) {
+    static_cast<TiffFile*>(self)->note(format, values);
+    return 1;
+  };
+  // Other warnings are about tags, and sound files cause many of them.
+  const auto on_warning = [](TIFF*, void* handle, const char*, const char* format, va_list values) {
+    const auto& self = *static_cast<TiffFile*>(handle);
+    if (self.is_decoding_) self.note(format, values);
     return 1;
   };
   const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(
       TIFFOpenOptionsAlloc(), TIFFOpenOptionsFree);
   if (!options) throw std::bad_alloc();
-  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), complain, &complaint_);
-  TIFFOpenOptionsSetWarningHandlerExtR(
-      options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
+  TIFFOpenOptionsSetErrorHandlerExtR(options.get(), on_error, this);
+  TIFFOpenOptionsSetWarningHandlerExtR(options.get(), on_warning, this);
   tiff_.reset(TIFFClientOpenExt(
       "TIFF", mode, this, read, write, seek, [](thandle_t) { return 0; }, size, nullptr, nullptr,
       options.get()));

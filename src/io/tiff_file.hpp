@@ -1,6 +1,8 @@
 // A TIFF in memory, open in libtiff.
 #pragma once
 
+#include <cstdarg>
+#include <cstdlib>
 #include <memory>
 #include <string>
 
@@ -24,6 +26,21 @@ class TiffFile {
   /// Throws Error with libtiff's first complaint.
   void require(bool succeeded) const;
 
+  /// Runs `decode`, which returns whether libtiff reported success, and throws Error if it did not
+  /// or if it complained. Its fax and JPEG codecs only warn when they skip or make up pixels.
+  template <class Decode>
+  void require_clean(const Decode& decode) const {
+    complaint_.clear();
+    is_decoding_ = true;
+    const bool succeeded = decode();
+    is_decoding_ = false;
+    require(succeeded && complaint_.empty());
+  }
+
+  /// Chooses between libtiff's two Deflate decoders. Some writers pad the last strip to the height
+  /// of the others. The faster decoder then stops short of the buffer's end, and reports success.
+  void expect_padding(bool expected) const;
+
   /// A tag's value, its default, or 0.
   template <class T = std::uint16_t>
   [[nodiscard]] T field(ttag_t tag) const {
@@ -34,13 +51,21 @@ class TiffFile {
 
  private:
   void open(const char* mode);
+  void note(const char* format, va_list values) const;
 
   ByteSpan content_;
   Bytes* written_ = nullptr;
   std::uint64_t position_ = 0;
-  std::string complaint_;
+  // libtiff's handlers write and read these, as its own state changes under a const TiffFile too.
+  mutable std::string complaint_;
+  mutable bool is_decoding_ = false;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
 };
+
+/// A buffer for libtiff to decode into. It holds zeros, so no codec can pass on what the memory
+/// held before, and its pages cost nothing until they are written, however much a header claims.
+using ZeroedBytes = std::unique_ptr<std::uint8_t, decltype(&std::free)>;
+ZeroedBytes zeroed_bytes(std::size_t size);
 
 /// The first image's samples, as the elements of packed `target`. Integers of
 /// another depth than the target's are scaled to its range, unless they are indices.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/fail.hpp"
 #include "io/tiff_file.hpp"
 #include "pixel/element.hpp"
 
@@ -61,20 +62,30 @@ void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_i
   const unsigned bits = file.field(TIFFTAG_BITSPERSAMPLE);
   const std::size_t pitch = detail::divide_up(std::size_t{columns} * (channels / planes) * bits, 8);
   const auto size = static_cast<tmsize_t>(pitch * rows);
-  const auto piece = std::make_unique_for_overwrite<std::uint8_t[]>(pitch * rows);
+  const std::uint64_t decoded_pitch = tiled ? TIFFTileRowSize64(tiff) : TIFFScanlineSize64(tiff);
+  if (decoded_pitch != pitch) {
+    detail::fail(ErrorCode::file, "its rows decode to {} bytes, but its header promises {}",
+                 decoded_pitch, pitch);
+  }
+  const ZeroedBytes piece = zeroed_bytes(pitch * rows);
   const double scale =
       are_indices || bits > 16 ? 1 : (bits <= 8 ? 255.0 : 65535.0) / ((1 << bits) - 1);
   const SampleReader reader{bits, file.field(TIFFTAG_SAMPLEFORMAT), scale};
   for (std::uint16_t plane = 0; plane < planes; ++plane) {
     for (std::uint32_t top = 0; top < height; top += rows) {
       for (std::uint32_t left = 0; left < width; left += columns) {
-        const tmsize_t found =
-            tiled
-                ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane), piece.get(),
-                                      size)
-                : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), piece.get(), size);
         const std::uint32_t used_rows = std::min(rows, height - top);
-        file.require(found >= static_cast<tmsize_t>(pitch * used_rows));
+        // A new buffer is clean already, and clearing it would touch all that the header claims.
+        if (plane > 0 || top > 0 || left > 0) std::memset(piece.get(), 0, pitch * used_rows);
+        file.expect_padding(!tiled && used_rows < file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP));
+        file.require_clean([&] {
+          const tmsize_t found =
+              tiled ? TIFFReadEncodedTile(tiff, TIFFComputeTile(tiff, left, top, 0, plane),
+                                          piece.get(), size)
+                    : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), piece.get(),
+                                           size);
+          return found >= static_cast<tmsize_t>(pitch * used_rows);
+        });
         detail::with_filter_element(target.type(), [&]<class T>(T) {
           for (std::uint32_t y = 0; y < used_rows; ++y) {
             place_samples(reader, piece.get() + y * pitch,

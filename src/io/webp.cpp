@@ -42,8 +42,15 @@ void decode(ByteSpan file, const Destination& destination) {
   if (frame.has_alpha != 0 || is_partial) shape.channels = 4;
   const std::optional<ImageView> pixels = destination({.shape = shape,
                                                        .icc_profile = chunk_of(parts.get(), "ICCP"),
-                                                       .exif = chunk_of(parts.get(), "EXIF")});
+                                                       .exif = chunk_of(parts.get(), "EXIF")},
+                                                      kNoReduction);
   if (!pixels) return;
+  Shape coded = shape;
+  require_sound(
+      WebPGetInfo(frame.fragment.bytes, frame.fragment.size, &coded.width, &coded.height) != 0);
+  check_decoded_shape(coded, {frame.width, frame.height, shape.channels});
+  require_sound(frame.x_offset + frame.width <= shape.width &&
+                frame.y_offset + frame.height <= shape.height);
   const auto pitch = static_cast<int>(pixels->strides().row);
   unsigned char* end = row_of(*pixels, shape.height);
   if (is_partial) std::fill(row_of(*pixels, 0), end, 0);

@@ -1,74 +1,19 @@
 """run.py BUILD SECONDS: run each libFuzzer harness. Its corpus and any finding stay in BUILD."""
 
-import io
 import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
-import tifffile
-from PIL import Image
-
-PIXELS = np.random.default_rng(0).integers(0, 256, (9, 17, 4), np.uint8)
-MATRIX = "500 0 320 0 500 240 0 0 1"
-PROJECTION = "500 0 320 {} 0 500 240 0 0 0 1 0"
-RIG = {"M1": MATRIX, "M2": MATRIX, "D1": "-.1 .01 0 0 0", "D2": "0 0 0 0", "T": "-1 0 0"}
-RIG |= {"R": "1 0 0 0 1 0 0 0 1", "image_size": "640 480"}
-
-
-def saved(mode: str, format: str, **options: object) -> bytes:
-    exif = Image.Exif()
-    exif.update({0x010F: "Maker", 0x0112: 6, 0x8769: {0x829A: 0.5}, 0x8825: {1: "N"}})
-    file = io.BytesIO()
-    Image.fromarray(PIXELS).convert(mode).save(file, format, exif=exif.tobytes(), **options)
-    return file.getvalue()
-
-
-def tiffs() -> Iterator[bytes]:
-    yield from (saved(mode, "tiff") for mode in ("1", "P", "CMYK", "YCbCr", "F", "I"))
-    for options in (
-        {"tile": (16, 16), "extrasamples": ["assocalpha"]},
-        {"bigtiff": True, "byteorder": ">", "rowsperstrip": 2},
-        {"planarconfig": "separate", "photometric": "miniswhite"},
-        {"tile": (16, 16), "photometric": "cielab", "compression": "zlib"},
-    ):
-        file = io.BytesIO()
-        tifffile.imwrite(file, PIXELS.astype("u2"), **options)
-        yield file.getvalue()
-
-
-def images() -> Iterator[bytes]:
-    yield from tiffs()
-    yield from (saved(mode, "ppm") for mode in ("1", "L", "RGB", "I", "F"))
-    yield from (b"P1 3 1 101", b"P2 2 1 # note\n1023 0 1023", b"P3 1 1 15 0 5 15")
-    yield from (saved("P", "png"), saved("RGB", "png", transparency=(1, 2, 3)))
-    yield from (saved("RGBA", "webp"), saved("CMYK", "jpeg"), saved("L", "jpeg", progressive=True))
-
-
-def calibrations() -> Iterator[str]:
-    yield "%YAML:1.0\n" + "".join(
-        f"{key}: !!opencv-matrix\n  data: [{text.replace(' ', ',')}]\n" for key, text in RIG.items()
-    )
-    yield "<s>" + "".join(f"<{key}><data>{it}</data></{key}>" for key, it in RIG.items()) + "</s>"
-    yield f"cam0=[{MATRIX}]\ncam1=[{MATRIX}]\ndoffs=2\nbaseline=150\nwidth=640\nheight=480\n"
-    yield f"P0: {PROJECTION.format(0)}\nP1: {PROJECTION.format(-50)}\n"
-    yield f"K: {MATRIX}\nD: 0 .1 0 0\nP: {PROJECTION.format(0)}\ndistortion_model: equidistant\n"
-
-
-def cubes() -> Iterator[str]:
-    yield 'TITLE "a"\r\nLUT_3D_SIZE 2\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 2 2 2\n' + "0 .5 1\n" * 8
-    yield "LUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 2\nLUT_3D_SIZE 2 # note\n" + "0 1e-3 +1\n" * 10
+from seeds import seeds_by_harness
 
 
 def main(build: Path, seconds: str) -> int:
-    seeds = {"calibration": calibrations, "cube": cubes, "image": images, "tiff_exif": tiffs}
     failures = 0
-    for name, files in seeds.items():
+    for name, files in seeds_by_harness().items():
         corpus = build / "corpus" / name
         corpus.mkdir(parents=True, exist_ok=True)
-        for index, file in enumerate(files()):
-            (corpus / f"seed-{index}").write_bytes(file.encode() if isinstance(file, str) else file)
+        for index, file in enumerate(files):
+            (corpus / f"seed-{index}").write_bytes(file)
         limits = [f"-max_total_time={seconds}", "-timeout=10", "-malloc_limit_mb=256"]
         output = [
             "-verbosity=0",

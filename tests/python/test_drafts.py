@@ -1,15 +1,21 @@
 """JPEGs that are decoded at a reduced size."""
 
 import io
+import sys
 
 import numpy as np
 import pytest
 from PIL import Image
 
 import subtexel as stx
+from locations import ROOT
 from references import assert_same, assert_within, noise
 from test_command import run
 from test_files import ORIENTATION, exif_with, saved
+
+sys.path.append(str(ROOT / "tests" / "fuzz"))
+
+from handmade import lossless_jpeg
 
 # Both sides end in one pixel of a block, and the slopes show a shift of one reduced pixel.
 Y, X = np.mgrid[:481, :801]
@@ -38,6 +44,18 @@ def test_inks_are_drafted():
     file = io.BytesIO()
     Image.new("CMYK", (99, 65), (255, 0, 255, 0)).save(file, "JPEG")
     assert_within(stx.read(file.getvalue(), draft=8), np.full((9, 13, 3), (0, 255, 0)), 1)
+
+
+@pytest.mark.parametrize("draft", [None, 1, 16, 32])
+def test_a_lossless_jpeg_is_read_whole(draft):
+    image = noise((65, 99))
+    try:
+        found = stx.read(lossless_jpeg(image), draft=draft)
+    except OSError as error:
+        if "SOF type 0xc3" not in str(error):
+            raise
+        pytest.skip("libjpeg-turbo reads lossless files only from version 3 on")
+    assert_same(found, image)
 
 
 def test_other_formats_are_read_whole():
