@@ -131,16 +131,16 @@ void check_structs() {
   CHECK_STRUCT(CostVolumeOptions, (min_disparity, 0, 2), (cost, Cost::ad, Cost::census),
                (window, 1, 3));
   CHECK_STRUCT(CalibrationOptions, (kitti_gray, false, true));
-  CHECK_STRUCT(Metadata, (format, "", "png"), (shape, {}, (Shape{2, 3})),
+  CHECK_STRUCT(Metadata, (format, {}, "png"), (shape, {}, (Shape{2, 3})),
                (type, Type::uint8, Type::uint16), (orientation, 1, 6),
                (icc_profile, {}, {std::byte{1}}), (exif, {}, {std::byte{2}}));
   CHECK_STRUCT(ReadOptions, (orient, true, false), (color, Color::keep, Color::srgb),
                (max_pixels, 1 << 29, 9), (draft, std::nullopt, 8));
   CHECK_STRUCT(WriteOptions, (quality, 90, 9), (metadata, std::nullopt, Metadata{"png"}),
                (background, std::nullopt, Fill(7)));
-  CHECK_STRUCT(GpuInfo, (index, 0, 1), (name, "", "GPU"), (compute_capability, 0, 90),
+  CHECK_STRUCT(GpuInfo, (index, 0, 1), (name, {}, "GPU"), (compute_capability, 0, 90),
                (memory_bytes, 0, 2));
-  CHECK_STRUCT(Info, (version, "", "1"), (vector_target, "", "neon"),
+  CHECK_STRUCT(Info, (version, {}, "1"), (vector_target, "", "neon"),
                (built_with_cuda, false, true), (gpus, {}, {GpuInfo{}}));
   EXPECT(Window(3) == Window(3, 3) && Window(3, 5).width == 3 && Window(3, 5).height == 5);
   EXPECT(Sigma(2).y == 2 && Sigma(2, 3).x == 2 && Sigma(2, 3).y == 3);
