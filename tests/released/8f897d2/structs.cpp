@@ -140,7 +140,7 @@ void check_structs() {
                (background, std::nullopt, Fill(7)));
   CHECK_STRUCT(GpuInfo, (index, 0, 1), (name, {}, "GPU"), (compute_capability, 0, 90),
                (memory_bytes, 0, 2));
-  CHECK_STRUCT(Info, (version, {}, "1"), (vector_target, "", "neon"),
+  CHECK_STRUCT(Info, (version, {}, "1"), (vector_target, {}, "neon"),
                (built_with_cuda, false, true), (gpus, {}, {GpuInfo{}}));
   EXPECT(Window(3) == Window(3, 3) && Window(3, 5).width == 3 && Window(3, 5).height == 5);
   EXPECT(Sigma(2).y == 2 && Sigma(2, 3).x == 2 && Sigma(2, 3).y == 3);
