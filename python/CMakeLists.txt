@@ -11,14 +11,19 @@ target_link_libraries(_native PRIVATE subtexel::io subtexel_flags fmt::fmt)
 # Other modules in the process bring CUDA runtimes of their own.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 
+# The module is imported alone, since the package around it needs NumPy and a build may lack that.
+set(package ${CMAKE_CURRENT_BINARY_DIR}/subtexel)
+set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+nanobind_add_stub(_native_stub
+  MODULE _native OUTPUT ${package}/_native.pyi PYTHON_PATH ${package} DEPENDS _native)
+
 if(SKBUILD)
   install(TARGETS _native DESTINATION subtexel)
+  install(FILES ${package}/_native.pyi DESTINATION subtexel)
   return()
 endif()
 
-# <build>/python is then a complete package, for PYTHONPATH.
-set(package ${CMAKE_CURRENT_BINARY_DIR}/subtexel)
-set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+# <build>/python is then a complete package, for PYTHONPATH and for mypy.
 file(MAKE_DIRECTORY ${package})
 file(GLOB modules CONFIGURE_DEPENDS subtexel/*.py subtexel/_libraries)
 foreach(module IN LISTS modules)

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +23,15 @@ template <class... Values>
 /// A name that is quick to look up.
 inline nb::object interned(const char* name) { return nb::steal(PyUnicode_InternFromString(name)); }
 
+/// A Python object that the stubs give the type of a T.
+template <class T>
+using Typed = nb::typed<nb::object, T>;
+
+/// An image's width or height, from 1 to kMaxSide.
+struct Side {
+  int pixels;
+};
+
 struct Argument {
   const char* name;
   nb::handle value;
@@ -31,6 +39,7 @@ struct Argument {
 
 std::int64_t to_int64(Argument argument);
 int to_int(Argument argument);
+Side to_side(Argument argument);
 double to_double(Argument argument);
 bool to_bool(Argument argument);
 std::string_view to_text(Argument argument);
@@ -44,18 +53,5 @@ Fill to_fill(Argument argument);
 Window to_window(Argument argument);
 /// A number, or (x, y).
 Sigma to_sigma(Argument argument);
-/// In the order of the fields.
-WarpOptions to_warp_options(const nb::tuple& values);
-
-template <class Enum>
-Enum to_enum(Argument argument) {
-  return from_name<Enum>(argument.name, to_text(argument));
-}
-
-template <class T>
-std::optional<T> unless_none(T (*to_value)(Argument), Argument argument) {
-  if (argument.value.is_none()) return std::nullopt;
-  return to_value(argument);
-}
 
 }  // namespace subtexel::python

@@ -23,7 +23,8 @@ nb::dlpack::dtype dlpack_type(Type type) {
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
 }
 
-std::optional<Array> import_array(nb::handle exporter) {
+// The caller says where the array counts as being: pinned and managed memory serve either side.
+std::optional<Array> import_array(nb::handle exporter, bool on_gpu) {
   nb::ndarray<nb::ro> owner;
   if (!nb::try_cast(exporter, owner, false)) return std::nullopt;
   const std::optional<Type> type = type_of(owner.dtype());
@@ -33,8 +34,15 @@ std::optional<Array> import_array(nb::handle exporter) {
     array.shape.push_back(owner.shape_ptr()[axis]);
     array.strides.push_back(owner.stride(axis) * size_of(*type));
   }
-  if (owner.device_type() != nb::device::cpu::value) array.gpu = owner.device_id();
+  if (on_gpu) array.gpu = owner.device_id();
   return array;
+}
+
+// Empty for a capsule from before DLPack 1.0, which has no flags. This uses the capsule up.
+std::optional<bool> is_writable(nb::handle capsule) {
+  if (PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") == 0) return std::nullopt;
+  nb::ndarray<> writable;
+  return nb::try_cast(capsule, writable, false);
 }
 
 void describe_array(Array* array, std::uintptr_t address, std::string_view type_name, Numbers shape,
@@ -127,8 +135,8 @@ nb::object hand_over(Image image, Type type, const std::vector<std::size_t>& sha
       device.is_cuda() ? +nb::device::cuda::value : +nb::device::cpu::value, device.index()));
 }
 
-nb::object allocate(const Context& context, const std::vector<std::size_t>& shape,
-                    std::string_view type_name) {
+Typed<nb::any> allocate(const Context& context, const std::vector<std::size_t>& shape,
+                        std::string_view type_name) {
   const auto type = from_name<Type>("dtype", type_name);
   double bytes = size_of(type);
   for (const std::size_t length : shape) bytes *= static_cast<double>(length);
@@ -141,13 +149,19 @@ nb::object allocate(const Context& context, const std::vector<std::size_t>& shap
 }  // namespace
 
 std::optional<Type> type_of(nb::dlpack::dtype dtype) {
-  for (int index = 0; index <= static_cast<int>(Type::bfloat16); ++index) {
-    if (dtype == dlpack_type(static_cast<Type>(index))) return static_cast<Type>(index);
+  for (const Type type : detail::kEnumerators<Type>) {
+    if (dtype == dlpack_type(type)) return type;
   }
   return std::nullopt;
 }
 
 nb::tuple to_tuple(const Numbers& numbers) { return nb::tuple(nb::cast(numbers)); }
+
+bool lies_within(const Array& array, std::intptr_t address, std::int64_t bytes) {
+  if (std::ranges::find(array.shape, 0) != array.shape.end()) return true;
+  const auto [begin, end] = addresses_of(array);
+  return begin >= address && end - address <= bytes;
+}
 
 Images images_in(const Array& array, std::string_view axes) {
   Images images;
@@ -176,7 +190,7 @@ void append_frames(nb::handle planes, std::vector<Frame>& frames) {
   }
 }
 
-nb::object to_numpy(Image image) {
+NumPyArray to_numpy(Image image) {
   const ImageView view = image.view();
   std::vector shape{static_cast<std::size_t>(view.height()),
                     static_cast<std::size_t>(view.width())};
@@ -185,21 +199,27 @@ nb::object to_numpy(Image image) {
 }
 
 void bind_arrays(nb::module_& module) {
+  using namespace nb::literals;
   nb::class_<Images>(module, "Images")
       .def_prop_ro("width", [](const Images& images) { return images.shape.width; })
       .def_prop_ro("height", [](const Images& images) { return images.shape.height; })
       .def_prop_ro("channels", [](const Images& images) { return images.shape.channels; });
   const nb::class_<Grids> grids(module, "Grids");
   nb::class_<Array>(module, "Array")
-      .def("__init__", describe_array, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg().none())
-      .def_prop_ro("shape", [](const Array& array) { return to_tuple(array.shape); })
+      .def("__init__", describe_array, "address"_a, "dtype"_a, "shape"_a, "strides"_a,
+           "bytes_per_stride_unit"_a, "gpu"_a.none())
+      .def_prop_ro("shape",
+                   [](const Array& array) -> nb::typed<nb::tuple, int, nb::ellipsis> {
+                     return to_tuple(array.shape);
+                   })
       .def_prop_ro("dtype", [](const Array& array) { return name_of(array.type); })
       .def_ro("gpu", &Array::gpu)
       .def("may_overlap", may_overlap)
+      .def("lies_within", lies_within)
       .def("images", images_in)
       .def("grids", grids_in);
-  module.def("import_array", import_array);
+  module.def("import_array", import_array, "exporter"_a, "on_gpu"_a);
+  module.def("is_writable", is_writable);
   module.def("allocate", allocate);
 }
 

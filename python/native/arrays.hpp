@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <nanobind/ndarray.h>
@@ -23,6 +24,11 @@ struct Array {
   nb::ndarray<nb::ro> owner = {};  ///< of what came through DLPack or the buffer protocol
 };
 
+inline const Array& array_in(nb::handle object) { return nb::cast<const Array&>(object); }
+
+/// Whether every element lies within the `bytes` that start at `address`.
+bool lies_within(const Array& array, std::intptr_t address, std::int64_t bytes);
+
 /// An array's memory, seen as a batch of images. It does not keep that memory alive.
 struct Images {
   Shape shape;  ///< known for an empty batch too
@@ -40,7 +46,9 @@ struct Grids {
 /// `planes` is Images, or a list of 1 to 3 of them.
 void append_frames(nb::handle planes, std::vector<Frame>& frames);
 
+using NumPyArray = Typed<nb::ndarray<nb::numpy>>;
+
 /// A NumPy array, (H, W) or (H, W, C), that takes over a host image.
-nb::object to_numpy(Image image);
+NumPyArray to_numpy(Image image);
 
 }  // namespace subtexel::python

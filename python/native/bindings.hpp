@@ -1,7 +1,8 @@
-// Each of these adds one file's names to the module. subtexel/_native.pyi lists them.
+// Each of these adds one file's names to the module. The build writes subtexel/_native.pyi from
+// them.
 #pragma once
 
-#include "arguments.hpp"
+#include "keywords.hpp"
 
 namespace subtexel::python {
 

@@ -4,6 +4,7 @@
 
 #include "arrays.hpp"
 #include "bindings.hpp"
+#include "gil.hpp"
 #include "subtexel/io.hpp"
 
 namespace subtexel::python {
@@ -22,18 +23,17 @@ nb::object bytes_or_none(const std::vector<std::byte>& bytes) {
   return bytes.empty() ? nb::none() : nb::object(nb::bytes(bytes.data(), bytes.size()));
 }
 
-nb::object read_pixels(const nb::bytes& file, const nb::tuple& values) {
-  const ReadOptions options{.orient = to_bool({"orient", values[0]}),
-                            .color = to_enum<Color>({"color", values[1]}),
-                            .max_pixels = to_int64({"max_pixels", values[2]}),
-                            .draft = unless_none(to_int, {"draft", values[3]})};
-  return to_numpy([&, content = span_of(file)] {
-    const nb::gil_scoped_release released;
-    return read(content, options);
-  }());
+NumPyArray read_pixels(const nb::bytes& file, Keyword<"orient", bool> orient,
+                       Keyword<"color", Color> color,
+                       Keyword<"max_pixels", std::int64_t> max_pixels,
+                       OptionalKeyword<"draft", int> draft) {
+  const ReadOptions options{
+      .orient = *orient, .color = *color, .max_pixels = *max_pixels, .draft = *draft};
+  const std::span<const std::byte> content = span_of(file);
+  return to_numpy(without_gil([&] { return read(content, options); }));
 }
 
-nb::dict read_header(const nb::bytes& file) {
+nb::typed<nb::dict, nb::str, nb::any> read_header(const nb::bytes& file) {
   const Metadata metadata = read_metadata(span_of(file));
   nb::dict fields;
   fields["format"] = metadata.format;
@@ -49,22 +49,22 @@ nb::dict read_header(const nb::bytes& file) {
 }
 
 void write_pixels(const std::filesystem::path& path, const Images& image,
-                  const nb::bytes& icc_profile, const nb::bytes& exif, const nb::tuple& values) {
+                  const nb::bytes& icc_profile, const nb::bytes& exif,
+                  Keyword<"quality", int> quality, OptionalKeyword<"background", Fill> background) {
   const WriteOptions options{
-      .quality = to_int({"quality", values[0]}),
+      .quality = *quality,
       .metadata = Metadata{.icc_profile = vector_of(icc_profile), .exif = vector_of(exif)},
-      .background = unless_none(to_fill, {"background", values[1]})};
-  const nb::gil_scoped_release released;
-  write(path, image.views.at(0), options);
+      .background = *background};
+  without_gil([&] { write(path, image.views.at(0), options); });
 }
 
 }  // namespace
 
 void bind_files(nb::module_& module) {
   module.attr("MAX_PIXELS") = ReadOptions{}.max_pixels;
-  module.def("read", read_pixels);
+  define(module, "read", read_pixels);
   module.def("read_metadata", read_header);
-  module.def("write", write_pixels);
+  define(module, "write", write_pixels);
 }
 
 }  // namespace subtexel::python

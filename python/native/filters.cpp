@@ -1,103 +1,100 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/string_view.h>
 
-#include "arrays.hpp"
 #include "bindings.hpp"
+#include "gil.hpp"
+#include "work.hpp"
 
 namespace subtexel::python {
 namespace {
 
-using Weights = nb::ndarray<const float, nb::c_contig, nb::device::cpu>;
+/// A NumPy array, and so on the host. Asking for DLPack's CPU device would refuse pinned memory.
+using Weights = nb::ndarray<nb::numpy, const float, nb::c_contig>;
 
 std::span<const float> span_of(const Weights& weights) { return {weights.data(), weights.size()}; }
 
-// Every tuple of options starts with these two.
-template <class Options>
-Options with_border(const nb::tuple& values) {
-  return {.border = to_enum<Border>({"border", values[0]}), .fill = to_fill({"fill", values[1]})};
+void run_gaussian(Call& call, Keyword<"sigma", Sigma> sigma, OptionalKeyword<"size", Window> size,
+                  Keyword<"border", Border> border, Keyword<"fill", Fill> fill,
+                  Keyword<"alpha", Alpha> alpha) {
+  const GaussianOptions options{.size = *size, .border = *border, .fill = *fill, .alpha = *alpha};
+  const Sigma deviation = *sigma;
+  const Images target = call.target();
+  without_gil(
+      [&] { gaussian_blur(call.context(), call.source.views, deviation, target.views, options); });
 }
 
-void run_gaussian(Context& context, const Images& source, const Images& target,
-                  const nb::tuple& values) {
-  auto options = with_border<GaussianOptions>(values);
-  options.size = unless_none(to_window, {"size", values[2]});
-  options.alpha = to_enum<Alpha>({"alpha", values[3]});
-  const Sigma sigma = to_sigma({"sigma", values[4]});
-  const nb::gil_scoped_release released;
-  gaussian_blur(context, source.views, sigma, target.views, options);
-}
-
-void run_box(Context& context, const Images& source, const Images& target,
-             const nb::tuple& values) {
-  auto options = with_border<BoxOptions>(values);
-  const Window size = to_window({"size", values[2]});
-  options.alpha = to_enum<Alpha>({"alpha", values[3]});
-  const nb::gil_scoped_release released;
-  box_blur(context, source.views, size, target.views, options);
+void run_box(Call& call, Keyword<"size", Window> size, Keyword<"border", Border> border,
+             Keyword<"fill", Fill> fill, Keyword<"alpha", Alpha> alpha) {
+  const BoxOptions options{.border = *border, .fill = *fill, .alpha = *alpha};
+  const Window window = *size;
+  const Images target = call.target();
+  without_gil([&] { box_blur(call.context(), call.source.views, window, target.views, options); });
 }
 
 using Views = std::span<const ImageView>;
 
 template <void (*Operation)(Context&, Views, Window, Views, const RankOptions&)>
-void run_rank(Context& context, const Images& source, const Images& target,
-              const nb::tuple& values) {
-  const auto options = with_border<RankOptions>(values);
-  const Window size = to_window({"size", values[2]});
-  const nb::gil_scoped_release released;
-  Operation(context, source.views, size, target.views, options);
+void run_rank(Call& call, Keyword<"size", Window> size, Keyword<"border", Border> border,
+              Keyword<"fill", Fill> fill) {
+  const RankOptions options{.border = *border, .fill = *fill};
+  const Window window = *size;
+  const Images target = call.target();
+  without_gil([&] { Operation(call.context(), call.source.views, window, target.views, options); });
 }
 
-void run_correlate(Context& context, const Images& source, const Weights& kernel,
-                   const Images& target, const nb::tuple& values) {
-  const auto options = with_border<CorrelateOptions>(values);
-  const Window size = to_window({"size", values[2]});
-  const nb::gil_scoped_release released;
-  correlate(context, source.views, span_of(kernel), size, target.views, options);
+void run_correlate(const Call& call, const Weights& kernel, const Images& target,
+                   Keyword<"size", Window> size, Keyword<"border", Border> border,
+                   Keyword<"fill", Fill> fill) {
+  const CorrelateOptions options{.border = *border, .fill = *fill};
+  const Window window = *size;
+  without_gil([&] {
+    correlate(call.context(), call.source.views, span_of(kernel), window, target.views, options);
+  });
 }
 
-void run_separable(Context& context, const Images& source, const Weights& kernel_x,
-                   const Weights& kernel_y, const Images& target, const nb::tuple& values) {
-  const auto options = with_border<CorrelateOptions>(values);
-  const nb::gil_scoped_release released;
-  correlate_separable(context, source.views, span_of(kernel_x), span_of(kernel_y), target.views,
-                      options);
+void run_separable(const Call& call, const Weights& kernel_x, const Weights& kernel_y,
+                   const Images& target, Keyword<"border", Border> border,
+                   Keyword<"fill", Fill> fill) {
+  const CorrelateOptions options{.border = *border, .fill = *fill};
+  without_gil([&] {
+    correlate_separable(call.context(), call.source.views, span_of(kernel_x), span_of(kernel_y),
+                        target.views, options);
+  });
 }
 
-void run_sobel(Context& context, const Images& source, const Images& target,
-               const nb::tuple& values) {
-  auto options = with_border<SobelOptions>(values);
-  options.size = to_int({"size", values[2]});
-  options.output = to_enum<Gradient>({"output", values[3]});
-  const nb::gil_scoped_release released;
-  sobel(context, source.views, target.views, options);
+void run_sobel(const Call& call, const Images& target, Keyword<"output", Gradient> output,
+               Keyword<"size", int> size, Keyword<"border", Border> border,
+               Keyword<"fill", Fill> fill) {
+  const SobelOptions options{.output = *output, .size = *size, .border = *border, .fill = *fill};
+  without_gil([&] { sobel(call.context(), call.source.views, target.views, options); });
 }
 
-void run_integral(Context& context, const Images& source, const Images& target) {
-  const nb::gil_scoped_release released;
-  integral(context, source.views, target.views);
+void run_integral(const Call& call, const Images& target) {
+  without_gil([&] { integral(call.context(), call.source.views, target.views); });
+}
+
+std::string_view usual_sobel_type(const Call& call, Keyword<"size", int> size) {
+  return name_of(sobel_type(array_in(call.array).type, *size));
+}
+
+std::string_view usual_integral_type(const Call& call) {
+  return name_of(integral_type(array_in(call.array).type));
 }
 
 }  // namespace
 
 void bind_filters(nb::module_& module) {
-  module.def("gaussian_blur", run_gaussian);
-  module.def("box_blur", run_box);
-  module.def("median", run_rank<median>);
-  module.def("erode", run_rank<erode>);
-  module.def("dilate", run_rank<dilate>);
-  module.def("correlate", run_correlate);
-  module.def("correlate_separable", run_separable);
-  module.def("sobel", run_sobel);
+  define(module, "gaussian_blur", run_gaussian);
+  define(module, "box_blur", run_box);
+  define(module, "median", run_rank<median>);
+  define(module, "erode", run_rank<erode>);
+  define(module, "dilate", run_rank<dilate>);
+  define(module, "correlate", run_correlate);
+  define(module, "correlate_separable", run_separable);
+  define(module, "sobel", run_sobel);
+  define(module, "sobel_type", usual_sobel_type);
   module.def("integral", run_integral);
-  module.def(
-      "sobel_type",
-      [](std::string_view source, nb::handle size) {
-        return name_of(sobel_type(from_name<Type>("dtype", source), to_int({"size", size})));
-      },
-      nb::arg(), nb::arg().none());
-  module.def("integral_type", [](std::string_view source) {
-    return name_of(integral_type(from_name<Type>("dtype", source)));
-  });
+  module.def("integral_type", usual_integral_type);
 }
 
 }  // namespace subtexel::python

@@ -5,14 +5,16 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/tuple.h>
 
-#include "arrays.hpp"
 #include "bindings.hpp"
+#include "gil.hpp"
 #include "subtexel/io.hpp"
+#include "work.hpp"
 
 namespace subtexel::python {
 namespace {
 
-using Values = nb::ndarray<nb::numpy, const float, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+/// A NumPy array, and so on the host. Asking for DLPack's CPU device would refuse pinned memory.
+using Values = nb::ndarray<nb::numpy, const float, nb::ndim<1>, nb::c_contig>;
 /// A LutTable's fields.
 using Table = std::tuple<Values, std::array<float, 3>, std::array<float, 3>>;
 
@@ -36,33 +38,32 @@ void make_lut(Lut* lut, const std::optional<Table>& table_1d,
 
 Lut read_cube(const nb::bytes& file) {
   const std::span content(static_cast<const std::byte*>(file.data()), file.size());
-  const nb::gil_scoped_release released;
-  return read_lut(content);
+  return without_gil([&] { return read_lut(content); });
 }
 
-void apply_tables(Context& context, const Images& source, const Images& target, nb::handle lut,
-                  const nb::tuple& values) {
-  const LutOptions options{.filter = to_enum<LutFilter>({"filter", values[0]})};
-  if (nb::isinstance<Lut>(lut)) {
-    const auto& tables = nb::cast<const Lut&>(lut);
-    const nb::gil_scoped_release released;
-    apply_lut(context, source.views, target.views, tables, options);
-  } else {
-    const ImageView& levels = nb::cast<const Images&>(lut).views.at(0);
-    const nb::gil_scoped_release released;
-    apply_lut(context, source.views, target.views, levels);
-  }
+void apply_tables(Call& call, const Lut& lut, Keyword<"filter", LutFilter> filter) {
+  const LutOptions options{.filter = *filter};
+  const Images target = call.target();
+  without_gil([&] { apply_lut(call.context(), call.source.views, target.views, lut, options); });
+}
+
+void apply_levels(Call& call, const Images& levels, Keyword<"filter", LutFilter> filter) {
+  std::ignore = *filter;  // Levels are not interpolated, but a wrong name is still an error.
+  const Images target = call.target();
+  without_gil(
+      [&] { apply_lut(call.context(), call.source.views, target.views, levels.views.at(0)); });
 }
 
 }  // namespace
 
 void bind_lut(nb::module_& module) {
   nb::class_<Lut>(module, "Lut")
-      .def("__init__", make_lut, nb::arg().none(), nb::arg().none())
+      .def("__init__", make_lut, nb::arg("table_1d").none(), nb::arg("table_3d").none())
       .def_prop_ro("table_1d", [](const Lut& lut) { return view_of(lut, lut.table_1d()); })
       .def_prop_ro("table_3d", [](const Lut& lut) { return view_of(lut, lut.table_3d()); });
   module.def("read_lut", read_cube);
-  module.def("apply_lut", apply_tables);
+  define(module, "apply_lut", apply_tables);
+  define(module, "apply_levels", apply_levels);
 }
 
 }  // namespace subtexel::python

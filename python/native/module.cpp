@@ -2,6 +2,7 @@
 #include <nanobind/stl/string.h>
 
 #include "bindings.hpp"
+#include "gil.hpp"
 
 namespace subtexel::python {
 namespace {
@@ -25,7 +26,7 @@ void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   }
 }
 
-nb::dict describe_machine() {
+nb::typed<nb::dict, nb::str, nb::any> describe_machine() {
   const Info found = info();
   nb::list gpus;
   for (const GpuInfo& gpu : found.gpus) {
@@ -44,22 +45,21 @@ nb::dict describe_machine() {
   return fields;
 }
 
+Context cpu_context(nb::typed<nb::handle, int> threads) {
+  return Context::cpu(to_int({"threads", threads}));
+}
+
 void bind_runtime(nb::module_& module) {
   module.attr("VERSION") = version();
   module.def("info", describe_machine);
   nb::class_<Context>(module, "Context")
-      .def_static(
-          "cpu",
-          [](nb::handle threads) {
-            return Context::cpu(to_int({"threads", threads}));
-          },
-          nb::arg().none())
+      .def_static("cpu", cpu_context, nb::arg("threads").none())
       .def_static("cuda", [](int device) { return Context::cuda(device); })
       .def("set_stream",
            [](Context& context, std::uintptr_t stream) {
              context.set_stream(reinterpret_cast<Stream>(stream));
            })
-      .def("synchronize", &Context::synchronize, nb::call_guard<nb::gil_scoped_release>());
+      .def("synchronize", [](Context& context) { without_gil([&] { context.synchronize(); }); });
 }
 
 }  // namespace

@@ -1,46 +1,53 @@
-#include <nanobind/stl/pair.h>
-
-#include "arrays.hpp"
 #include "bindings.hpp"
+#include "gil.hpp"
+#include "work.hpp"
 
 namespace subtexel::python {
 namespace {
 
-// The arguments come as tuples, in the order of the fields.
-ResizeOptions options_from(const nb::tuple& values) {
-  return {.filter = to_enum<Filter>({"filter", values[0]}),
-          .antialias = to_bool({"antialias", values[1]}),
-          .crop = unless_none(to_rect, {"crop", values[2]}),
-          .box = unless_none(to_box, {"box", values[3]}),
-          .fit = to_enum<Fit>({"fit", values[4]}),
-          .enlarge = to_bool({"enlarge", values[5]}),
-          .fill = to_fill({"fill", values[6]}),
-          .alpha = to_enum<Alpha>({"alpha", values[7]}),
-          .linear_light = to_bool({"linear_light", values[8]}),
-          .match = unless_none(to_enum<Match>, {"match", values[9]}).value_or(Match::none)};
+void make_options(ResizeOptions* options, Keyword<"filter", Filter> filter,
+                  Keyword<"antialias", bool> antialias, OptionalKeyword<"crop", Rect> crop,
+                  OptionalKeyword<"box", Box> box, Keyword<"fit", Fit> fit,
+                  Keyword<"enlarge", bool> enlarge, Keyword<"fill", Fill> fill,
+                  Keyword<"alpha", Alpha> alpha, Keyword<"linear_light", bool> linear_light,
+                  OptionalKeyword<"match", Match> match) {
+  new (options) ResizeOptions{.filter = *filter,
+                              .antialias = *antialias,
+                              .crop = *crop,
+                              .box = *box,
+                              .fit = *fit,
+                              .enlarge = *enlarge,
+                              .fill = *fill,
+                              .alpha = *alpha,
+                              .linear_light = *linear_light,
+                              .match = (*match).value_or(Match::none)};
 }
 
-SizeRequest request_from(const nb::tuple& values) {
-  return {.width = unless_none(to_int, {"width", values[0]}),
-          .height = unless_none(to_int, {"height", values[1]}),
-          .scale = unless_none(to_double, {"scale", values[2]}),
-          .shorter_side = unless_none(to_int, {"shorter_side", values[3]})};
+// A call that gives no size takes that of `out`.
+SizeRequest or_size_of_out(const SizeRequest& request, const Call& call) {
+  if (request.width || request.height || request.scale || request.shorter_side) return request;
+  const std::optional<Size> size = call.size_of_out();
+  if (!size) return request;
+  const auto [width, height] = *size;
+  return {.width = to_int({"width", nb::int_(width)}),
+          .height = to_int({"height", nb::int_(height)})};
+}
+
+void run_resize(Call& call, const ResizeOptions& options, OptionalKeyword<"width", int> width,
+                OptionalKeyword<"height", int> height, OptionalKeyword<"scale", double> scale,
+                OptionalKeyword<"shorter_side", int> shorter_side) {
+  const SizeRequest request{
+      .width = *width, .height = *height, .scale = *scale, .shorter_side = *shorter_side};
+  const Shape shape = resized_shape(call.source.shape, or_size_of_out(request, call), options);
+  const Images target = call.target(Size(shape.width, shape.height));
+  without_gil([&] { resize(call.context(), call.source.views, target.views, options); });
 }
 
 }  // namespace
 
 void bind_resize(nb::module_& module) {
-  nb::class_<ResizeOptions>(module, "ResizeOptions").def(nb::new_(&options_from));
-  module.def("resized_size",
-             [](const Images& source, const nb::tuple& request, const ResizeOptions& options) {
-               const Shape shape = resized_shape(source.shape, request_from(request), options);
-               return std::pair(shape.width, shape.height);
-             });
-  module.def(
-      "resize",
-      [](Context& context, const Images& source, const Images& target,
-         const ResizeOptions& options) { resize(context, source.views, target.views, options); },
-      nb::call_guard<nb::gil_scoped_release>());
+  define(nb::class_<ResizeOptions>(module, "ResizeOptions"), "__init__", make_options);
+  define(module, "resize", run_resize);
 }
 
 }  // namespace subtexel::python

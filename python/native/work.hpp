@@ -2,14 +2,71 @@
 // In Python, this would take longer than a small launch.
 #pragma once
 
+#include <utility>
+
 #include "arrays.hpp"
 
 namespace subtexel::python {
 
-/// For a binding that is given a Work object.
-Context& context_of(nb::handle work);
+/// One operation. Its leading array decides the device, the stream and the result's kind.
+class Work {
+ public:
+  Work(nb::handle name, nb::handle leader, nb::handle given_out, nb::handle stream);
 
-/// Checks the work's `out`, or allocates its result.
-const Array& result_of(nb::handle work, const Numbers& shape, std::string_view dtype);
+  /// Another input, which may be on the host wherever the work is.
+  Typed<Array> parameter(nb::handle name, nb::handle value);
+  /// Another image, on the leader's device.
+  Images images(nb::handle name, nb::handle value, nb::handle layout);
+  nb::typed<nb::list, Images> each_image(nb::handle values, nb::handle layout);
+
+  /// Checks `out`, or allocates the result.
+  Typed<Array> result(const Numbers& shape, std::string_view dtype);
+  /// The result, once the work has been done or queued.
+  Typed<nb::any> finish();
+
+  /// Of this thread and the work's device. It may be used without the GIL.
+  [[nodiscard]] Context& context() const { return *context_; }
+
+  Typed<Array> array;
+  Typed<std::optional<Array>> out = nb::object(nb::none());
+
+ private:
+  [[nodiscard]] nb::object library_for(nb::handle name, nb::handle value) const;
+  nb::object describe(nb::handle name, nb::handle value, bool may_be_on_host);
+  void use(nb::handle name, const nb::object& library, nb::handle value, nb::handle memory);
+
+  nb::object leader_;
+  nb::object library_;
+  nb::object stream_;  // the handle of the one that was given, or None
+  nb::object result_;
+  nb::object handle_ = nb::int_(0);
+  nb::object context_owner_;
+  Context* context_ = nullptr;
+  std::optional<int> gpu_;
+  std::vector<nb::object> arrays_;                       // some own a copy of their pixels
+  std::vector<std::pair<nb::object, nb::list>> on_gpu_;  // a library, and its arrays
+};
+
+using Size = std::pair<std::int64_t, std::int64_t>;  // width, height
+
+/// Work that an image or a batch leads.
+class Call : public Work {
+ public:
+  Call(nb::handle image, nb::handle layout, nb::handle given_out, nb::handle stream,
+       nb::handle name);
+
+  [[nodiscard]] std::optional<Size> size_of_out() const;
+  [[nodiscard]] std::optional<std::string_view> dtype_of_out() const;
+
+  /// The result, as images. What is not given is as in the image.
+  Images target(std::optional<Size> size = {}, std::optional<int> channels = {},
+                std::optional<std::string_view> dtype = {});
+
+  std::string_view axes;
+  Images source;
+
+ private:
+  nb::object layout_;
+};
 
 }  // namespace subtexel::python

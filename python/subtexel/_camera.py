@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
 from subtexel._files import file_name
+from subtexel._names import Alpha, Border, CameraModel, Fetch, Precision, SampleFilter
 from subtexel._native import Call
-from subtexel._points import Border, Fetch, Filter, Precision, host_floats
+from subtexel._points import host_floats
 from subtexel._types import Layout
 
 
@@ -54,7 +55,7 @@ class Camera:
         *,
         R: ArrayLike | None = None,
         P: ArrayLike | None = None,
-        model: Literal["pinhole", "fisheye"] = "pinhole",
+        model: CameraModel = "pinhole",
         width: int | None = None,
         height: int | None = None,
     ) -> None:
@@ -63,7 +64,9 @@ class Camera:
             [] if D is None else host_floats("D", D).ravel().tolist(),
             None if R is None else flat_floats("R", R, (3, 3)),
             None if P is None else _projection(P),
-            (model, width, height),
+            model=model,
+            width=width,
+            height=height,
         )
 
     @property
@@ -97,18 +100,19 @@ class Camera:
     def map(self, *, width: int | None = None, height: int | None = None) -> NDArray[np.float32]:
         """The (H, W, 2) points for `remap` that undistort; NaN where the model folds back."""
         return self._camera.map(
-            (self.width if width is None else width, self.height if height is None else height)
+            width=self.width if width is None else width,
+            height=self.height if height is None else height,
         )
 
     def undistort(
         self,
         image: Any,
         *,
-        filter: Filter = "linear",
+        filter: SampleFilter = "linear",
         border: Border = "constant",
         fill: float | Sequence[float] = 0,
         antialias: bool = False,
-        alpha: Literal["none", "straight"] = "none",
+        alpha: Alpha = "none",
         precision: Precision = "full",
         fetch: Fetch = "auto",
         layout: Layout | None = None,
@@ -121,9 +125,18 @@ class Camera:
         of `warp`.
         """
         call = Call(image, layout, out, stream)
-        options = (False, filter, border, fill, antialias, alpha, precision, fetch)
+        options = _native.WarpOptions(
+            inverse=False,
+            filter=filter,
+            border=border,
+            fill=fill,
+            antialias=antialias,
+            alpha=alpha,
+            precision=precision,
+            fetch=fetch,
+        )
         target = call.target(size=call.size_of_out())
-        self._camera.undistort(call.context, call.source, target, options)
+        self._camera.undistort(call, target, options)
         return call.finish()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -140,8 +153,11 @@ def camera_around(native: _native.Camera) -> Camera:
     return camera
 
 
-def _restored(k: Any, d: Any, r: Any, p: Any, *rest: object) -> Camera:
-    return camera_around(_native.Camera(k, d, r, p, rest))
+def _restored(
+    k: Any, d: Any, r: Any, p: Any, model: CameraModel, width: int | None, height: int | None
+) -> Camera:
+    """Pickles name this function, so its name and its arguments must stay."""
+    return camera_around(_native.Camera(k, d, r, p, model=model, width=width, height=height))
 
 
 def read_camera(path: str | os.PathLike[str]) -> Camera:

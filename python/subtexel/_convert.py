@@ -1,6 +1,7 @@
-from typing import Any, Literal
+from typing import Any, get_args
 
 from subtexel import _native
+from subtexel._names import Chroma, Format, PixelFormat, YuvMatrix, YuvRange
 from subtexel._native import Call, Work, axes_of
 from subtexel._planes import (
     YUV_FORMATS,
@@ -12,14 +13,7 @@ from subtexel._planes import (
 )
 from subtexel._types import Layout, keeps_kind, type_name
 
-PixelFormat = Literal["gray", "rgb", "bgr", "rgba", "bgra"]
-Format = Literal[
-    PixelFormat, "nv12", "i420", "yuyv", "bayer_rggb", "bayer_bggr", "bayer_grbg", "bayer_gbrg"
-]
-Matrix = Literal["bt601", "bt709", "bt2020"]
-Range = Literal["limited", "full"]
-
-_PIXEL_FORMATS = ("gray", "rgb", "bgr", "rgba", "bgra")
+_PIXEL_FORMATS = get_args(PixelFormat)
 
 
 @keeps_kind
@@ -30,9 +24,9 @@ def convert(
     *,
     dtype: Any = None,
     fill: float | None = None,
-    matrix: Matrix = "bt709",
-    range: Range = "limited",
-    chroma: Literal["nearest", "linear"] = "nearest",
+    matrix: YuvMatrix = "bt709",
+    range: YuvRange = "limited",
+    chroma: Chroma = "nearest",
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
@@ -55,13 +49,15 @@ def convert(
         out: An array, or a tuple of planes, to write into and return. It may overlap the image.
         stream: A CUDA stream, in place of the array library's current one.
     """
-    options = _native.ConvertOptions((source, target, fill, matrix, range, chroma))
+    options = _native.ConvertOptions(
+        source=source, target=target, fill=fill, matrix=matrix, range=range, chroma=chroma
+    )
     wanted = None if dtype is None else type_name(dtype)
     if source not in _PIXEL_FORMATS or target not in _PIXEL_FORMATS:
         return _convert_frame(image, source, target, wanted, options, layout, out, stream)
     call = Call(image, layout, out, stream)
     result = call.target(channels=options.target_channels, dtype=wanted or call.dtype_of_out())
-    _native.convert(call.context, call.source, result, options)
+    _native.convert(call, result, options)
     return call.finish()
 
 
@@ -103,6 +99,6 @@ def _convert_frame(
             shape = (*batch, channels, *shape) if layout == "chw" else (*batch, *shape, channels)
         result = each.result(shape, dtype)
         targets.append(result.images(axes_of("out", result, layout)))
-    _native.convert_planes(work.context, sources, targets, options)
+    _native.convert_planes(work, sources, targets, options)
     results = tuple(each.finish() for each in works)
     return results[0] if len(results) == 1 else (results if out is None else out)

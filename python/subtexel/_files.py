@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from numpy.typing import NDArray
 
 from subtexel import _native
 from subtexel._libraries import library_of
+from subtexel._names import Color
 from subtexel._native import axes_of
 from subtexel._types import Layout
 
@@ -82,7 +83,7 @@ def read(
     path_or_bytes: PathOrBytes,
     *,
     orient: bool = True,
-    color: Literal["keep", "srgb"] = "keep",
+    color: Color = "keep",
     max_pixels: int = _native.MAX_PIXELS,
     draft: int | None = None,
 ) -> NDArray[Any]:
@@ -98,8 +99,12 @@ def read(
         draft: Decode a JPEG at 1/8, 1/4 or 1/2 of its size, the smallest whose shorter side still
             has this many pixels. Sides round up. Give twice the size that you will shrink it to.
     """
-    options = (orient, color, max_pixels, draft)
-    return decode_file(path_or_bytes, lambda file: _native.read(file, options))
+    return decode_file(
+        path_or_bytes,
+        lambda file: _native.read(
+            file, orient=orient, color=color, max_pixels=max_pixels, draft=draft
+        ),
+    )
 
 
 def read_metadata(path_or_bytes: PathOrBytes) -> Metadata:
@@ -134,4 +139,6 @@ def write(
         raise TypeError(f"metadata is a {type(metadata).__name__}; give read_metadata's result")
     pixels = HostImage("image", image, layout)
     profile, exif = (metadata.icc_profile, metadata.exif) if metadata else (None, None)
-    _native.write(name, pixels.images, profile or b"", exif or b"", (quality, background))
+    _native.write(
+        name, pixels.images, profile or b"", exif or b"", quality=quality, background=background
+    )

@@ -1,20 +1,20 @@
 """Filters. Each takes an image or a batch, of the four pixel types or int16."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from subtexel import _native
-from subtexel._libraries import is_on_gpu
+from subtexel._libraries import on_host
+from subtexel._names import Alpha, Border, Gradient
 from subtexel._native import Call
-from subtexel._points import Border, host_floats
+from subtexel._points import host_floats
 from subtexel._types import TYPE_NAMES, Layout, keeps_kind, type_name
 
 Size = int | Sequence[int]  # a side, or (width, height)
 Fill = float | Sequence[float]
-Alpha = Literal["none", "straight"]
 
 _FILTER_TYPES = (*TYPE_NAMES, "int16")
 _SUM_TYPES = ("int32", "int64", "float32", "float64")
@@ -25,7 +25,7 @@ def _result_type(call: Call, dtype: Any, usual: str, choices: tuple[str, ...]) -
 
 
 def _weights(name: str, values: Any, rank: int) -> NDArray[np.float32]:
-    array = host_floats(name, values.tolist() if is_on_gpu(values) else values)
+    array = host_floats(name, on_host(name, values))
     if rank == 1 and array.ndim == 2 and 1 in array.shape:
         array = array.ravel()
     if array.ndim != rank or array.size == 0:
@@ -58,8 +58,7 @@ def gaussian_blur(
         alpha: With "straight", the last of 2 or 4 channels weights the others.
     """
     call = Call(image, layout, out, stream)
-    options = (border, fill, size, alpha, sigma)
-    _native.gaussian_blur(call.context, call.source, call.target(), options)
+    _native.gaussian_blur(call, sigma=sigma, size=size, border=border, fill=fill, alpha=alpha)
     return call.finish()
 
 
@@ -77,7 +76,7 @@ def box_blur(
 ) -> Any:
     """Take the mean of each window. `size` is a side, or (width, height)."""
     call = Call(image, layout, out, stream)
-    _native.box_blur(call.context, call.source, call.target(), (border, fill, size, alpha))
+    _native.box_blur(call, size=size, border=border, fill=fill, alpha=alpha)
     return call.finish()
 
 
@@ -94,7 +93,7 @@ def median(
 ) -> Any:
     """Take the median of each window, with NaN last. `size` is odd, or (width, height)."""
     call = Call(image, layout, out, stream)
-    _native.median(call.context, call.source, call.target(), (border, fill, size))
+    _native.median(call, size=size, border=border, fill=fill)
     return call.finish()
 
 
@@ -111,7 +110,7 @@ def erode(
 ) -> Any:
     """Take the least value of each window. `size` is a side, or (width, height)."""
     call = Call(image, layout, out, stream)
-    _native.erode(call.context, call.source, call.target(), (border, fill, size))
+    _native.erode(call, size=size, border=border, fill=fill)
     return call.finish()
 
 
@@ -128,7 +127,7 @@ def dilate(
 ) -> Any:
     """Take the greatest value of each window. `size` is a side, or (width, height)."""
     call = Call(image, layout, out, stream)
-    _native.dilate(call.context, call.source, call.target(), (border, fill, size))
+    _native.dilate(call, size=size, border=border, fill=fill)
     return call.finish()
 
 
@@ -154,8 +153,7 @@ def correlate(
     call = Call(image, layout, out, stream)
     weights = _weights("kernel", kernel, 2)
     target = call.target(dtype=_result_type(call, dtype, "float32", _FILTER_TYPES))
-    options = (border, fill, weights.shape[::-1])
-    _native.correlate(call.context, call.source, weights, target, options)
+    _native.correlate(call, weights, target, size=weights.shape[::-1], border=border, fill=fill)
     return call.finish()
 
 
@@ -176,14 +174,14 @@ def correlate_separable(
     call = Call(image, layout, out, stream)
     across, down = _weights("kernel_x", kernel_x, 1), _weights("kernel_y", kernel_y, 1)
     target = call.target(dtype=_result_type(call, dtype, "float32", _FILTER_TYPES))
-    _native.correlate_separable(call.context, call.source, across, down, target, (border, fill))
+    _native.correlate_separable(call, across, down, target, border=border, fill=fill)
     return call.finish()
 
 
 @keeps_kind
 def sobel(
     image: Any,
-    output: Literal["x", "y", "magnitude"] = "magnitude",
+    output: Gradient = "magnitude",
     *,
     size: int = 3,
     dtype: Any = None,
@@ -201,9 +199,9 @@ def sobel(
             up to size 5, and otherwise float32.
     """
     call = Call(image, layout, out, stream)
-    usual = _native.sobel_type(call.array.dtype, size)
+    usual = _native.sobel_type(call, size=size)
     target = call.target(dtype=_result_type(call, dtype, usual, _FILTER_TYPES))
-    _native.sobel(call.context, call.source, target, (border, fill, size, output))
+    _native.sobel(call, target, output=output, size=size, border=border, fill=fill)
     return call.finish()
 
 
@@ -224,6 +222,6 @@ def integral(
     """
     call = Call(image, layout, out, stream)
     width, height = (call.array.shape[call.axes.index(axis)] + 1 for axis in "wh")
-    sums = _result_type(call, dtype, _native.integral_type(call.array.dtype), _SUM_TYPES)
-    _native.integral(call.context, call.source, call.target(size=(width, height), dtype=sums))
+    sums = _result_type(call, dtype, _native.integral_type(call), _SUM_TYPES)
+    _native.integral(call, call.target(size=(width, height), dtype=sums))
     return call.finish()

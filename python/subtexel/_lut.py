@@ -1,18 +1,17 @@
 """Colour look-up tables."""
 
 import functools
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
 from subtexel._files import PathOrBytes, decode_file
-from subtexel._libraries import is_on_gpu
+from subtexel._libraries import check_storage, is_on_gpu
+from subtexel._names import LutFilter
 from subtexel._native import Call
 from subtexel._types import Layout, keeps_kind
-
-LutFilter = Literal["tetrahedral", "linear"]
 
 _LEVELS = 256
 
@@ -22,6 +21,7 @@ _Domain = tuple[tuple[float, ...], tuple[float, ...]]
 
 
 def _floats(name: str, values: ArrayLike) -> NDArray[np.float32]:
+    check_storage(name, values)
     try:
         with np.errstate(over="ignore"):
             return np.asarray(values, np.float32)
@@ -137,6 +137,7 @@ def read_lut(path: PathOrBytes) -> Lut:
 
 def _as_levels(lut: Any) -> NDArray[np.uint8]:
     """A table on the host as uint8, if that changes no value."""
+    check_storage("lut", lut)
     try:
         table = np.asarray(lut)
     except ValueError:
@@ -186,10 +187,9 @@ def apply_lut(
         stream: A CUDA stream, in place of the array library's current one.
     """
     call = Call(image, layout, out, stream)
-    table: _native.Lut | _native.Images
     if isinstance(lut, Lut):
-        table = lut._tables
+        _native.apply_lut(call, lut._tables, filter=filter)
     else:
-        table = _as_image(call.parameter("lut", lut if is_on_gpu(lut) else _as_levels(lut)))
-    _native.apply_lut(call.context, call.source, call.target(), table, (filter,))
+        levels = call.parameter("lut", lut if is_on_gpu(lut) else _as_levels(lut))
+        _native.apply_levels(call, _as_image(levels), filter=filter)
     return call.finish()

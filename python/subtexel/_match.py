@@ -1,8 +1,9 @@
 """Matching a rectified pair."""
 
-from typing import Any, Literal
+from typing import Any
 
 from subtexel import _native
+from subtexel._names import Cost, Method, Quality
 from subtexel._native import Call
 from subtexel._types import Layout
 
@@ -29,8 +30,8 @@ def match(
     *,
     num_disparities: int = 128,
     min_disparity: int = 0,
-    method: Literal["sgm", "bm"] = "sgm",
-    quality: Literal["fast", "balanced", "best"] = "balanced",
+    method: Method = "sgm",
+    quality: Quality = "balanced",
     window: int | None = None,
     fill_holes: bool = False,
     p1: int = 20,
@@ -61,10 +62,25 @@ def match(
         speckle_range: Neighbours are in one region if their disparities differ by no more.
     """
     pair = _Pair(left, right, layout, out, stream)
-    search = (num_disparities, min_disparity, method, quality, window, fill_holes, p1, p2)
-    checks = (uniqueness, max_lr_difference, speckle_size, speckle_range, subpixel)
     target = pair.floats(pair.axes if "n" in pair.axes else "hw")
-    _native.match(pair.context, pair.source, pair.right, target, search + checks)
+    _native.match(
+        pair,
+        pair.right,
+        target,
+        num_disparities=num_disparities,
+        min_disparity=min_disparity,
+        method=method,
+        quality=quality,
+        window=window,
+        fill_holes=fill_holes,
+        p1=p1,
+        p2=p2,
+        uniqueness=uniqueness,
+        max_lr_difference=max_lr_difference,
+        speckle_size=speckle_size,
+        speckle_range=speckle_range,
+        subpixel=subpixel,
+    )
     return pair.finish()
 
 
@@ -74,7 +90,7 @@ def cost_volume(
     *,
     num_disparities: int,
     min_disparity: int = 0,
-    cost: Literal["ad", "sd", "census"] = "ad",
+    cost: Cost = "ad",
     window: int = 1,
     layout: Layout | None = None,
     out: Any = None,
@@ -89,8 +105,9 @@ def cost_volume(
         cost: The absolute or the squared difference, or the Hamming distance of a 5x5 census.
     """
     pair = _Pair(left, right, layout, out, stream)
-    depth = _native.volume_depth(num_disparities)
+    depth = _native.volume_depth(num_disparities=num_disparities)
     target = pair.floats("nchw" if "n" in pair.axes else "chw", depth)
-    options = (min_disparity, cost, window)
-    _native.cost_volume(pair.context, pair.source, pair.right, target, options)
+    _native.cost_volume(
+        pair, pair.right, target, min_disparity=min_disparity, cost=cost, window=window
+    )
     return pair.finish()

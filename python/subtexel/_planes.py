@@ -1,12 +1,13 @@
 """YUV frames as one array or as a tuple of planes."""
 
-from typing import Any
+from typing import Any, get_args
 
 from subtexel import _native
+from subtexel._names import YuvFormat
 from subtexel._native import Work
 from subtexel._types import Layout
 
-YUV_FORMATS = ("nv12", "i420", "yuyv")
+YUV_FORMATS = get_args(YuvFormat)
 
 
 def is_in_planes(name: str, frame: Any, format: str) -> bool:

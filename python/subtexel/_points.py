@@ -1,24 +1,20 @@
-"""Points, matrices and the options that `sample` and the warps share."""
+"""Points, matrices and other arrays of real numbers."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from subtexel import _native
-from subtexel._libraries import is_on_gpu
+from subtexel._libraries import check_storage, is_on_gpu
 from subtexel._native import Work
-
-Filter = Literal["nearest", "linear", "cubic", "lanczos"]
-Border = Literal["constant", "replicate", "reflect", "reflect101", "wrap"]
-Precision = Literal["full", "texture"]
-Fetch = Literal["auto", "texture", "global"]
 
 POINT_TYPES = ("float32", "float64")
 
 
 def host_floats(name: str, values: Any) -> NDArray[Any]:
     """Float32 as it is, and any other numbers as float64."""
+    check_storage(name, values)
     try:
         array = np.asarray(values)
     except (TypeError, ValueError, RuntimeError) as error:

@@ -1,11 +1,21 @@
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from subtexel import _native
-from subtexel._convert import Format, Matrix, PixelFormat, Range
+from subtexel._libraries import check_storage
+from subtexel._names import (
+    CropRounding,
+    Filter,
+    Fit,
+    FixedSizeFit,
+    Format,
+    Match,
+    PixelFormat,
+    YuvMatrix,
+    YuvRange,
+)
 from subtexel._native import Call, Work
 from subtexel._planes import YUV_FORMATS, is_in_planes, planes_of
-from subtexel._resize import Filter
 from subtexel._types import TYPE_NAMES, Layout, type_name
 
 _RESULT_TYPES = (*TYPE_NAMES, "bfloat16")
@@ -25,10 +35,18 @@ def placement(
     source_height: int,
     width: int,
     height: int,
-    fit: Literal["stretch", "contain", "cover", "pad"],
+    fit: Fit,
 ) -> Placement:
     """Where `resize` and `preprocess` put a picture. Boxes map back as (box - offset) / scale."""
-    return Placement(*_native.placement((source_width, source_height, width, height, fit)))
+    return Placement(
+        *_native.placement(
+            source_width=source_width,
+            source_height=source_height,
+            width=width,
+            height=height,
+            fit=fit,
+        )
+    )
 
 
 def preprocess(
@@ -37,18 +55,18 @@ def preprocess(
     width: int,
     height: int,
     shorter_side: int | None = None,
-    crop_rounding: Literal["even", "floor"] = "even",
+    crop_rounding: CropRounding = "even",
     filter: Filter = "linear",
     antialias: bool = True,
-    match: Literal["pillow", "opencv", "torch"] | None = None,
-    fit: Literal["stretch", "cover", "pad"] = "stretch",
+    match: Match | None = None,
+    fit: FixedSizeFit = "stretch",
     fill: float | Sequence[float] = 0,
     crops: Any = None,
     flips: Any = None,
     source: Format = "rgb",
     target: PixelFormat = "rgb",
-    matrix: Matrix = "bt709",
-    range: Range = "limited",
+    matrix: YuvMatrix = "bt709",
+    range: YuvRange = "limited",
     mean: float | Sequence[float] | None = None,
     std: float | Sequence[float] | None = None,
     dtype: Any = "float32",
@@ -91,14 +109,38 @@ def preprocess(
             _for_each_image("crops", crops, empty),
             _for_each_image("flips", flips, empty),
         )
-    resizing = shorter_side, crop_rounding, filter, antialias, match, fit, fill, crops, flips
-    options = _native.PreprocessOptions(resizing, (source, target, matrix, range, mean, std))
-    result = width, height, type_name(dtype, _RESULT_TYPES), out_layout
-    _native.preprocess(work, entries, stacked, result, options)
+    options = _native.PreprocessOptions(
+        shorter_side=shorter_side,
+        crop_rounding=crop_rounding,
+        filter=filter,
+        antialias=antialias,
+        match=match,
+        fit=fit,
+        fill=fill,
+        crops=crops,
+        flips=flips,
+        source=source,
+        target=target,
+        matrix=matrix,
+        range=range,
+        mean=mean,
+        std=std,
+    )
+    _native.preprocess(
+        work,
+        entries,
+        options,
+        stacked=stacked,
+        width=width,
+        height=height,
+        dtype=type_name(dtype, _RESULT_TYPES),
+        out_layout=out_layout,
+    )
     return work.finish()
 
 
 def _for_each_image(name: str, values: Any, may_be_empty: bool) -> Any:
+    check_storage(name, values)
     entries = values.tolist() if hasattr(values, "tolist") else values
     if entries is not None and not isinstance(entries, _SEQUENCES):
         raise TypeError(f"{name}={values!r} has the wrong type; give an entry for each image")

@@ -1,11 +1,10 @@
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 from subtexel import _native
+from subtexel._names import Alpha, Filter, Fit, Match
 from subtexel._native import Call
 from subtexel._types import Layout, keeps_kind
-
-Filter = Literal["nearest", "area", "box", "linear", "hamming", "cubic", "mitchell", "lanczos"]
 
 
 @keeps_kind
@@ -20,12 +19,12 @@ def resize(
     antialias: bool = True,
     crop: Sequence[int] | None = None,
     box: Sequence[float] | None = None,
-    fit: Literal["stretch", "contain", "cover", "pad"] = "stretch",
+    fit: Fit = "stretch",
     enlarge: bool = True,
     fill: float | Sequence[float] = 0,
-    alpha: Literal["none", "straight"] = "none",
+    alpha: Alpha = "none",
     linear_light: bool = False,
-    match: Literal["pillow", "opencv", "torch"] | None = None,
+    match: Match | None = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
@@ -55,11 +54,19 @@ def resize(
         stream: A CUDA stream, in place of the array library's current one.
     """
     options = _native.ResizeOptions(
-        (filter, antialias, crop, box, fit, enlarge, fill, alpha, linear_light, match)
+        filter=filter,
+        antialias=antialias,
+        crop=crop,
+        box=box,
+        fit=fit,
+        enlarge=enlarge,
+        fill=fill,
+        alpha=alpha,
+        linear_light=linear_light,
+        match=match,
     )
     call = Call(image, layout, out, stream)
-    if width is None and height is None and scale is None and shorter_side is None:
-        width, height = call.size_of_out() or (None, None)
-    size = _native.resized_size(call.source, (width, height, scale, shorter_side), options)
-    _native.resize(call.context, call.source, call.target(size), options)
+    _native.resize(
+        call, options, width=width, height=height, scale=scale, shorter_side=shorter_side
+    )
     return call.finish()

@@ -94,7 +94,7 @@ class Rig:
         if channels == 3:
             axes = axes.removesuffix("c") + "c"
             shape = (*shape[: len(axes) - 1], 3)
-        self._rig.reproject(work.context, source, work.result(shape, "float32").images(axes))
+        self._rig.reproject(work, source, work.result(shape, "float32").images(axes))
         return work.finish()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -112,7 +112,9 @@ def read_calibration(*paths: str | os.PathLike[str], kitti_gray: bool = False) -
         kitti_gray: Of a KITTI file, take cameras 0 and 1 and not the colour ones, 2 and 3.
     """
     rig = Rig.__new__(Rig)
-    rig._rig = _native.read_calibration([existing_file(path) for path in paths], (kitti_gray,))
+    rig._rig = _native.read_calibration(
+        [existing_file(path) for path in paths], kitti_gray=kitti_gray
+    )
     return rig
 
 

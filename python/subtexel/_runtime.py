@@ -1,7 +1,7 @@
 """The machine, and the contexts through which calls use it."""
 
 import threading
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from subtexel import _native
 
@@ -35,7 +35,7 @@ _cpu_threads = 0
 
 def info() -> Info:
     """Describe this build and this machine. This starts the CUDA driver, if there is one."""
-    return _native.info()
+    return cast(Info, _native.info())
 
 
 def set_num_threads(n: int) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from subtexel import _native
-from subtexel._libraries import is_on_gpu
+from subtexel._libraries import check_storage, is_on_gpu
+from subtexel._names import Border, Fetch, Precision, SampleFilter
 from subtexel._native import Call, Work
-from subtexel._points import Border, Fetch, Filter, Precision, grid_axes, host_floats, points_in
+from subtexel._points import grid_axes, host_floats, points_in
 from subtexel._types import TYPE_NAMES, Layout, keeps_kind
 
 
@@ -17,7 +18,7 @@ def sample(
     image: Any,
     points: Any,
     *,
-    filter: Filter = "linear",
+    filter: SampleFilter = "linear",
     border: Border = "replicate",
     fill: float | Sequence[float] = 0,
     normalized: bool = False,
@@ -49,8 +50,17 @@ def sample(
     result = call.result(shape, "float32")
     if 0 not in grid.shape:
         target = result.images(call.axes.replace("hw", axes))
-        options = (filter, border, fill, normalized, precision, fetch)
-        _native.sample(call.context, call.source, grid.grids(axes + "c"), target, options)
+        _native.sample(
+            call,
+            grid.grids(axes + "c"),
+            target,
+            filter=filter,
+            border=border,
+            fill=fill,
+            normalized=normalized,
+            precision=precision,
+            fetch=fetch,
+        )
     return call.finish()
 
 
@@ -59,7 +69,7 @@ def lookup(
     x: Any,
     *,
     domain: Sequence[float] | None = None,
-    filter: Filter = "linear",
+    filter: SampleFilter = "linear",
     precision: Precision = "full",
     out: Any = None,
     stream: Any = None,
@@ -74,6 +84,7 @@ def lookup(
         domain: The values of x at the first and last entries; by default (0, L - 1).
         precision: "texture" is a GPU texture unit's arithmetic, for "nearest" and "linear".
     """
+    check_storage("x", x)
     values = table
     if (
         not is_on_gpu(table)
@@ -93,7 +104,15 @@ def lookup(
     result = work.result(grid.shape + entries.shape[1:], "float32")
     if 0 not in grid.shape:
         source, target = entries.images("w" + channels), result.images(axes + channels)
-        _native.lookup(work.context, source, grid.grids(axes), target, (domain, filter, precision))
+        _native.lookup(
+            work,
+            source,
+            grid.grids(axes),
+            target,
+            domain=domain,
+            filter=filter,
+            precision=precision,
+        )
     return work.finish()
 
 

@@ -1,19 +1,20 @@
 """Geometric transforms."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from subtexel import _native
-from subtexel._libraries import is_on_gpu
+from subtexel._libraries import on_host
+from subtexel._names import Alpha, Border, Fetch, Precision, SampleFilter
 from subtexel._native import Call
-from subtexel._points import Border, Fetch, Filter, Precision, host_floats, points_in
+from subtexel._points import host_floats, points_in
 from subtexel._types import Layout, keeps_kind
 
 
 def _matrices(matrix: Any) -> list[list[float]]:
-    array = host_floats("matrix", matrix.tolist() if is_on_gpu(matrix) else matrix)
+    array = host_floats("matrix", on_host("matrix", matrix))
     if array.ndim not in (2, 3) or array.shape[-2:] not in ((2, 3), (3, 3)):
         raise ValueError(f"matrix has the shape {array.shape}; give (2, 3), (3, 3), or N of those")
     length = array.shape[-2] * 3
@@ -25,7 +26,8 @@ def _target(
 ) -> _native.Images:
     if width is None and height is None and not expand:
         width, height = call.size_of_out() or (None, None)
-    return call.target(size=_native.warped_size(call.source, (width, height), degrees, expand))
+    size = _native.warped_size(call, width=width, height=height, degrees=degrees, expand=expand)
+    return call.target(size)
 
 
 @keeps_kind
@@ -36,11 +38,11 @@ def warp(
     width: int | None = None,
     height: int | None = None,
     inverse: bool = False,
-    filter: Filter = "linear",
+    filter: SampleFilter = "linear",
     border: Border = "constant",
     fill: float | Sequence[float] = 0,
     antialias: bool = False,
-    alpha: Literal["none", "straight"] = "none",
+    alpha: Alpha = "none",
     precision: Precision = "full",
     fetch: Fetch = "auto",
     layout: Layout | None = None,
@@ -62,10 +64,17 @@ def warp(
         fetch: A hint for how a GPU reads. It never changes an integer result.
     """
     call = Call(image, layout, out, stream)
-    options = (inverse, filter, border, fill, antialias, alpha, precision, fetch)
-    _native.warp(
-        call.context, call.source, _matrices(matrix), _target(call, width, height), options
+    options = _native.WarpOptions(
+        inverse=inverse,
+        filter=filter,
+        border=border,
+        fill=fill,
+        antialias=antialias,
+        alpha=alpha,
+        precision=precision,
+        fetch=fetch,
     )
+    _native.warp(call, _matrices(matrix), _target(call, width, height), options)
     return call.finish()
 
 
@@ -78,11 +87,11 @@ def rotate(
     width: int | None = None,
     height: int | None = None,
     inverse: bool = False,
-    filter: Filter = "linear",
+    filter: SampleFilter = "linear",
     border: Border = "constant",
     fill: float | Sequence[float] = 0,
     antialias: bool = False,
-    alpha: Literal["none", "straight"] = "none",
+    alpha: Alpha = "none",
     precision: Precision = "full",
     fetch: Fetch = "auto",
     layout: Layout | None = None,
@@ -95,8 +104,17 @@ def rotate(
     """
     call = Call(image, layout, out, stream)
     target = _target(call, width, height, degrees, expand)
-    options = (inverse, filter, border, fill, antialias, alpha, precision, fetch)
-    _native.rotate(call.context, call.source, float(degrees), target, options)
+    options = _native.WarpOptions(
+        inverse=inverse,
+        filter=filter,
+        border=border,
+        fill=fill,
+        antialias=antialias,
+        alpha=alpha,
+        precision=precision,
+        fetch=fetch,
+    )
+    _native.rotate(call, float(degrees), target, options)
     return call.finish()
 
 
@@ -105,11 +123,11 @@ def remap(
     image: Any,
     points: Any,
     *,
-    filter: Filter = "linear",
+    filter: SampleFilter = "linear",
     border: Border = "constant",
     fill: float | Sequence[float] = 0,
     antialias: bool = False,
-    alpha: Literal["none", "straight"] = "none",
+    alpha: Alpha = "none",
     precision: Precision = "full",
     fetch: Fetch = "auto",
     layout: Layout | None = None,
@@ -127,8 +145,15 @@ def remap(
     if len(shape) not in (3, 4) or shape[-1] != 2:
         raise ValueError(f"points has the shape {shape}; give (H, W, 2) or (N, H, W, 2), as (x, y)")
     grids = grid.grids("nhwc"[-len(shape) :])
-    options = (False, filter, border, fill, antialias, alpha, precision, fetch)
-    _native.remap(
-        call.context, call.source, grids, call.target(size=(shape[-2], shape[-3])), options
+    options = _native.WarpOptions(
+        inverse=False,
+        filter=filter,
+        border=border,
+        fill=fill,
+        antialias=antialias,
+        alpha=alpha,
+        precision=precision,
+        fetch=fetch,
     )
+    _native.remap(call, grids, call.target(size=(shape[-2], shape[-3])), options)
     return call.finish()

@@ -5,9 +5,10 @@ import itertools
 import numpy as np
 
 import subtexel as stx
+from choices import choices
 from references import assert_within, full_scale, noise
 
-FILTERS = ["tetrahedral", "linear"]
+FILTERS = choices(stx.apply_lut, "filter")
 IMAGE = noise((120, 161, 3))
 LEVELS = noise((256, 3), seed=1)
 IDENTITY_ROWS = "0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n"

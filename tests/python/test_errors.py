@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import subtexel as stx
+from choices import choices
 from references import noise
 
 IMAGE = noise((8, 10, 3))
@@ -162,10 +163,10 @@ EDGES = st.integers(-1, 11) | st.floats(-1, 11) | st.floats()
         optional={
             "crop": st.tuples(*[st.integers(-1, 3)] * 2, *[st.integers(3, 11)] * 2),
             "box": st.tuples(*[st.floats(0, 2)] * 2, *[st.floats(0, 4) | EDGES] * 2),
-            "fit": st.sampled_from(["stretch", "contain", "cover", "pad"]),
+            "fit": st.sampled_from(choices(stx.resize, "fit")),
             "antialias": st.booleans(),
             "enlarge": st.booleans(),
-            "match": st.sampled_from(["pillow", "opencv", "torch"]),
+            "match": st.sampled_from(choices(stx.resize, "match")),
         },
     )
 )

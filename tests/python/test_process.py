@@ -1,9 +1,6 @@
 """Threads, forks, imports and memory."""
 
-import os
-import subprocess
 import sys
-import textwrap
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,19 +8,8 @@ import numpy as np
 import pytest
 
 import subtexel as stx
+from programs import output_of
 from references import assert_same, noise
-
-
-def output_of(program, **environment):
-    done = subprocess.run(
-        [sys.executable, "-c", textwrap.dedent(program)],
-        env={**os.environ, **environment},
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert done.returncode == 0, done.stderr
-    return done.stdout.strip()
 
 
 def test_host_work_starts_neither_cuda_nor_a_framework():

@@ -4,11 +4,15 @@ import functools
 import sys
 from typing import Any
 
+import numpy as np
+
 from subtexel._libraries.base import Library
 from subtexel._libraries.cupy import CuPy
 from subtexel._libraries.dlpack import DLPack
 from subtexel._libraries.host import Host
-from subtexel._libraries.torch import Torch
+from subtexel._libraries.torch import Torch, check_storage
+
+__all__ = ["check_storage", "is_on_gpu", "library_of", "on_host"]
 
 _DLPACK_HOST = (1, 3)  # plain and pinned
 _DLPACK_GPU = (2, 13)  # plain and managed
@@ -32,7 +36,17 @@ def _library_for(kind: type) -> Library | None:
 
 
 def is_on_gpu(array: Any) -> bool:
+    if isinstance(array, np.ndarray):  # even if it views managed memory
+        return False
     return hasattr(array, "__dlpack_device__") and array.__dlpack_device__()[0] in _DLPACK_GPU
+
+
+def on_host(name: str, values: Any) -> Any:
+    """A few numbers, in a form that NumPy reads. Fetching them from a GPU waits for that GPU."""
+    if not is_on_gpu(values):
+        return values
+    check_storage(name, values)
+    return values.tolist()
 
 
 def library_of(name: str, array: Any) -> Library:

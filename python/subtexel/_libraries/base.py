@@ -5,6 +5,17 @@ from typing import Any
 from subtexel import _native
 
 
+def past_its_memory(name: str, shape: Sequence[int], size: int) -> ValueError:
+    return ValueError(
+        f"{name} has the shape {tuple(shape)}, and reaches past the {size} bytes of its storage; "
+        "give an array whose storage holds all of its elements"
+    )
+
+
+def read_only_output() -> ValueError:
+    return ValueError("out is read-only; give a writable array")
+
+
 class Library(ABC):
     """What a call needs from an array library. A stream of None is the library's current one."""
 

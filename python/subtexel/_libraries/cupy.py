@@ -1,14 +1,14 @@
 """CuPy arrays."""
 
 import sys
-import threading
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from subtexel import _native
-from subtexel._libraries.base import Library
+from subtexel._libraries.base import Library, past_its_memory
+from subtexel._libraries.held import HeldMemory
 from subtexel._types import ARRAY_TYPE_NAMES, numpy_type, unsupported_type
 
 _NAMES = {np.dtype(name): name for name in ARRAY_TYPE_NAMES}
@@ -27,16 +27,21 @@ class _Handle:
 class CuPy(Library):
     def __init__(self) -> None:
         self._cupy = sys.modules["cupy"]
-        self._lock = threading.Lock()
-        self._kept: dict[tuple[int, int], list[tuple[Any, Any]]] = {}
+        self._pooled = self._cupy.cuda.memory.PooledMemory
+        self._held = HeldMemory()
 
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
         if array.dtype not in _NAMES:
             raise unsupported_type(f"{name} has the type {array.dtype}")
         data = array.data
-        return _native.Array(
+        memory = _native.Array(
             data.ptr, _NAMES[array.dtype], array.shape, array.strides, 1, data.device_id
         )
+        # Memory that CuPy only borrows does not always know its size.
+        block = data.mem
+        if type(block) is self._pooled and not memory.lies_within(block.ptr, block.size):
+            raise past_its_memory(name, array.shape, block.size)
+        return memory
 
     def empty(
         self,
@@ -63,27 +68,20 @@ class CuPy(Library):
     ) -> None:
         # CuPy gives a dropped array's memory straight back to the stream that allocated it, which
         # may be another. So the array is held until a later call finds its work done.
-        if stream == 0 and not self._kept:
+        if stream == 0 and not self._held:
             return
         cuda = self._cupy.cuda
-        with cuda.Device(gpu), self._lock:
+        with cuda.Device(gpu):
             if stream != 0 and cuda.runtime.streamIsCapturing(stream):
                 return
-            self._release_finished()
+            self._held.release_finished()
             if stream != 0:
                 event = cuda.Event(disable_timing=True)
                 cuda.runtime.eventRecord(event.ptr, stream)
-                self._kept.setdefault((gpu, stream), []).append((event, arrays))
+                self._held.hold(arrays, gpu, stream, lambda: event.done)
 
     def of_kind(self, image: Any, result: Any) -> Any:
         return result
-
-    def _release_finished(self) -> None:
-        for key, kept in list(self._kept.items()):
-            while kept and kept[0][0].done:
-                del kept[0]
-            if not kept:
-                del self._kept[key]
 
     def _stream(self, handle: int) -> Any:
         cuda = self._cupy.cuda

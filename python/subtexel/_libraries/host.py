@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subtexel import _native
-from subtexel._libraries.base import Library
+from subtexel._libraries.base import Library, read_only_output
 from subtexel._types import numpy_type, unsupported_type
 
 _REFUSED_MODES = {"P": "RGBA", "PA": "RGBA", "CMYK": "RGB", "1": "L"}
@@ -45,7 +45,7 @@ def _is_plain(array: NDArray[Any]) -> bool:
 
 
 def _memory_of(name: str, array: NDArray[Any]) -> _native.Array:
-    memory = _native.import_array(array)
+    memory = _native.import_array(array, False)
     if memory is None:
         raise unsupported_type(f"{name} has the type {array.dtype}")
     return memory
@@ -61,7 +61,7 @@ class Host(Library):
     def describe_output(self, array: Any, stream: int) -> _native.Array:
         array = _as_numpy("out", array)
         if not array.flags.writeable:
-            raise ValueError("out is read-only; give a writable array")
+            raise read_only_output()
         if not _is_plain(array):
             raise ValueError(
                 f"out ({array.dtype.str}) is byte-swapped or misaligned; give a plain array, such "

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from subtexel import _native
-from subtexel._libraries.base import Library
+from subtexel._libraries.base import Library, past_its_memory
+from subtexel._libraries.held import HeldMemory
 from subtexel._types import ARRAY_TYPE_NAMES, unsupported_type
 
 
@@ -17,6 +18,20 @@ def _stream(gpu: int, handle: int) -> Any:
     return cuda.ExternalStream(handle, gpu) if handle else cuda.default_stream(gpu)
 
 
+def check_storage(name: str, array: Any) -> None:
+    """Refuse a tensor that reaches past its storage, which can be resized under its views."""
+    torch = sys.modules.get("torch")
+    if torch is None or not isinstance(array, torch.Tensor):
+        return
+    if array.layout is not torch.strided or array.is_nested or array.numel() == 0:
+        return
+    steps = zip(array.shape, array.stride(), strict=True)
+    last = array.storage_offset() + sum((length - 1) * stride for length, stride in steps)
+    size = array.untyped_storage().nbytes()
+    if (last + 1) * array.element_size() > size:
+        raise past_its_memory(name, array.shape, size)
+
+
 class Torch(Library):
     def __init__(self) -> None:
         self._torch = torch = sys.modules["torch"]
@@ -25,6 +40,7 @@ class Torch(Library):
         table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
         self._read = _native.TensorReader(table).read
         self._increment_version = torch.autograd.graph.increment_version
+        self._held = HeldMemory()
 
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
         return self._read(array) or self._read_attributes(name, array)
@@ -63,8 +79,24 @@ class Torch(Library):
         self, arrays: Sequence[Any], context: _native.Context, gpu: int, stream: int
     ) -> None:
         user = _stream(gpu, stream)
+        borrowed = []
         for array in arrays:
-            array.record_stream(user)
+            # Memory that torch only borrows, as from DLPack, cannot be resized. record_stream does
+            # nothing for it, or fails with the cudaMallocAsync allocator, so it is held instead.
+            storage = array.untyped_storage()
+            if storage.resizable():
+                array.record_stream(user)
+            else:
+                borrowed.append(storage)
+        if not borrowed and not self._held:
+            return
+        cuda = self._torch.cuda
+        with cuda.device(gpu), cuda.stream(user):
+            if cuda.is_current_stream_capturing():
+                return
+            self._held.release_finished()
+            if borrowed:
+                self._held.hold(borrowed, gpu, stream, user.record_event().query)
 
     def of_kind(self, image: Any, result: Any) -> Any:
         return result
@@ -78,6 +110,7 @@ class Torch(Library):
             raise ValueError(f"{name} is on {array.device}; move it to the CPU or a CUDA GPU")
         if array.layout is not self._torch.strided or array.is_nested or array.is_neg():
             raise TypeError(f"{name} is a sparse, nested or lazy tensor; give a plain dense one")
+        check_storage(name, array)
         return _native.Array(
             array.data_ptr(),
             self._names[array.dtype],
