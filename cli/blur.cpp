@@ -27,7 +27,7 @@ class BlurCommand final : public FilterCommand {
     options.flag("--box", box_,
                  "Take the plain mean of each window, as --size without --sigma does");
     declare_size(options, "Side of the window, or WIDTH,HEIGHT; 2 ceil(3 sigma) + 1 by default");
-    options.choice<Alpha>("--alpha", alpha_, "straight (default for files with alpha) or none");
+    options.choice<Alpha>("--alpha", alpha_, "How the alpha of a file that has one is filtered");
   }
 
   void apply(Context& context, const ImageView& input, const ImageView& output,
@@ -48,6 +48,6 @@ class BlurCommand final : public FilterCommand {
 
 }  // namespace
 
-std::unique_ptr<Command> blur_command() { return std::make_unique<BlurCommand>(); }
+void add_blur_commands(Commands& commands) { commands.push_back(std::make_unique<BlurCommand>()); }
 
 }  // namespace subtexel::cli

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <stdexcept>
+#include <vector>
 
 #include "subtexel/io.hpp"
 #include "subtexel/subtexel.hpp"
@@ -55,22 +57,24 @@ class Command {
   virtual void run(Context& context, const ImageView& input, const ImageView& output) const = 0;
 };
 
-std::unique_ptr<Command> blur_command();
-std::unique_ptr<Command> convert_command();
-std::unique_ptr<Command> correlate_command();
-std::unique_ptr<Command> dilate_command();
-std::unique_ptr<Command> erode_command();
-std::unique_ptr<Command> lut_command();
-std::unique_ptr<Command> median_command();
-std::unique_ptr<Command> resize_command();
-std::unique_ptr<Command> rotate_command();
-std::unique_ptr<Command> sobel_command();
-std::unique_ptr<Command> undistort_command();
-std::unique_ptr<Command> warp_command();
+using Commands = std::vector<std::unique_ptr<Command>>;
+
+/// Each of these adds the commands of one file.
+void add_blur_commands(Commands& commands);
+void add_convert_commands(Commands& commands);
+void add_correlate_commands(Commands& commands);
+void add_lut_commands(Commands& commands);
+void add_rank_commands(Commands& commands);
+void add_resize_commands(Commands& commands);
+void add_undistort_commands(Commands& commands);
+void add_warp_commands(Commands& commands);
 
 inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }
 
-/// Throws UsageError for a --dtype other than the two that most formats hold.
+/// The types that most file formats hold.
+inline constexpr std::array kFileTypes{Type::uint8, Type::uint16};
+
+/// Throws UsageError for a --dtype other than those.
 void check_file_type(std::optional<Type> type);
 
 }  // namespace subtexel::cli

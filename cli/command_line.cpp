@@ -1,5 +1,7 @@
 #include "command_line.hpp"
 
+#include <algorithm>
+#include <climits>
 #include <map>
 #include <regex>
 
@@ -40,10 +42,24 @@ std::array<int, 3> parse_colour(const std::string& text) {
 // CLI11 would read 0800 as octal.
 const CLI::Validator kDecimal(
     [](std::string& text) {
-      text = std::regex_replace(text, std::regex(R"(^0+(?=\d))"), "");
+      const std::size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
+      const std::size_t end = std::min(text.find_first_not_of("0123456789", first), text.size());
+      // The last digit stays even if it is a zero.
+      if (end > first)
+        text.erase(first, std::min(text.find_first_not_of('0', first), end - 1) - first);
       return std::string();
     },
     "");
+
+// CLI11 reads a path in brackets as a list, and recurses with a copy for each nested pair. Only a
+// path can hold a bracket, and none is this long.
+void refuse_long_brackets(std::span<char* const> arguments) {
+  for (const std::string_view argument : arguments) {
+    if (argument.size() <= PATH_MAX || argument.find('[') == std::string_view::npos) continue;
+    throw UsageError(fmt::format("'{}' has {} bytes, and so is no path; give at most {}", argument,
+                                 argument.size(), PATH_MAX));
+  }
+}
 
 void declare_compute(CLI::App& app, Settings& settings) {
   app.add_option("--device", settings.device, "auto starts CUDA only where that saves time")
@@ -75,7 +91,7 @@ void declare_files(CLI::App& app, Settings& settings) {
       "--background", [&](const std::string& text) { settings.background = parse_colour(text); },
       "Under alpha that the output cannot hold: white (default), black, #rrggbb or R,G,B");
   Options(app).choice<Color>("--color", settings.reading.color,
-                             "keep (default) the values and the profile, or convert to srgb");
+                             "Keep the values and the profile, or convert them");
   app.add_flag("--skip-existing", settings.skip_existing, "Pass over inputs whose output exists");
   app.add_flag("--keep-metadata", settings.keep_metadata, "Keep EXIF data, GPS included");
   declare_guards(app, settings);
@@ -138,6 +154,7 @@ void Options::word(const char* name, const char* help,
 }
 
 Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char** argv) {
+  refuse_long_brackets({argv, argv + argc});
   Request request;
   CLI::App app("Fast, exact image operations on GPUs and CPUs.", "subtexel");
   app.set_version_flag("--version", version());

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "choices.hpp"
 #include "command.hpp"
 #include "settings.hpp"
 #include "stereo.hpp"
@@ -39,10 +40,13 @@ class Options {
   void rows(const char* name, const char* help,
             const std::function<void(std::span<const double>)>& store);
 
-  /// `value` is an `Enum`, or an optional one.
+  /// An enumerator, by its name. The help is `subject`, and then the `offered` names. `value` is an
+  /// `Enum` that holds the default, or an optional one.
   template <class Enum, class Value>
-  void choice(const char* name, Value& value, const char* help) {
-    word(name, help, [name = std::string_view(name), &value](const std::string& text) {
+  void choice(const char* name, Value& value, const char* subject,
+              std::span<const Enum> offered = detail::kEnumerators<Enum>) {
+    const std::string help = std::string(subject) + ": " + list_of<Enum>(offered, value);
+    word(name, help.c_str(), [name = std::string_view(name), &value](const std::string& text) {
       value = from_name<Enum>(name.substr(0, name.find(',')), text);
     });
   }

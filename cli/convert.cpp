@@ -1,7 +1,12 @@
+#include <algorithm>
+
 #include "command_line.hpp"
 
 namespace subtexel::cli {
 namespace {
+
+constexpr std::array kFileFormats{Format::gray, Format::rgb, Format::bgr, Format::rgba,
+                                  Format::bgra};
 
 Format format_of(const ImageView& image) {
   return image.channels() < 3 ? Format::gray : (has_alpha(image) ? Format::rgba : Format::rgb);
@@ -16,16 +21,17 @@ class ConvertCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.choice<Format>("--to,--target", target_, "gray, rgb, bgr, rgba or bgra");
-    options.choice<Type>("--dtype", type_, "uint8 or uint16");
+    options.choice<Format>("--to,--target", target_, "The channels", kFileFormats);
+    options.choice<Type>("--dtype", type_, "The type", kFileTypes);
     options.number("--fill", fill_, "Value of a new alpha channel; opaque by default");
   }
 
   void check() const override {
     check_file_type(type_);
-    if (target_ > Format::bgra) {
-      throw Error(ErrorCode::invalid_argument,
-                  "--to names a format that no image file holds; use gray, rgb, bgr, rgba or bgra");
+    if (target_ && std::ranges::find(kFileFormats, *target_) == kFileFormats.end()) {
+      throw Error(
+          ErrorCode::invalid_argument,
+          "--to names a format that no image file holds; use " + list_of<Format>(kFileFormats));
     }
   }
 
@@ -60,6 +66,8 @@ class ConvertCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> convert_command() { return std::make_unique<ConvertCommand>(); }
+void add_convert_commands(Commands& commands) {
+  commands.push_back(std::make_unique<ConvertCommand>());
+}
 
 }  // namespace subtexel::cli

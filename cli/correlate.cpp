@@ -27,8 +27,8 @@ class Weighing : public FilterCommand {
 
  protected:
   void declare_type(Options& options) {
-    options.choice<Type>("--dtype", type_,
-                         "uint8 or uint16, in the input's units; by default the input's");
+    options.choice<Type>("--dtype", type_, "The type, if not the input's; the units stay",
+                         kFileTypes);
   }
 
  private:
@@ -43,8 +43,7 @@ class SobelCommand final : public Weighing {
   }
 
   void declare_own(Options& options) override {
-    options.choice<Gradient>("--output", output_,
-                             "magnitude (default), x or y; negative values become 0");
+    options.choice<Gradient>("--output", output_, "What to write, with negative values as 0");
     options.integer("--size", side_, "3 (default), 5 or 7");
     declare_type(options);
   }
@@ -110,7 +109,9 @@ class CorrelateCommand final : public Weighing {
 
 }  // namespace
 
-std::unique_ptr<Command> sobel_command() { return std::make_unique<SobelCommand>(); }
-std::unique_ptr<Command> correlate_command() { return std::make_unique<CorrelateCommand>(); }
+void add_correlate_commands(Commands& commands) {
+  commands.push_back(std::make_unique<SobelCommand>());
+  commands.push_back(std::make_unique<CorrelateCommand>());
+}
 
 }  // namespace subtexel::cli

@@ -8,10 +8,7 @@ namespace subtexel::cli {
 
 void FilterCommand::declare(Options& options) {
   declare_own(options);
-  options.choice<Border>("--border", border_,
-                         border_ == Border::replicate
-                             ? "constant, replicate (default), reflect, reflect101 or wrap"
-                             : "constant, replicate, reflect, reflect101 (default) or wrap");
+  options.choice<Border>("--border", border_, "What lies outside the image");
   options.numbers("--fill", 0, "Value of the constant border, or one for each channel",
                   [this](auto values) { fill_ = Fill(values); });
 }

@@ -23,7 +23,7 @@ class LutCommand final : public Command {
 
   void declare(Options& options) override {
     options.word("--lut", "A .cube file", [this](const std::string& path) { path_ = path; });
-    options.choice<LutFilter>("--filter", options_.filter, "tetrahedral (default) or linear");
+    options.choice<LutFilter>("--filter", options_.filter, "How a 3-D table is read");
   }
 
   void check() const override {
@@ -53,6 +53,6 @@ class LutCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> lut_command() { return std::make_unique<LutCommand>(); }
+void add_lut_commands(Commands& commands) { commands.push_back(std::make_unique<LutCommand>()); }
 
 }  // namespace subtexel::cli

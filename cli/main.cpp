@@ -1,9 +1,8 @@
-#include <array>
-
 #include <fmt/core.h>
 
 #include "command_line.hpp"
 #include "interrupts.hpp"
+#include "messages.hpp"
 #include "runner.hpp"
 
 namespace subtexel::cli {
@@ -24,11 +23,22 @@ void print_info() {
   }
 }
 
+// In the order of the help.
+Commands all_commands() {
+  Commands commands;
+  add_resize_commands(commands);
+  add_convert_commands(commands);
+  add_warp_commands(commands);
+  add_lut_commands(commands);
+  add_blur_commands(commands);
+  add_rank_commands(commands);
+  add_correlate_commands(commands);
+  add_undistort_commands(commands);
+  return commands;
+}
+
 ExitStatus run(int argc, char** argv) {
-  const std::array commands{resize_command(), convert_command(),   rotate_command(),
-                            warp_command(),   lut_command(),       blur_command(),
-                            median_command(), erode_command(),     dilate_command(),
-                            sobel_command(),  correlate_command(), undistort_command()};
+  const Commands commands = all_commands();
   const Request request = parse(commands, argc, argv);
   defer_interrupts();
   if (request.action == Request::Action::describe) print_info();
@@ -45,10 +55,11 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const UsageError& error) {
-    fmt::print(stderr, "subtexel: {}\nRun it with --help for the options.\n", error.what());
+    print_message(error.what());
+    fmt::print(stderr, "Run it with --help for the options.\n");
     return kWrongUsage;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "subtexel: {}\n", error.what());
+    print_message(error.what());
     return kFailed;
   }
 }

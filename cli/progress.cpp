@@ -2,11 +2,12 @@
 
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <string>
 
 #include <fmt/core.h>
+
+#include "messages.hpp"
 
 namespace subtexel::cli {
 
@@ -24,14 +25,19 @@ void Progress::succeed() {
 }
 
 void Progress::fail(std::string_view message) {
-  // A file's name must not steer the terminal.
-  std::string shown(message);
-  std::ranges::replace_if(
-      shown, [](char c) { return static_cast<unsigned char>(c) < ' '; }, '?');
   const std::lock_guard lock(mutex_);
   ++failed_;
+  print_above_bar(message);
+}
+
+void Progress::warn(std::string_view message) {
+  const std::lock_guard lock(mutex_);
+  print_above_bar(message);
+}
+
+void Progress::print_above_bar(std::string_view message) const {
   erase();
-  fmt::print(stderr, "subtexel: {}\n", shown);
+  print_message(message);
   draw();
 }
 

@@ -16,10 +16,12 @@ class Progress {
 
   void succeed();
   void fail(std::string_view message);
+  void warn(std::string_view message);
 
   [[nodiscard]] std::size_t succeeded() const { return succeeded_; }
 
  private:
+  void print_above_bar(std::string_view message) const;
   void erase() const;
   void draw() const;
 

@@ -34,25 +34,18 @@ class RankCommand final : public FilterCommand {
   Help help_;
 };
 
-std::unique_ptr<Command> rank_command(RankCommand::Operation operation, Command::Help help) {
-  return std::make_unique<RankCommand>(operation, help);
-}
-
 }  // namespace
 
-std::unique_ptr<Command> median_command() {
-  return rank_command(median, {"median", "Take the median of each window, which has odd sides",
-                               "  subtexel median scan.png clean.png --size 3"});
-}
-
-std::unique_ptr<Command> erode_command() {
-  return rank_command(erode, {"erode", "Take the least value of each window",
-                              "  subtexel erode mask.png thinner.png --size 5"});
-}
-
-std::unique_ptr<Command> dilate_command() {
-  return rank_command(dilate, {"dilate", "Take the greatest value of each window",
-                               "  subtexel dilate mask.png wider.png --size 9,3"});
+void add_rank_commands(Commands& commands) {
+  const auto add = [&](RankCommand::Operation operation, Command::Help help) {
+    commands.push_back(std::make_unique<RankCommand>(operation, help));
+  };
+  add(median, {"median", "Take the median of each window, which has odd sides",
+               "  subtexel median scan.png clean.png --size 3"});
+  add(erode, {"erode", "Take the least value of each window",
+              "  subtexel erode mask.png thinner.png --size 5"});
+  add(dilate, {"dilate", "Take the greatest value of each window",
+               "  subtexel dilate mask.png wider.png --size 9,3"});
 }
 
 }  // namespace subtexel::cli

@@ -39,9 +39,7 @@ class ResizeCommand final : public Command {
     options.integer("--height", size_.height, "Alone, it keeps the aspect ratio");
     options.number("--scale", size_.scale, "Multiplies both sides");
     options.integer("--shorter-side", size_.shorter_side, "Length of the shorter side");
-    options.choice<Filter>(
-        "--filter", options_.filter,
-        "nearest, area, box, linear, hamming, cubic (default), mitchell or lanczos");
+    options.choice<Filter>("--filter", options_.filter, "The filter");
     options.flag("--antialias,!--no-antialias", options_.antialias,
                  "Widen the filter when shrinking (default)");
     options.numbers("--crop", 4, "LEFT,TOP,RIGHT,BOTTOM to cut out first", [this](auto edges) {
@@ -52,13 +50,13 @@ class ResizeCommand final : public Command {
                     [this](auto edges) {
                       options_.box = {edges[0], edges[1], edges[2], edges[3]};
                     });
-    options.choice<Fit>("--fit", options_.fit, "stretch (default), contain, cover or pad");
+    options.choice<Fit>("--fit", options_.fit, "How to meet both sides");
     options.flag("--enlarge,!--no-enlarge", options_.enlarge, "Allow a scale above 1 (default)");
     options.numbers("--fill", 0, "Value of the padding, or one for each channel",
                     [this](auto values) { options_.fill = Fill(values); });
-    options.choice<Alpha>("--alpha", alpha_, "straight (default for files with alpha) or none");
+    options.choice<Alpha>("--alpha", alpha_, "How the alpha of a file that has one is filtered");
     options.flag("--linear-light", options_.linear_light, "Filter light, not sRGB values");
-    options.choice<Match>("--match", options_.match, "Reproduce pillow, opencv or torch");
+    options.choice<Match>("--match", options_.match, "A library to reproduce");
     options.flag("--draft", draft_, "Decode JPEGs at a reduced size: faster, with other bytes");
   }
 
@@ -128,6 +126,8 @@ class ResizeCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> resize_command() { return std::make_unique<ResizeCommand>(); }
+void add_resize_commands(Commands& commands) {
+  commands.push_back(std::make_unique<ResizeCommand>());
+}
 
 }  // namespace subtexel::cli

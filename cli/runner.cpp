@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include "devices.hpp"
+#include "device_choice.hpp"
 #include "interrupts.hpp"
 #include "jobs.hpp"
 #include "progress.hpp"
@@ -36,8 +36,33 @@ auto naming_input(const Job& job, const Step& step) {
   }
 }
 
+double bytes_of(const ImageView& image) {
+  return static_cast<double>(image.strides().row) * image.height();
+}
+
+// `input` and `output` are on the host, wherever the context is.
+void run_on(Context& context, const Command& command, const ImageView& input,
+            const ImageView& output) {
+  if (!context.device().is_cuda()) return command.run(context, input, output);
+  const Image uploaded(context, input.type(), input.shape());
+  const Image result(context, output.type(), output.shape());
+  copy(context, input, uploaded);
+  command.run(context, uploaded, result);
+  copy(context, result, output);
+}
+
+Image result_of(const Command& command, const Job& job, const ImageView& input,
+                std::size_t remaining, DeviceChoice& devices) {
+  const auto [type, shape] = command.output_for(input);
+  Image output(type, shape);
+  const double bytes = bytes_of(input) + bytes_of(output);
+  devices.run({job.input.string(), bytes / command.cpu_rate(), bytes, remaining},
+              [&](Context& context) { run_on(context, command, input, output); });
+  return output;
+}
+
 void process_file(const Command& command, const Settings& settings, const JobList& list,
-                  std::size_t index, std::size_t remaining, Devices& devices) {
+                  std::size_t index, std::size_t remaining, DeviceChoice& devices) {
   const Job& job = list.jobs[index];
   try {
     const Metadata header = read_metadata(job.input);
@@ -47,7 +72,7 @@ void process_file(const Command& command, const Settings& settings, const JobLis
     naming_input(job, [&] {
       const std::unique_ptr<Command> adapted = command.for_draft(header, image.view().shape());
       command.prepare(image, background_for(image.view().type(), settings));
-      image = devices.run(adapted ? *adapted : command, image, remaining);
+      image = result_of(adapted ? *adapted : command, job, image, remaining, devices);
     });
     if (list.into_folder) std::filesystem::create_directories(job.output.parent_path());
     const auto held = hold_interrupts();
@@ -70,8 +95,9 @@ std::size_t process_all(const Command& command, const Settings& settings, const 
   shared_out.threads = static_cast<int>(threads / workers);
   std::atomic<std::size_t> next = 0;
   Progress progress(count);
+  OptionalGpu gpu(open_first_gpu, [&](const std::string& message) { progress.warn(message); });
   const auto work = [&] {
-    Devices devices(shared_out);
+    DeviceChoice devices(shared_out, gpu);
     for (std::size_t index = next++; index < count; index = next++) {
       try {
         process_file(command, settings, list, index, (count - index - 1) / workers + 1, devices);

@@ -8,16 +8,14 @@ namespace subtexel::cli {
 class Sampling {
  public:
   void declare(Options& options) {
-    options.choice<Filter>("--filter", options_.filter,
-                           "nearest, linear (default), cubic or lanczos");
-    options.choice<Border>("--border", options_.border,
-                           "constant (default), replicate, reflect, reflect101 or wrap");
+    options.choice<Filter>("--filter", options_.filter, "The filter", kFilters);
+    options.choice<Border>("--border", options_.border, "What lies outside the image");
     options.numbers("--fill", 0, "Value of the constant border, or one for each channel",
                     [this](auto values) { options_.fill = Fill(values); });
     options.flag("--antialias", options_.antialias, "Average each pixel's footprint");
-    options.choice<Alpha>("--alpha", alpha_, "straight (default for files with alpha) or none");
-    options.choice<Precision>("--precision", options_.precision, "full (default) or texture");
-    options.choice<Fetch>("--fetch", options_.fetch, "auto (default), texture or global");
+    options.choice<Alpha>("--alpha", alpha_, "How the alpha of a file that has one is filtered");
+    options.choice<Precision>("--precision", options_.precision, "The arithmetic");
+    options.choice<Fetch>("--fetch", options_.fetch, "A hint for how a GPU reads");
   }
 
   /// Those that do not depend on the channels.
@@ -34,6 +32,9 @@ class Sampling {
   [[nodiscard]] double cpu_rate() const { return options_.antialias ? 0.1e9 : 1e9; }
 
  private:
+  static constexpr std::array kFilters{Filter::nearest, Filter::linear, Filter::cubic,
+                                       Filter::lanczos};
+
   WarpOptions options_;
   Alpha alpha_ = Alpha::straight;
 };

@@ -7,17 +7,19 @@
 #include <fmt/core.h>
 
 #include "command_line.hpp"
-#include "devices.hpp"
+#include "device_choice.hpp"
 #include "disparity_pictures.hpp"
 #include "interrupts.hpp"
 #include "jobs.hpp"
+#include "messages.hpp"
 
 namespace subtexel::cli {
 namespace {
 
-Image on_device(Context& context, Image image) {
+// A view of the host's `image` on the context's device. `owners` takes any copy that this needs.
+ImageView on_device(Context& context, const ImageView& image, std::vector<Image>& owners) {
   if (!context.device().is_cuda()) return image;
-  Image placed(context, image.view().type(), image.view().shape());
+  const ImageView placed = owners.emplace_back(context, image.type(), image.shape());
   copy(context, image, placed);
   return placed;
 }
@@ -27,6 +29,40 @@ Image on_host(Context& context, const ImageView& image) {
   copy(context, image, placed);
   context.synchronize();
   return placed;
+}
+
+/// What the command writes, on the host.
+struct Results {
+  std::optional<Image> disparity;
+  std::optional<Image> points;
+  std::optional<Image> colours;
+};
+
+Results match_pair(Context& context, const std::array<Image, 2>& inputs,
+                   const std::optional<stereo::Rig>& rig, const stereo::MatchOptions& options,
+                   bool wants_cloud) {
+  std::vector<Image> owners;
+  std::array pair{on_device(context, inputs[0], owners), on_device(context, inputs[1], owners)};
+  if (rig) {
+    const auto like = [&](const ImageView& image) -> ImageView {
+      return owners.emplace_back(context, image.type(), image.shape());
+    };
+    const std::array rectified{like(pair[0]), like(pair[1])};
+    rig->rectify(context, pair[0], pair[1], rectified[0], rectified[1]);
+    pair = rectified;
+  }
+  const Shape shape{pair[0].width(), pair[0].height()};
+  const Image matched(context, Type::float32, shape);
+  stereo::match(context, pair[0], pair[1], matched, options);
+  Results results;
+  results.disparity = on_host(context, matched);
+  if (rig && wants_cloud) {
+    const Image points(context, Type::float32, {shape.width, shape.height, 3});
+    rig->points(context, matched, points);
+    results.points = on_host(context, points);
+    results.colours = on_host(context, pair[0]);
+  }
+  return results;
 }
 
 }  // namespace
@@ -42,8 +78,8 @@ void StereoCommand::declare(Options& options) {
   using namespace stereo;
   options.integer("--num-disparities", options_.num_disparities, "1 to 1024");
   options.integer("--min-disparity", options_.min_disparity, "The first that is tried");
-  options.choice<Method>("--method", options_.method, "sgm (default) or bm");
-  options.choice<Quality>("--quality", options_.quality, "fast, balanced (default) or best");
+  options.choice<Method>("--method", options_.method, "The matcher");
+  options.choice<Quality>("--quality", options_.quality, "How much work to spend");
   options.integer("--window", options_.window, "Odd side of bm's sums (9) or sgm's census (5)");
   options.flag("--fill-holes", options_.fill_holes, "Leave no pixel unknown");
   options.integer("--p1", options_.p1, "sgm's penalty for a step of one disparity");
@@ -115,35 +151,23 @@ void StereoCommand::run(const Settings& settings) const {
     rig = stereo::read_calibration(
         std::vector<std::filesystem::path>(calibration_.begin(), calibration_.end()), reading_);
   }
-  std::array pair{read(settings.paths[0], settings.reading),
-                  read(settings.paths[1], settings.reading)};
-  const Shape shape{pair[0].view().width(), pair[0].view().height()};
-  const double pixels = static_cast<double>(shape.width) * shape.height;
-  Devices devices(settings);
-  Context& context =
-      devices.context_for(pixels * options_.num_disparities / kCellsPerSecond, 10 * pixels, 1);
-  for (Image& image : pair) image = on_device(context, std::move(image));
-  if (rig) {
-    const auto like = [&](const ImageView& image) {
-      return Image(context, image.type(), image.shape());
-    };
-    std::array rectified{like(pair[0]), like(pair[1])};
-    rig->rectify(context, pair[0], pair[1], rectified[0], rectified[1]);
-    pair = std::move(rectified);
-  }
-  const Image matched(context, Type::float32, shape);
-  stereo::match(context, pair[0], pair[1], matched, options_);
+  const std::array pair{read(settings.paths[0], settings.reading),
+                        read(settings.paths[1], settings.reading)};
+  const double pixels = static_cast<double>(pair[0].view().width()) * pair[0].view().height();
+  const Workload workload{settings.paths[0], pixels * options_.num_disparities / kCellsPerSecond,
+                          10 * pixels, 1};
+  OptionalGpu gpu(open_first_gpu, print_message);
+  Results results;
+  DeviceChoice(settings, gpu).run(workload, [&](Context& context) {
+    results = match_pair(context, pair, rig, options_, !cloud_.empty());
+  });
 
-  const Image disparity = on_host(context, matched);
+  const Image& disparity = results.disparity.value();
   const std::string& output = settings.paths[2];
   const auto held = hold_interrupts();
   write(output, format_of(output) == "pfm" ? as_middlebury(disparity) : as_kitti(disparity));
   if (!preview_.empty()) write(preview_, preview_of(disparity));
-  if (rig && !cloud_.empty()) {
-    const Image points(context, Type::float32, {shape.width, shape.height, 3});
-    rig->points(context, matched, points);
-    stereo::write_cloud(cloud_, on_host(context, points), on_host(context, pair[0]));
-  }
+  if (results.points) stereo::write_cloud(cloud_, *results.points, results.colours.value());
 }
 
 }  // namespace subtexel::cli

@@ -45,6 +45,8 @@ class UndistortCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> undistort_command() { return std::make_unique<UndistortCommand>(); }
+void add_undistort_commands(Commands& commands) {
+  commands.push_back(std::make_unique<UndistortCommand>());
+}
 
 }  // namespace subtexel::cli

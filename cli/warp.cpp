@@ -116,7 +116,9 @@ class RotateCommand final : public Transform {
 
 }  // namespace
 
-std::unique_ptr<Command> warp_command() { return std::make_unique<WarpCommand>(); }
-std::unique_ptr<Command> rotate_command() { return std::make_unique<RotateCommand>(); }
+void add_warp_commands(Commands& commands) {
+  commands.push_back(std::make_unique<RotateCommand>());
+  commands.push_back(std::make_unique<WarpCommand>());
+}
 
 }  // namespace subtexel::cli

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 
 import numpy as np
@@ -163,6 +164,53 @@ def test_wrong_usage(folder, line, named):
     assert files_in(folder) == ["in.png"]
 
 
+def numeric_flags(command):
+    return re.findall(r"^  (--[\w-]+) (?:INT|FLOAT)", run(f"{command} --help"), re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "resize in.png out.png",
+        "rotate in.png out.png --expand",
+        "sobel in.png out.png",
+        "stereo in.png in.png out.pfm",
+    ],
+)
+def test_any_number_of_leading_zeros_changes_nothing(line):
+    def outcome(flag, value):
+        done = subprocess.run([COMMAND, *line.split(), flag, value], capture_output=True)
+        return done.returncode, done.stderr
+
+    flags = numeric_flags(line.split()[0])
+    assert "--threads" in flags
+    for flag in flags:
+        for sign, last in (("", "0"), ("", "9"), ("-", "9")):
+            assert outcome(flag, sign + "0" * 100_000 + last) == outcome(flag, sign + last), flag
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "named"),
+    [
+        ("resize in.png out.png --width {zeros}", 2, "width=0"),
+        ("resize in.png out.png --width 1{zeros}", 2, "--width"),
+        ("resize in.png out.png --scale 1{zeros}", 2, "scale=inf"),
+        ("resize in.png out.png --width 8 --crop {zeros}", 2, "give 4"),
+        ("resize in.png out.png --width 8 --filter {zeros}", 2, "lanczos"),
+        ("convert in.png out.png --background {zeros}", 2, "not a colour"),
+        ("convert in.png out.png --{zeros}", 2, "not expected"),
+        ("convert {zeros}.png out.png", 1, "too long"),
+        ("convert {brackets} out.png", 2, "no path"),
+        ("stereo in.png in.png out.pfm --calibration={brackets}", 2, "no path"),
+    ],
+)
+def test_a_very_long_argument_gets_a_short_error(folder, line, status, named):
+    said = run(line.format(zeros="0" * 100_000, brackets="[" * 50_000 + "]" * 50_000), status)
+    assert named in said
+    assert len(said) < 10_000
+    assert files_in(folder) == ["in.png"]
+
+
 def test_failures_name_the_file():
     assert "absent.png" in run("convert absent.png out.png", status=1)
     assert "in.png" in run("resize in.png out.png --width 8 --crop 0,0,99,99", status=1)
@@ -183,6 +231,32 @@ def test_auto_does_not_start_cuda_for_a_photo(photo):
     os.symlink(photo, "photo.jpg")
     assert not looks_for_the_driver("resize photo.jpg out.jpg --width 800")
     assert looks_for_the_driver("info") == stx.info()["built_with_cuda"]
+
+
+@pytest.mark.parametrize("gpu", ["torch-cuda"], indirect=True)
+@pytest.mark.parametrize("fault", ["none", "full", "no kernels"])
+def test_auto_leaves_the_files_to_the_cpu_if_the_gpu_fails(gpu, fault):
+    image = noise((2000, 2000, 3))
+    os.mkdir("large")
+    for index in range(8):
+        stx.write(f"large/{index}.ppm", image)
+    # With these, the driver takes neither the machine code nor the PTX.
+    no_kernels = {"CUDA_FORCE_PTX_JIT": "1", "CUDA_DISABLE_PTX_JIT": "1", "CUDA_CACHE_DISABLE": "1"}
+    ballast = []
+    try:
+        if fault == "full":  # A CUDA context needs more than the 64 MiB that stay free.
+            free = gpu.torch.cuda.mem_get_info()[0]
+            ballast.append(gpu.torch.empty(free - (64 << 20), dtype=gpu.torch.uint8, device="cuda"))
+        line = "rotate large turned --degrees 10 --antialias --threads 2"
+        said = run(line, **(no_kernels if fault == "no kernels" else {}))
+    finally:
+        ballast.clear()
+        gpu.torch.cuda.empty_cache()
+    assert said.count("warning: the GPU failed on 'large/") == (fault != "none")
+    assert "8 written, 0 failed" in said
+    expected = stx.rotate(image, 10, antialias=True)
+    for index in range(8):
+        assert_same(stx.read(f"turned/{index}.ppm"), expected)
 
 
 def test_info_agrees_with_python():

@@ -1,0 +1,58 @@
+#include "device_choice.hpp"
+
+#include <fmt/core.h>
+
+namespace subtexel::cli {
+namespace {
+
+// On an H100 host: starting and ending CUDA, and copies to and from pageable memory.
+constexpr double kStartSeconds = 0.4;
+constexpr double kCopyBytesPerSecond = 8e9;
+
+// Any other error is about the image or the options, and the CPU would give it too.
+bool is_fault_of_gpu(const Error& error) {
+  return error.code() == ErrorCode::device || error.code() == ErrorCode::out_of_memory;
+}
+
+}  // namespace
+
+std::optional<Context> open_first_gpu() {
+  if (info().gpus.empty()) return std::nullopt;
+  return Context::cuda();
+}
+
+void OptionalGpu::give_up(const std::string& file, const Error& error) {
+  if (has_failed_.exchange(true)) return;
+  warn_(fmt::format("warning: the GPU failed on '{}', so the CPU does the remaining work: {}", file,
+                    error.what()));
+}
+
+DeviceChoice::DeviceChoice(const Settings& settings, OptionalGpu& optional_gpu)
+    : optional_gpu_(optional_gpu),
+      automatic_(settings.device == "auto"),
+      cpu_(Context::cpu(settings.threads)) {
+  if (settings.device == "cuda") gpu_ = Context::cuda();
+}
+
+void DeviceChoice::run(const Workload& workload, const std::function<void(Context&)>& work) {
+  if (!automatic_) return work(gpu_ ? *gpu_ : cpu_);
+  try {
+    if (gpu_is_faster(workload)) return work(*gpu_);
+  } catch (const Error& error) {
+    if (!is_fault_of_gpu(error)) throw;
+    optional_gpu_.give_up(workload.file, error);
+  }
+  work(cpu_);
+}
+
+bool DeviceChoice::gpu_is_faster(const Workload& workload) {
+  if (optional_gpu_.has_failed()) return false;
+  const double saved = workload.cpu_seconds / cpu_.threads() - workload.bytes / kCopyBytesPerSecond;
+  if (!gpu_tried_ && saved * static_cast<double>(workload.remaining) > kStartSeconds) {
+    gpu_tried_ = true;
+    gpu_ = optional_gpu_.open();
+  }
+  return gpu_ && saved > 0;
+}
+
+}  // namespace subtexel::cli
