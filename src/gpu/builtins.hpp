@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "core/portable.hpp"
+#include "base/integers.hpp"
 
 #ifdef __CUDACC__
 #define SUBTEXEL_BUILTIN __device__ __forceinline__

@@ -3,7 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 
 namespace subtexel::gpu {
 

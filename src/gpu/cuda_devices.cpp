@@ -1,9 +1,9 @@
 // Finding GPUs and allocating on them, through the CUDA runtime.
 #include <atomic>
 
-#include "core/fork.hpp"
+#include "base/fork.hpp"
 #include "gpu/cuda_calls.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/queue.hpp"
 
 namespace subtexel::gpu {
 namespace {

@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "core/fork.hpp"
+#include "base/fork.hpp"
 #include "gpu/cuda_calls.hpp"
 #include "gpu/cuda_textures.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/queue.hpp"
 
 namespace subtexel::gpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "gpu/cuda_calls.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/queue.hpp"
 
 namespace subtexel::gpu {
 

@@ -3,9 +3,9 @@
 
 #include <bit>
 
-#include "core/batch.hpp"
+#include "base/batch.hpp"
 #include "gpu/builtins.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/queue.hpp"
 
 namespace subtexel::gpu {
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "gpu/builtins.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/queue.hpp"
 
 namespace subtexel::gpu {
 

@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "core/batch.hpp"
+#include "base/batch.hpp"
 #include "gpu/builtins.hpp"
 
 namespace subtexel::gpu {

@@ -5,7 +5,7 @@
 
 #include <fmt/ranges.h>
 
-#include "camera/algebra.hpp"
+#include "base/algebra.hpp"
 #include "io/calibration_fields.hpp"
 #include "io/file.hpp"
 

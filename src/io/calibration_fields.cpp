@@ -6,7 +6,7 @@
 #include <yaml-cpp/yaml.h>
 #include <pugixml.hpp>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 
 namespace subtexel::io {
 namespace {

@@ -6,8 +6,8 @@
 #include <map>
 #include <string>
 
+#include "base/lut_limits.hpp"
 #include "io/file.hpp"
-#include "lut/limits.hpp"
 
 namespace subtexel {
 namespace io {

@@ -1,7 +1,7 @@
 // Whole files, in and out.
 #pragma once
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 #include "io/formats.hpp"
 
 namespace subtexel::io {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/element.hpp"
 #include "io/formats.hpp"
 #include "io/host_pixels.hpp"
-#include "pixel/element.hpp"
 
 namespace subtexel {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <fmt/ranges.h>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 
 namespace subtexel {
 namespace io {

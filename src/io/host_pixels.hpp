@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/checks.hpp"
-#include "core/fail.hpp"
-#include "gpu/runtime.hpp"
+#include "base/checks.hpp"
+#include "base/fail.hpp"
+#include "gpu/queue.hpp"
 #include "subtexel/view.hpp"
 
 namespace subtexel::io {

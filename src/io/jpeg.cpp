@@ -10,8 +10,8 @@
 // jerror.h needs jpeglib.h's configuration.
 #include <jerror.h>
 
-#include "core/fail.hpp"
-#include "core/portable.hpp"
+#include "base/fail.hpp"
+#include "base/integers.hpp"
 #include "io/exif.hpp"
 #include "io/profile.hpp"
 

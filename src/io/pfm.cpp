@@ -5,7 +5,7 @@
 #include <cstring>
 #include <sstream>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 #include "io/formats.hpp"
 
 namespace subtexel::io {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/plane.hpp"
 #include "io/file.hpp"
 #include "io/host_pixels.hpp"
-#include "stereo/plane.hpp"
 #include "subtexel/convert.hpp"
 
 namespace subtexel {

@@ -5,7 +5,7 @@
 
 #include <png.h>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 #include "io/formats.hpp"
 
 namespace subtexel::io {

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/fail.hpp"
-#include "core/portable.hpp"
+#include "base/fail.hpp"
+#include "base/integers.hpp"
 #include "io/formats.hpp"
 
 namespace subtexel::io {

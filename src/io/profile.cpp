@@ -5,7 +5,7 @@
 
 #include <lcms2.h>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 
 namespace subtexel::io {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "core/checks.hpp"
-#include "core/portable.hpp"
+#include "base/checks.hpp"
+#include "base/integers.hpp"
 #include "io/exif.hpp"
 #include "io/file.hpp"
 #include "io/profile.hpp"

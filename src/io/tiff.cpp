@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/fail.hpp"
+#include "base/element.hpp"
+#include "base/fail.hpp"
 #include "io/profile.hpp"
 #include "io/tiff_exif.hpp"
 #include "io/tiff_file.hpp"
-#include "pixel/element.hpp"
 #include "subtexel/convert.hpp"
 #include "subtexel/names.hpp"
 

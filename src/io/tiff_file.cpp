@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 
 namespace subtexel::io {
 namespace {

@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/fail.hpp"
+#include "base/element.hpp"
+#include "base/fail.hpp"
 #include "io/tiff_file.hpp"
-#include "pixel/element.hpp"
 
 namespace subtexel::io {
 namespace {

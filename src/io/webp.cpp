@@ -6,7 +6,7 @@
 #include <webp/encode.h>
 #include <webp/mux.h>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 #include "io/exif.hpp"
 
 namespace subtexel::io {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/batch.hpp"
+#include "base/batch.hpp"
 #include "io/exif.hpp"
 #include "io/file.hpp"
 #include "io/host_pixels.hpp"

@@ -4,8 +4,8 @@
 
 #include <future>
 
-#include "core/context_state.hpp"
 #include "cpp/conformance.hpp"
+#include "runtime/context_state.hpp"
 
 namespace subtexel::harness {
 namespace {

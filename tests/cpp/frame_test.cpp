@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
+#include "call/formats.hpp"
 #include "cpp/frames.hpp"
-#include "pointwise/formats.hpp"
 #include "subtexel/detail/sampling.hpp"
 
 namespace subtexel::harness {

@@ -1,7 +1,7 @@
 // Each of the matcher's planes against its plain definition.
 #include "cpp/pairs.hpp"
 #include "cpp/plain_matcher.hpp"
-#include "stereo/matcher.hpp"
+#include "engines/stereo/matcher.hpp"
 
 namespace subtexel::harness {
 namespace {

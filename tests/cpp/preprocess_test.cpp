@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "base/store.hpp"
 #include "cpp/frames.hpp"
-#include "separable/ends.hpp"
 
 namespace subtexel::harness {
 namespace {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "gpu/builtins.hpp"
-#include "gpu/runtime.hpp"
+#include "gpu/queue.hpp"
 
 namespace subtexel::emulator {
 

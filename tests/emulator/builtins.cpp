@@ -7,10 +7,10 @@
 
 #include <fmt/core.h>
 
+#include "base/element.hpp"
 #include "emulator/allocations.hpp"
 #include "emulator/block.hpp"
 #include "gpu/memory.hpp"
-#include "pixel/element.hpp"
 
 namespace subtexel::gpu {
 namespace {

@@ -1,9 +1,9 @@
 // gpu/runtime.hpp for one emulated GPU, whose work is finished when its call returns.
-#include "gpu/runtime.hpp"
+#include "gpu/queue.hpp"
 
 #include <cstring>
 
-#include "core/fail.hpp"
+#include "base/fail.hpp"
 #include "emulator/allocations.hpp"
 #include "emulator/block.hpp"
 

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/element.hpp"
 #include "emulator/block.hpp"
 #include "gpu/memory.hpp"
-#include "gpu/runtime.hpp"
-#include "pixel/element.hpp"
+#include "gpu/queue.hpp"
 
 namespace subtexel::gpu {
 

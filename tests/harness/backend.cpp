@@ -1,7 +1,7 @@
 #include "harness/backend.hpp"
 
-#include "core/context_state.hpp"
-#include "simd/target.hpp"
+#include "base/simd/target.hpp"
+#include "runtime/context_state.hpp"
 
 namespace subtexel::harness {
 

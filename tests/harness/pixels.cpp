@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-#include "pixel/element.hpp"
+#include "base/element.hpp"
 
 namespace subtexel::harness {
 

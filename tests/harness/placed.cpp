@@ -9,8 +9,8 @@
 
 #include <fmt/core.h>
 
-#include "core/context_state.hpp"
 #include "harness/platform.hpp"
+#include "runtime/context_state.hpp"
 
 namespace subtexel::harness {
 namespace {

@@ -1,5 +1,5 @@
+#include "base/simd/target.hpp"
 #include "harness/platform.hpp"
-#include "simd/target.hpp"
 
 namespace subtexel::harness {
 

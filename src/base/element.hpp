@@ -1,0 +1,149 @@
+// The element types, and their conversion to and from the float32 in which they are computed.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include "base/integers.hpp"
+#include "subtexel/detail/arithmetic.hpp"
+#include "subtexel/view.hpp"
+
+namespace subtexel::detail {
+
+/// The value of white: the highest integer, or 1.
+template <class T>
+inline constexpr float kFullScale = 1;
+template <>
+inline constexpr float kFullScale<std::uint8_t> = 255;
+template <>
+inline constexpr float kFullScale<std::uint16_t> = 65535;
+
+SUBTEXEL_SHARED Half round_to_half(float value) {
+#ifdef __CUDA_ARCH__
+  Half result;
+  asm("cvt.rn.f16.f32 %0, %1;" : "=h"(result.bits) : "f"(value));
+  return result;
+#else
+  const float magnitude = std::fabs(value);
+  std::uint32_t bits = 0x7E00;
+  if (magnitude < 0x1p-14F) {
+    bits = bits_of(magnitude + 0.5F) - bits_of(0.5F);  // the sum's last place is 2^-24
+  } else if (magnitude < 65520) {
+    const std::uint32_t rebiased = bits_of(magnitude) - ((127 - 15) << 23);
+    bits = (rebiased + 0x0FFF + ((rebiased >> 13) & 1)) >> 13;
+  } else if (magnitude >= 65520) {
+    bits = 0x7C00;
+  }
+  return {static_cast<std::uint16_t>(((bits_of(value) >> 16) & 0x8000) | bits)};
+#endif
+}
+
+/// Rounds to nearest, ties to even. Integers saturate, and take NaN as 0.
+template <class T>
+SUBTEXEL_SHARED T from_float(float value) {
+  if constexpr (std::is_same_v<T, float>) {
+    return value;
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return round_to_half(value);
+  } else if constexpr (std::is_same_v<T, std::int16_t>) {
+    const float clamped = value == value ? fminf(fmaxf(value, -32768.0F), 32767.0F) : 0;
+    return static_cast<T>(bits_of(clamped + 0x1.8p23F));
+  } else {
+    const float clamped = fminf(fmaxf(value, 0.0F), kFullScale<T>);
+    return static_cast<T>(bits_of(clamped + 0x1p23F));  // the sum's last place is 1
+  }
+}
+
+/// The same from float64, with one rounding.
+template <class T>
+SUBTEXEL_SHARED T from_double(double value) {
+  const auto near = static_cast<float>(value);
+  if constexpr (std::is_same_v<T, float>) return near;
+  // Of the two floats around an inexact value, the odd one rounds to fewer bits as the value does.
+  const std::uint32_t below = bits_of(near) - (fabs(double{near}) > fabs(value) ? 1 : 0);
+  return from_float<T>(float_with_bits(below | (near != value ? 1 : 0)));
+}
+
+/// An element, exactly, in a wider type.
+template <class Wide, class T>
+SUBTEXEL_SHARED Wide widened(T element) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<Wide>(element);
+  } else {
+    return to_float(element);
+  }
+}
+
+/// Maps full range to full range.
+template <class To, class From>
+SUBTEXEL_SHARED To change_depth(From value) {
+  if constexpr (std::is_same_v<To, From>) {
+    return value;
+  } else {
+    return from_float<To>(to_float(value) / kFullScale<From> * kFullScale<To>);
+  }
+}
+
+/// Calls `visitor` with a value of the C++ type that stores `type`, one of the four pixel types.
+template <class Visitor>
+inline __attribute__((always_inline)) auto with_element(Type type, Visitor&& visitor) {
+  switch (type) {
+    case Type::uint8: return visitor(std::uint8_t{});
+    case Type::uint16: return visitor(std::uint16_t{});
+    case Type::float16: return visitor(Half{});
+    default: return visitor(float{});
+  }
+}
+
+/// The same for the types that filters take.
+template <class Visitor>
+inline __attribute__((always_inline)) auto with_filter_element(Type type, Visitor&& visitor) {
+  return type == Type::int16 ? visitor(std::int16_t{}) : with_element(type, visitor);
+}
+
+template <class Visitor>
+inline __attribute__((always_inline)) auto with_any_element(Type type, Visitor&& visitor) {
+  switch (type) {
+    case Type::int32: return visitor(std::int32_t{});
+    case Type::int64: return visitor(std::int64_t{});
+    case Type::float64: return visitor(double{});
+    default: return with_filter_element(type, visitor);
+  }
+}
+
+/// Calls `visitor` with std::integral_constant<int, channels>, for 1 to 4 channels.
+template <class Visitor>
+inline __attribute__((always_inline)) auto with_channels(int channels, Visitor&& visitor) {
+  switch (channels) {
+    case 1: return visitor(std::integral_constant<int, 1>{});
+    case 2: return visitor(std::integral_constant<int, 2>{});
+    case 3: return visitor(std::integral_constant<int, 3>{});
+    default: return visitor(std::integral_constant<int, 4>{});
+  }
+}
+
+/// The bytes of `value` as an element of `type`, in the low end of a word.
+inline std::uint32_t element_bits(Type type, double value) {
+  return with_filter_element(type, [value](auto element) {
+    element = from_float<decltype(element)>(static_cast<float>(value));
+    std::uint32_t bits = 0;
+    memcpy(&bits, &element, sizeof element);
+    return bits;
+  });
+}
+
+/// The inverse of element_bits().
+template <class T>
+SUBTEXEL_SHARED T element_with_bits(std::uint32_t bits) {
+  if constexpr (std::is_same_v<T, float>) {
+    return float_with_bits(bits);
+  } else if constexpr (std::is_same_v<T, Half>) {
+    return {static_cast<std::uint16_t>(bits)};
+  } else {
+    return static_cast<T>(bits);
+  }
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,279 @@
+#include "call/formats.hpp"
+
+#include <array>
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "base/fail.hpp"
+
+namespace subtexel {
+namespace detail {
+namespace {
+
+struct FormatTraits {
+  int channels;
+  bool blue_first = false;
+  Coding coding = Coding::pixels;
+  int red_x = 0;
+  int red_y = 0;
+};
+
+// In the order of Format's enumerators.
+constexpr std::array<FormatTraits, 12> kFormats{{{1},
+                                                 {3},
+                                                 {3, true},
+                                                 {4},
+                                                 {4, true},
+                                                 {1, false, Coding::yuv},
+                                                 {1, false, Coding::yuv},
+                                                 {2, false, Coding::yuv},
+                                                 {1, false, Coding::bayer, 0, 0},
+                                                 {1, false, Coding::bayer, 1, 1},
+                                                 {1, false, Coding::bayer, 1, 0},
+                                                 {1, false, Coding::bayer, 0, 1}}};
+
+FormatTraits traits_of(Format format) {
+  check_known(format);
+  return kFormats.at(static_cast<std::size_t>(format));
+}
+
+ChromaPlane chroma_in(const Batch& rows, std::int64_t offset, std::int64_t sample_stride) {
+  return {rows.data + offset, 2 * rows.row_stride, rows.row_stride, sample_stride};
+}
+
+// The bytes of each row, as pairs: of two channels, or of neighbours.
+Batch as_pairs(Batch rows) {
+  if (rows.channels == 2) return rows;
+  rows.width /= 2;
+  rows.channels = 2;
+  rows.channel_stride = rows.pixel_stride;
+  rows.pixel_stride *= 2;
+  return rows;
+}
+
+void set_interleaved_chroma(CodedBatch& image, const Batch& pairs) {
+  image.chroma[0] = chroma_in(pairs, 0, pairs.pixel_stride);
+  image.chroma[1] = chroma_in(pairs, pairs.channel_stride, pairs.pixel_stride);
+}
+
+// Each row of the array holds two of chroma. `first` counts those.
+ChromaPlane half_rows(const Batch& rows, int first) {
+  const std::int64_t half = rows.width / 2 * rows.pixel_stride;
+  return {rows.data + first / 2 * rows.row_stride + first % 2 * half, rows.row_stride,
+          first % 2 == 0 ? half : rows.row_stride - half, rows.pixel_stride};
+}
+
+void split_420(std::string_view argument, Format format, CodedBatch& image) {
+  const Batch whole = image.main;
+  if (whole.channels != 1 || whole.width % 2 != 0 || whole.height % 3 != 0) {
+    reject(
+        "{}='{}' in one array has one channel, an even width and 3/2 of an even height, but that "
+        "image is {}; give the planes apart for odd sizes",
+        argument, name_of(format), describe(Shape{whole.width, whole.height, whole.channels}));
+  }
+  image.main.height = whole.height / 3 * 2;
+  const Batch below = cropped(whole, {0, image.main.height, whole.width, whole.height});
+  if (format == Format::nv12) return set_interleaved_chroma(image, as_pairs(below));
+  image.chroma[0] = half_rows(below, 0);
+  image.chroma[1] = half_rows(below, image.chroma_height());
+}
+
+void split_yuyv(std::string_view argument, CodedBatch& image) {
+  const Batch whole = image.main;
+  if (whole.channels > 2 || whole.width * whole.channels % 4 != 0) {
+    reject(
+        "{}='yuyv' in one array has 2 channels and an even width, but that image is {}; give the "
+        "planes apart for an odd width",
+        argument, describe(Shape{whole.width, whole.height, whole.channels}));
+  }
+  const Batch pairs = as_pairs(whole);
+  image.chroma[0] = chroma_in(pairs, pairs.channel_stride, 2 * pairs.pixel_stride);
+  image.chroma[1] =
+      chroma_in(pairs, pairs.channel_stride + pairs.pixel_stride, 2 * pairs.pixel_stride);
+  image.main = pairs;
+  image.main.channels = 1;
+  image.main.channel_stride = 1;
+}
+
+void join_planes(std::string_view argument, Format format, std::span<const ImageView> planes,
+                 CodedBatch& image) {
+  const bool interleaved = format == Format::nv12;
+  const Shape wanted{image.chroma_width(), image.chroma_height(), interleaved ? 2 : 1};
+  const auto fits = [&](const ImageView& plane) {
+    return plane.shape() == wanted ||
+           (interleaved && plane.shape() == Shape{2 * wanted.width, wanted.height});
+  };
+  if (planes.size() != (interleaved ? 2 : 3) || image.main.channels != 1 || !fits(planes[1]) ||
+      !fits(planes.back())) {
+    reject(
+        "{}='{}' has a luma plane of one channel and then {} of {}, but {} planes were given, the "
+        "first {} and the last {}",
+        argument, name_of(format), interleaved ? "one" : "two", describe(wanted), planes.size(),
+        describe(planes.front().shape()), describe(planes.back().shape()));
+  }
+  if (interleaved) return set_interleaved_chroma(image, as_pairs(batch_of(planes[1])));
+  for (std::size_t plane = 0; plane < 2; ++plane) {
+    const Batch rows = batch_of(planes[plane + 1]);
+    image.chroma[plane] = chroma_in(rows, 0, rows.pixel_stride);
+  }
+}
+
+void find_chroma(std::string_view argument, Format format, std::span<const ImageView> planes,
+                 CodedBatch& image) {
+  for (const ImageView& plane : planes) {
+    if (plane.type() == Type::uint8) continue;
+    fail(ErrorCode::unsupported_type, "{}='{}' holds uint8, but that image has the type {}",
+         argument, name_of(format), name_of(plane.type()));
+  }
+  image.chroma_rows_log2 = format == Format::yuyv ? 0 : 1;
+  if (planes.size() > 1) return join_planes(argument, format, planes, image);
+  format == Format::yuyv ? split_yuyv(argument, image) : split_420(argument, format, image);
+}
+
+/// Y = red R + green G + blue B; U = (B - Y) / (2 - 2 blue); V = (R - Y) / (2 - 2 red).
+struct YuvScales {
+  explicit YuvScales(const ConvertOptions& options) {
+    check_known(options.matrix, options.range);
+    constexpr double kWeights[][2] = {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}};
+    red = kWeights[static_cast<int>(options.matrix)][0];
+    blue = kWeights[static_cast<int>(options.matrix)][1];
+    green = 1 - red - blue;
+    const bool limited = options.range == YuvRange::limited;
+    black = limited ? 16 : 0;
+    luma = limited ? 219.0 / 255 : 1;
+    u = (limited ? 224.0 / 255 : 1) / (2 - 2 * blue);
+    v = (limited ? 224.0 / 255 : 1) / (2 - 2 * red);
+  }
+
+  double red;
+  double green;
+  double blue;
+  int black;
+  double luma;  ///< levels for a level of Y
+  double u;     ///< and for one of B - Y
+  double v;
+};
+
+int fixed(double coefficient) {
+  return static_cast<int>(std::lrint(coefficient * (1 << kYuvBits)));
+}
+
+YuvToRgb yuv_to_rgb(const ConvertOptions& options) {
+  const YuvScales scales(options);
+  const int luma = fixed(1 / scales.luma);
+  return {.luma = luma,
+          .bias = fixed(0.5) - scales.black * luma,
+          .red_v = fixed(1 / scales.v),
+          .green_u = fixed(-scales.blue / scales.green / scales.u),
+          .green_v = fixed(-scales.red / scales.green / scales.v),
+          .blue_u = fixed(1 / scales.u)};
+}
+
+}  // namespace
+
+Coding coding_of(Format format) { return traits_of(format).coding; }
+
+CodedBatch coded_batch_of(std::string_view argument, const Frame& frame, Format format) {
+  const FormatTraits traits = traits_of(format);
+  const std::span<const ImageView> planes = frame.planes();
+  CodedBatch image{.main = batch_of(planes.front()),
+                   .coding = traits.coding,
+                   .red_x = traits.red_x,
+                   .red_y = traits.red_y};
+  if (traits.coding == Coding::yuv) {
+    find_chroma(argument, format, planes, image);
+  } else if (planes.size() > 1) {
+    reject("{}='{}' is one array, but {} planes were given; name a YUV format", argument,
+           name_of(format), planes.size());
+  } else if (image.main.channels != traits.channels) {
+    reject("{}='{}' has {} channels, but that image is {}; name the format that it has", argument,
+           name_of(format), traits.channels, describe(planes.front().shape()));
+  } else if (traits.coding == Coding::bayer && std::min(image.main.width, image.main.height) < 2) {
+    reject("{}='{}' needs at least 2x2 pixels to hold every colour, but that image is {}", argument,
+           name_of(format), describe(planes.front().shape()));
+  }
+  return image;
+}
+
+void check_conversion(const Frame& source, const Frame& target, const ConvertOptions& options) {
+  const Batch input = coded_batch_of("convert: source", source, options.source).main;
+  const Batch output = coded_batch_of("convert: target", target, options.target).main;
+  check_pixel_type("convert", input.type);
+  check_pixel_type("convert", output.type);
+  if (input.width != output.width || input.height != output.height) {
+    reject("convert: the input is {}x{} but the output is {}x{}; give them one size", input.width,
+           input.height, output.width, output.height);
+  }
+  if (options.fill) check_element("convert: fill", *options.fill, output.type);
+}
+
+Conversion conversion_for(const ConvertOptions& options, Type target_type) {
+  const double opaque =
+      with_element(target_type, [](auto element) { return kFullScale<decltype(element)>; });
+  return {.swap = options.source != Format::gray &&
+                  traits_of(options.source).blue_first != traits_of(options.target).blue_first,
+          .alpha_bits = element_bits(target_type, options.fill.value_or(opaque))};
+}
+
+Decoding decoding_for(const ConvertOptions& options, Type target_type) {
+  const FormatTraits source = traits_of(options.source);
+  const bool only_luma = source.coding == Coding::yuv && options.target == Format::gray;
+  check_known(options.chroma);
+  return {
+      .decoded_channels = source.coding == Coding::pixels ? source.channels : (only_luma ? 1 : 3),
+      .channels = channels_of(options.target),
+      .conversion = conversion_for(options, target_type),
+      .yuv = yuv_to_rgb(options),
+      .linear_chroma = options.chroma == Chroma::linear};
+}
+
+RgbToYuv encoding_for(const ConvertOptions& options) {
+  const YuvScales scales(options);
+  RgbToYuv encoding{.y = {fixed(scales.red * scales.luma), 0, fixed(scales.blue * scales.luma)},
+                    .y_bias = fixed(scales.black + 0.5),
+                    .u = {fixed(-scales.red * scales.u), 0, fixed((1 - scales.blue) * scales.u)},
+                    .v = {fixed((1 - scales.red) * scales.v), 0, fixed(-scales.blue * scales.v)}};
+  for (int* weights : {encoding.y, encoding.u, encoding.v}) {
+    weights[1] = (weights == encoding.y ? fixed(scales.luma) : 0) - weights[0] - weights[2];
+    if (traits_of(options.source).blue_first) std::swap(weights[0], weights[2]);
+  }
+  return encoding;
+}
+
+bool try_to_append(CodedBatch& batch, const CodedBatch& image) {
+  constexpr int kMaxImages = 1 << 24;
+  const int count = batch.main.images;
+  // `image`, moved back to where the batch would then start.
+  CodedBatch moved = image;
+  const auto move_back = [count](auto& plane, const auto& first) {
+    const auto distance =
+        reinterpret_cast<std::intptr_t>(plane.data) - reinterpret_cast<std::intptr_t>(first.data);
+    plane.image_stride = first.image_stride;
+    if (count == 1 || distance == count * first.image_stride) plane.data = first.data;
+    return distance / count;
+  };
+  const std::int64_t strides[] = {move_back(moved.main, batch.main),
+                                  move_back(moved.chroma[0], batch.chroma[0]),
+                                  move_back(moved.chroma[1], batch.chroma[1])};
+  moved.main.images = count;
+  if (moved != batch || count == kMaxImages) return false;
+  batch.main.images = count + 1;
+  batch.main.image_stride = strides[0];
+  batch.chroma[0].image_stride = strides[1];
+  batch.chroma[1].image_stride = strides[2];
+  return true;
+}
+
+std::vector<ImageView> planes_of(std::span<const Frame> frames) {
+  std::vector<ImageView> planes;
+  planes.reserve(frames.size());
+  for (const Frame& frame : frames)
+    planes.insert(planes.end(), frame.planes().begin(), frame.planes().end());
+  return planes;
+}
+
+}  // namespace detail
+
+int channels_of(Format format) { return detail::traits_of(format).channels; }
+
+}  // namespace subtexel

@@ -1,0 +1,213 @@
+#include "call/geometry.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/checks.hpp"
+#include "base/fail.hpp"
+#include "subtexel/names.hpp"
+
+namespace subtexel {
+namespace detail {
+namespace {
+
+// Whole numbers, except for a fractional box. Doubles hold them until they are known to be small.
+struct Size {
+  double width;
+  double height;
+};
+
+Rect crop_of(Shape source, const ResizeOptions& options) {
+  const Rect crop = options.crop.value_or(Rect{0, 0, source.width, source.height});
+  check_rect("resize: crop", crop, source);
+  return crop;
+}
+
+Box box_within(Rect crop, const ResizeOptions& options) {
+  const double width = crop.right - crop.left;
+  const double height = crop.bottom - crop.top;
+  const Box box = options.box.value_or(Box{0, 0, width, height});
+  const bool inside = box.left >= 0 && box.left < box.right && box.right <= width && box.top >= 0 &&
+                      box.top < box.bottom && box.bottom <= height;
+  if (!inside) {
+    reject(
+        "resize: box=({}, {}, {}, {}) is empty or leaves the image; give (left, top, right, "
+        "bottom) with 0 <= left < right <= {} and 0 <= top < bottom <= {}",
+        box.left, box.top, box.right, box.bottom, width, height);
+  }
+  return box;
+}
+
+Size size_of(Box box) { return {box.right - box.left, box.bottom - box.top}; }
+
+double whole(double side) { return std::max(1.0, std::nearbyint(side)); }
+
+Size with_width(Size source, double width) {
+  return {width, whole(source.height * width / source.width)};
+}
+
+Size with_height(Size source, double height) {
+  return {whole(source.width * height / source.height), height};
+}
+
+Size smaller_of(Size a, Size b) {
+  return {std::min(a.width, b.width), std::min(a.height, b.height)};
+}
+
+Size limited(Size size, Size source, bool enlarge) {
+  return enlarge ? size : smaller_of(size, {whole(source.width), whole(source.height)});
+}
+
+bool is_wider(Size source, Size frame) {
+  return source.width * frame.height > source.height * frame.width;
+}
+
+Size inside(Size source, Size frame) {
+  return is_wider(source, frame) ? with_width(source, frame.width)
+                                 : with_height(source, frame.height);
+}
+
+Size covering(Size source, Size frame) {
+  return is_wider(source, frame) ? with_height(source, frame.height)
+                                 : with_width(source, frame.width);
+}
+
+void check_within_limit(Size size) {
+  if (size.width <= kMaxSide && size.height <= kMaxSide) return;
+  reject("resize: the picture would be {}x{}, past the limit of {} pixels a side; ask for less",
+         size.width, size.height, kMaxSide);
+}
+
+double checked_side(std::string_view argument, int value) {
+  if (value < 1 || value > kMaxSide) {
+    reject("resize: {}={} is out of range; give 1 to {}", argument, value, kMaxSide);
+  }
+  return value;
+}
+
+// For requests that keep the aspect ratio, whatever the fit.
+Size proportional_size(Size source, const SizeRequest& request) {
+  if (request.width) return with_width(source, checked_side("width", *request.width));
+  if (request.height) return with_height(source, checked_side("height", *request.height));
+  if (request.shorter_side) {
+    const double side = checked_side("shorter_side", *request.shorter_side);
+    if (source.width <= source.height) {
+      return {side, std::max(side, std::floor(side * source.height / source.width))};
+    }
+    return {std::max(side, std::floor(side * source.width / source.height)), side};
+  }
+  const double scale = request.scale.value_or(0);
+  if (!std::isfinite(scale) || scale <= 0) {
+    reject("resize: scale={} is out of range; give a finite number above 0", scale);
+  }
+  return {whole(source.width * scale), whole(source.height * scale)};
+}
+
+// Whether one scale gives both sides of `size`, to within their rounding.
+bool keeps_aspect(Size source, Size size) {
+  const auto least = [](double side, double source_side) { return (side - 1) / source_side; };
+  const auto most = [](double side, double source_side) { return (side + 1) / source_side; };
+  return least(size.width, source.width) <= most(size.height, source.height) &&
+         least(size.height, source.height) <= most(size.width, source.width);
+}
+
+Size scaled_size(Size source, Size frame, const ResizeOptions& options) {
+  if (options.fit == Fit::pad) return limited(inside(source, frame), source, options.enlarge);
+  const Size allowed = limited(frame, source, options.enlarge);
+  if (allowed.width != frame.width || allowed.height != frame.height) {
+    reject(
+        "resize: the output is {}x{}, larger than the {}x{} source, but enlarge is off; size it "
+        "with resized_shape()",
+        frame.width, frame.height, source.width, source.height);
+  }
+  if (options.fit == Fit::contain && !keeps_aspect(source, frame)) {
+    reject(
+        "resize: fit='contain' keeps the aspect ratio of the {}x{} source, but the output is "
+        "{}x{}; size it with resized_shape(), or use fit='pad'",
+        source.width, source.height, frame.width, frame.height);
+  }
+  return options.fit == Fit::cover ? covering(source, frame) : frame;
+}
+
+Axis centred_axis(int source_size, double begin, double end, double scaled, int frame) {
+  const int scaled_size = static_cast<int>(scaled);
+  const int size = std::min(scaled_size, frame);
+  return {source_size, begin, end, scaled_size, (scaled_size - size) / 2, size};
+}
+
+}  // namespace
+
+Geometry geometry_of(Shape source, Shape target, const ResizeOptions& options) {
+  const Rect crop = crop_of(source, options);
+  const Box box = box_within(crop, options);
+  const Size frame{static_cast<double>(target.width), static_cast<double>(target.height)};
+  const Size scaled = scaled_size(size_of(box), frame, options);
+  check_within_limit(scaled);
+  const Axis x =
+      centred_axis(crop.right - crop.left, box.left, box.right, scaled.width, target.width);
+  const Axis y =
+      centred_axis(crop.bottom - crop.top, box.top, box.bottom, scaled.height, target.height);
+  const int left = (target.width - x.size) / 2;
+  const int top = (target.height - y.size) / 2;
+  return {crop, {left, top, left + x.size, top + y.size}, x, y};
+}
+
+Geometry centre_crop_of(Shape source, Shape target, const ResizeOptions& options, int shorter_side,
+                        CropRounding rounding) {
+  const Shape scaled = resized_shape(source, {.shorter_side = shorter_side}, options);
+  Geometry geometry = geometry_of(source, scaled, options);
+  // Returns where the picture starts in the frame.
+  const auto centre = [rounding](Axis& axis, int frame) {
+    const double half = (axis.scaled_size - frame) / 2.0;
+    const double even = half < 0 ? std::trunc(half) : std::nearbyint(half);
+    const auto start = static_cast<int>(rounding == CropRounding::even ? even : std::floor(half));
+    axis.offset = std::max(start, 0);
+    axis.size = std::min(axis.scaled_size, frame);
+    return std::max(-start, 0);
+  };
+  const int left = centre(geometry.x, target.width);
+  const int top = centre(geometry.y, target.height);
+  geometry.picture = {left, top, left + geometry.x.size, top + geometry.y.size};
+  return geometry;
+}
+
+std::vector<Batch> bars_around(const Batch& frame, Rect picture) {
+  std::vector<Batch> bars;
+  for (const Rect bar :
+       {Rect{0, 0, frame.width, picture.top}, Rect{0, picture.bottom, frame.width, frame.height},
+        Rect{0, picture.top, picture.left, picture.bottom},
+        Rect{picture.right, picture.top, frame.width, picture.bottom}}) {
+    if (bar.left < bar.right && bar.top < bar.bottom) bars.push_back(cropped(frame, bar));
+  }
+  return bars;
+}
+
+}  // namespace detail
+
+Shape resized_shape(Shape source, const SizeRequest& request, const ResizeOptions& options) {
+  using namespace detail;
+  check_shape(source);
+  check_known(options.fit);
+  const int ways = static_cast<int>(request.width || request.height) +
+                   static_cast<int>(request.scale.has_value()) +
+                   static_cast<int>(request.shorter_side.has_value());
+  if (ways != 1) {
+    reject("resize: {}; give width and/or height, or scale, or shorter_side",
+           ways == 0 ? "no size was given" : "the size was given in more than one way");
+  }
+  const Size region = detail::size_of(box_within(crop_of(source, options), options));
+  Size size{};
+  if (request.width && request.height) {
+    size = {checked_side("width", *request.width), checked_side("height", *request.height)};
+    if (options.fit == Fit::contain) size = inside(region, size);
+  } else if (options.fit == Fit::cover || options.fit == Fit::pad) {
+    reject("resize: fit='{}' needs a frame; give both width and height", name_of(options.fit));
+  } else {
+    size = proportional_size(region, request);
+  }
+  if (options.fit != Fit::pad) size = limited(size, region, options.enlarge);
+  check_within_limit(size);
+  return {static_cast<int>(size.width), static_cast<int>(size.height), source.channels};
+}
+
+}  // namespace subtexel

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "engines/gather/job.hpp"
+#include "subtexel/warp.hpp"
+
+namespace subtexel::detail {
+
+/// From output points to source points. Throws Error for a matrix that is singular or not finite.
+Homography to_source(const Matrix& matrix, bool is_inverse);
+
+inline bool is_affine(const Homography& h) { return h.m[6] == 0 && h.m[7] == 0 && h.m[8] == 1; }
+
+/// A turn about the source's centre, which lands on the target's. Quarter turns are exact.
+Homography rotation_to_source(double degrees, Shape source, Shape target);
+
+}  // namespace subtexel::detail

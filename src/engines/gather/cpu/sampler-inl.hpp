@@ -1,0 +1,194 @@
+// From a stretch of points to their samples. Included once per target.
+#if defined(SUBTEXEL_GATHER_SAMPLER_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_GATHER_SAMPLER_INL
+#undef SUBTEXEL_GATHER_SAMPLER_INL
+#else
+#define SUBTEXEL_GATHER_SAMPLER_INL
+#endif
+
+#include <algorithm>
+#include <bit>
+
+#include "engines/gather/cpu/blend-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace subtexel::detail::HWY_NAMESPACE {
+
+/// Taps inside the image are read where they are. Others are first copied together, and only the
+/// edge of a constant border, and far points, take the scalar definition.
+class StretchSampler {
+ public:
+  StretchSampler(const GatherJob& job, int item)
+      : source_(job.source),
+        origin_(job.origin(item)),
+        blend_(blend_for(job.source)),
+        pixel_size_(job.images.pixel_size()) {
+    const int read_pixels = divide_up(round_up(source_.taps * pixel_size_, 16), pixel_size_);
+    columns_inside_ = job.images.packed_rows() ? std::max(0, source_.width - read_pixels + 1) : 0;
+    rows_inside_ = std::max(0, source_.height - source_.taps + 1);
+  }
+
+  /// Works in whole vectors, so all points up to the end of the last must have been set.
+  void sample(const StretchPoints& points, int count, Planes& planes) {
+    locate(points.x, round_up(count, kLanes), source_.width, positions_.column, positions_.across);
+    locate(points.y, round_up(count, kLanes), source_.height, positions_.row, positions_.down);
+    point_at_taps(round_up(count, kLanes));
+    int done = 0;
+    for (int first = 0; first < count; first += kLanes) {
+      const auto below = [first](const int* indices, int limit) HWY_ATTR {
+        const VI32 index = hn::Load(DI32(), indices + first);
+        return hn::AndNot(hn::Lt(index, hn::Zero(DI32())), hn::Lt(index, hn::Set(DI32(), limit)));
+      };
+      if (hn::AllTrue(DI32(), hn::And(below(positions_.column, columns_inside_),
+                                      below(positions_.row, rows_inside_)))) {
+        continue;
+      }
+      if (done < first) blend_(source_, rows_, positions_, done, first, planes);
+      sample_at_border(points, first, planes);
+      done = first + kLanes;
+    }
+    blend_(source_, rows_, positions_, done, count, planes);
+  }
+
+  /// Prefetches the source some rows below the stretch that was just sampled. No hardware
+  /// prefetcher follows a slanted line.
+  void prefetch_below(int count) const {
+    constexpr int kRowsAhead = 6;
+    const std::int64_t ahead = kRowsAhead * source_.strides.row;
+    for (int i = 0; i < count; i += 2) __builtin_prefetch(rows_[0][i] + ahead);
+  }
+
+ private:
+  // Rounding and wrapped_once() over vectors, on the two words of each biased coordinate.
+  void locate(const double* HWY_RESTRICT coordinates, int count, int size,
+              int* HWY_RESTRICT indices, float* HWY_RESTRICT fractions) const {
+    const hn::ScalableTag<double> wide;
+    const hn::ScalableTag<std::uint32_t> words;
+    const DI32 d;
+    // The high word counts in 256 pixels. Within 256 of kNear, a point is left to the definition.
+    constexpr auto kHighOfZero =
+        static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(Rounding::kMagic) >> 32);
+    constexpr auto kReach = static_cast<std::uint32_t>(kNear / 256) - 1;
+    const auto bias = hn::Set(wide, source_.rounding.bias);
+    const VI32 mask = hn::Set(d, source_.rounding.mask);
+    const auto first_tap =
+        hn::Set(words, Rounding::kMagicIndex + static_cast<unsigned>(taps_before(source_.taps)));
+    const bool wraps = source_.border == Border::wrap;
+    const VI32 period = hn::Set(d, size);
+    for (int i = 0; i < count; i += kLanes) {
+      const auto biased = [&](int at) HWY_ATTR {
+        return hn::BitCast(words, hn::Add(hn::Load(wide, coordinates + at), bias));
+      };
+      const auto low = hn::ConcatEven(words, biased(i + kLanes / 2), biased(i));
+      const auto high = hn::ConcatOdd(words, biased(i + kLanes / 2), biased(i));
+      const auto whole =
+          hn::Or(hn::ShiftLeft<32 - kFractionBits>(high), hn::ShiftRight<kFractionBits>(low));
+      VI32 index = hn::BitCast(d, hn::Sub(whole, first_tap));
+      if (wraps) {
+        index = hn::Sub(hn::Add(index, hn::And(hn::BroadcastSignBit(index), period)),
+                        hn::IfThenZeroElse(hn::Lt(index, period), period));
+      }
+      const auto near =
+          hn::Lt(hn::Sub(high, hn::Set(words, kHighOfZero - kReach)), hn::Set(words, 2 * kReach));
+      hn::Store(hn::IfThenElse(hn::RebindMask(d, near), index, hn::Set(d, Positions::kFar)), d,
+                indices + i);
+      const VF32 fraction = hn::ConvertTo(DF32(), hn::And(hn::BitCast(d, low), mask));
+      hn::Store(hn::Mul(fraction, hn::Set(DF32(), 0x1p-24F)), DF32(), fractions + i);
+    }
+  }
+
+  // For the whole stretch at once: a load from a vector that was only just stored is slow.
+  HWY_INLINE void point_at_taps(int count) {
+    const std::int64_t stride = source_.strides.row;
+    const std::uint8_t* origin = origin_;
+    const int pixel_size = pixel_size_;
+    const int last_column = source_.width - 1;
+    const int last_row = source_.height - 1;
+    for (int i = 0; i < count; ++i) {
+      rows_[0][i] = origin + std::clamp(positions_.row[i], 0, last_row) * stride +
+                    std::clamp(positions_.column[i], 0, last_column) * pixel_size;
+    }
+    for (int tap = 1, taps = source_.taps; tap < taps; ++tap) {
+      for (int i = 0; i < count; ++i) rows_[tap][i] = rows_[0][i] + tap * stride;
+    }
+  }
+
+  HWY_NOINLINE void sample_at_border(const StretchPoints& points, int first, Planes& planes) {
+    const int taps = source_.taps;
+    const auto is_fill = [&](int i) {
+      return sees_only_fill(source_, taps, positions_.column[i], positions_.row[i]);
+    };
+    int fills = 0;
+    for (int lane = 0; lane < kLanes; ++lane) fills += is_fill(first + lane) ? 1 : 0;
+    if (fills == kLanes) {
+      for (int c = 0; c < 4; ++c)
+        hn::Store(hn::Set(DF32(), source_.fill[c]), DF32(), planes.at[c] + first);
+      return;
+    }
+    unsigned scalar_lanes = 0;
+    for (int lane = 0; lane < kLanes; ++lane) {
+      if (!find_taps(first + lane)) scalar_lanes |= 1U << lane;
+    }
+    blend_(source_, rows_, positions_, first, first + kLanes, planes);
+    for (; scalar_lanes != 0; scalar_lanes &= scalar_lanes - 1) {
+      const int i = first + std::countr_zero(scalar_lanes);
+      float texel[4] = {};
+      sample_by_definition(source_, origin_, {points.x[i], points.y[i]}, texel);
+      for (int c = 0; c < 4; ++c) planes.at[c][i] = texel[c];
+    }
+  }
+
+  // False if the point needs the definition.
+  bool find_taps(int point) {
+    const int column = positions_.column[point];
+    const int row = positions_.row[point];
+    const int lane = point % kLanes;
+    const int taps = source_.taps;
+    for (int tap = 0; tap < taps; ++tap) rows_[tap][point] = copies_[lane][tap];
+    const bool crosses =
+        column < 0 || column > source_.width - taps || row < 0 || row > source_.height - taps;
+    if (column == Positions::kFar || row == Positions::kFar ||
+        (crosses && source_.border == Border::constant))
+      return false;
+    const bool in_place = column >= 0 && column < columns_inside_;
+    std::int64_t offsets[kMaxTaps] = {};
+    for (int tap = 0; !in_place && tap < taps; ++tap) {
+      offsets[tap] = bordered(column + tap, source_.width, source_.border) * source_.strides.pixel;
+    }
+    for (int tap = 0; tap < taps; ++tap) {
+      const std::uint8_t* line =
+          origin_ + bordered(row + tap, source_.height, source_.border) * source_.strides.row;
+      if (in_place) {
+        rows_[tap][point] = line + column * pixel_size_;
+      } else {
+        copy_taps(line, offsets, copies_[lane][tap]);
+      }
+    }
+    return true;
+  }
+
+  void copy_taps(const std::uint8_t* line, const std::int64_t* offsets, std::uint8_t* copy) const {
+    with_element(source_.type, [&](auto element) {
+      for (int tap = 0; tap < source_.taps; ++tap) {
+        for (int c = 0; c < source_.channels; ++c, copy += sizeof element) {
+          std::memcpy(copy, line + offsets[tap] + c * source_.strides.channel, sizeof element);
+        }
+      }
+    });
+  }
+
+  SampleSource source_;
+  const std::uint8_t* origin_;
+  Blend blend_;
+  int pixel_size_;
+  int columns_inside_ = 0;
+  int rows_inside_ = 0;
+  Positions positions_{};
+  TapRows rows_{};
+  std::uint8_t copies_[kLanes][kMaxTaps][kMaxTaps * 16] = {};
+};
+
+}  // namespace subtexel::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,81 @@
+// Antialiasing. An output pixel covers a parallelogram of the source, whose sides are the steps to
+// its neighbours' points. It is sampled one source pixel apart along each side, from the centre
+// out, and the outermost samples count for the part of them that is inside. So the result changes
+// smoothly with the scale, and a side of one pixel or less is a single sample.
+#pragma once
+
+#include "engines/gather/job.hpp"
+
+namespace subtexel::detail {
+
+struct FootprintSide {
+  Point step;    ///< between samples
+  int reach;     ///< samples on each side of the centre
+  float length;  ///< in steps
+
+  [[nodiscard]] SUBTEXEL_SHARED float weight(int sample) const {
+    const float inside = 0.5F * length + 0.5F - static_cast<float>(sample < 0 ? -sample : sample);
+    return lesser(inside, 1.0F) / length;
+  }
+};
+
+/// Takes the shorter of the two steps, since a map may jump or be undefined on one side.
+SUBTEXEL_SHARED FootprintSide side_between(Point before, Point centre, Point after, int max_reach) {
+  const Point back{centre.x - before.x, centre.y - before.y};
+  const Point ahead{after.x - centre.x, after.y - centre.y};
+  const double back_square = fma(back.x, back.x, back.y * back.y);
+  const double ahead_square = fma(ahead.x, ahead.x, ahead.y * ahead.y);
+  const bool backwards = back_square < ahead_square || !is_finite(ahead_square);
+  const Point side = backwards ? back : ahead;
+  const double square = backwards ? back_square : ahead_square;
+  // The margin keeps a plain rotation, whose steps are one to within rounding, at one sample.
+  if (!is_finite(square) || square < 1.001) return {{0, 0}, 0, 1};
+  const auto length = static_cast<float>(lesser(sqrt(square), 2.0 * max_reach + 1));
+  return {
+      {side.x / length, side.y / length}, static_cast<int>(ceilf(0.5F * length - 0.5F)), length};
+}
+
+struct Footprint {
+  Point centre;
+  FootprintSide across;
+  FootprintSide down;
+
+  [[nodiscard]] SUBTEXEL_SHARED Point point(int i, int j) const {
+    return {fma(across.step.x, static_cast<double>(i),
+                fma(down.step.x, static_cast<double>(j), centre.x)),
+            fma(across.step.y, static_cast<double>(i),
+                fma(down.step.y, static_cast<double>(j), centre.y))};
+  }
+};
+
+template <class Reader>
+SUBTEXEL_SHARED Footprint footprint_of(const GatherJob& job, int item, int x, int y) {
+  const bool stored = job.coordinates.points != nullptr;
+  Point points[5];  // left, above, the centre, below, right
+  SUBTEXEL_NO_UNROLL
+  for (int i = 0; i < 5; ++i) {
+    const int column = x + (i - 2) / 2;
+    const int row = y + (i - 2) % 2;
+    const bool outside =
+        column < 0 || column >= job.target.width || row < 0 || row >= job.target.height;
+    points[i] =
+        stored && outside ? Point{NAN, NAN} : point_of<Reader>(job.coordinates, item, column, row);
+  }
+  const Point centre = points[2];
+  Footprint footprint{centre, side_between(points[0], centre, points[4], job.max_reach),
+                      side_between(points[1], centre, points[3], job.max_reach)};
+  // Near a horizon footprints are huge, but mostly far from the image.
+  const auto misses = [&](double middle, double a, double b, int size) {
+    const double reach = fabs(a) * footprint.across.reach + fabs(b) * footprint.down.reach + 3;
+    return middle + reach < 0 || middle - reach > size;
+  };
+  const SampleSource& source = job.source;
+  if (source.border == Border::constant &&
+      (misses(centre.x, footprint.across.step.x, footprint.down.step.x, source.width) ||
+       misses(centre.y, footprint.across.step.y, footprint.down.step.y, source.height))) {
+    footprint.across = footprint.down = {{0, 0}, 0, 1};
+  }
+  return footprint;
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,216 @@
+// The fast gather kernels. A tile whose taps are all inside the source reads them from a copy in
+// shared memory, and any other from global memory. Pixels whose taps cross a border fall back on
+// the definition, at the very end: a call anywhere else would spill the whole kernel's registers.
+#include "engines/gather/gpu/readers.hpp"
+#include "engines/gather/gpu/source_box.hpp"
+#include "engines/gather/gpu/thread_pixels.hpp"
+#include "gpu/launch.hpp"
+
+namespace subtexel::detail::gather {
+namespace {
+
+using namespace gpu;
+
+/// The definition reads its taps one after the other, so a linear sample has its own way where it
+/// can. `Channels` is 0 for any other.
+template <class T, int Channels>
+SUBTEXEL_DEVICE void gather_border_pixel(const DirectParams& params, const Tile& pixel) {
+  const GatherJob& job = params.job;
+  const Point point = point_of<GlobalReader>(job.coordinates, pixel.item, pixel.column, pixel.row);
+  if constexpr (Channels != 0) {
+    if (params.fill_is_element && fabs(point.x) < kNear && fabs(point.y) < kNear) {
+      LoadedTaps<T, Channels, 2> taps;
+      taps.fetch_bordered(job.source, job.origin(pixel.item), job.source.rounding(point.x),
+                          job.source.rounding(point.y));
+      return store_sample<T>(
+          job, pixel,
+          taps.is_special(params) ? taps.template finish_special<false>() : taps.finish());
+    }
+  }
+  store_sample<T>(job, pixel, sample_anywhere<T>(job, pixel.item, point));
+}
+
+/// `pixels` has a bit for each of this thread's.
+template <class T, int Channels>
+SUBTEXEL_OUT_OF_LINE void gather_border_pixels(const DirectParams& params, unsigned pixels) {
+  const Batch& target = params.job.target;
+  for (Tile pixel = params.tiling.first_pixel(); pixels != 0; pixels >>= 1) {
+    if (pixel.column >= target.width || pixel.row >= target.height) return;
+    if ((pixels & 1) != 0) gather_border_pixel<T, Channels>(params, pixel);
+    pixel.column += params.tiling.pixel_step.x;
+    pixel.row += params.tiling.pixel_step.y;
+  }
+}
+
+template <class Taps>
+class DirectGather {
+ public:
+  static constexpr int kMaxThreads = kThreads;
+  static constexpr int kMinBlocks = 4;
+  using Params = DirectParams;
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    if constexpr (Taps::kCanStage) {
+      if (params.stage_bytes > 0 && run_staged(params)) return;
+    }
+    ThreadPixels<Taps, kInFlight, false> pixels(params);
+    unsigned at_border = 0;  // a bit for each pixel
+    SUBTEXEL_NO_UNROLL
+    for (int done = 0; done < kPixelsPerThread; done += kInFlight)
+      at_border |= run_group(params, pixels, done) << done;
+    sync_warp();  // a neighbour's word may hold bytes of these pixels
+    constexpr int kLinearChannels = Taps::kTaps == 2 ? Taps::kChannels : 0;
+    if (at_border != 0)
+      gather_border_pixels<typename Taps::Element, kLinearChannels>(params, at_border);
+  }
+
+ private:
+  // As many as the registers hold.
+  static constexpr int kInFlight = sizeof(Taps) <= 24 ? 4 : (sizeof(Taps) <= 48 ? 2 : 1);
+  static constexpr unsigned kAll = (1U << kInFlight) - 1;
+  using Fixed = Rounding::Fixed;
+
+  static SUBTEXEL_DEVICE bool run_staged(const Params& params) {
+    // Pixels that share the loads of the matrix.
+    constexpr int kGroup = greater(kInFlight, sizeof(Taps) <= 72 ? 2 : 1);
+    Stage stage;
+    const Stage::Outcome outcome = stage.load(params, Taps::kTaps, Taps::kPixelBytes);
+    if (outcome == Stage::Outcome::refused) return false;
+    ThreadPixels<Taps, kGroup, true> pixels(params);
+    Sample samples[kGroup];
+    if (outcome == Stage::Outcome::only_fill) {
+      SUBTEXEL_UNROLL
+      for (Sample& sample : samples) sample = fill_of(params);
+      SUBTEXEL_NO_UNROLL
+      for (int done = 0; done < kPixelsPerThread; done += kGroup) pixels.write(done, samples);
+      return true;
+    }
+    SUBTEXEL_NO_UNROLL
+    for (int done = 0; done < kPixelsPerThread; done += kGroup) {
+      Point points[kGroup];
+      pixels.find_points(done, points);
+      Taps taps[kGroup];
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kGroup; ++i) {
+        const Position x = position_of(params.job.source.rounding.fixed(points[i].x));
+        const Position y = position_of(params.job.source.rounding.fixed(points[i].y));
+        taps[i].fetch_from(stage.offset_of(x.index, y.index, Taps::kPixelBytes), stage.pitch(), x,
+                           y);
+      }
+      finish<true>(params, taps, samples);
+      pixels.write(done, samples);
+    }
+    return true;
+  }
+
+  // Returns a bit for each pixel that is left to the definition.
+  static SUBTEXEL_DEVICE unsigned run_group(const Params& params,
+                                            ThreadPixels<Taps, kInFlight, false>& pixels,
+                                            int done) {
+    const SampleSource& source = params.job.source;
+    Point points[kInFlight];
+    pixels.find_points(done, points);
+    Fixed xs[kInFlight];
+    Fixed ys[kInFlight];
+    bool all_inside = true;
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < kInFlight; ++i) {
+      xs[i] = source.rounding.fixed(points[i].x);
+      ys[i] = source.rounding.fixed(points[i].y);
+      xs[i].index -= taps_before(Taps::kTaps);
+      ys[i].index -= taps_before(Taps::kTaps);
+      all_inside &= is_inside(params, points[i], xs[i].index, ys[i].index);
+    }
+    unsigned fills = 0;
+    unsigned at_border = 0;
+    if (!all_inside) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kInFlight; ++i) {
+        if (source.border == Border::wrap) {
+          xs[i].index = wrapped_once(xs[i].index, source.width);
+          ys[i].index = wrapped_once(ys[i].index, source.height);
+        }
+        if (is_inside(params, points[i], xs[i].index, ys[i].index)) continue;
+        const bool is_fill = sees_only_fill(source, Taps::kTaps, xs[i].index, ys[i].index);
+        fills |= (is_fill ? 1U : 0U) << i;
+        at_border |= (is_fill ? 0U : 1U) << i;
+        // It reads a pixel that is inside, so that the loads need no branches.
+        xs[i].index = params.margin;
+        ys[i].index = 0;
+      }
+    }
+    Sample samples[kInFlight] = {};
+    if (fills != kAll) {
+      const std::uint8_t* origin = params.job.origin(pixels.item());
+      Taps taps[kInFlight];
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kInFlight; ++i)
+        taps[i].fetch(params, origin, position_of(xs[i]), position_of(ys[i]));
+      finish<false>(params, taps, samples);
+    }
+    if (fills != 0) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kInFlight; ++i) {
+        if ((fills >> i & 1) != 0) samples[i] = fill_of(params);
+      }
+    }
+    pixels.write(done, samples);
+    return at_border;
+  }
+
+  static SUBTEXEL_DEVICE Sample fill_of(const Params& params) {
+    const float* fill = params.job.source.fill;
+    return {{fill[0], fill[1], fill[2], fill[3]}};
+  }
+
+  static SUBTEXEL_DEVICE bool is_inside(const Params& params, Point point, int x, int y) {
+    return (fabs(point.x) < kNear) & (fabs(point.y) < kNear) &
+           (unsigned(x) - unsigned(params.margin) < unsigned(params.span.x)) &
+           (unsigned(y) < unsigned(params.span.y));
+  }
+
+  // The bits of an integer below 2^24 are the float32 of that many times 2^-149.
+  static SUBTEXEL_DEVICE Position position_of(Fixed fixed) {
+    return {fixed.index, float_with_bits(static_cast<unsigned>(fixed.fraction)) * 0x1p125F};
+  }
+
+  template <bool ToOwnType, int Count>
+  static SUBTEXEL_DEVICE void finish(const Params& params, const Taps (&taps)[Count],
+                                     Sample (&samples)[Count]) {
+    if (Taps::is_special(params)) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Count; ++i) samples[i] = taps[i].template finish_special<ToOwnType>();
+    } else {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Count; ++i) samples[i] = taps[i].finish();
+    }
+  }
+};
+
+template <class T, int Channels>
+void launch_for(Queue& queue, const DirectParams& params) {
+  LaunchShape shape{params.tiling.grid.blocks(params.job.target.count()), kThreads};
+  if constexpr (Channels != 3 && !std::is_same_v<T, Half>) {
+    if (params.texture != 0)
+      return launch<DirectGather<FilteredTexel<T, Channels>>>(queue, shape, params);
+  }
+  shape.shared_bytes =
+      params.pairs_offset > 0 ? params.pairs_offset + kPairsBytes : params.stage_bytes;
+  switch (params.job.source.taps) {
+    case 1: return launch<DirectGather<LoadedTaps<T, Channels, 1>>>(queue, shape, params);
+    case 2: return launch<DirectGather<LoadedTaps<T, Channels, 2>>>(queue, shape, params);
+    default: return launch<DirectGather<LoadedTaps<T, Channels, 4>>>(queue, shape, params);
+  }
+}
+
+}  // namespace
+
+void launch_direct(Queue& queue, const DirectParams& params) {
+  with_element(params.job.source.type, [&](auto element) {
+    with_channels(params.job.source.channels, [&](auto channels) {
+      launch_for<decltype(element), decltype(channels)::value>(queue, params);
+    });
+  });
+}
+
+}  // namespace subtexel::detail::gather

@@ -1,0 +1,94 @@
+// What the gather kernels take: a source of coordinates, a sampler and a target.
+#pragma once
+
+#include "base/batch.hpp"
+#include "base/colour.hpp"
+#include "subtexel/detail/sampling.hpp"
+#include "subtexel/sample.hpp"
+
+namespace subtexel::detail {
+
+/// From output points to source points, row by row.
+struct Homography {
+  double m[9];
+};
+
+/// The point in the source of each output pixel.
+struct Coordinates {
+  enum class Kind { affine, perspective, pairs, general };
+  /// Kernel parameters hold this many matrices, so that none is uploaded.
+  static constexpr int kMaxMatrices = 8;
+
+  /// `pairs` are aligned float32 (x, y), taken as they are; `general` is any other grid.
+  Kind kind;
+  bool matrix_per_image;
+  bool float64;
+  bool one_axis;  ///< y is 0, and x is clamped to 0..last
+  const std::uint8_t* points;
+  Strides strides;
+  /// A general point is times `scale`, plus `offset`.
+  Point scale;
+  Point offset;
+  double last;
+  Homography matrices[kMaxMatrices];
+
+  [[nodiscard]] SUBTEXEL_SHARED const Homography& matrix(int item) const {
+    return matrices[matrix_per_image ? item : 0];
+  }
+};
+
+SUBTEXEL_SHARED double row_times_point(const double* row, double x, double y) {
+  return fma(row[0], x, fma(row[1], y, row[2]));
+}
+
+SUBTEXEL_SHARED Point affine_point(const Homography& h, double x, double y) {
+  return {row_times_point(h.m, x, y), row_times_point(h.m + 3, x, y)};
+}
+
+SUBTEXEL_SHARED Point perspective_point(const Homography& h, double x, double y) {
+  const double scale = 1 / row_times_point(h.m + 6, x, y);
+  const Point point = affine_point(h, x, y);
+  return {point.x * scale, point.y * scale};
+}
+
+template <class Reader>
+SUBTEXEL_SHARED Point stored_point(const Coordinates& from, int x, int y) {
+  const std::uint8_t* first = from.points + y * from.strides.row + x * from.strides.pixel;
+  const std::uint8_t* second = from.one_axis ? first : first + from.strides.channel;
+  const Point stored =
+      from.float64
+          ? Point{Reader::template read<double>(first), Reader::template read<double>(second)}
+          : Point{Reader::template read<float>(first), Reader::template read<float>(second)};
+  const double across = fma(stored.x, from.scale.x, from.offset.x);
+  if (from.one_axis) return {across < 0 ? 0 : (across > from.last ? from.last : across), 0};
+  return {across, fma(stored.y, from.scale.y, from.offset.y)};
+}
+
+template <class Reader>
+SUBTEXEL_SHARED Point point_of(const Coordinates& from, int item, int x, int y) {
+  switch (from.kind) {
+    case Coordinates::Kind::affine: return affine_point(from.matrix(item), x, y);
+    case Coordinates::Kind::perspective: return perspective_point(from.matrix(item), x, y);
+    default: return stored_point<Reader>(from, x, y);
+  }
+}
+
+/// The wrap border for an index less than a period outside. Other indices stay outside.
+SUBTEXEL_SHARED int wrapped_once(int index, int period) {
+  return index < 0 ? index + period : (index >= period ? index - period : index);
+}
+
+struct GatherJob {
+  Batch images;
+  SampleSource source;
+  Batch target;  ///< of the source's type, or float32
+  /// 0 without antialiasing, and otherwise the most samples on each side of a footprint's centre.
+  int max_reach;
+  Coordinates coordinates;
+
+  [[nodiscard]] SUBTEXEL_SHARED const std::uint8_t* origin(int item) const {
+    return images.data + item * images.image_stride;
+  }
+};
+
+}  // namespace subtexel::detail

@@ -1,0 +1,69 @@
+// The kernels of apply_lut. Batches have at most 4 channels, and the target is either the source
+// itself or apart from it. The GPU's functions return the name of the kernel that they chose.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/batch.hpp"
+#include "engines/lut/arithmetic.hpp"
+#include "gpu/queue.hpp"
+
+namespace subtexel::detail {
+
+class ContextState;
+
+inline constexpr int kLevels = 256;
+
+/// The new value of each level of uint8: byte c of its word serves channel c.
+struct LevelTable {
+  std::uint32_t words[kLevels];
+};
+
+/// The same in a caller's memory.
+struct LevelView {
+  const std::uint8_t* data = nullptr;
+  std::int64_t level_stride = 0;
+  std::int64_t channel_stride = 0;
+  int channels = 0;  ///< later ones keep their values
+};
+
+/// A word of a LevelTable. `fetch(address)` gives a byte.
+template <class Fetch>
+SUBTEXEL_SHARED std::uint32_t level_word(const LevelView& view, int level, const Fetch& fetch) {
+  std::uint32_t word = 0;
+  for (int c = 0; c < 4; ++c) {
+    const std::uint32_t value =
+        c < view.channels ? fetch(view.data + level * view.level_stride + c * view.channel_stride)
+                          : static_cast<std::uint32_t>(level);
+    word |= value << 8 * c;
+  }
+  return word;
+}
+
+/// The points of a lattice that are all 16-bit integers, plus kBias, in 6 bytes each: a word of
+/// red and green for every point, and then every blue.
+struct PackedLattice {
+  static constexpr int kBias = 1 << 15;
+
+  const std::uint16_t* codes = nullptr;  ///< null if the lattice has no such form
+  int points = 0;                        ///< a multiple of 8, so both parts are whole chunks
+
+  [[nodiscard]] SUBTEXEL_SHARED int bytes() const { return 6 * points; }
+};
+
+void replace_levels_on_cpu(ContextState& state, const Batch& source, const Batch& target,
+                           const LevelTable& table);
+void interpolate_on_cpu(ContextState& state, const Batch& source, const Batch& target,
+                        const Stages& stages, LutFilter filter);
+
+std::string_view replace_levels_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
+                                       const LevelTable& table);
+/// For a table in the GPU's memory, which is read in stream order.
+std::string_view replace_levels_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
+                                       const LevelView& table);
+std::string_view interpolate_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
+                                    const Stages& stages, const PackedLattice& packed,
+                                    LutFilter filter);
+
+}  // namespace subtexel::detail

@@ -1,0 +1,162 @@
+#include "engines/lut/tables.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/element.hpp"
+
+namespace subtexel::detail {
+namespace {
+
+// `white` is the input that stands for 1.
+void set_axes(TableAxis (&axes)[3], const LutTable& table, int size, float white) {
+  for (std::size_t c = 0; c < 3; ++c) {
+    const double min = table.domain_min.at(c);
+    const double points_per_unit = (size - 1) / (table.domain_max.at(c) - min);
+    axes[c] = {static_cast<float>(points_per_unit / white),
+               static_cast<float>(-min * points_per_unit), static_cast<float>(size - 1)};
+  }
+}
+
+// The red, green and blue of each level from 0 to `white`, computed in float64.
+template <class T, class Store>
+std::vector<T> sample_levels(const LutTable& table, int size, int white, const Store& store) {
+  std::vector<T> samples;
+  for (int level = 0; level <= white; ++level) {
+    for (std::size_t c = 0; c < 3; ++c) {
+      const double min = table.domain_min.at(c);
+      const double unit =
+          (static_cast<double>(level) / white - min) / (table.domain_max.at(c) - min);
+      const double position = std::clamp(unit, 0.0, 1.0) * (size - 1);
+      const double below = std::min(std::floor(position), size - 2.0);
+      const std::size_t index = 3 * static_cast<std::size_t>(below) + c;
+      samples.push_back(store(std::lerp(double{table.values[index]},
+                                        double{table.values[index + 3]}, position - below)));
+    }
+  }
+  return samples;
+}
+
+std::uint8_t nearest_level(double value) {
+  return static_cast<std::uint8_t>(std::rint(std::clamp(value, 0.0, 1.0) * 255));
+}
+
+float nearest_float(double value) { return static_cast<float>(value); }
+
+// Whether the error of a float32 position, 2^-21 of the domain's largest magnitude, could move a
+// result by more than a quarter of a level of uint16.
+bool is_steep(const LutTable& table, int size) {
+  constexpr double kSteepest = 8;
+  for (std::size_t i = 3; i < table.values.size(); ++i) {
+    const double min = table.domain_min.at(i % 3);
+    const double max = table.domain_max.at(i % 3);
+    const double slope =
+        std::fabs(table.values[i] - table.values[i - 3]) / (max - min) * (size - 1);
+    if (slope * std::max(-min, max) > kSteepest) return true;
+  }
+  return false;
+}
+
+std::vector<std::uint16_t> pack(const std::vector<LatticePoint>& points) {
+  const auto code = [](float value) {
+    return static_cast<std::uint16_t>(value + PackedLattice::kBias);
+  };
+  std::vector<std::uint16_t> codes(3 * points.size());
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    codes[2 * i] = code(points[i].at[0]);
+    codes[2 * i + 1] = code(points[i].at[1]);
+    codes[2 * points.size() + i] = code(points[i].at[2]);
+  }
+  return codes;
+}
+
+}  // namespace
+
+LutPlan::LutPlan(const LutState& lut, Type type, gpu::Queue* queue) {
+  if (type == Type::uint8 && lut.table_1d && !lut.table_3d) {
+    levels_ = sample_levels<std::uint8_t>(*lut.table_1d, lut.size_1d, kLevels - 1, nearest_level);
+    return;
+  }
+  const float white =
+      with_element(type, [](auto element) { return kFullScale<decltype(element)>; });
+  stages_.gain = white;
+  if (lut.table_1d) {
+    const LutTable& table = *lut.table_1d;
+    if (type == Type::uint8 || (type == Type::uint16 && is_steep(table, lut.size_1d))) {
+      // With a point for each level, positions are exact.
+      const int last = static_cast<int>(white);
+      add_curves({sample_levels<float>(table, lut.size_1d, last, nearest_float)}, last + 1, white);
+    } else {
+      add_curves(table, lut.size_1d, white);
+    }
+  }
+  if (lut.table_3d) add_lattice(*lut.table_3d, lut.size_3d, lut.table_1d ? 1 : white);
+  const bool has_codes = type == Type::uint8 && round_lattice_to_codes();
+  if (queue != nullptr) move_to_gpu(*queue, has_codes);
+}
+
+std::size_t LutPlan::bytes() const {
+  return levels_.size() + std::span(curves_).size_bytes() + std::span(points_).size_bytes() +
+         (on_gpu_ ? on_gpu_->bytes() : 0);
+}
+
+void LutPlan::keep_forever() {
+  if (on_gpu_) on_gpu_->keep_forever();
+}
+
+void LutPlan::add_curves(const LutTable& table, int size, float white) {
+  const auto stride = static_cast<std::size_t>(size) + 1;
+  curves_.resize(3 * stride);
+  for (std::size_t i = 0; i < table.values.size(); ++i) {
+    curves_[i % 3 * stride + i / 3] = table.values[i];
+  }
+  stages_.curves.values = curves_.data();
+  stages_.curves.stride = static_cast<int>(stride);
+  set_axes(stages_.curves.axes, table, size, white);
+}
+
+void LutPlan::add_lattice(const LutTable& table, int size, float white) {
+  // The padding holds the far corner of the last point's cell.
+  points_.resize(static_cast<std::size_t>(round_up(((size + 1) * size + 1) * size + 1, 8)));
+  for (std::size_t i = 0; i < table.values.size(); ++i) points_[i / 3].at[i % 3] = table.values[i];
+  stages_.lattice = {.points = points_.data(), .steps = {1, size, size * size}, .axes = {}};
+  set_axes(stages_.lattice.axes, table, size, white);
+}
+
+// Makes each value a whole number of 2^-bits levels of uint8, with the most bits that fit int16.
+// Every back end computes with these, so that a GPU may keep them in 6 bytes a point.
+bool LutPlan::round_lattice_to_codes() {
+  constexpr int kMostBits = 7;
+  constexpr int kFewestBits = 3;
+  double largest = 0;
+  for (const LatticePoint& point : points_) {
+    for (const float value : point.at) largest = std::max<double>(largest, std::fabs(value));
+  }
+  for (int bits = kMostBits; bits >= kFewestBits; --bits) {
+    const double codes_per_unit = 255 << bits;
+    if (largest * codes_per_unit > PackedLattice::kBias - 1) continue;
+    for (LatticePoint& point : points_) {
+      for (float& value : point.at) value = static_cast<float>(std::rint(value * codes_per_unit));
+    }
+    stages_.gain = std::ldexp(1.0F, -bits);
+    return true;
+  }
+  return false;
+}
+
+void LutPlan::move_to_gpu(gpu::Queue& queue, bool has_codes) {
+  packed_.points = static_cast<int>(points_.size());
+  const bool packs = has_codes && packed_.bytes() <= queue.limits().shared_per_block;
+  gpu::Table& table = on_gpu_.emplace(queue);
+  const auto curves = table.add(curves_);
+  const auto codes = table.add(packs ? pack(points_) : std::vector<std::uint16_t>());
+  const auto points = table.add(points_);
+  table.upload();
+  if (!curves_.empty()) stages_.curves.values = table[curves];
+  if (!points_.empty()) stages_.lattice.points = table[points];
+  if (packs) packed_.codes = table[codes];
+  curves_ = std::vector<float>();
+  points_ = std::vector<LatticePoint>();
+}
+
+}  // namespace subtexel::detail

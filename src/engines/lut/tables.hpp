@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engines/lut/job.hpp"
+#include "engines/lut/kernels.hpp"
+#include "runtime/plan_cache.hpp"
+#include "runtime/table.hpp"
+
+namespace subtexel::detail {
+
+/// A Lut's tables as the kernels of one element type read them, on the host or on a GPU.
+class LutPlan final : public Plan {
+ public:
+  /// `queue` is null for the host.
+  LutPlan(const LutState& lut, Type type, gpu::Queue* queue);
+
+  [[nodiscard]] std::size_t bytes() const override;
+  void keep_forever();
+
+  /// For a lone 1-D table on uint8, in place of the two below: the red, green and blue of each
+  /// level, on the host. Otherwise empty.
+  [[nodiscard]] const std::vector<std::uint8_t>& levels() const { return levels_; }
+  [[nodiscard]] const Stages& stages() const { return stages_; }
+  [[nodiscard]] const PackedLattice& packed() const { return packed_; }
+
+ private:
+  void add_curves(const LutTable& table, int size, float white);
+  void add_lattice(const LutTable& table, int size, float white);
+  bool round_lattice_to_codes();
+  void move_to_gpu(gpu::Queue& queue, bool has_codes);
+
+  std::vector<std::uint8_t> levels_;
+  Stages stages_;
+  PackedLattice packed_;
+  std::vector<float> curves_;
+  std::vector<LatticePoint> points_;
+  std::optional<gpu::Table> on_gpu_;
+};
+
+}  // namespace subtexel::detail

@@ -1,0 +1,101 @@
+// Writing YUV on the GPU. A thread has one chroma sample, and the pixels under it.
+#include "engines/pointwise/kernels.hpp"
+#include "gpu/grid.hpp"
+#include "gpu/launch.hpp"
+#include "gpu/memory.hpp"
+#include "runtime/context_state.hpp"
+
+namespace subtexel::detail {
+namespace {
+
+using namespace gpu;
+
+SUBTEXEL_DEVICE void store_chroma(const ChromaPlane& plane, const Tile& sample, int value) {
+  store(plane.row(sample.item, sample.row) + sample.column * plane.sample_stride,
+        static_cast<std::uint8_t>(value));
+}
+
+struct Encode {
+  static constexpr int kMaxThreads = PixelGrid::kThreads;
+  static constexpr int kMinBlocks = 6;
+  struct Params {
+    Batch source;
+    RgbToYuv encoding;
+    CodedBatch target;
+    PixelGrid grid;
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    Tile sample;
+    if (!params.grid.find(sample)) return;
+    const Batch& source = params.source;
+    const int rows_log2 = params.target.chroma_rows_log2;
+    // Past an odd edge, and in the second row of 4:2:2, a pixel counts twice.
+    Tile pixels[4];
+    int colours[4][3];
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      pixels[i] = {lesser(2 * sample.column + i % 2, source.width - 1),
+                   lesser((sample.row << rows_log2) + i / 2 * rows_log2, source.height - 1),
+                   sample.item};
+      SUBTEXEL_UNROLL
+      for (int c = 0; c < 3; ++c)
+        colours[i][c] =
+            load<std::uint8_t>(address_of(source, pixels[i]) + c * source.channel_stride);
+    }
+    int sums[3] = {};
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      const int luma = params.encoding.luma(colours[i][0], colours[i][1], colours[i][2]);
+      store(address_of(params.target.main, pixels[i]), static_cast<std::uint8_t>(luma));
+      SUBTEXEL_UNROLL
+      for (int c = 0; c < 3; ++c) sums[c] += colours[i][c];
+    }
+    store_chroma(params.target.chroma[0], sample,
+                 RgbToYuv::chroma(params.encoding.u, sums[0], sums[1], sums[2]));
+    store_chroma(params.target.chroma[1], sample,
+                 RgbToYuv::chroma(params.encoding.v, sums[0], sums[1], sums[2]));
+  }
+};
+
+struct CopyChroma {
+  static constexpr int kMaxThreads = PixelGrid::kThreads;
+  static constexpr int kMinBlocks = 6;
+  struct Params {
+    CodedBatch source;
+    CodedBatch target;
+    PixelGrid grid;
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    Tile sample;
+    if (!params.grid.find(sample)) return;
+    SUBTEXEL_UNROLL
+    for (int plane = 0; plane < 2; ++plane) {
+      store_chroma(
+          params.target.chroma[plane], sample,
+          resampled_chroma<GlobalReader>(params.source, plane, params.target.chroma_rows_log2,
+                                         sample.item, sample.column, sample.row));
+    }
+  }
+};
+
+PixelGrid chroma_grid(const CodedBatch& image) {
+  return PixelGrid(cropped(image.main, {0, 0, image.chroma_width(), image.chroma_height()}));
+}
+
+}  // namespace
+
+void encode_on_gpu(ContextState& state, const Batch& source, const RgbToYuv& encoding,
+                   const CodedBatch& target) {
+  const PixelGrid grid = chroma_grid(target);
+  launch<Encode>(state.queue(), grid.shape(), {source, encoding, target, grid});
+  state.last_kernel = "gpu_encode";
+}
+
+void copy_chroma_on_gpu(ContextState& state, const CodedBatch& source, const CodedBatch& target) {
+  const PixelGrid grid = chroma_grid(target);
+  launch<CopyChroma>(state.queue(), grid.shape(), {source, target, grid});
+}
+
+}  // namespace subtexel::detail

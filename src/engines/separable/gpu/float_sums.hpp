@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engines/separable/taps.hpp"
+#include "gpu/builtins.hpp"
+
+namespace subtexel::detail::floating {
+
+/// N sums in the order that kTapsPerBlock defines. Unless `Long`, there is only one block.
+template <int N, bool Long>
+class Sums {
+ public:
+  float block[N] = {};
+
+  /// Call after adding `taps` taps in all, at least at the end of every block.
+  SUBTEXEL_DEVICE void after(int taps) {
+    if (Long && taps % kTapsPerBlock == 0) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < N; ++i) {
+        earlier_[i] += block[i];
+        block[i] = 0;
+      }
+    }
+  }
+
+  [[nodiscard]] SUBTEXEL_DEVICE float total(int i) const {
+    return Long ? static_cast<float>(earlier_[i] + block[i]) : block[i];
+  }
+
+ private:
+  double earlier_[N] = {};
+};
+
+}  // namespace subtexel::detail::floating

@@ -1,0 +1,74 @@
+// The general floating-point resize. A warp owns 32 pixels of an output row. It filters 32 source
+// columns at a time vertically into shared memory, and each lane adds those in its own window.
+#include "engines/separable/gpu/float_sums.hpp"
+#include "engines/separable/gpu/general_io.hpp"
+#include "gpu/launch.hpp"
+
+namespace subtexel::detail::general {
+namespace {
+
+using namespace gpu;
+
+template <class T>
+struct FloatResize {
+  static constexpr int kMaxThreads = kThreads;
+  static constexpr int kMinBlocks = 2;
+  using Params = general::Params;
+  using Pixel = Vector<float, 4>;
+
+  struct Sums : floating::Sums<4, true> {
+    SUBTEXEL_DEVICE void add(const AxisTable<std::int32_t>& table, int output, int tap,
+                             const Pixel& pixel) {
+      const float weight = float_with_bits(static_cast<unsigned>(table.weight(output, tap)));
+      SUBTEXEL_UNROLL
+      for (int c = 0; c < 4; ++c) this->block[c] = fmaf(weight, pixel.at[c], this->block[c]);
+      this->after(tap + 1);
+    }
+
+    [[nodiscard]] SUBTEXEL_DEVICE Pixel pixel() const {
+      return {{this->total(0), this->total(1), this->total(2), this->total(3)}};
+    }
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    const Thread thread(params);
+    const Tile& pixel = thread.pixel;
+    const AxisTable<std::int32_t> across = thread.image.x.in(params.tables);
+    const AxisTable<std::int32_t> down = thread.image.y.in(params.tables);
+    const int left = pixel.column - thread.column;
+    if (left >= across.size || pixel.row >= down.size) return;
+    const Window columns = across.footprint(left, lesser(left + kWarpSize, across.size));
+    const Window own = pixel.column < across.size ? across.window(pixel.column) : Window{0, 0};
+    const Window rows = down.window(pixel.row);
+    const ConvertedPixels<T> source(params.ends, thread.image.route, pixel.item);
+    const auto place = [&](int lane) { return (thread.row * kWarpSize + lane) * kChunkBytes; };
+
+    Sums sums;
+    for (int first = columns.first; first < columns.end(); first += kWarpSize) {
+      Sums column;
+      SUBTEXEL_NO_UNROLL
+      for (int tap = 0; tap < rows.count && first + thread.column < columns.end(); ++tap) {
+        Pixel read;
+        source.read(first + thread.column, rows.first + tap, read.at);
+        column.add(down, pixel.row, tap, read);
+      }
+      sync_warp();
+      store_shared(place(thread.column), column.pixel());
+      sync_warp();
+      SUBTEXEL_NO_UNROLL
+      for (int x = greater(first, own.first); x < lesser(first + kWarpSize, own.end()); ++x)
+        sums.add(across, pixel.column, x - own.first, load_shared<Pixel>(place(x - first)));
+    }
+    if (own.count > 0) store_finished<T>(params.ends, thread.image.route, pixel, sums.pixel().at);
+  }
+};
+
+}  // namespace
+
+void launch_float(Queue& queue, const Params& params) {
+  with_element(params.all.route.source.main.type, [&](auto element) {
+    launch<FloatResize<decltype(element)>>(queue, params.shape(kThreads * kChunkBytes), params);
+  });
+}
+
+}  // namespace subtexel::detail::general

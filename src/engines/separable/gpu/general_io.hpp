@@ -1,0 +1,176 @@
+// The loads and the store of the general resize kernels. Coordinates are the recipe's.
+#pragma once
+
+#include "engines/separable/gpu/general.hpp"
+
+namespace subtexel::detail::general {
+
+/// The usual pixels, whose loads need no arithmetic.
+class PackedRgb {
+ public:
+  static constexpr int kMinBlocks = 5;
+
+  SUBTEXEL_DEVICE PackedRgb(const Ends& /*ends*/, const Route& route, int item) {
+    const Batch input = route.input();
+    origin_ = input.data + item * input.image_stride;
+    row_stride_ = input.row_stride;
+  }
+
+  SUBTEXEL_DEVICE void read(int x, int y, int (&values)[3]) const {
+    const std::uint8_t* pixel = origin_ + y * row_stride_ + std::int64_t{x} * 3;
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < 3; ++c) values[c] = gpu::load<std::uint8_t>(pixel + c);
+  }
+
+ private:
+  const std::uint8_t* origin_;
+  std::int64_t row_stride_;
+};
+
+/// YUV as three channels.
+class YuvPixels {
+ public:
+  static constexpr int kMinBlocks = 3;
+
+  SUBTEXEL_DEVICE YuvPixels(const Ends& ends, const Route& route, int item)
+      : decoding_(ends.decoding), image_(route.source), crop_(route.crop), item_(item) {}
+
+  SUBTEXEL_DEVICE void read(int x, int y, int (&values)[3]) const {
+    const auto sample = [](const std::uint8_t* row, int index, std::int64_t stride) -> int {
+      return gpu::load<std::uint8_t>(row + unsigned(index) * std::uint64_t{unsigned(stride)});
+    };
+    x += crop_.left;
+    y += crop_.top;
+    const auto chroma = [&](const ChromaPlane& plane) {
+      return sample(plane.row(item_, y >> image_.chroma_rows_log2), x >> 1, plane.sample_stride);
+    };
+    const Batch& main = image_.main;
+    const int luma =
+        sample(main.data + item_ * main.image_stride + y * main.row_stride, x, main.pixel_stride);
+    const YuvToRgb::Terms terms =
+        decoding_.yuv.terms(chroma(image_.chroma[0]), chroma(image_.chroma[1]));
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < 3; ++c) {
+      const int term = decoding_.conversion.swap ? terms.at[2 - c] : terms.at[c];
+      values[c] = clamped_byte(decoding_.yuv.level(luma, term));
+    }
+  }
+
+ private:
+  const Decoding& decoding_;
+  CodedBatch image_;
+  Rect crop_;
+  int item_;
+};
+
+/// Bytes of the source itself.
+class PickedPixels {
+ public:
+  static constexpr int kMinBlocks = 4;
+
+  SUBTEXEL_DEVICE PickedPixels(const Ends& ends, const Route& route, int item) {
+    const Batch input = route.input();
+    const bool reversed = ends.decoding.conversion.swap;
+    origin_ = input.origin(item) + (reversed ? 2 * input.channel_stride : 0);
+    row_stride_ = input.row_stride;
+    pixel_stride_ = input.pixel_stride;
+    channel_stride_ = input.channels == 1 ? 0 : input.channel_stride * (reversed ? -1 : 1);
+  }
+
+  template <int Channels>
+  SUBTEXEL_DEVICE void read(int x, int y, int (&values)[Channels]) const {
+    const std::uint8_t* pixel = origin_ + y * row_stride_ + x * pixel_stride_;
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c)
+      values[c] = gpu::load<std::uint8_t>(pixel + c * channel_stride_);
+  }
+
+ private:
+  const std::uint8_t* origin_;
+  std::int64_t row_stride_;
+  std::int64_t pixel_stride_;
+  std::int64_t channel_stride_;
+};
+
+/// Any source, converted as it is read.
+template <class T>
+class ConvertedPixels {
+ public:
+  static constexpr int kMinBlocks = 3;
+
+  SUBTEXEL_DEVICE ConvertedPixels(const Ends& ends, const Route& route, int item)
+      : decoding_(ends.decoding), route_(route), item_(item) {
+    decoding_.linear_chroma = false;
+  }
+
+  template <class Wide, int Channels>
+  SUBTEXEL_DEVICE void read(int x, int y, Wide (&values)[Channels]) const {
+    const DecodedPixel<T> pixel = decoded_pixel<T, gpu::GlobalReader>(
+        route_.source, decoding_, item_, route_.crop.left + (route_.is_transposed ? y : x),
+        route_.crop.top + (route_.is_transposed ? x : y));
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c)
+      values[c] = widened<Wide>(converted_channel<T>(decoding_, pixel, c));
+  }
+
+ private:
+  Decoding decoding_;
+  Route route_;
+  int item_;
+};
+
+/// Stores the first of `values`, as many as the target has channels.
+template <class T, class Wide, int Channels>
+SUBTEXEL_DEVICE void store_finished(const Ends& ends, const Route& route, const gpu::Tile& pixel,
+                                    const Wide (&values)[Channels]) {
+  const Batch output = route.output();
+  std::uint8_t* target = gpu::address_of(output, pixel);
+  SUBTEXEL_UNROLL
+  for (int c = 0; c < Channels; ++c, target += output.channel_stride) {
+    if (c >= output.channels) break;
+    with_finish<T>(output.type, ends.channels[c], [&](const auto& finish) {
+      if constexpr (std::is_integral_v<Wide>) {
+        gpu::store(target, finish(static_cast<T>(values[c])));
+      } else {
+        gpu::store(target, finish(from_float<T>(values[c])));
+      }
+    });
+  }
+}
+
+/// Calls launch(Kernel<channels, load>{}) for an 8-bit source.
+template <template <int, class> class Kernel, class Launch>
+void with_byte_kernel(const Params& params, const Launch& launch) {
+  with_channels(params.ends.decoding.channels, [&](auto channels) {
+    constexpr int kChannels = decltype(channels)::value;
+    if constexpr (kChannels == 3) {
+      if (params.reading == Reading::packed_rgb) return launch(Kernel<3, PackedRgb>{});
+      if (params.reading == Reading::yuv) return launch(Kernel<3, YuvPixels>{});
+    }
+    if constexpr (kChannels != 2) {
+      if (params.reading == Reading::converted)
+        return launch(Kernel<kChannels, ConvertedPixels<std::uint8_t>>{});
+    }
+    launch(Kernel<kChannels, PickedPixels>{});
+  });
+}
+
+/// A thread's place in its tile.
+struct Thread {
+  SUBTEXEL_DEVICE explicit Thread(const Params& params)
+      : tile(params.grid.tile()), image(params.image_of(tile, pixel.item)) {
+    const auto [down, across] = params.tile_width.divide(gpu::thread_index());
+    row = down;
+    column = across;
+    pixel.column = tile.column * params.tile_width.value() + column;
+    pixel.row = tile.row * params.tile_height + row;
+  }
+
+  gpu::Tile tile;
+  gpu::Tile pixel{};  ///< it may lie outside the picture
+  const Image& image;
+  int row;
+  int column;
+};
+
+}  // namespace subtexel::detail::general

@@ -1,0 +1,37 @@
+// What kernels know of the weight tables.
+#pragma once
+
+#include <cstdint>
+
+#include "base/integers.hpp"
+
+namespace subtexel::detail {
+
+/// The source pixels under one output pixel.
+struct alignas(8) Window {
+  int first;
+  int count;
+
+  [[nodiscard]] SUBTEXEL_SHARED int end() const { return first + count; }
+};
+
+/// Float sums run in float32 over this many taps; the sums of such blocks add up in float64.
+inline constexpr int kTapsPerBlock = 32;
+
+/// One output pixel of OpenCV's 8-bit linear resize: two source pixels, and weights over 2^11.
+struct alignas(16) TapPair {
+  int index[2];
+  int weight[2];
+};
+
+/// Its horizontal pass, which leaves 15 bits.
+SUBTEXEL_SHARED int blend_columns(const TapPair& taps, int first, int second) {
+  return (first * taps.weight[0] + second * taps.weight[1]) >> 4;
+}
+
+/// Its vertical pass, which truncates each product.
+SUBTEXEL_SHARED int blend_rows(const TapPair& taps, int first, int second) {
+  return (((first * taps.weight[0]) >> 16) + ((second * taps.weight[1]) >> 16) + 2) >> 2;
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,157 @@
+#include "engines/separable/weights.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engines/separable/exact_weights.hpp"
+
+namespace subtexel::detail {
+namespace {
+
+// The most bits at which a weight of one fits int16, which halves the multiplications.
+constexpr int kShortPrecision = 14;
+// A blur has a weight of one only alone, where the next lower value gives the same bytes.
+constexpr int kBlurPrecision = 15;
+
+// `round_row(exact, count, rounded)` converts one output's weights. Zeros at the ends of a window
+// are then dropped, so that they cost nothing and a NaN under them does not spread.
+template <class Weight, class RoundRow>
+Weights<Weight> round_table(const Weights<double>& exact, const RoundRow& round_row) {
+  Weights<Weight> padded{exact.windows, exact.max_taps, std::vector<Weight>(exact.values.size())};
+  Weights<Weight> table{exact.windows, 0, {}};
+  int end = 0;
+  for (int output = 0; output < exact.size(); ++output) {
+    Weight* row = padded.values.data() + std::ptrdiff_t{output} * exact.max_taps;
+    Window& window = table.windows[static_cast<std::size_t>(output)];
+    round_row(exact.taps(output), window.count, row);
+    while (window.count > 1 && row[window.count - 1] == 0) --window.count;
+    for (; window.count > 1 && *row == 0; ++row) window = {window.first + 1, window.count - 1};
+    end = std::max(end, window.end());
+    window.count = end - window.first;
+  }
+  int first = table.windows.back().first;
+  for (auto window = table.windows.rbegin(); window != table.windows.rend(); ++window) {
+    first = std::min(first, window->first);
+    *window = {first, window->end() - first};
+    table.max_taps = std::max(table.max_taps, window->count);
+  }
+  table.values.reserve(table.windows.size() * static_cast<unsigned>(table.max_taps));
+  for (int output = 0; output < table.size(); ++output) {
+    for (int tap = 0; tap < table.max_taps; ++tap) {
+      table.values.push_back(padded.weight(output, table.window(output).first + tap));
+    }
+  }
+  return table;
+}
+
+// Rounds the running sum to multiples of 1 / `scale`, so the differences add up to exactly one.
+template <class Weight>
+void round_keeping_sum(const double* exact, int count, double scale, double unit, Weight* rounded) {
+  double sum = 0;
+  double previous = 0;
+  for (int tap = 0; tap < count; ++tap) {
+    sum += exact[tap];
+    const double current = tap + 1 == count ? scale : std::nearbyint(sum * scale);
+    rounded[tap] = static_cast<Weight>((current - previous) * unit);
+    previous = current;
+  }
+}
+
+// torch gives its largest weight on the whole axis 15 bits.
+int torch_precision(const Recipe& recipe, Axis axis) {
+  axis.offset = 0;
+  axis.size = axis.scaled_size;
+  const double largest = std::ranges::max(exact_weights(recipe, axis).values);
+  int precision = 0;
+  while (precision < kPillowPrecision && std::ldexp(largest, precision + 1) + 0.5 < 1 << 15) {
+    ++precision;
+  }
+  return precision;
+}
+
+int precision_for(const Recipe& recipe, const Axis& axis) {
+  if (axis.blur_taps > 0) return kBlurPrecision;
+  if (recipe.match == Match::torch) return torch_precision(recipe, axis);
+  return recipe.antialias && !axis.is_copy() ? kPillowPrecision : kShortPrecision;
+}
+
+}  // namespace
+
+FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis) {
+  const int precision = precision_for(recipe, axis);
+  const double scale = std::ldexp(1.0, precision);
+  const bool reproduces_another =
+      recipe.match == Match::torch || (recipe.antialias && recipe.filter != Filter::mitchell);
+  FixedWeights table = round_table<std::int32_t>(
+      exact_weights(recipe, axis), [&](const double* exact, int count, std::int32_t* rounded) {
+        if (!reproduces_another) return round_keeping_sum(exact, count, scale, 1, rounded);
+        std::transform(exact, exact + count, rounded,
+                       [scale](double weight) { return rounded_weight(weight, scale); });
+      });
+  if (axis.blur_taps > 0) std::ranges::replace(table.values, 1 << precision, INT16_MAX);
+  table.precision = precision;
+  return table;
+}
+
+FloatWeights float_weights(const Recipe& recipe, const Axis& axis) {
+  return round_table<float>(exact_weights(recipe, axis),
+                            [](const double* exact, int count, float* rounded) {
+                              // The grid is float32's last place at the largest sum that a block of
+                              // taps can reach.
+                              double largest = 0;
+                              for (int tap = 0; tap < count; ++tap)
+                                largest = std::max(largest, std::abs(exact[tap]));
+                              int exponent = 0;
+                              std::frexp(std::min(1.0, largest * 1.01 * kTapsPerBlock), &exponent);
+                              const double unit = std::ldexp(1.0, exponent - 24);
+                              round_keeping_sum(exact, count, 1 / unit, unit, rounded);
+                            });
+}
+
+std::vector<int> nearest_indices(const Recipe& recipe, const Axis& axis) {
+  const double length = axis.end - axis.begin;
+  // Pillow adds its step once for each pixel, and the rounding errors decide ties.
+  const auto begin = static_cast<float>(axis.begin);
+  const double pillow_step = double{static_cast<float>(axis.end) - begin} / axis.scaled_size;
+  double pillow_position = begin + pillow_step * 0.5;
+  const auto position_of = [&](int index) -> double {
+    switch (recipe.match) {
+      case Match::pillow: return pillow_position;
+      case Match::opencv: return index * (1 / (axis.scaled_size / length));
+      case Match::torch:
+        return static_cast<float>(index) *
+               (static_cast<float>(length) / static_cast<float>(axis.scaled_size));
+      default: return axis.begin + (2.0 * index + 1) * length / (2.0 * axis.scaled_size);
+    }
+  };
+  std::vector<int> indices;
+  indices.reserve(static_cast<std::size_t>(axis.size));
+  for (int index = 0; index < axis.offset + axis.size; ++index, pillow_position += pillow_step) {
+    if (index < axis.offset) continue;
+    indices.push_back(std::min(static_cast<int>(position_of(index)), axis.source_size - 1));
+  }
+  return indices;
+}
+
+std::vector<TapPair> opencv_tap_pairs(const Recipe& recipe, const Axis& axis) {
+  const auto rounded = [](float weight) { return static_cast<int>(std::lrint(weight * 2048)); };
+  const auto clamped = [&](int pixel) { return std::clamp(pixel, 0, axis.source_size - 1); };
+  std::vector<TapPair> pairs;
+  pairs.reserve(static_cast<std::size_t>(axis.size));
+  for (int index = axis.offset; index < axis.offset + axis.size; ++index) {
+    auto [pixel, fraction] = opencv_position(recipe, axis, index);
+    // Past an edge, columns take one tap; rows keep two, which truncate separately.
+    if (&axis == &recipe.x && clamped(pixel) == clamped(pixel + 1)) fraction = 0;
+    pairs.push_back(
+        {{clamped(pixel), clamped(pixel + 1)}, {rounded(1 - fraction), rounded(fraction)}});
+  }
+  return pairs;
+}
+
+bool fits_16_bits(const FixedWeights& weights) {
+  return std::ranges::all_of(weights.values, [](std::int32_t weight) {
+    return weight == static_cast<std::int16_t>(weight);
+  });
+}
+
+}  // namespace subtexel::detail

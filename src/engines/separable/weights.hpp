@@ -1,0 +1,58 @@
+// Every filter, ratio and `match` becomes one of these tables. Kernels know nothing else of them.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "engines/separable/recipe.hpp"
+#include "engines/separable/taps.hpp"
+
+namespace subtexel::detail {
+
+/// For each output pixel of one axis, a window and its weights. Neither end of the windows ever
+/// moves backwards.
+template <class Weight>
+struct Weights {
+  std::vector<Window> windows;
+  int max_taps = 0;
+  std::vector<Weight> values;  ///< max_taps for each output, padded with zeros
+  int precision = 0;           ///< integer weights are over 2^precision
+
+  [[nodiscard]] int size() const { return static_cast<int>(windows.size()); }
+  [[nodiscard]] Window window(int output) const {
+    return windows[static_cast<std::size_t>(output)];
+  }
+  [[nodiscard]] const Weight* taps(int output) const {
+    return values.data() + std::ptrdiff_t{output} * max_taps;
+  }
+  /// The weight of any source pixel; zero outside the window.
+  [[nodiscard]] Weight weight(int output, int source) const {
+    const int tap = source - window(output).first;
+    return tap >= 0 && tap < window(output).count ? taps(output)[tap] : Weight{};
+  }
+  /// The source pixels under outputs begin..end - 1.
+  [[nodiscard]] Window footprint(int begin, int end) const {
+    return {window(begin).first, window(end - 1).end() - window(begin).first};
+  }
+  [[nodiscard]] std::size_t bytes() const {
+    return windows.size() * sizeof(Window) + values.size() * sizeof(Weight);
+  }
+};
+
+using FixedWeights = Weights<std::int32_t>;
+using FloatWeights = Weights<float>;
+
+/// `axis` is recipe.x or recipe.y, here and below. Each weight is below 2^23 in magnitude.
+FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis);
+
+/// Each output's weights sum to exactly one, in the order in which kernels add them.
+FloatWeights float_weights(const Recipe& recipe, const Axis& axis);
+
+std::vector<int> nearest_indices(const Recipe& recipe, const Axis& axis);
+
+std::vector<TapPair> opencv_tap_pairs(const Recipe& recipe, const Axis& axis);
+
+bool fits_16_bits(const FixedWeights& weights);
+
+}  // namespace subtexel::detail

@@ -1,0 +1,32 @@
+// The pixels on either side of a filter with straight alpha.
+#pragma once
+
+#include "engines/stencil/kernels.hpp"
+
+namespace subtexel::detail {
+
+template <class T, AlphaStep Step>
+struct AlphaPixels {
+  using Source = std::conditional_t<Step == AlphaStep::premultiply, T, float>;
+  using Target = std::conditional_t<Step == AlphaStep::premultiply, float, T>;
+
+  static SUBTEXEL_SHARED Target convert(Source element, Source alpha, bool is_alpha) {
+    if constexpr (Step == AlphaStep::premultiply) {
+      return to_float(element) * (is_alpha ? 1 : to_float(alpha));
+    } else {
+      return from_float<T>(is_alpha ? element : unpremultiply(element, alpha));
+    }
+  }
+};
+
+template <class Visitor>
+void with_alpha_pixels(const StencilJob& job, AlphaStep step, const Visitor& visitor) {
+  const bool before = step == AlphaStep::premultiply;
+  with_filter_element(before ? job.source.type : job.target.type, [&](auto element) {
+    using T = decltype(element);
+    before ? visitor(AlphaPixels<T, AlphaStep::premultiply>{})
+           : visitor(AlphaPixels<T, AlphaStep::unpremultiply>{});
+  });
+}
+
+}  // namespace subtexel::detail

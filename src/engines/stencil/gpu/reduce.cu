@@ -1,0 +1,48 @@
+// Box, erode and dilate.
+#include "engines/stencil/gpu/stretches.hpp"
+#include "engines/stencil/gpu/two_passes.hpp"
+#include "engines/stencil/kernels.hpp"
+
+namespace subtexel::detail {
+namespace stencil {
+namespace {
+
+template <class Reducer>
+struct Reduced {
+  using Element = typename Reducer::Element;
+  using Value = typename Reducer::Value;
+
+  [[nodiscard]] SUBTEXEL_DEVICE Value lift(Element element) const { return reducer.lift(element); }
+
+  template <class Read>
+  static SUBTEXEL_DEVICE void pass(Axis /*axis*/, const Read& read, int taps,
+                                   Value (&results)[kRun]) {
+    reduce_run<Reducer>(read, taps, results);
+  }
+
+  template <class Write>
+  SUBTEXEL_DEVICE void finish(Type /*type*/, const Value (&results)[kRun],
+                              const Write& write) const {
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < kRun; ++i) write(i, reducer.finish(results[i]));
+  }
+
+  Reducer reducer;
+};
+
+}  // namespace
+}  // namespace stencil
+
+void reduce_on_gpu(ContextState& state, const StencilJob& job, Reduction reduction) {
+  using namespace stencil;
+  with_reducer<true>(job, reduction, [&](auto reducer) {
+    using Filter = Reduced<decltype(reducer)>;
+    const TwoPassPlan plan =
+        plan_two_passes(state.queue().limits(), job, sizeof(typename Filter::Value));
+    if (!plan.fits) return run_line_passes(state, job, Filter{reducer});
+    gpu::launch<TwoPassKernel<Filter, kRun>>(state.queue(), plan.shape, {plan.layout, {reducer}});
+    state.last_kernel = "gpu_stencil_tiles";
+  });
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,135 @@
+// A thread goes down a column, and keeps the last rows' two horizontal sums in registers.
+#include "engines/stencil/gpu/tile.hpp"
+#include "engines/stencil/gradient.hpp"
+#include "engines/stencil/kernels.hpp"
+#include "gpu/launch.hpp"
+
+namespace subtexel::detail {
+namespace stencil {
+namespace {
+
+using namespace gpu;
+
+struct SobelParams {
+  TilePlan tiles;
+  Gradient output;
+};
+
+template <class T, int Size>
+class RollingSums {
+ public:
+  using Sum = std::conditional_t<std::is_integral_v<T>, int, double>;
+
+  SUBTEXEL_DEVICE RollingSums(const TilePlan& plan, int source)
+      : next_(source), pitch_(plan.source_pitch), step_(plan.job.source.pixel_size()) {
+    SUBTEXEL_UNROLL
+    for (int row = 1; row < Size; ++row) advance();
+  }
+
+  SUBTEXEL_DEVICE void advance() {
+    Sum taps[Size];
+    SUBTEXEL_UNROLL
+    for (int tap = 0; tap < Size; ++tap)
+      taps[tap] = widened<Sum>(load_shared<T>(next_ + tap * step_));
+    next_ += pitch_;
+    SUBTEXEL_UNROLL
+    for (int row = 0; row + 1 < Size; ++row) {
+      slopes_[row] = slopes_[row + 1];
+      levels_[row] = levels_[row + 1];
+    }
+    slopes_[Size - 1] = derived(taps);
+    levels_[Size - 1] = smoothed(taps);
+  }
+
+  [[nodiscard]] SUBTEXEL_DEVICE Sum x() const { return smoothed(slopes_); }
+  [[nodiscard]] SUBTEXEL_DEVICE Sum y() const { return derived(levels_); }
+
+ private:
+  int next_;
+  int pitch_;
+  int step_;
+  Sum slopes_[Size] = {};
+  Sum levels_[Size] = {};
+};
+
+template <int Size, Gradient Output>
+struct BytesToInt16 {
+  static constexpr int kMinBlocks = 8;
+  using Element = std::uint8_t;
+  using Params = SobelParams;
+
+  static SUBTEXEL_DEVICE void run(const Params& params, int source, int target) {
+    RollingSums<Element, Size> sums(params.tiles, source);
+    SUBTEXEL_UNROLL
+    for (int row = 0; row < kTileRows; ++row, target += params.tiles.target_pitch) {
+      sums.advance();
+      int result = Output == Gradient::x ? sums.x() : sums.y();
+      if constexpr (Output == Gradient::magnitude) {
+        const int square = sums.x() * sums.x() + sums.y() * sums.y();
+        result = nearest_root(square, rough_root(static_cast<float>(square)));
+      }
+      store_shared(target, static_cast<std::int16_t>(result));
+    }
+  }
+};
+
+template <class T, int Size>
+struct AnySobel {
+  static constexpr int kMinBlocks = 6;
+  using Element = T;
+  using Params = SobelParams;
+
+  static SUBTEXEL_DEVICE void run(const Params& params, int source, int target) {
+    RollingSums<T, Size> sums(params.tiles, source);
+    SUBTEXEL_NO_UNROLL
+    for (int row = 0; row < kTileRows; ++row, target += params.tiles.target_pitch) {
+      sums.advance();
+      const double result = params.output == Gradient::magnitude
+                                ? magnitude_of(sums.x(), sums.y())
+                                : (params.output == Gradient::x ? sums.x() : sums.y());
+      const Type type = params.tiles.job.target.type;
+      if (type == Type::float32) {
+        store_shared(target, from_double<float>(result));
+      } else if (type == Type::uint8) {
+        store_shared(target, from_double<std::uint8_t>(result));
+      } else if (type == Type::uint16) {
+        store_shared(target, from_double<std::uint16_t>(result));
+      } else if (type == Type::int16) {
+        store_shared(target, from_double<std::int16_t>(result));
+      } else {
+        store_shared(target, from_double<Half>(result));
+      }
+    }
+  }
+};
+
+template <class T, int Size>
+void launch_sobel(Queue& queue, const LaunchShape& shape, const SobelParams& params) {
+  if constexpr (kHasNarrowGradients<T, Size>) {
+    if (params.tiles.job.target.type == Type::int16) {
+      using enum Gradient;
+      if (params.output == x)
+        return launch<ColumnKernel<BytesToInt16<Size, x>>>(queue, shape, params);
+      if (params.output == y)
+        return launch<ColumnKernel<BytesToInt16<Size, y>>>(queue, shape, params);
+      return launch<ColumnKernel<BytesToInt16<Size, magnitude>>>(queue, shape, params);
+    }
+  }
+  launch<ColumnKernel<AnySobel<T, Size>>>(queue, shape, params);
+}
+
+}  // namespace
+}  // namespace stencil
+
+void sobel_on_gpu(ContextState& state, const StencilJob& job, Gradient output) {
+  const stencil::ColumnPlan plan = stencil::plan_columns(state.queue().limits(), job);
+  with_filter_element(job.source.type, [&](auto element) {
+    with_small_side(job.size.width, [&](auto size) {
+      stencil::launch_sobel<decltype(element), decltype(size)::value>(state.queue(), plan.shape,
+                                                                      {plan.tiles, output});
+    });
+  });
+  state.last_kernel = "gpu_stencil_tiles";
+}
+
+}  // namespace subtexel::detail

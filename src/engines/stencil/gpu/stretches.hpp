@@ -1,0 +1,99 @@
+// One axis of a filter for a run of neighbouring outputs, which share their loads. `read(i)` gives
+// the value under tap i of the first output.
+#pragma once
+
+#include "engines/stencil/job.hpp"
+#include "gpu/memory.hpp"
+
+namespace subtexel::detail::stencil {
+
+template <int... Sizes>
+struct TapBlocks {
+  /// Calls add(size, first) for blocks of taps in rising order, whose sizes are constants.
+  template <class Add>
+  static SUBTEXEL_DEVICE void cover(int taps, const Add& add) {
+    int first = 0;
+    const auto add_all = [&](auto size) {
+      SUBTEXEL_NO_UNROLL
+      for (; taps - first >= size.value; first += size.value) add(size, first);
+    };
+    (add_all(std::integral_constant<int, Sizes>{}), ...);
+  }
+};
+
+using ManyBlocks = TapBlocks<15, 13, 11, 9, 7, 5, 3, 1>;
+using FewBlocks = TapBlocks<7, 5, 3, 1>;
+
+/// Calls add(output, tap, value) for a block of `Taps` taps, in rising order for each output.
+template <int Run, int Taps, class Read, class Add>
+SUBTEXEL_DEVICE void for_each_tap(const Read& read, int first, const Add& add) {
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < Run + Taps - 1; ++i) {
+    const auto value = read(first + i);
+    SUBTEXEL_UNROLL
+    for (int tap = 0; tap < Taps; ++tap) {
+      if (i - tap >= 0 && i - tap < Run) add(i - tap, tap, value);
+    }
+  }
+}
+
+/// Adds weight(tap) * difference(output, value) to each sum.
+template <class Blocks, int Run, class Read, class Weight, class Difference>
+SUBTEXEL_DEVICE void add_weighted(const Read& read, int taps, const Weight& weight,
+                                  const Difference& difference, float (&sums)[Run]) {
+  Blocks::cover(taps, [&](auto size, int first) {
+    constexpr int kTaps = decltype(size)::value;
+    float weights[kTaps];
+    SUBTEXEL_UNROLL
+    for (int tap = 0; tap < kTaps; ++tap) weights[tap] = weight(first + tap);
+    for_each_tap<Run, kTaps>(read, first, [&](int output, int tap, float value) {
+      sums[output] = fmaf(weights[tap], difference(output, value), sums[output]);
+    });
+  });
+}
+
+/// Long windows share the taps that all outputs have, and add a suffix and a prefix to them.
+template <class Reducer, int Run, class Read>
+SUBTEXEL_DEVICE void reduce_run(const Read& read, int taps,
+                                typename Reducer::Value (&results)[Run]) {
+  using Value = typename Reducer::Value;
+  if (taps < Run) {
+    SUBTEXEL_UNROLL
+    for (Value& result : results) result = 0;
+    FewBlocks::cover(taps, [&](auto size, int first) {
+      for_each_tap<Run, decltype(size)::value>(read, first, [&](int output, int, Value value) {
+        results[output] = Reducer::combine(results[output], value);
+      });
+    });
+    return;
+  }
+  Value partial = 0;
+  for (int i = Run - 1; i < taps; ++i) partial = Reducer::combine(partial, read(i));
+  results[Run - 1] = partial;
+  SUBTEXEL_UNROLL
+  for (int i = Run - 2; i >= 0; --i) results[i] = Reducer::combine(results[i + 1], read(i));
+  partial = 0;
+  SUBTEXEL_UNROLL
+  for (int i = 1; i < Run; ++i) {
+    partial = Reducer::combine(partial, read(taps - 1 + i));
+    results[i] = Reducer::combine(results[i], partial);
+  }
+}
+
+/// Calls write(output, element) with each sum as an element of `type`.
+template <int Run, class Write>
+SUBTEXEL_DEVICE void write_sums(Type type, const float (&sums)[Run], const Write& write) {
+  const auto write_all = [&](const auto& converted) {
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < Run; ++i) write(i, converted(sums[i]));
+  };
+  switch (type) {
+    case Type::uint8: return write_all([](float sum) { return gpu::round_to_byte(sum); });
+    case Type::uint16: return write_all([](float sum) { return from_float<std::uint16_t>(sum); });
+    case Type::int16: return write_all([](float sum) { return from_float<std::int16_t>(sum); });
+    case Type::float16: return write_all([](float sum) { return from_float<Half>(sum); });
+    default: return write_all([](float sum) { return sum; });
+  }
+}
+
+}  // namespace subtexel::detail::stencil

@@ -1,0 +1,189 @@
+// Separable filters: down the columns, and then along the rows. A `Filter` has
+//   Element, Value      the source's type, and that between the passes;
+//   lift(element)       a Value;
+//   pass(axis, read, taps, results)  one run, as in runs.hpp;
+//   finish(type, results, write)     calls write(output, element).
+#pragma once
+
+#include "engines/stencil/gpu/borders.hpp"
+#include "engines/stencil/gpu/tile.hpp"
+#include "gpu/launch.hpp"
+#include "runtime/scratch.hpp"
+
+namespace subtexel::detail::stencil {
+
+enum class Axis { down, across };
+
+/// Both passes in one tile. In the first, a thread computes `RunDown` outputs at once. In the
+/// second, a warp's lanes are the tile's rows.
+template <class Filter, int RunDown>
+class TwoPassKernel {
+ public:
+  static constexpr int kMaxThreads = kMostTwoPassThreads;
+  static constexpr int kMinBlocks = 3;
+  using AwaitsItself = void;
+  struct Params {
+    TwoPassTiles layout;
+    Filter filter;
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    using namespace gpu;
+    const StencilJob& job = params.layout.tiles.job;
+    const SharedTile<T> tile(params.layout.tiles);
+    tile.load();
+    const int channels = job.source.channels;
+    SUBTEXEL_NO_UNROLL
+    for (int column = thread_index(); column < tile.elements() + (job.size.width - 1) * channels;
+         column += block_threads()) {
+      go_down(params, column);
+    }
+    sync_block();
+    SUBTEXEL_NO_UNROLL
+    for (int run = warp_index();; run += block_threads() >> 5) {
+      const auto [segment, channel] = params.layout.channels.divide(run);
+      if (segment * kRun * channels >= tile.elements()) break;
+      go_across(params, segment * kRun, channel);
+    }
+    tile.store();
+  }
+
+ private:
+  using T = typename Filter::Element;
+  using Value = typename Filter::Value;
+  static constexpr int kValueSize = sizeof(Value);
+  static constexpr int kColumnPitch = column_pitch(kValueSize);
+
+  static SUBTEXEL_DEVICE int middle_column(const TwoPassTiles& layout, int x, int channel) {
+    return layout.middle_offset + (channel * layout.columns_per_channel + x) * kColumnPitch;
+  }
+
+  static SUBTEXEL_DEVICE void go_down(const Params& params, int column) {
+    using namespace gpu;
+    const TilePlan& plan = params.layout.tiles;
+    const auto [x, channel] = params.layout.channels.divide(column);
+    SUBTEXEL_NO_UNROLL
+    for (int top = 0; top < kTileRows; top += RunDown) {
+      const int first =
+          plan.first_tap + column * static_cast<int>(sizeof(T)) + top * plan.source_pitch;
+      const auto read = [&](int i) {
+        return params.filter.lift(load_shared<T>(first + i * plan.source_pitch));
+      };
+      Value results[RunDown];
+      params.filter.pass(Axis::down, read, plan.job.size.height, results);
+      constexpr int kInChunk = kChunkBytes / kValueSize;
+      SUBTEXEL_UNROLL
+      for (int row = 0; row < RunDown; row += kInChunk) {
+        Vector<Value, kInChunk> chunk;
+        SUBTEXEL_UNROLL
+        for (int i = 0; i < kInChunk; ++i) chunk.at[i] = results[row + i];
+        store_shared(middle_column(params.layout, x, channel) + (top + row) * kValueSize, chunk);
+      }
+    }
+  }
+
+  static SUBTEXEL_DEVICE void go_across(const Params& params, int x, int channel) {
+    using namespace gpu;
+    const TilePlan& plan = params.layout.tiles;
+    const Batch& target = plan.job.target;
+    const int first = middle_column(params.layout, x, channel) + lane_index() * kValueSize;
+    const auto read = [&](int i) { return load_shared<Value>(first + i * kColumnPitch); };
+    Value results[kRun];
+    params.filter.pass(Axis::across, read, plan.job.size.width, results);
+    const int step = target.pixel_size();
+    const int result = lane_index() * plan.target_pitch + x * step + channel * target.element_size;
+    params.filter.finish(target.type, results,
+                         [&](int i, auto element) { store_shared(result + i * step, element); });
+  }
+};
+
+/// For windows too long for a tile, a launch for each pass. Between them, each channel lies in
+/// global memory column by column, with one more column for the fill.
+template <class Filter, Axis Along>
+class LinePassKernel {
+ public:
+  static constexpr int kMaxThreads = 128;
+  static constexpr int kMinBlocks = 4;
+  struct Params {
+    StencilJob job;
+    Filter filter;
+    Batch middle;
+    gpu::TileGrid grid;
+  };
+
+  static void launch(gpu::Queue& queue, const StencilJob& job, const Filter& filter,
+                     const Batch& middle) {
+    const bool down = Along == Axis::down;
+    const gpu::TileGrid grid{
+        gpu::Divisor(divide_up(down ? middle.height : middle.width, kMaxThreads)),
+        gpu::Divisor(down ? divide_up(job.source.height, kRun)
+                          : divide_up(job.source.width, kRun) * job.source.channels)};
+    gpu::launch<LinePassKernel>(queue, {grid.blocks(middle.count()), kMaxThreads},
+                                {job, filter, middle, grid});
+  }
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    const gpu::Tile tile = params.grid.tile();
+    const int line = tile.column * kMaxThreads + gpu::thread_index();
+    if constexpr (Along == Axis::down) {
+      if (line < params.middle.height) go_down(params, tile.item, line, tile.row * kRun);
+    } else if (line < params.middle.width) {
+      const int channels = params.job.source.channels;
+      go_across(params, tile.item, line, tile.row / channels * kRun, tile.row % channels);
+    }
+  }
+
+ private:
+  using T = typename Filter::Element;
+  using Value = typename Filter::Value;
+
+  static SUBTEXEL_DEVICE void go_down(const Params& params, int item, int column, int top) {
+    const StencilJob& job = params.job;
+    const std::uint8_t* first = job.source.origin(item) + column * static_cast<int>(sizeof(T));
+    const T fill = job.fill_of<T>(column % job.source.channels);
+    const auto read = [&](int i) {
+      const int y = column < job.row_elements() ? row_at(job, top, i) : -1;
+      return params.filter.lift(y < 0 ? fill : gpu::load<T>(first + y * job.source.row_stride));
+    };
+    Value results[kRun];
+    params.filter.pass(Axis::down, read, job.size.height, results);
+    std::uint8_t* middle = gpu::address_of(params.middle, {top, column, item});
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < kRun; ++i) {
+      if (top + i < job.source.height) gpu::store(middle + i * sizeof(Value), results[i]);
+    }
+  }
+
+  static SUBTEXEL_DEVICE void go_across(const Params& params, int item, int y, int left,
+                                        int channel) {
+    const StencilJob& job = params.job;
+    const std::uint8_t* first = gpu::address_of(params.middle, {y, channel, item});
+    const std::int64_t step = params.middle.row_stride * job.source.channels;
+    const auto read = [&](int i) {
+      const int x = column_at(job, left, i);
+      return gpu::load<Value>(first + (x < 0 ? job.source.width : x) * step);
+    };
+    Value results[kRun];
+    params.filter.pass(Axis::across, read, job.size.width, results);
+    std::uint8_t* target =
+        gpu::address_of(job.target, {left, y, item}) + channel * job.target.element_size;
+    params.filter.finish(job.target.type, results, [&](int i, auto element) {
+      if (left + i < job.target.width) gpu::store(target + i * job.target.pixel_size(), element);
+    });
+  }
+};
+
+template <class Filter>
+void run_line_passes(ContextState& state, const StencilJob& job, const Filter& filter) {
+  Batch shape = job.source;
+  shape.element_size = sizeof(typename Filter::Value);
+  shape.width = job.source.height;
+  shape.height = job.row_elements() + job.source.channels;
+  shape.channels = 1;
+  const Temporary middle(state, shape);
+  LinePassKernel<Filter, Axis::down>::launch(state.queue(), job, filter, middle.batch());
+  LinePassKernel<Filter, Axis::across>::launch(state.queue(), job, filter, middle.batch());
+  state.last_kernel = "gpu_stencil_lines";
+}
+
+}  // namespace subtexel::detail::stencil

@@ -1,0 +1,42 @@
+// Each filter on each device.
+#pragma once
+
+#include "engines/stencil/job.hpp"
+#include "engines/stencil/reductions.hpp"
+#include "runtime/context_state.hpp"
+#include "subtexel/sobel.hpp"
+
+namespace subtexel::detail {
+
+void weigh_separably_on_cpu(ContextState& state, const StencilJob& job,
+                            const SeparableWeights& weights);
+void weigh_separably_on_gpu(ContextState& state, const StencilJob& job,
+                            const SeparableWeights& weights);
+
+/// `weights` are row by row, but are applied column by column.
+void correlate_on_cpu(ContextState& state, const StencilJob& job, std::span<const float> weights);
+void correlate_on_gpu(ContextState& state, const StencilJob& job, std::span<const float> weights);
+
+void reduce_on_cpu(ContextState& state, const StencilJob& job, Reduction reduction);
+void reduce_on_gpu(ContextState& state, const StencilJob& job, Reduction reduction);
+
+void sobel_on_cpu(ContextState& state, const StencilJob& job, Gradient output);
+void sobel_on_gpu(ContextState& state, const StencilJob& job, Gradient output);
+
+/// For squares of 3, 5 and 7.
+void small_median_on_cpu(ContextState& state, const StencilJob& job);
+void small_median_on_gpu(ContextState& state, const StencilJob& job);
+
+void any_median_on_cpu(ContextState& state, const StencilJob& job);
+void any_median_on_gpu(ContextState& state, const StencilJob& job);
+
+/// The target has one more column and row.
+void integral_on_cpu(ContextState& state, const StencilJob& job);
+void integral_on_gpu(ContextState& state, const StencilJob& job);
+
+/// To float32 with the colours times the last channel, or back from that.
+enum class AlphaStep { premultiply, unpremultiply };
+void alpha_step_on_cpu(ContextState& state, const StencilJob& job, AlphaStep step);
+void alpha_step_on_gpu(ContextState& state, const StencilJob& job, AlphaStep step);
+
+}  // namespace subtexel::detail

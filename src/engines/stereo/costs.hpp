@@ -1,0 +1,74 @@
+// What cost_volume()'s kernels take. Each channel first becomes a plane of words: float32 values,
+// or censuses.
+#pragma once
+
+#include "base/element.hpp"
+#include "engines/stereo/features.hpp"
+#include "runtime/context_state.hpp"
+
+namespace subtexel::detail::matching {
+
+struct CostJob {
+  Batch left;
+  Batch right;
+  Batch volume;  ///< a channel for each disparity
+  int first_disparity;
+  stereo::Cost cost;
+  Plane<std::uint32_t> left_words;  ///< the channels, one below the other
+  Plane<std::uint32_t> right_words;
+};
+
+template <class T, bool Census>
+struct CostWords {
+  static SUBTEXEL_SHARED Rect area(const CostJob& job) {
+    return {0, 0, job.left.width, job.left.height * job.left.channels};
+  }
+
+  static SUBTEXEL_SHARED void at(const CostJob& job, int x, int row) {
+    const int c = row / job.left.height;
+    const int y = row % job.left.height;
+    job.left_words(x, row) = word_of(job.left, x, y, c);
+    job.right_words(x, row) = word_of(job.right, x, y, c);
+  }
+
+  static SUBTEXEL_SHARED std::uint32_t word_of(const Batch& image, int x, int y, int c) {
+    if constexpr (!Census) return bits_of(to_float(element_at<T>(image, x, y, c)));
+    return census_of([&](int i, int j) {
+      return to_float(element_at<T>(image, clamped_index(x + i, image.width),
+                                    clamped_index(y + j, image.height), c));
+    });
+  }
+};
+
+template <stereo::Cost Kind>
+SUBTEXEL_SHARED float cost_of(std::uint32_t left, std::uint32_t right) {
+  if constexpr (Kind == stereo::Cost::census) {
+    return static_cast<float>(count_bits(left ^ right));
+  } else {
+    const float difference = float_with_bits(left) - float_with_bits(right);
+    return Kind == stereo::Cost::ad ? fabsf(difference) : difference * difference;
+  }
+}
+
+/// Calls `visitor` with std::integral_constant<Cost, cost>.
+template <class Visitor>
+inline __attribute__((always_inline)) void with_cost(stereo::Cost cost, const Visitor& visitor) {
+  using stereo::Cost;
+  switch (cost) {
+    case Cost::ad: return visitor(std::integral_constant<Cost, Cost::ad>{});
+    case Cost::sd: return visitor(std::integral_constant<Cost, Cost::sd>{});
+    default: return visitor(std::integral_constant<Cost, Cost::census>{});
+  }
+}
+
+namespace on_cpu {
+void find_words(ContextState& state, const CostJob& job);
+void write_costs(ContextState& state, const CostJob& job);
+}  // namespace on_cpu
+
+namespace on_gpu {
+void find_words(ContextState& state, const CostJob& job);
+void write_costs(ContextState& state, const CostJob& job);
+}  // namespace on_gpu
+
+}  // namespace subtexel::detail::matching

@@ -1,0 +1,137 @@
+// The stages after the choice, on the CPU.
+#include "engines/stereo/choice.hpp"
+#include "engines/stereo/cpu/atomics.hpp"
+#include "engines/stereo/guided_median.hpp"
+#include "engines/stereo/speckles.hpp"
+#include "engines/stereo/stages.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engines/stereo/cpu/refine.cpp"
+#include <hwy/foreach_target.h>
+
+#include "runtime/pixel_stages-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace subtexel::detail::HWY_NAMESPACE {
+namespace {
+
+using namespace matching;
+
+template <class Task>
+void for_each_row(ContextState& state, const MatchJob& job, int work_per_pixel, const Task& task) {
+  state.for_each_band(1, job.height, 1, std::int64_t{work_per_pixel} * job.width * job.height,
+                      [&](const Band& band, Arena&) {
+                        for (int y = band.begin; y < band.end; ++y) task(job, y);
+                      });
+}
+
+void label_runs(const MatchJob& job, int y) {
+  for (int first = 0, end = 0; first < job.width; first = end) {
+    while (!starts_run(job, ++end, y)) continue;
+    for (int u = first; u < end; ++u) write_label(job, u, y, first, end);
+  }
+}
+
+void fill_row(const MatchJob& job, int y) {
+  const Disparity* known = job.despeckled.row(y);
+  Disparity* filled = job.filled.row(y);
+  Disparity nearest = kUnknown;
+  for (int u = 0; u < job.width; ++u)
+    filled[u] = nearest = known[u] == kUnknown ? nearest : known[u];
+  if (nearest == kUnknown) {
+    std::copy_n(job.smoothed.row(y), job.width, filled);
+    return;
+  }
+  nearest = kUnknown;
+  for (int u = job.width - 1; u >= 0; --u) {
+    nearest = known[u] == kUnknown ? nearest : known[u];
+    filled[u] = std::min(filled[u], nearest);
+  }
+}
+
+/// A vector of pixels finds its medians together, bit by bit from the top.
+void guide_row(const MatchJob& job, int y) {
+  constexpr int kPixels = kVectorBytes / 2;
+  const DU16 d;
+  for (int first = 0; first < job.width; first += kPixels) {
+    HWY_ALIGN std::uint16_t values[kGuidedTaps][kPixels] = {};
+    HWY_ALIGN std::uint16_t weights[kGuidedTaps][kPixels] = {};
+    auto total = hn::Zero(d);
+    for (int tap = 0; tap < kGuidedTaps; ++tap) {
+      const int row = y + tap_down(tap);
+      if (row < 0 || row >= job.height) continue;
+      const int column = first + tap_across(tap);
+      const int end = std::min(kPixels, job.width - std::max(first, column));
+      for (int i = std::max(-column, 0); i < end; ++i) {
+        values[tap][i] = job.filled(column + i, row);
+        weights[tap][i] = static_cast<std::uint16_t>(
+            tap_weight(job.colours(first + i, y), job.colours(column + i, row), values[tap][i]));
+      }
+      total += hn::Load(d, weights[tap]);
+    }
+    auto median = hn::Zero(d);
+    for (unsigned bit = std::bit_floor(unsigned(job.cells * kSubpixels - 1)); bit != 0; bit /= 2) {
+      const auto trial = hn::Or(median, hn::Set(d, static_cast<std::uint16_t>(bit)));
+      auto below = hn::Zero(d);
+      for (int tap = 0; tap < kGuidedTaps; ++tap)
+        below += hn::IfThenElseZero(hn::Load(d, values[tap]) < trial, hn::Load(d, weights[tap]));
+      median = hn::IfThenElse(below + below < total, trial, median);
+    }
+    const auto own = hn::LoadU(d, &job.filled(first, y));
+    hn::StoreU(hn::IfThenElse(own == hn::Set(d, kUnknown), own, median), d, &job.refined(first, y));
+  }
+}
+
+void check(ContextState& state, const MatchJob& job) { run_pixel_stages<Check>(state, job); }
+
+void remove_speckles(ContextState& state, const MatchJob& job) {
+  for_each_row(state, job, 16, label_runs);
+  run_pixel_stages<JoinRuns<HostAtomics>>(state, job);
+  run_pixel_stages<CountRegions<HostAtomics>>(state, job);
+  run_pixel_stages<DropSpeckles<HostAtomics>>(state, job);
+}
+
+void fill_holes(ContextState& state, const MatchJob& job) { for_each_row(state, job, 8, fill_row); }
+
+void take_guided_median(ContextState& state, const MatchJob& job) {
+  for_each_row(state, job, 256, guide_row);
+}
+
+void write_disparities(ContextState& state, const MatchJob& job) {
+  run_pixel_stages<WriteDisparities>(state, job);
+}
+
+}  // namespace
+}  // namespace subtexel::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace subtexel::detail {
+
+HWY_EXPORT(check);
+void matching::on_cpu::check(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(check)(state, job);
+}
+
+HWY_EXPORT(remove_speckles);
+void matching::on_cpu::remove_speckles(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(remove_speckles)(state, job);
+}
+
+HWY_EXPORT(fill_holes);
+void matching::on_cpu::fill_holes(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(fill_holes)(state, job);
+}
+
+HWY_EXPORT(take_guided_median);
+void matching::on_cpu::take_guided_median(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(take_guided_median)(state, job);
+}
+
+HWY_EXPORT(write_disparities);
+void matching::on_cpu::write_disparities(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(write_disparities)(state, job);
+}
+
+}  // namespace subtexel::detail
+#endif

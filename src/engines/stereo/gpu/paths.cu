@@ -1,0 +1,194 @@
+// Semi-global matching on the GPU, in three launches: the costs; all paths but one, together; and
+// the forward path, which adds up the totals and chooses.
+#include "engines/stereo/features.hpp"
+#include "engines/stereo/gpu/chooser.hpp"
+#include "engines/stereo/gpu/path.hpp"
+#include "engines/stereo/stages.hpp"
+#include "gpu/launch.hpp"
+
+namespace subtexel::detail::matching {
+namespace {
+
+using namespace gpu;
+
+/// A thread has four cells of a run of pixels, so its right features slide by one for each.
+struct WriteCosts {
+  static constexpr int kMaxThreads = 128;
+  static constexpr int kMinBlocks = 8;
+  static constexpr int kPixels = 16;
+  struct Params {
+    MatchJob job;
+    Divisor words;  ///< of a pixel's cells
+    TileGrid grid;
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    constexpr std::uint32_t kAllBytes = 0x01010101;
+    const MatchJob& job = params.job;
+    const Tile tile = params.grid.tile();
+    const auto [run, word] = params.words.divide(tile.column * kMaxThreads + thread_index());
+    const int first = run * kPixels;
+    if (first >= job.width) return;
+    Chunk lefts[kPixels / 4];
+    Chunk rights[kPixels / 4 + 1];
+    load_chunks(&job.left_features(first, tile.row), lefts);
+    load_chunks(&job.right_features(first + 4 * word, tile.row), rights);
+    const auto right = [&](int i) { return rights[i / 4].at[i % 4]; };
+    std::uint8_t* target = costs_at(job, first, tile.row) + 4 * word;
+    std::uint32_t slopes = 0;
+    std::uint32_t outside = 0;
+    SUBTEXEL_UNROLL
+    for (int i = -3; i < kPixels; ++i) {
+      slopes = permute_bytes(slopes, right(i + 3), 0x7321);
+      outside = permute_bytes(outside, right(i + 3) == kOutside ? ~0U : 0, 0x7321);
+      if (i < 0) continue;
+      const std::uint32_t left = lefts[i / 4].at[i % 4];
+      std::uint32_t bits = 0;
+      SUBTEXEL_UNROLL
+      for (int cell = 0; cell < 4; ++cell)
+        bits += unsigned(count_bits((left ^ right(i + cell)) & kCensusBits)) << 8 * cell;
+      // min(a, b) = (a + b - |a - b|) / 2
+      const std::uint32_t distances = byte_distances(permute_bytes(left, 0, 0x3333), slopes);
+      constexpr std::uint32_t kCaps = kMostSlopeCost * kAllBytes;
+      const std::uint32_t costs =
+          2 * bits + ((distances + kCaps - byte_distances(distances, kCaps)) >> 1);
+      if (first + i < job.width)
+        store(target, (costs & ~outside) | (kOutsideCost * kAllBytes & outside));
+      target += job.volumes.cell_pitch;
+    }
+  }
+
+  template <int Count>
+  static SUBTEXEL_DEVICE void load_chunks(const std::uint32_t* words, Chunk (&chunks)[Count]) {
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < Count; ++i) chunks[i] = load<Chunk>(words + 4 * i);
+  }
+};
+
+/// A warp for each line. Rows come first, since they tend to be the longest.
+template <int K>
+struct StoredPaths {
+  static constexpr int kWarps = 2;
+  static constexpr int kMaxThreads = kWarps * kWarpSize;
+  static constexpr int kMinBlocks = K <= 8 ? 12 : 6;
+  using Params = MatchJob;
+
+  static SUBTEXEL_SHARED int lines(const MatchJob& job) {
+    return job.height + (volume_count(job) - 2) * job.width;
+  }
+
+  static SUBTEXEL_DEVICE void run(const MatchJob& job) {
+    const int y = static_cast<int>(block_index()) * kWarps + warp_index();
+    if (y >= lines(job)) return;
+    const int u = y - job.height;
+    const std::int64_t pitch = job.volumes.cell_pitch;
+    const std::int64_t row = pitch * job.width;
+    Volume volume = Volume::backward;
+    Line line{};
+    if (u < 0) {
+      line = {costs_at(job, job.width - 1, y), -pitch, &job.p2_across(job.width, y), -1, job.width};
+    } else if (u < job.width) {
+      volume = Volume::downward;
+      line = {costs_at(job, u, 0), row, &job.p2_down(u, 0), job.p2_down.pitch, job.height};
+    } else {
+      volume = Volume::upward;
+      line = {costs_at(job, u - job.width, job.height - 1), -row,
+              &job.p2_down(u - job.width, job.height), -job.p2_down.pitch, job.height};
+    }
+    follow(job, line, line.costs + static_cast<int>(volume) * volume_bytes(job) + lane_index() * K);
+  }
+
+  static SUBTEXEL_DEVICE void follow(const MatchJob& job, const Line& line, std::uint8_t* target) {
+    using Reader = ReadAhead<K, 1>;
+    Reader reader(job, line);
+    Path<K> path(job);
+    const bool has_cells = lane_index() * K < job.cells;
+    SUBTEXEL_NO_UNROLL
+    for (int left = line.length; left > 0; left -= Reader::kGroup) {
+      const typename Reader::Group group = reader.next();
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Reader::kGroup; ++i, target += line.costs_step) {
+        const Cells<K> added = path.step(group.at[i].volumes[0], group.at[i].p2);
+        CellBytes<K> bytes;
+        SUBTEXEL_UNROLL
+        for (int w = 0; w < K / 4; ++w) bytes.at[w] = added.at[2 * w] + (added.at[2 * w + 1] << 8);
+        if (has_cells && i < left) store(target, bytes);
+      }
+    }
+  }
+};
+
+/// A block for each row.
+template <int K>
+struct LastPath {
+  static constexpr int kMaxThreads = kWarpSize;
+  static constexpr int kMinBlocks = 8;
+  using Params = MatchJob;
+
+  static SUBTEXEL_DEVICE void run(const MatchJob& job) {
+    using Reader = ReadAhead<K, 4>;
+    constexpr int kSpan = Chooser<K>::kSpan;
+    const auto y = static_cast<int>(block_index());
+    Reader reader(
+        job, {costs_at(job, 0, y), job.volumes.cell_pitch, job.p2_across.row(y), 1, job.width});
+    Path<K> path(job);
+    Chooser<K> chooser(job);
+    const int end = round_up(job.width, kSpan);
+    SUBTEXEL_NO_UNROLL
+    for (int span = 0; span < end; span += kSpan) {
+      SUBTEXEL_NO_UNROLL
+      for (int slot = 0; slot < kSpan; slot += Reader::kGroup) {
+        const typename Reader::Group group = reader.next();
+        prefetch_group(job, span + slot + 2 * Reader::kGroup, Reader::kGroup, y);
+        SUBTEXEL_UNROLL
+        for (int i = 0; i < Reader::kGroup; ++i) {
+          const auto& volumes = group.at[i].volumes;
+          path.step(volumes[0], group.at[i].p2);
+          Cells<K> totals = path.cells();
+          SUBTEXEL_UNROLL
+          for (int j = 0; j < K / 2; ++j)
+            totals.at[j] +=
+                unpacked(volumes[1], j) + unpacked(volumes[2], j) + unpacked(volumes[3], j);
+          chooser.take(span, slot + i, totals);
+        }
+      }
+      chooser.finish_span(span, y);
+    }
+    chooser.finish_row(end - 1, y);
+  }
+
+  // Waiting for one group's loads also waits for those of the next, so these had better be in L2.
+  static SUBTEXEL_DEVICE void prefetch_group(const MatchJob& job, int u, int pixels, int y) {
+    if (lane_index() >= volume_count(job) || u + pixels > job.width) return;
+    prefetch(costs_at(job, u, y) + lane_index() * volume_bytes(job),
+             pixels * job.volumes.cell_pitch);
+  }
+};
+
+}  // namespace
+
+Volumes on_gpu::plan_volumes(ContextState& /*state*/, const MatchJob& job) {
+  const int per_lane = cells_per_lane(job.cells);
+  MatchJob planned = job;
+  planned.volumes = {round_up(job.cells, per_lane), per_lane * kWarpSize, 0};
+  planned.volumes.bytes = volume_count(job) * volume_bytes(planned);
+  return planned.volumes;
+}
+
+void on_gpu::choose_by_paths(ContextState& state, const MatchJob& job) {
+  Queue& queue = state.queue();
+  const int words = job.volumes.cell_pitch / 4;
+  const int threads = divide_up(job.width, WriteCosts::kPixels) * words;
+  const TileGrid grid{Divisor(divide_up(threads, WriteCosts::kMaxThreads)), Divisor(job.height)};
+  launch<WriteCosts>(queue, {grid.blocks(1), WriteCosts::kMaxThreads}, {job, Divisor(words), grid});
+  with_cells_per_lane(job, [&](auto per_lane) {
+    constexpr int kCells = decltype(per_lane)::value;
+    using Stored = StoredPaths<kCells>;
+    launch<Stored>(
+        queue, {divide_up(Stored::lines(job), Stored::kWarps), Stored::kMaxThreads, 0, true}, job);
+    launch<LastPath<kCells>>(queue, {job.height, kWarpSize, Chooser<kCells>::kSharedBytes, true},
+                             job);
+  });
+}
+
+}  // namespace subtexel::detail::matching

@@ -1,0 +1,155 @@
+// The stages after the choice, on the GPU.
+#include "engines/stereo/choice.hpp"
+#include "engines/stereo/guided_median.hpp"
+#include "engines/stereo/speckles.hpp"
+#include "engines/stereo/stages.hpp"
+#include "gpu/memory.hpp"
+#include "gpu/pixel_stages.hpp"
+
+namespace subtexel::detail::matching {
+namespace {
+
+using namespace gpu;
+
+/// A read may be stale, which gives an earlier parent or size that is as good.
+struct DeviceAtomics {
+  static SUBTEXEL_DEVICE std::uint32_t read(std::uint32_t* word) {
+    return load<std::uint32_t>(word);
+  }
+  static SUBTEXEL_DEVICE std::uint32_t min(std::uint32_t* word, std::uint32_t value) {
+    return atomic_min(word, value);
+  }
+  static SUBTEXEL_DEVICE std::uint32_t add(std::uint32_t* word, std::uint32_t value) {
+    return atomic_add(word, value);
+  }
+};
+
+SUBTEXEL_DEVICE std::uint32_t lanes_up_to_own() { return ~0U >> (kWarpSize - 1 - lane_index()); }
+
+/// A warp for each 32 pixels. It follows their outer runs until they end or are large.
+struct LabelRuns {
+  static constexpr int kMaxThreads = 128;
+  static constexpr int kMinBlocks = 8;
+  struct Params {
+    MatchJob job;
+    TileGrid grid;
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    const MatchJob& job = params.job;
+    const Tile tile = params.grid.tile();
+    const int base = tile.column * kMaxThreads + warp_index() * kWarpSize;
+    const auto starts_from = [&](int u) {
+      return warp_votes(starts_run(job, u + lane_index(), tile.row));
+    };
+    const std::uint32_t own = starts_from(base);
+    int first = base;
+    for (std::uint32_t starts = 0; starts == 0 && base - first <= job.speckle_size;) {
+      starts = starts_from(first - kWarpSize);
+      first -= starts == 0 ? kWarpSize : leading_zeros(starts) + 1;
+    }
+    int end = base + kWarpSize;
+    for (std::uint32_t starts = 0; starts == 0 && end - base - kWarpSize <= job.speckle_size;) {
+      starts = starts_from(end);
+      end += trailing_zeros(starts);
+    }
+    const std::uint32_t before = own & lanes_up_to_own();
+    const std::uint32_t after = own & ~lanes_up_to_own();
+    if (base + lane_index() >= job.width) return;
+    write_label(job, base + lane_index(), tile.row,
+                before != 0 ? base + kWarpSize - 1 - leading_zeros(before) : first,
+                after != 0 ? base + trailing_zeros(after) : end);
+  }
+};
+
+/// A block of one warp for each row. It goes forward, and then back with its lanes reversed.
+struct FillHoles {
+  static constexpr int kMaxThreads = kWarpSize;
+  static constexpr int kMinBlocks = 16;
+  using Params = MatchJob;
+
+  static SUBTEXEL_DEVICE void run(const MatchJob& job) {
+    const auto y = static_cast<int>(block_index());
+    sweep(job, y, false, [&](int u, Disparity nearest) { job.filled(u, y) = nearest; });
+    sync_warp();
+    sweep(job, y, true, [&](int u, Disparity nearest) {
+      const Disparity least = lesser(job.filled(u, y), nearest);
+      job.filled(u, y) = least == kUnknown ? job.smoothed(u, y) : least;
+    });
+  }
+
+  template <class Write>
+  static SUBTEXEL_DEVICE void sweep(const MatchJob& job, int y, bool back, const Write& write) {
+    std::uint32_t carried = kUnknown;
+    for (int done = 0; done < job.width; done += kWarpSize) {
+      const int place = done + lane_index();
+      const int u = back ? job.width - 1 - place : place;
+      const std::uint32_t own = place < job.width ? job.despeckled(u, y) : kUnknown;
+      const std::uint32_t known = warp_votes(own != kUnknown) & lanes_up_to_own();
+      const std::uint32_t found = from_lane(own, kWarpSize - 1 - leading_zeros(known));
+      const std::uint32_t nearest = known != 0 ? found : carried;
+      if (place < job.width) write(u, static_cast<Disparity>(nearest));
+      carried = from_lane(nearest, kWarpSize - 1);
+    }
+  }
+};
+
+struct GuidedMedian {
+  static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
+
+  static SUBTEXEL_DEVICE void at(const MatchJob& job, int u, int y) {
+    std::uint32_t taps[kGuidedTaps];  // a disparity << 16 | its weight
+    int total = 0;
+    SUBTEXEL_UNROLL
+    for (int tap = 0; tap < kGuidedTaps; ++tap) {
+      const int column = u + tap_across(tap);
+      const int row = y + tap_down(tap);
+      taps[tap] = 0;
+      if (unsigned(column) >= unsigned(job.width) || unsigned(row) >= unsigned(job.height))
+        continue;
+      const Disparity value = job.filled(column, row);
+      const int weight = tap_weight(job.colours(u, y), job.colours(column, row), value);
+      taps[tap] = unsigned{value} << 16 | unsigned(weight);
+      total += weight;
+    }
+    std::uint32_t median = 0;  // in the upper half, bit by bit from the top
+    SUBTEXEL_NO_UNROLL
+    for (std::uint32_t bit = 1U << (47 - leading_zeros(unsigned(job.cells * kSubpixels - 1)));
+         bit > 0xFFFF; bit /= 2) {
+      std::uint32_t below = 0;
+      SUBTEXEL_UNROLL
+      for (const std::uint32_t tap : taps) below += tap < (median | bit) ? tap : 0;
+      if (2 * (below & 0xFFFF) < unsigned(total)) median |= bit;
+    }
+    job.refined(u, y) =
+        job.filled(u, y) == kUnknown ? kUnknown : static_cast<Disparity>(median >> 16);
+  }
+};
+
+}  // namespace
+
+void on_gpu::check(ContextState& state, const MatchJob& job) {
+  launch_pixel_stages<Check>(state, job);
+}
+
+void on_gpu::remove_speckles(ContextState& state, const MatchJob& job) {
+  const TileGrid grid{Divisor(divide_up(job.width, LabelRuns::kMaxThreads)), Divisor(job.height)};
+  launch<LabelRuns>(state.queue(), {grid.blocks(1), LabelRuns::kMaxThreads}, {job, grid});
+  launch_pixel_stages<JoinRuns<DeviceAtomics>>(state, job);
+  launch_pixel_stages<CountRegions<DeviceAtomics>>(state, job);
+  launch_pixel_stages<DropSpeckles<DeviceAtomics>>(state, job);
+}
+
+void on_gpu::fill_holes(ContextState& state, const MatchJob& job) {
+  launch<FillHoles>(state.queue(), {job.height, kWarpSize}, job);
+}
+
+void on_gpu::take_guided_median(ContextState& state, const MatchJob& job) {
+  launch_pixel_stages<GuidedMedian>(state, job);
+}
+
+void on_gpu::write_disparities(ContextState& state, const MatchJob& job) {
+  launch_pixel_stages<WriteDisparities>(state, job);
+}
+
+}  // namespace subtexel::detail::matching

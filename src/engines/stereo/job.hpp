@@ -1,0 +1,98 @@
+// What the matcher's stages take.
+//
+// All planes are mirrored: their column u is the images' column width - 1 - u. A pixel has a cell
+// for each disparity, and cell i of the left u meets column u + i of a right plane. So the cells of
+// a pixel, and what they meet, both lie in rising order.
+#pragma once
+
+#include "base/plane.hpp"
+#include "gpu/grid.hpp"
+#include "subtexel/stereo.hpp"
+
+namespace subtexel::detail::matching {
+
+/// A cell's index in 1/64, or kUnknown.
+using Disparity = std::uint16_t;
+inline constexpr int kSubpixels = 64;
+inline constexpr Disparity kUnknown = 0xFFFF;
+
+/// Above any cell's total cost. Cells past the last have this.
+inline constexpr int kNoTotal = 0x7FFF;
+/// A key is a total << 16 | its cell's index.
+inline constexpr std::uint32_t kNoKey = 0x7FFFFFFF;
+
+/// The kernels may run this far past a row's last pixel.
+inline constexpr int kOverrun = 32;
+
+/// What the pair's finite values span.
+struct Range {
+  std::uint32_t magnitude_bits;  ///< of a float32
+  std::uint32_t has_negative;
+};
+
+/// How a device holds the cells.
+struct Volumes {
+  int cell_pitch;  ///< cells for each pixel, with padding
+  int reach;       ///< the most cells that a kernel touches for a pixel
+  std::int64_t bytes;
+};
+
+struct MatchJob {
+  Batch left;
+  Batch right;
+  Batch target;
+  int width;
+  int height;
+  int cells;
+  int first_disparity;
+  stereo::Method method;
+  stereo::Quality quality;
+  int radius;  ///< of the window
+  int p1;
+  int p2;
+  gpu::Divisor rival_percent;  ///< 100 - uniqueness
+  int max_lr_difference;
+  int speckle_size;
+  int speckle_range;  ///< in 1/64
+  bool subpixel;
+  bool fill_holes;
+  Volumes volumes;
+
+  Range* range;
+  Plane<std::uint16_t> left_levels;  ///< with a margin
+  Plane<std::uint16_t> right_levels;
+  Plane<std::uint32_t> colours;
+
+  Plane<std::uint32_t> left_features;
+  Plane<std::uint32_t> right_features;
+  Plane<std::uint8_t> p2_across;  ///< between u - 1 and u
+  Plane<std::uint8_t> p2_down;    ///< between y - 1 and y
+  std::uint8_t* volume_memory;
+
+  Plane<std::uint8_t> left_slopes;
+  Plane<std::uint8_t> right_slopes;
+
+  Plane<std::uint8_t> is_unique;
+  Plane<std::uint32_t> right_keys;  ///< the least of the cells that meet each right pixel
+  std::uint32_t* parents;
+  std::uint32_t* sizes;
+
+  // The result of each stage. One that is off shares the plane before it.
+  Plane<Disparity> chosen;
+  Plane<Disparity> smoothed;
+  Plane<Disparity> checked;
+  Plane<Disparity> despeckled;
+  Plane<Disparity> filled;
+  Plane<Disparity> refined;
+
+  [[nodiscard]] SUBTEXEL_SHARED Rect image() const { return {0, 0, width, height}; }
+  /// With all the columns that cells meet.
+  [[nodiscard]] SUBTEXEL_SHARED Rect right_area() const {
+    return {0, 0, width + kOverrun + volumes.reach, height};
+  }
+  [[nodiscard]] SUBTEXEL_SHARED bool has_upward_path() const {
+    return quality != stereo::Quality::fast;
+  }
+};
+
+}  // namespace subtexel::detail::matching

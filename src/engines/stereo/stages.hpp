@@ -1,0 +1,35 @@
+// The matcher's stages on each device.
+#pragma once
+
+#include "engines/stereo/job.hpp"
+#include "runtime/context_state.hpp"
+
+namespace subtexel::detail::matching {
+
+namespace on_cpu {
+Volumes plan_volumes(ContextState& state, const MatchJob& job);
+void find_levels(ContextState& state, const MatchJob& job);
+void find_features(ContextState& state, const MatchJob& job);
+void choose_by_paths(ContextState& state, const MatchJob& job);
+void choose_by_blocks(ContextState& state, const MatchJob& job);
+void check(ContextState& state, const MatchJob& job);
+void remove_speckles(ContextState& state, const MatchJob& job);
+void fill_holes(ContextState& state, const MatchJob& job);
+void take_guided_median(ContextState& state, const MatchJob& job);
+void write_disparities(ContextState& state, const MatchJob& job);
+}  // namespace on_cpu
+
+namespace on_gpu {
+Volumes plan_volumes(ContextState& state, const MatchJob& job);
+void find_levels(ContextState& state, const MatchJob& job);
+void find_features(ContextState& state, const MatchJob& job);
+void choose_by_paths(ContextState& state, const MatchJob& job);
+void choose_by_blocks(ContextState& state, const MatchJob& job);
+void check(ContextState& state, const MatchJob& job);
+void remove_speckles(ContextState& state, const MatchJob& job);
+void fill_holes(ContextState& state, const MatchJob& job);
+void take_guided_median(ContextState& state, const MatchJob& job);
+void write_disparities(ContextState& state, const MatchJob& job);
+}  // namespace on_gpu
+
+}  // namespace subtexel::detail::matching

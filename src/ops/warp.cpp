@@ -1,0 +1,129 @@
+// The public warp(), rotate() and remap().
+#include "subtexel/warp.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/checks.hpp"
+#include "base/fail.hpp"
+#include "call/matrix.hpp"
+#include "call/points.hpp"
+#include "call/sampling.hpp"
+#include "engines/gather/kernels.hpp"
+#include "engines/pointwise/job.hpp"
+
+namespace subtexel {
+namespace detail {
+namespace {
+
+void check_warp(std::string_view operation, const ContextState& state, Views sources, Views targets,
+                const WarpOptions& options) {
+  check_sampling(operation, options);
+  check_outputs(operation, sources, targets);
+  check_device(operation, state, "input", sources, state.device());
+  check_device(operation, state, "output", targets, state.device());
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const ImageView& target = targets[index];
+    check_same_pixels(operation, sources[index], target);
+    check_alpha(operation, options.alpha, target.channels());
+    check_fill(operation, options.fill, target.type(), target.channels());
+  }
+}
+
+void check_count(std::string_view operation, std::string_view things, std::size_t count,
+                 Views sources) {
+  if (count == 1 || count == sources.size()) return;
+  reject("{}: {} {} were given for {} images; give one, or one for each image", operation, count,
+         things, sources.size());
+}
+
+// One matrix serves the whole run.
+void warp_run(ContextState& state, const Run& run, std::span<const Homography> matrices,
+              const WarpOptions& options) {
+  Coordinates coordinates{};
+  coordinates.kind = std::ranges::all_of(matrices, is_affine) ? Coordinates::Kind::affine
+                                                              : Coordinates::Kind::perspective;
+  coordinates.matrix_per_image = matrices.size() > 1;
+  std::ranges::copy(matrices, coordinates.matrices);
+  gather_run(state, run, coordinates, options);
+}
+
+}  // namespace
+}  // namespace detail
+
+using namespace detail;
+
+void warp(Context& context, const ImageView& source, const Matrix& matrix, const ImageView& target,
+          const WarpOptions& options) {
+  warp(context, {&source, 1}, {&matrix, 1}, {&target, 1}, options);
+}
+
+void warp(Context& context, Views sources, std::span<const Matrix> matrices, Views targets,
+          const WarpOptions& options) {
+  ContextState& state = ContextState::of(context);
+  check_warp("warp", state, sources, targets, options);
+  check_count("warp", "matrices", matrices.size(), sources);
+  if (matrices.size() == 1) {
+    const Homography matrix = to_source(matrices.front(), options.inverse);
+    for_each_run(state, sources, targets, [&](const Run& run) {
+      warp_run(state, run, {&matrix, 1}, options);
+    });
+    return;
+  }
+  std::vector<Homography> inverses;
+  inverses.reserve(matrices.size());
+  for (const Matrix& matrix : matrices) inverses.push_back(to_source(matrix, options.inverse));
+  const Homography* next = inverses.data();
+  for_each_run(state, sources, targets, [&](const Run& run) {
+    for (int first = 0; first < run.source.images; first += Coordinates::kMaxMatrices) {
+      const int count = std::min(Coordinates::kMaxMatrices, run.source.images - first);
+      warp_run(state, part_of(run, first, count), {next, next + count}, options);
+      next += count;
+    }
+  });
+}
+
+void rotate(Context& context, const ImageView& source, double degrees, const ImageView& target,
+            const WarpOptions& options) {
+  rotate(context, {&source, 1}, degrees, {&target, 1}, options);
+}
+
+void rotate(Context& context, Views sources, double degrees, Views targets,
+            const WarpOptions& options) {
+  ContextState& state = ContextState::of(context);
+  check_warp("rotate", state, sources, targets, options);
+  for_each_run(state, sources, targets, [&](const Run& run) {
+    const Homography matrix = rotation_to_source(options.inverse ? -degrees : degrees,
+                                                 {run.source.width, run.source.height},
+                                                 {run.target.width, run.target.height});
+    warp_run(state, run, {&matrix, 1}, options);
+  });
+}
+
+void remap(Context& context, const ImageView& source, const Points& points, const ImageView& target,
+           const WarpOptions& options) {
+  remap(context, {&source, 1}, {&points, 1}, {&target, 1}, options);
+}
+
+void remap(Context& context, Views sources, std::span<const Points> points, Views targets,
+           const WarpOptions& options) {
+  ContextState& state = ContextState::of(context);
+  check_warp("remap", state, sources, targets, options);
+  check_count("remap", "grids of points", points.size(), sources);
+  if (options.inverse) reject("remap: the points are always in the source; leave inverse off");
+  const bool shared = points.size() == 1;
+  for (std::size_t index = 0; index < points.size(); ++index) {
+    check_points("remap", state, points[index], 2, shared ? targets : targets.subspan(index, 1),
+                 targets);
+  }
+  const Points* next = points.data();
+  for_each_run(state, sources, targets, [&](const Run& run) {
+    const int count = shared ? run.source.images : 1;
+    for (int first = 0; first < run.source.images; first += count) {
+      const PlacedPoints placed(state, shared ? *next : *next++);
+      gather_run(state, part_of(run, first, count), placed.coordinates, options);
+    }
+  });
+}
+
+}  // namespace subtexel

@@ -1,0 +1,44 @@
+// Pixel stages as loops that the compiler vectorises. Included once per target.
+#if defined(SUBTEXEL_STEREO_PIXEL_STAGES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_STEREO_PIXEL_STAGES_INL
+#undef SUBTEXEL_STEREO_PIXEL_STAGES_INL
+#else
+#define SUBTEXEL_STEREO_PIXEL_STAGES_INL
+#endif
+
+#include "base/simd/vectors-inl.hpp"
+#include "runtime/context_state.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace subtexel::detail::HWY_NAMESPACE {
+
+// The job is a copy, which no store can change.
+template <class Stage, class Job>
+HWY_NOINLINE HWY_FLATTEN void run_rows(const Job job, Rect area) {  // NOLINT(performance-*)
+  for (int y = area.top; y < area.bottom; ++y) {
+#pragma GCC ivdep
+    for (int x = area.left; x < area.right; ++x) Stage::at(job, x, y);
+  }
+}
+
+/// No stage reads what another writes.
+template <class... Stages, class Job>
+void run_pixel_stages(ContextState& state, const Job& job) {
+  constexpr std::int64_t kWorkPerPixel = 16;
+  const auto run = [&]<class Stage>(Stage) HWY_ATTR {
+    const Rect area = Stage::area(job);
+    const int height = area.bottom - area.top;
+    if (height <= 0 || area.right <= area.left) return;
+    state.for_each_band(
+        1, height, 1, kWorkPerPixel * (area.right - area.left) * height,
+        [&](const Band& band, Arena&) {
+          run_rows<Stage>(job, {area.left, area.top + band.begin, area.right, area.top + band.end});
+        });
+  };
+  (run(Stages{}), ...);
+}
+
+}  // namespace subtexel::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
