@@ -1,9 +1,7 @@
 subtexel_require(CLI11 CONFIG)
 
-add_executable(subtexel_cli
-  blur.cpp command.cpp command_line.cpp convert.cpp correlate.cpp device_choice.cpp
-  disparity_pictures.cpp filter.cpp interrupts.cpp jobs.cpp lut.cpp main.cpp messages.cpp
-  progress.cpp rank.cpp resize.cpp runner.cpp stereo.cpp undistort.cpp warp.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(subtexel_cli ${sources})
 set_target_properties(subtexel_cli PROPERTIES
   OUTPUT_NAME subtexel RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 target_link_libraries(subtexel_cli

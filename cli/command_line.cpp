@@ -65,7 +65,8 @@ void declare_compute(CLI::App& app, Settings& settings) {
   app.add_option("--device", settings.device, "auto starts CUDA only where that saves time")
       ->check(CLI::IsMember({"auto", "cpu", "cuda"}))
       ->capture_default_str();
-  app.add_option("--threads", settings.threads, "CPU threads; 0, the default, is all cores")
+  app.add_option("--threads", settings.threads,
+                 "CPU threads; 0, the default, is all available cores")
       ->transform(kDecimal)
       ->check(CLI::Range(0, 1024).description(""));
 }

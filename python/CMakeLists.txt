@@ -3,11 +3,9 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP
-  native/arguments.cpp native/arrays.cpp native/axes.cpp native/cameras.cpp native/convert.cpp
-  native/files.cpp native/filters.cpp native/lut.cpp native/module.cpp native/preprocess.cpp
-  native/resize.cpp native/sampling.cpp native/stereo.cpp native/tensors.cpp native/work.cpp)
-target_link_libraries(_native PRIVATE subtexel::io subtexel_flags fmt::fmt)
+file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
+target_link_libraries(_native PRIVATE subtexel::io subtexel_internal)
 # Other modules in the process bring CUDA runtimes of their own.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -7,33 +7,42 @@ target_link_libraries(subtexel_testing INTERFACE subtexel_internal)
 add_library(subtexel_harness OBJECT harness/backend.cpp harness/pixels.cpp harness/placed.cpp)
 target_link_libraries(subtexel_harness PUBLIC subtexel_testing)
 
-add_library(subtexel_conformance OBJECT
-  cpp/context_test.cpp cpp/convert_test.cpp cpp/errors_test.cpp cpp/filter_property_test.cpp
-  cpp/filter_test.cpp cpp/frame_test.cpp cpp/lut_test.cpp cpp/memory_test.cpp
-  cpp/preprocess_test.cpp cpp/resize_property_test.cpp cpp/resize_test.cpp
-  cpp/sample_test.cpp cpp/streaming_test.cpp cpp/warp_test.cpp
-  cpp/camera_test.cpp cpp/cost_volume_test.cpp cpp/match_stages_test.cpp cpp/match_test.cpp)
+file(GLOB conformance_sources CONFIGURE_DEPENDS cpp/*_test.cpp)
+add_library(subtexel_conformance OBJECT ${conformance_sources})
 target_compile_options(subtexel_conformance PRIVATE -O0)
 set_source_files_properties(cpp/match_stages_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(subtexel_conformance PUBLIC subtexel_testing GTest::gmock_main)
 
 # The same tests, and a bridge for pytest, against each of the two libraries.
-function(subtexel_add_platform platform library)
-  add_executable(conformance_${platform} harness/platform_${platform}.cpp ${ARGN})
-  target_link_libraries(conformance_${platform} subtexel_conformance subtexel_harness ${library})
-  foreach(shard RANGE 3)
+function(subtexel_add_platform platform library shards)
+  add_executable(conformance_${platform} ${ARGN})
+  target_link_libraries(conformance_${platform}
+    subtexel_conformance subtexel_harness platform_${platform} ${library})
+  foreach(shard RANGE 1 ${shards})
+    math(EXPR index "${shard} - 1")
     add_test(NAME ${platform}_${shard} COMMAND conformance_${platform} --gtest_brief=1)
     set_tests_properties(${platform}_${shard} PROPERTIES
-      ENVIRONMENT "GTEST_TOTAL_SHARDS=4;GTEST_SHARD_INDEX=${shard}")
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=${shards};GTEST_SHARD_INDEX=${index}")
   endforeach()
-  add_library(bridge_${platform} MODULE harness/bridge.cpp harness/platform_${platform}.cpp)
-  target_link_libraries(bridge_${platform} subtexel_harness ${library})
+  add_library(bridge_${platform} MODULE harness/bridge.cpp)
+  target_link_libraries(bridge_${platform} subtexel_harness platform_${platform} ${library})
 endfunction()
 
-subtexel_add_platform(real subtexel)
+add_library(platform_real OBJECT harness/platform_real.cpp)
+target_link_libraries(platform_real PUBLIC subtexel_testing)
+if(SUBTEXEL_HAS_CUDA)
+  target_sources(platform_real PRIVATE harness/streams_cuda.cpp)
+  target_link_libraries(platform_real PRIVATE CUDA::toolkit)
+else()
+  target_sources(platform_real PRIVATE harness/streams_absent.cpp)
+endif()
+subtexel_add_platform(real subtexel 5)
 if(NOT SUBTEXEL_DEVELOP)
   return()
 endif()
+
+add_subdirectory(cli)
+add_subdirectory(released)
 
 add_executable(docs_examples docs/examples.cpp)
 target_link_libraries(docs_examples PRIVATE subtexel::io subtexel_flags)
@@ -41,13 +50,34 @@ target_link_libraries(docs_examples PRIVATE subtexel::io subtexel_flags)
 # The library once more, with its kernels built by the host compiler for an emulated GPU.
 subtexel_require(Boost CONFIG COMPONENTS context)
 set_source_files_properties(${SUBTEXEL_KERNELS} PROPERTIES LANGUAGE CXX)
-add_library(subtexel_emulated STATIC
-  $<TARGET_OBJECTS:subtexel_host> ${SUBTEXEL_KERNELS}
-  emulator/allocations.cpp emulator/block.cpp emulator/builtins.cpp emulator/runtime.cpp
-  emulator/texture_unit.cpp)
-target_compile_definitions(subtexel_emulated PRIVATE SUBTEXEL_EMULATED)
-target_compile_options(subtexel_emulated PRIVATE -O1 -fno-strict-aliasing)
-target_link_libraries(subtexel_emulated
-  PUBLIC subtexel_testing PRIVATE Boost::context hwy::hwy Threads::Threads)
+add_library(emulated_kernels OBJECT ${SUBTEXEL_KERNELS}
+  emulator/allocations.cpp emulator/block.cpp emulator/builtins.cpp emulator/texture_unit.cpp)
+target_compile_options(emulated_kernels PRIVATE -O1 -fno-strict-aliasing)
+target_compile_definitions(emulated_kernels PRIVATE SUBTEXEL_EMULATED)
+target_link_libraries(emulated_kernels PUBLIC subtexel_testing Boost::context)
 
-subtexel_add_platform(emulated subtexel_emulated emulator/emulator_test.cpp)
+# subtexel_add_emulated(NAME SOURCES...): that library, with these sources as its gpu/queue.hpp.
+function(subtexel_add_emulated name)
+  add_library(${name} STATIC $<TARGET_OBJECTS:subtexel_host> ${ARGN})
+  target_compile_options(${name} PRIVATE -O1)
+  target_compile_definitions(${name} PRIVATE SUBTEXEL_EMULATED)
+  target_link_libraries(${name}
+    PUBLIC subtexel_testing PRIVATE emulated_kernels hwy::hwy Threads::Threads)
+endfunction()
+
+subtexel_add_emulated(subtexel_emulated emulator/queue.cpp emulator/streams.cpp)
+add_library(platform_emulated OBJECT harness/platform_emulated.cpp)
+target_link_libraries(platform_emulated PUBLIC subtexel_testing)
+subtexel_add_platform(emulated subtexel_emulated 9 emulator/emulator_test.cpp)
+
+if(SUBTEXEL_HAS_CUDA)
+  subtexel_add_emulated(subtexel_on_mock mock_cuda/runtime.cpp $<TARGET_OBJECTS:subtexel_cuda_queue>)
+  target_include_directories(subtexel_on_mock SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  add_executable(mock_cuda_test mock_cuda/runtime_test.cpp harness/pixels.cpp)
+  target_compile_options(mock_cuda_test PRIVATE -O0)
+  target_link_libraries(mock_cuda_test subtexel_on_mock GTest::gmock_main)
+  add_test(NAME mock_cuda COMMAND mock_cuda_test --gtest_brief=1)
+endif()
+
+add_test(NAME architectures
+  COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/architectures.cmake)

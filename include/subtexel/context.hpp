@@ -21,7 +21,8 @@ class ContextState;
 /// long as you can, since a repeated geometry is planned only once.
 class Context {
  public:
-  /// Runs on `threads` threads, the caller's included; 0 means one for each available core.
+  /// Runs on `threads` threads, the caller's included. 0 means one for each available core, within
+  /// the process's CPU quota and $OMP_NUM_THREADS, and only one in a forked child.
   static Context cpu(int threads = 0);
   /// Queues work on `stream`, which it borrows. Throws Error if there is no such GPU.
   static Context cuda(int device = 0, Stream stream = nullptr);
@@ -37,6 +38,9 @@ class Context {
   void set_stream(Stream stream);
   /// Waits for the stream. Work on the CPU is finished when its call returns.
   void synchronize();
+  /// Waits for the stream, and frees the plans and scratch memory that the context keeps. What a
+  /// CUDA graph uses stays.
+  void release_memory();
 
  private:
   friend class detail::ContextState;

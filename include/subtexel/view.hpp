@@ -18,12 +18,16 @@ enum class Type { uint8, uint16, float16, float32, int16, int32, int64, float64,
 constexpr int size_of(Type type) {
   switch (type) {
     case Type::uint8: return 1;
+    case Type::uint16:
+    case Type::float16:
+    case Type::int16:
+    case Type::bfloat16: return 2;
     case Type::float32:
     case Type::int32: return 4;
     case Type::int64:
     case Type::float64: return 8;
-    default: return 2;
   }
+  return 2;
 }
 
 /// Where pixels live: the host, or one CUDA GPU.

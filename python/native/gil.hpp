@@ -13,6 +13,9 @@
 
 #include <nanobind/nanobind.h>
 
+#include "base/interrupt.hpp"
+#include "signals.hpp"
+
 namespace subtexel::python {
 
 namespace nb = nanobind;
@@ -27,7 +30,7 @@ auto sleeping_at_exit(const Step& step) {
   }
 }
 
-/// Runs `step` while other Python threads run. It must not touch a Python object.
+/// Runs `step` while other Python threads run. It must not touch a Python object. Ctrl-C ends it.
 template <class Step>
 auto without_gil(const Step& step) {
   struct Released {
@@ -37,6 +40,7 @@ auto without_gil(const Step& step) {
     PyThreadState* thread;
   };
   const Released released{PyEval_SaveThread()};
+  const detail::InterruptScope interruptible(run_signal_handlers, released.thread);
   return step();
 }
 

@@ -19,6 +19,8 @@ PyObject* exception_for(ErrorCode code) {
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {
   try {
     std::rethrow_exception(thrown);
+  } catch (const Interrupted&) {
+    return;  // the signal handler's error is set
   } catch (const Error& error) {
     // A message may hold a path, which need not be UTF-8.
     PyErr_SetObject(exception_for(error.code()),

@@ -18,7 +18,7 @@ from subtexel._filters import (
 from subtexel._lut import Lut, apply_lut, read_lut
 from subtexel._preprocess import Placement, placement, preprocess
 from subtexel._resize import resize
-from subtexel._runtime import info, set_num_threads
+from subtexel._runtime import info, release_memory, set_num_threads
 from subtexel._sample import lookup, sample
 from subtexel._warp import remap, rotate, warp
 
@@ -45,6 +45,7 @@ __all__ = [
     "read_camera",
     "read_lut",
     "read_metadata",
+    "release_memory",
     "remap",
     "resize",
     "rotate",

@@ -86,10 +86,9 @@ def lookup(
     """
     check_storage("x", x)
     values = table
-    if (
-        not is_on_gpu(table)
-        and getattr(getattr(table, "dtype", None), "name", "") not in TYPE_NAMES
-    ):
+    dtype = getattr(table, "dtype", None)
+    own_type = getattr(dtype, "name", str(dtype).removeprefix("torch."))
+    if not is_on_gpu(table) and own_type not in TYPE_NAMES:
         values = host_floats("table", table).astype(np.float32)
     if is_on_gpu(x) or (hasattr(x, "__dlpack__") and not is_on_gpu(table)):
         leader = x

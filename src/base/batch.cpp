@@ -29,6 +29,20 @@ Batch packed_like(const Batch& like, void* data) {
   return batch;
 }
 
+Batch sliced_channels(Batch batch, int first, int count) {
+  batch.data += first * batch.channel_stride;
+  batch.channels = count;
+  if (count == 1) batch.channel_stride = batch.element_size;
+  if (batch.width == 1) batch.pixel_stride = batch.pixel_size();
+  return batch;
+}
+
+Batch sliced_images(Batch batch, int first, int count) {
+  batch.data += first * batch.image_stride;
+  batch.images = count;
+  return batch;
+}
+
 Batch split_channels(const Batch& batch) {
   Batch split = batch;
   split.planes = batch.channels;

@@ -14,6 +14,14 @@ struct Extent {
   std::int64_t end;
 };
 
+/// Positions first..end() - 1 along one axis.
+struct alignas(8) Interval {
+  int first;
+  int count;
+
+  [[nodiscard]] SUBTEXEL_SHARED int end() const { return first + count; }
+};
+
 /// What kernels take: evenly spaced images of one geometry. Independent channels can count as
 /// images of their own (planes), so that no kernel needs more than four channels.
 struct Batch {
@@ -68,6 +76,21 @@ SUBTEXEL_SHARED Batch cropped(const Batch& batch, Rect rect) {
   part.width = rect.right - rect.left;
   part.height = rect.bottom - rect.top;
   return part;
+}
+
+/// `count` channels, from `first` on.
+Batch sliced_channels(Batch batch, int first, int count = 1);
+
+/// `count` images, from `first` on.
+Batch sliced_images(Batch batch, int first, int count = 1);
+
+SUBTEXEL_SHARED Batch transposed(Batch batch) {
+  const Batch original = batch;
+  batch.width = original.height;
+  batch.height = original.width;
+  batch.row_stride = original.pixel_stride;
+  batch.pixel_stride = original.row_stride;
+  return batch;
 }
 
 /// Whether there are several channels, each in rows of its own.

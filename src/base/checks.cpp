@@ -1,12 +1,11 @@
 #include "base/checks.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cstdlib>
-#include <utility>
+#include <vector>
+
+#include <fmt/ranges.h>
 
 #include "base/fail.hpp"
-#include "subtexel/names.hpp"
+#include "subtexel/detail/spellings.hpp"
 
 namespace subtexel::detail {
 
@@ -30,31 +29,14 @@ void check_rect(std::string_view argument, Rect rect, Shape shape) {
   }
 }
 
-void check_output(std::string_view operation, const ImageView& view) {
-  if (!view.writable()) reject("{}: the output is read-only; give a writable one", operation);
-  // Elements are distinct if each axis steps over everything that the finer axes reach.
-  const Strides strides = view.strides();
-  std::array<std::pair<std::int64_t, int>, 3> axes{{{std::abs(strides.row), view.height()},
-                                                    {std::abs(strides.pixel), view.width()},
-                                                    {std::abs(strides.channel), view.channels()}}};
-  std::ranges::sort(axes);
-  std::int64_t reach = size_of(view.type());
-  for (const auto& [stride, length] : axes) {
-    if (length > 1 && stride < reach) {
-      reject(
-          "{}: the output's strides (row {}, pixel {}, channel {} bytes) make its elements "
-          "overlap; give each element memory of its own",
-          operation, strides.row, strides.pixel, strides.channel);
-    }
-    reach += stride * (length - 1);
+void check_type(std::string_view operation, Type type, TypeSet set) {
+  if (traits_of(type).is_in(set)) return;
+  std::vector<std::string_view> choices;
+  for (const Type choice : kEnumerators<Type>) {
+    if (traits_of(choice).is_in(set)) choices.push_back(name_of(choice));
   }
-}
-
-void check_pixel_type(std::string_view operation, Type type) {
-  if (type <= Type::float32) return;
-  fail(ErrorCode::unsupported_type,
-       "{}: pixels of the type {} are not supported; use one of uint8, uint16, float16, float32",
-       operation, name_of(type));
+  fail(ErrorCode::unsupported_type, "{}: pixels of the type {} are not supported; use one of {}",
+       operation, name_of(type), fmt::join(choices, ", "));
 }
 
 void check_same_pixels(std::string_view operation, const ImageView& source,
@@ -91,12 +73,16 @@ void check_fill(std::string_view operation, const Fill& fill, Type type, int cha
 }
 
 void check_element(std::string_view argument, double value, Type type) {
-  if (type != Type::uint8 && type != Type::uint16 && type != Type::int16) return;
-  const double lowest = type == Type::int16 ? -32768 : 0;
-  const double highest = lowest + (type == Type::uint8 ? 255 : 65535);
-  if (value >= lowest && value <= highest) return;
+  const TypeTraits traits = traits_of(type);
+  if (!traits.is_integer || (value >= traits.lowest && value <= traits.highest)) return;
   reject("{}={} does not fit {}; give a value from {} to {}", argument, value, name_of(type),
-         lowest, highest);
+         traits.lowest, traits.highest);
+}
+
+void check_between(std::string_view operation, std::string_view argument, double value, int least,
+                   int most) {
+  if (value >= least && value <= most) return;
+  reject("{}: {}={} is out of range; give {} to {}", operation, argument, value, least, most);
 }
 
 std::string describe(Shape shape) {

@@ -1,9 +1,10 @@
-// Argument checks that every operation shares. Each throws Error.
+// Checks of single arguments. Each throws Error. Those of a call's images are in call/checks.hpp.
 #pragma once
 
 #include <string>
 #include <string_view>
 
+#include "base/types.hpp"
 #include "subtexel/names.hpp"
 #include "subtexel/resize.hpp"
 #include "subtexel/view.hpp"
@@ -24,11 +25,12 @@ void check_known(Enums... values) {
 /// `rect` is not empty and lies inside `shape`.
 void check_rect(std::string_view argument, Rect rect, Shape shape);
 
-/// `view` is writable, and no two of its elements share memory.
-void check_output(std::string_view operation, const ImageView& view);
+void check_type(std::string_view operation, Type type, TypeSet set);
 
 /// `type` is one of the four that every operation takes.
-void check_pixel_type(std::string_view operation, Type type);
+inline void check_pixel_type(std::string_view operation, Type type) {
+  check_type(operation, type, TypeSet::pixel);
+}
 
 /// The two have one type and one number of channels.
 void check_same_pixels(std::string_view operation, const ImageView& source,
@@ -41,6 +43,10 @@ void check_fill(std::string_view operation, const Fill& fill, Type type, int cha
 
 /// `value` can be stored in an element of `type`.
 void check_element(std::string_view argument, double value, Type type);
+
+/// `value` is from `least` to `most`.
+void check_between(std::string_view operation, std::string_view argument, double value, int least,
+                   int most);
 
 /// "640x480 with 3 channels"
 std::string describe(Shape shape);

@@ -1,10 +1,8 @@
-// Images of any Format as kernels see them, and the definition of their pixels.
+// Images of any Format as kernels see them, and where their chroma samples lie.
 #pragma once
 
 #include "base/batch.hpp"
 #include "base/bayer.hpp"
-#include "base/conversion.hpp"
-#include "base/yuv.hpp"
 
 namespace subtexel::detail {
 
@@ -45,16 +43,6 @@ struct CodedBatch {
   }
 };
 
-/// How a CodedBatch becomes pixels: first `decoded_channels` of its own type, and from those the
-/// target's.
-struct Decoding {
-  int decoded_channels = 0;  ///< YUV gives 1 for a grey target, from the luma alone
-  int channels = 0;
-  Conversion conversion = {};
-  YuvToRgb yuv = {};
-  bool linear_chroma = false;
-};
-
 /// The two chroma samples nearest to a pixel along one axis. Samples lie at the centre of their
 /// pixels, so these weigh 3/4 and 1/4.
 struct ChromaTaps {
@@ -69,16 +57,6 @@ SUBTEXEL_SHARED ChromaTaps chroma_taps(int pixel, int pixels_log2, int samples) 
 }
 
 SUBTEXEL_SHARED int blend_chroma(int near, int far) { return 3 * near + far; }
-
-/// Up to four channels, which a run-time index does not push out of registers.
-template <class T>
-struct DecodedPixel {
-  T at[4];
-
-  SUBTEXEL_SHARED T operator()(int c) const {
-    return c == 0 ? at[0] : (c == 1 ? at[1] : (c == 2 ? at[2] : at[3]));
-  }
-};
 
 template <class Reader>
 SUBTEXEL_SHARED int chroma_at(const CodedBatch& image, int plane, bool linear, int item, int x,
@@ -95,48 +73,6 @@ SUBTEXEL_SHARED int chroma_at(const CodedBatch& image, int plane, bool linear, i
                        blend_chroma(read(across.far, down.near), read(across.far, down.far))) +
           8) >>
          4;
-}
-
-/// The decoded channels of one pixel.
-template <class T, class Reader>
-SUBTEXEL_SHARED DecodedPixel<T> decoded_pixel(const CodedBatch& image, const Decoding& decoding,
-                                              int item, int x, int y) {
-  const Batch& main = image.main;
-  const std::uint8_t* origin = main.origin(item);
-  const auto read = [&](int column, int row, int c) {
-    return Reader::template read<T>(origin + row * main.row_stride + column * main.pixel_stride +
-                                    c * main.channel_stride);
-  };
-  DecodedPixel<T> pixel{};
-  if (image.coding == Coding::pixels) {
-    SUBTEXEL_UNROLL
-    for (int c = 0; c < 4; ++c) {
-      if (c < main.channels) pixel.at[c] = read(x, y, c);
-    }
-  } else if (image.coding == Coding::bayer) {
-    const auto [own, green, other] = demosaic<T>(image.is_green(x, y), [&](int dx, int dy) {
-      return read(mirrored_once(x + dx, main.width), mirrored_once(y + dy, main.height), 0);
-    });
-    pixel = {{image.is_red_row(y) ? own : other, green, image.is_red_row(y) ? other : own}};
-  } else if constexpr (std::is_same_v<T, std::uint8_t>) {
-    const auto chroma = [&](int plane) {
-      if (decoding.decoded_channels == 1) return 128;
-      return chroma_at<Reader>(image, plane, decoding.linear_chroma, item, x, y);
-    };
-    const YuvToRgb::Terms terms = decoding.yuv.terms(chroma(0), chroma(1));
-    const int luma = read(x, y, 0);
-    SUBTEXEL_UNROLL
-    for (int c = 0; c < 3; ++c)
-      pixel.at[c] = static_cast<T>(clamped_byte(decoding.yuv.level(luma, terms.at[c])));
-  }
-  return pixel;
-}
-
-template <class To, class T>
-SUBTEXEL_SHARED To converted_channel(const Decoding& decoding, const DecodedPixel<T>& pixel,
-                                     int c) {
-  return convert_channel<To>(decoding.conversion, decoding.decoded_channels, decoding.channels, c,
-                             pixel);
 }
 
 /// A chroma sample of one YUV format from another: 4:2:0 takes the mean of two rows of 4:2:2.

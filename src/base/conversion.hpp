@@ -26,9 +26,4 @@ SUBTEXEL_SHARED To convert_channel(const Conversion& conversion, int source_chan
   return change_depth<To>(source(channel % 2 == 0 ? channel ^ red : channel));
 }
 
-/// The element_bits() of each channel of one pixel.
-struct Colour {
-  std::uint32_t bits[4];
-};
-
 }  // namespace subtexel::detail

@@ -1,4 +1,4 @@
-// The element types, and their conversion to and from the float32 in which they are computed.
+// Elements to and from the float32 in which they are computed.
 #pragma once
 
 #include <cmath>
@@ -7,18 +7,21 @@
 #include <type_traits>
 
 #include "base/integers.hpp"
-#include "subtexel/detail/arithmetic.hpp"
-#include "subtexel/view.hpp"
+#include "base/types.hpp"
 
 namespace subtexel::detail {
 
-/// The value of white: the highest integer, or 1.
+/// The value of white in a pixel type. Using it for any other type does not compile.
 template <class T>
-inline constexpr float kFullScale = 1;
+inline constexpr std::nullptr_t kFullScale = nullptr;
 template <>
-inline constexpr float kFullScale<std::uint8_t> = 255;
+inline constexpr float kFullScale<std::uint8_t> = traits_of(Type::uint8).white;
 template <>
-inline constexpr float kFullScale<std::uint16_t> = 65535;
+inline constexpr float kFullScale<std::uint16_t> = traits_of(Type::uint16).white;
+template <>
+inline constexpr float kFullScale<Half> = traits_of(Type::float16).white;
+template <>
+inline constexpr float kFullScale<float> = traits_of(Type::float32).white;
 
 SUBTEXEL_SHARED Half round_to_half(float value) {
 #ifdef __CUDA_ARCH__
@@ -47,6 +50,10 @@ SUBTEXEL_SHARED T from_float(float value) {
     return value;
   } else if constexpr (std::is_same_v<T, Half>) {
     return round_to_half(value);
+  } else if constexpr (std::is_same_v<T, BFloat16>) {
+    const std::uint32_t bits = bits_of(value);
+    const std::uint32_t rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+    return {static_cast<std::uint16_t>(value != value ? 0x7FC0 : rounded)};
   } else if constexpr (std::is_same_v<T, std::int16_t>) {
     const float clamped = value == value ? fminf(fmaxf(value, -32768.0F), 32767.0F) : 0;
     return static_cast<T>(bits_of(clamped + 0x1.8p23F));
@@ -86,47 +93,9 @@ SUBTEXEL_SHARED To change_depth(From value) {
   }
 }
 
-/// Calls `visitor` with a value of the C++ type that stores `type`, one of the four pixel types.
-template <class Visitor>
-inline __attribute__((always_inline)) auto with_element(Type type, Visitor&& visitor) {
-  switch (type) {
-    case Type::uint8: return visitor(std::uint8_t{});
-    case Type::uint16: return visitor(std::uint16_t{});
-    case Type::float16: return visitor(Half{});
-    default: return visitor(float{});
-  }
-}
-
-/// The same for the types that filters take.
-template <class Visitor>
-inline __attribute__((always_inline)) auto with_filter_element(Type type, Visitor&& visitor) {
-  return type == Type::int16 ? visitor(std::int16_t{}) : with_element(type, visitor);
-}
-
-template <class Visitor>
-inline __attribute__((always_inline)) auto with_any_element(Type type, Visitor&& visitor) {
-  switch (type) {
-    case Type::int32: return visitor(std::int32_t{});
-    case Type::int64: return visitor(std::int64_t{});
-    case Type::float64: return visitor(double{});
-    default: return with_filter_element(type, visitor);
-  }
-}
-
-/// Calls `visitor` with std::integral_constant<int, channels>, for 1 to 4 channels.
-template <class Visitor>
-inline __attribute__((always_inline)) auto with_channels(int channels, Visitor&& visitor) {
-  switch (channels) {
-    case 1: return visitor(std::integral_constant<int, 1>{});
-    case 2: return visitor(std::integral_constant<int, 2>{});
-    case 3: return visitor(std::integral_constant<int, 3>{});
-    default: return visitor(std::integral_constant<int, 4>{});
-  }
-}
-
 /// The bytes of `value` as an element of `type`, in the low end of a word.
 inline std::uint32_t element_bits(Type type, double value) {
-  return with_filter_element(type, [value](auto element) {
+  return with_element<TypeSet::filter>(type, [value](auto element) {
     element = from_float<decltype(element)>(static_cast<float>(value));
     std::uint32_t bits = 0;
     memcpy(&bits, &element, sizeof element);

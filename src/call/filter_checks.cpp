@@ -1,7 +1,7 @@
 #include "call/filter_checks.hpp"
 
-#include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "call/checks.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -11,19 +11,12 @@ std::string describe(Window size) {
                                    : fmt::format("({}, {})", size.width, size.height);
 }
 
-void check_filter_type(std::string_view operation, Type type) {
-  if (type <= Type::int16) return;
-  fail(ErrorCode::unsupported_type,
-       "{}: the type {} is not supported; use one of uint8, uint16, float16, float32, int16",
-       operation, name_of(type));
-}
-
 }  // namespace
 
 void check_filter_views(std::string_view operation, const ContextState& state, Views sources,
                         Views targets) {
   check_outputs_of_any_type(operation, sources, targets);
-  for (const ImageView& source : sources) check_filter_type(operation, source.type());
+  for (const ImageView& source : sources) check_type(operation, source.type(), TypeSet::filter);
   check_device(operation, state, "input", sources, state.device());
   check_device(operation, state, "output", targets, state.device());
 }
@@ -40,7 +33,7 @@ void check_filter(std::string_view operation, const ContextState& state, Views s
       reject("{}: the input is {} but the output is {}; give them one shape", operation,
              describe(source.shape()), describe(target.shape()));
     }
-    check_filter_type(operation, target.type());
+    check_type(operation, target.type(), TypeSet::filter);
     if (target_type == TargetType::same) check_same_pixels(operation, source, target);
     check_alpha(operation, surroundings.alpha, source.channels());
     check_fill(operation, surroundings.fill, source.type(), source.channels());

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "call/runs.hpp"
-#include "engines/stencil/kernels.hpp"
+#include "engines/stencil/job.hpp"
 #include "subtexel/resize.hpp"
 
 namespace subtexel::detail {
@@ -19,20 +19,19 @@ struct Surroundings {
 
 using StencilKernel = std::function<void(const StencilJob&)>;
 
-/// Images without packed rows go through packed copies, and those with straight alpha through
-/// premultiplied float32 ones.
-void for_each_job(ContextState& state, Views sources, Views targets,
-                  const Surroundings& surroundings, const StencilKernel& kernel);
+/// Calls `kernel` for each job of a run. Images without packed rows go through packed copies, and
+/// those with straight alpha through premultiplied float32 ones.
+void filter_run(ContextState& state, const Run& run, const Surroundings& surroundings,
+                const StencilKernel& kernel);
 
-/// Calls on_cpu or on_gpu(state, job, arguments...) for each job.
-template <class Kernel, class... Arguments>
-void run_stencil(ContextState& state, Views sources, Views targets,
-                 const Surroundings& surroundings, Kernel on_cpu, Kernel on_gpu,
-                 const Arguments&... arguments) {
-  const auto kernel = [&](const StencilJob& job) {
-    (state.on_gpu() ? on_gpu : on_cpu)(state, job, arguments...);
-  };
-  for_each_job(state, sources, targets, surroundings, std::cref(kernel));
+/// `filter` is what the stencil engine's run_job() takes as its last argument.
+template <class Filter>
+void filter_images(ContextState& state, Views sources, Views targets,
+                   const Surroundings& surroundings, const Filter& filter) {
+  for_each_run(state, sources, targets, [&](const Run& run) {
+    filter_run(state, run, surroundings,
+               [&](const StencilJob& job) { run_job(state, job, filter); });
+  });
 }
 
 }  // namespace subtexel::detail

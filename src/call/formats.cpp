@@ -1,13 +1,11 @@
 #include "call/formats.hpp"
 
-#include <array>
 #include <cmath>
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
 
-namespace subtexel {
-namespace detail {
+namespace subtexel::detail {
 namespace {
 
 struct FormatTraits {
@@ -18,23 +16,23 @@ struct FormatTraits {
   int red_y = 0;
 };
 
-// In the order of Format's enumerators.
-constexpr std::array<FormatTraits, 12> kFormats{{{1},
-                                                 {3},
-                                                 {3, true},
-                                                 {4},
-                                                 {4, true},
-                                                 {1, false, Coding::yuv},
-                                                 {1, false, Coding::yuv},
-                                                 {2, false, Coding::yuv},
-                                                 {1, false, Coding::bayer, 0, 0},
-                                                 {1, false, Coding::bayer, 1, 1},
-                                                 {1, false, Coding::bayer, 1, 0},
-                                                 {1, false, Coding::bayer, 0, 1}}};
-
-FormatTraits traits_of(Format format) {
+FormatTraits format_traits(Format format) {
   check_known(format);
-  return kFormats.at(static_cast<std::size_t>(format));
+  switch (format) {
+    case Format::gray: return {1};
+    case Format::rgb: return {3};
+    case Format::bgr: return {3, true};
+    case Format::rgba: return {4};
+    case Format::bgra: return {4, true};
+    case Format::nv12:
+    case Format::i420: return {1, false, Coding::yuv};
+    case Format::yuyv: return {2, false, Coding::yuv};
+    case Format::bayer_rggb: return {1, false, Coding::bayer, 0, 0};
+    case Format::bayer_bggr: return {1, false, Coding::bayer, 1, 1};
+    case Format::bayer_grbg: return {1, false, Coding::bayer, 1, 0};
+    case Format::bayer_gbrg: return {1, false, Coding::bayer, 0, 1};
+  }
+  ruled_out();
 }
 
 ChromaPlane chroma_in(const Batch& rows, std::int64_t offset, std::int64_t sample_stride) {
@@ -171,10 +169,12 @@ YuvToRgb yuv_to_rgb(const ConvertOptions& options) {
 
 }  // namespace
 
-Coding coding_of(Format format) { return traits_of(format).coding; }
+int channels_in(Format format) { return format_traits(format).channels; }
+
+Coding coding_of(Format format) { return format_traits(format).coding; }
 
 CodedBatch coded_batch_of(std::string_view argument, const Frame& frame, Format format) {
-  const FormatTraits traits = traits_of(format);
+  const FormatTraits traits = format_traits(format);
   const std::span<const ImageView> planes = frame.planes();
   CodedBatch image{.main = batch_of(planes.front()),
                    .coding = traits.coding,
@@ -208,20 +208,19 @@ void check_conversion(const Frame& source, const Frame& target, const ConvertOpt
 }
 
 Conversion conversion_for(const ConvertOptions& options, Type target_type) {
-  const double opaque =
-      with_element(target_type, [](auto element) { return kFullScale<decltype(element)>; });
-  return {.swap = options.source != Format::gray &&
-                  traits_of(options.source).blue_first != traits_of(options.target).blue_first,
+  const double opaque = traits_of(target_type).white;
+  return {.swap = options.source != Format::gray && format_traits(options.source).blue_first !=
+                                                        format_traits(options.target).blue_first,
           .alpha_bits = element_bits(target_type, options.fill.value_or(opaque))};
 }
 
-Decoding decoding_for(const ConvertOptions& options, Type target_type) {
-  const FormatTraits source = traits_of(options.source);
+Load load_for(const ConvertOptions& options, Type target_type) {
+  const FormatTraits source = format_traits(options.source);
   const bool only_luma = source.coding == Coding::yuv && options.target == Format::gray;
   check_known(options.chroma);
   return {
       .decoded_channels = source.coding == Coding::pixels ? source.channels : (only_luma ? 1 : 3),
-      .channels = channels_of(options.target),
+      .channels = channels_in(options.target),
       .conversion = conversion_for(options, target_type),
       .yuv = yuv_to_rgb(options),
       .linear_chroma = options.chroma == Chroma::linear};
@@ -235,7 +234,7 @@ RgbToYuv encoding_for(const ConvertOptions& options) {
                     .v = {fixed((1 - scales.red) * scales.v), 0, fixed(-scales.blue * scales.v)}};
   for (int* weights : {encoding.y, encoding.u, encoding.v}) {
     weights[1] = (weights == encoding.y ? fixed(scales.luma) : 0) - weights[0] - weights[2];
-    if (traits_of(options.source).blue_first) std::swap(weights[0], weights[2]);
+    if (format_traits(options.source).blue_first) std::swap(weights[0], weights[2]);
   }
   return encoding;
 }
@@ -272,8 +271,4 @@ std::vector<ImageView> planes_of(std::span<const Frame> frames) {
   return planes;
 }
 
-}  // namespace detail
-
-int channels_of(Format format) { return detail::traits_of(format).channels; }
-
-}  // namespace subtexel
+}  // namespace subtexel::detail

@@ -5,10 +5,13 @@
 #include <string_view>
 #include <vector>
 
-#include "base/coded.hpp"
+#include "base/load.hpp"
 #include "subtexel/convert.hpp"
 
 namespace subtexel::detail {
+
+/// See channels_of().
+int channels_in(Format format);
 
 Coding coding_of(Format format);
 
@@ -22,7 +25,7 @@ void check_conversion(const Frame& source, const Frame& target, const ConvertOpt
 Conversion conversion_for(const ConvertOptions& options, Type target_type);
 
 /// For a target format of Coding::pixels.
-Decoding decoding_for(const ConvertOptions& options, Type target_type);
+Load load_for(const ConvertOptions& options, Type target_type);
 
 RgbToYuv encoding_for(const ConvertOptions& options);
 

@@ -7,8 +7,7 @@
 #include "base/fail.hpp"
 #include "subtexel/names.hpp"
 
-namespace subtexel {
-namespace detail {
+namespace subtexel::detail {
 namespace {
 
 // Whole numbers, except for a fractional box. Doubles hold them until they are known to be small.
@@ -154,7 +153,7 @@ Geometry geometry_of(Shape source, Shape target, const ResizeOptions& options) {
 
 Geometry centre_crop_of(Shape source, Shape target, const ResizeOptions& options, int shorter_side,
                         CropRounding rounding) {
-  const Shape scaled = resized_shape(source, {.shorter_side = shorter_side}, options);
+  const Shape scaled = requested_shape(source, {.shorter_side = shorter_side}, options);
   Geometry geometry = geometry_of(source, scaled, options);
   // Returns where the picture starts in the frame.
   const auto centre = [rounding](Axis& axis, int frame) {
@@ -171,21 +170,7 @@ Geometry centre_crop_of(Shape source, Shape target, const ResizeOptions& options
   return geometry;
 }
 
-std::vector<Batch> bars_around(const Batch& frame, Rect picture) {
-  std::vector<Batch> bars;
-  for (const Rect bar :
-       {Rect{0, 0, frame.width, picture.top}, Rect{0, picture.bottom, frame.width, frame.height},
-        Rect{0, picture.top, picture.left, picture.bottom},
-        Rect{picture.right, picture.top, frame.width, picture.bottom}}) {
-    if (bar.left < bar.right && bar.top < bar.bottom) bars.push_back(cropped(frame, bar));
-  }
-  return bars;
-}
-
-}  // namespace detail
-
-Shape resized_shape(Shape source, const SizeRequest& request, const ResizeOptions& options) {
-  using namespace detail;
+Shape requested_shape(Shape source, const SizeRequest& request, const ResizeOptions& options) {
   check_shape(source);
   check_known(options.fit);
   const int ways = static_cast<int>(request.width || request.height) +
@@ -195,7 +180,7 @@ Shape resized_shape(Shape source, const SizeRequest& request, const ResizeOption
     reject("resize: {}; give width and/or height, or scale, or shorter_side",
            ways == 0 ? "no size was given" : "the size was given in more than one way");
   }
-  const Size region = detail::size_of(box_within(crop_of(source, options), options));
+  const Size region = size_of(box_within(crop_of(source, options), options));
   Size size{};
   if (request.width && request.height) {
     size = {checked_side("width", *request.width), checked_side("height", *request.height)};
@@ -210,4 +195,4 @@ Shape resized_shape(Shape source, const SizeRequest& request, const ResizeOption
   return {static_cast<int>(size.width), static_cast<int>(size.height), source.channels};
 }
 
-}  // namespace subtexel
+}  // namespace subtexel::detail

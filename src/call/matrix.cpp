@@ -9,8 +9,7 @@
 #include "base/checks.hpp"
 #include "base/fail.hpp"
 
-namespace subtexel {
-namespace detail {
+namespace subtexel::detail {
 namespace {
 
 struct Turn {
@@ -68,19 +67,17 @@ Homography rotation_to_source(double degrees, Shape source, Shape target) {
            0, 0, 1}};
 }
 
-}  // namespace detail
-
-Shape rotated_shape(Shape source, double degrees) {
-  detail::check_shape(source);
-  const detail::Turn turn = detail::turn_of(degrees);
+Shape shape_around_rotated(Shape source, double degrees) {
+  check_shape(source);
+  const Turn turn = turn_of(degrees);
   const auto side = [&](int along, int across) {
     const double length = along * std::abs(turn.cosine) + across * std::abs(turn.sine);
     return static_cast<int>(std::ceil(length - 1e-6));
   };
   const Shape shape{side(source.width, source.height), side(source.height, source.width),
                     source.channels};
-  detail::check_shape(shape);
+  check_shape(shape);
   return shape;
 }
 
-}  // namespace subtexel
+}  // namespace subtexel::detail

@@ -13,4 +13,7 @@ inline bool is_affine(const Homography& h) { return h.m[6] == 0 && h.m[7] == 0 &
 /// A turn about the source's centre, which lands on the target's. Quarter turns are exact.
 Homography rotation_to_source(double degrees, Shape source, Shape target);
 
+/// See rotated_shape().
+Shape shape_around_rotated(Shape source, double degrees);
+
 }  // namespace subtexel::detail

@@ -1,14 +1,11 @@
 #include "call/points.hpp"
 
-#include <algorithm>
-
-#include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "call/checks.hpp"
 #include "call/transfer.hpp"
 #include "engines/pointwise/job.hpp"
 
-namespace subtexel {
-namespace detail {
+namespace subtexel::detail {
 namespace {
 
 // For a float64 grid, this sees the first half of each value.
@@ -17,14 +14,6 @@ ImageView view_of(const Points& points) {
       ImageView::strided(points.data(), Type::float32, points.shape(), points.strides());
   const std::optional<Device> device = points.device();
   return device ? view.on(*device) : view;
-}
-
-Shape row_of(std::span<const Point> points) {
-  return {static_cast<int>(std::min<std::size_t>(points.size(), kMaxSide + 1)), 1, 2};
-}
-
-bool is_multiple(const void* data, Strides strides, std::int64_t alignment) {
-  return (reinterpret_cast<std::intptr_t>(data) | strides.row | strides.pixel) % alignment == 0;
 }
 
 }  // namespace
@@ -52,13 +41,6 @@ void check_points(std::string_view operation, const ContextState& state, const P
   }
 }
 
-void check_may_upload(const ContextState& state, std::string_view what) {
-  if (!state.queue().capturing()) return;
-  fail(ErrorCode::device,
-       "a CUDA graph cannot take its {} from the host; move that to the GPU before the capture",
-       what);
-}
-
 PlacedPoints::PlacedPoints(ContextState& state, const Points& points, Point scale, Point offset) {
   coordinates.float64 = points.is_float64();
   coordinates.one_axis = points.shape().channels == 1;
@@ -80,7 +62,7 @@ void PlacedPoints::upload(ContextState& state, const Points& points) {
   const Batch given = batch_of(view_of(points));
   Batch shape = given;
   shape.channels *= words;
-  ContextState cpu(Device::cpu(), 1, nullptr);
+  ContextState cpu(1);
   const Temporary packed(cpu, shape);
   for (int word = 0; word < words; ++word) {
     Batch from = given;
@@ -89,7 +71,7 @@ void PlacedPoints::upload(ContextState& state, const Points& points) {
     to.data += 4 * word;
     to.channels = given.channels;
     to.channel_stride = 4 * words;
-    convert_batch(cpu, from, to);
+    run_job(cpu, ConvertJob{from, to});
   }
   const Batch& placed = uploaded_.emplace(state, shape).batch();
   detail::upload(state, packed.batch(), placed, {});
@@ -97,35 +79,4 @@ void PlacedPoints::upload(ContextState& state, const Points& points) {
   coordinates.strides = {placed.row_stride, placed.pixel_stride, 4 * words};
 }
 
-}  // namespace detail
-
-Points::Points(const ImageView& view) : view_(view), is_float64_(false) {
-  if (view.type() == Type::float32) return;
-  detail::fail(ErrorCode::unsupported_type, "the points are {}; give float32 or float64",
-               name_of(view.type()));
-}
-
-Points::Points(std::span<const Point> points)
-    : Points(reinterpret_cast<const double*>(points.data()), detail::row_of(points),
-             {0, sizeof(Point), sizeof(double)}) {}
-
-Points::Points(const double* data, Shape shape, Strides strides)
-    : view_(ImageView::strided(data, Type::float32, shape, strides)), is_float64_(true) {
-  const detail::Batch grid = detail::batch_of(view_);
-  const Strides used{shape.height > 1 ? grid.row_stride : 0,
-                     shape.width > 1 ? grid.pixel_stride : 0};
-  if (detail::is_multiple(data, used, 8) && (shape.channels == 1 || strides.channel % 8 == 0))
-    return;
-  detail::reject(
-      "the pointer and strides (row {}, pixel {}, channel {}) of float64 points must be "
-      "multiples of 8 bytes; copy them to aligned memory",
-      strides.row, strides.pixel, strides.channel);
-}
-
-Points Points::on(Device device) const {
-  Points points = *this;
-  points.view_ = view_.on(device);
-  return points;
-}
-
-}  // namespace subtexel
+}  // namespace subtexel::detail

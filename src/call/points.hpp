@@ -13,6 +13,11 @@ namespace subtexel::detail {
 void check_points(std::string_view operation, const ContextState& state, const Points& points,
                   int axes, Views targets, Views written);
 
+/// Whether every point of a grid starts at a multiple of `alignment`.
+inline bool is_multiple(const void* data, Strides strides, std::int64_t alignment) {
+  return (reinterpret_cast<std::intptr_t>(data) | strides.row | strides.pixel) % alignment == 0;
+}
+
 /// Points on the context's device, for one call.
 class PlacedPoints {
  public:
@@ -25,8 +30,5 @@ class PlacedPoints {
 
   std::optional<Temporary> uploaded_;
 };
-
-/// Throws Error during a capture: the graph would read the host's memory long after this call.
-void check_may_upload(const ContextState& state, std::string_view what);
 
 }  // namespace subtexel::detail

@@ -1,48 +1,37 @@
-// Turns the spans of views that operations take into the batches that kernels take.
+// Turns the spans of views that operations take into the batches that engines take.
 #pragma once
 
-#include <span>
-#include <string_view>
+#include <functional>
+#include <vector>
 
 #include "base/batch.hpp"
+#include "call/overlap.hpp"
 #include "runtime/context_state.hpp"
 
 namespace subtexel::detail {
 
-using Views = std::span<const ImageView>;
-
-/// The longest stretch of pairs, from a given one on, that is evenly spaced and of one geometry.
+/// Consecutive pairs of a source and its target that are evenly spaced and of one geometry, and so
+/// can share a launch.
 struct Run {
   Batch source;
   Batch target;
 };
 
-Run run_at(Views sources, Views targets, std::size_t first);
+/// The fewest runs that hold all pairs, in their order.
+std::vector<Run> runs_of(Views sources, Views targets);
 
-/// Throws Error unless they are equal.
-void check_counts(std::string_view operation, std::size_t inputs, std::size_t outputs);
+/// Gives each run a temporary target, and copies those to the real ones after the last.
+void run_through_temporaries(ContextState& state, const std::vector<Run>& runs,
+                             const std::function<void(const Run&)>& operation);
 
-/// Throws Error unless there is one valid output for each input.
-void check_outputs_of_any_type(std::string_view operation, Views sources, Views targets);
-
-/// The same, and all are of the four pixel types.
-void check_outputs(std::string_view operation, Views sources, Views targets);
-
-/// Throws Error unless every view is on `expected`. `role` is "input" or "output".
-void check_device(std::string_view operation, const ContextState& state, std::string_view role,
-                  Views views, Device expected);
-
-/// Whether pixels must go up to a context's GPU, or come down from it.
-struct Crossing {
-  bool up;
-  bool down;
-};
-
-/// Throws Error unless each side is on one device, and at least one is on the context's.
-Crossing check_crossing(std::string_view operation, const ContextState& state, Views sources,
-                        Views targets);
-
-/// Whether the address range of any source meets that of any target.
-bool may_overlap(Views sources, Views targets);
+/// Calls operation(run) for each run of `sources` and `targets`, as if all sources had been read
+/// before any target was written.
+template <class Operation>
+void for_each_run(ContextState& state, Views sources, Views targets, const Operation& operation) {
+  const std::vector<Run> runs = runs_of(sources, targets);
+  if (may_overlap(sources, targets))
+    return run_through_temporaries(state, runs, std::cref(operation));
+  for (const Run& run : runs) operation(run);
+}
 
 }  // namespace subtexel::detail

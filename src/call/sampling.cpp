@@ -4,20 +4,18 @@
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
-#include "subtexel/sampler.cuh"
+#include "call/channels.hpp"
+#include "call/coarse_copy.hpp"
 
-namespace subtexel {
-namespace detail {
+namespace subtexel::detail {
 namespace {
 
-int taps_of(Filter filter) {
-  switch (filter) {
-    case Filter::nearest: return 1;
-    case Filter::linear: return 2;
-    case Filter::cubic: return 4;
-    case Filter::lanczos: return 6;
-    default: return 0;
-  }
+// Enough to shrink the whole source into the target, and never so many that a wild matrix stalls.
+int max_reach_for(const Run& run) {
+  constexpr int kLeastReach = 32;
+  const double ratio = static_cast<double>(run.source.width) * run.source.height /
+                       (static_cast<double>(run.target.width) * run.target.height);
+  return std::max(kLeastReach, static_cast<int>(std::sqrt(ratio)));
 }
 
 }  // namespace
@@ -47,47 +45,23 @@ void check_sampling(std::string_view operation, const WarpOptions& options) {
   }
 }
 
-SampleSource source_for(const Batch& images, int first_channel, const WarpOptions& options) {
-  const int taps = taps_of(options.filter);
-  const bool texture = options.precision == Precision::texture && taps == 2;
-  SampleSource source{
-      .strides = {images.row_stride, images.pixel_stride, images.channel_stride},
-      .width = images.width,
-      .height = images.height,
-      .channels = images.channels,
-      .type = images.type,
-      .taps = taps,
-      .rounding = Rounding(taps == 1 ? 0 : (texture ? 8 : kFractionBits)),
-      .texture_weights = texture,
-      .premultiply = options.alpha == Alpha::straight && (taps > 1 || options.antialias),
-      .border = options.border,
-      .fill = {}};
-  const std::span<const double> fill = options.fill.values();
-  for (int c = 0; c < images.channels; ++c) {
-    const std::size_t index = fill.size() == 1 ? 0 : static_cast<std::size_t>(first_channel + c);
-    source.fill[c] = static_cast<float>(fill[index]);
+void gather_run(ContextState& state, const Run& run, const Coordinates& coordinates,
+                const WarpOptions& options) {
+  std::optional<CoarseCopy> coarse;
+  if (needs_coarse_copy(run, coordinates, options)) coarse.emplace(state, run.source, options);
+  const int channels = run.source.channels;
+  const int group = is_planar(run.source) && options.alpha == Alpha::none ? 1 : 4;
+  for (int first = 0; first < channels; first += group) {
+    const Run part = sliced_channels(run, first, std::min(group, channels - first));
+    GatherJob job{.images = part.source,
+                  .source = source_for(part.source, first, options),
+                  .target = part.target,
+                  .max_reach = options.antialias ? max_reach_for(run) : 0,
+                  .coordinates = coordinates,
+                  .fetch = options.fetch};
+    if (coarse) job.coarse = coarse->channels(first, part.source.channels);
+    run_job(state, job);
   }
-  for (int c = 0; source.premultiply && c < images.channels - 1; ++c) {
-    source.fill[c] *= source.fill[images.channels - 1];
-  }
-  return source;
 }
 
-}  // namespace detail
-
-Sampler::Sampler(const ImageView& image, const SampleOptions& options)
-    : origin_(static_cast<const std::uint8_t*>(image.data())),
-      source_(),
-      normalized_(options.normalized) {
-  using namespace detail;
-  if (image.channels() > 4) {
-    reject("Sampler: the image has {} channels; make one sampler for each 4", image.channels());
-  }
-  check_pixel_type("Sampler", image.type());
-  const WarpOptions resolved = as_warp_options(options);
-  check_sampling("Sampler", resolved);
-  check_fill("Sampler", options.fill, Type::float32, image.channels());
-  source_ = source_for(batch_of(image), 0, resolved);
-}
-
-}  // namespace subtexel
+}  // namespace subtexel::detail

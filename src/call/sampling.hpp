@@ -1,8 +1,9 @@
-// The options that sample(), lookup() and the warps share, checked and resolved.
+// What sample(), lookup() and the warps share: their options, and the way from a run to its jobs.
 #pragma once
 
 #include <string_view>
 
+#include "call/runs.hpp"
 #include "engines/gather/job.hpp"
 #include "subtexel/warp.hpp"
 
@@ -13,7 +14,8 @@ WarpOptions as_warp_options(const SampleOptions& options);
 /// Throws Error for options that suit no image.
 void check_sampling(std::string_view operation, const WarpOptions& options);
 
-/// `images` are the channels from `first_channel` on of those that `options.fill` is for.
-SampleSource source_for(const Batch& images, int first_channel, const WarpOptions& options);
+/// The coordinates have one matrix, one for each image of the run, or one grid of points.
+void gather_run(ContextState& state, const Run& run, const Coordinates& coordinates,
+                const WarpOptions& options);
 
 }  // namespace subtexel::detail

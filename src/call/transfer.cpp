@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "engines/pointwise/job.hpp"
+#include "runtime/scratch.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -39,7 +40,7 @@ void upload_pitched(ContextState& state, const Batch& host, const Batch& device,
   }
   const Temporary staged(state, host);
   copy_rows(state, host, staged.batch());
-  convert_batch(state, staged.batch(), device, conversion);
+  run_job(state, ConvertJob{staged.batch(), device, conversion});
 }
 
 void download_pitched(ContextState& state, const Batch& device, const Batch& host,
@@ -48,7 +49,7 @@ void download_pitched(ContextState& state, const Batch& device, const Batch& hos
     copy_rows(state, device, host);
   } else {
     const Temporary staged(state, host);
-    convert_batch(state, device, staged.batch(), conversion);
+    run_job(state, ConvertJob{device, staged.batch(), conversion});
     copy_rows(state, staged.batch(), host);
   }
   state.queue().synchronize();
@@ -62,24 +63,24 @@ void upload(ContextState& state, const Batch& host, const Batch& device,
     upload_pitched(state, host, device, conversion);
     return;
   }
-  if (state.queue().capturing()) refuse_during_capture("gather a host image that is not in rows");
-  ContextState cpu(Device::cpu(), 1, nullptr);
+  if (state.queue().capture()) refuse_during_capture("gather a host image that is not in rows");
+  ContextState cpu(1);
   const Temporary packed(cpu, host);
-  convert_batch(cpu, host, packed.batch());
+  run_job(cpu, ConvertJob{host, packed.batch()});
   upload_pitched(state, packed.batch(), device, conversion);
 }
 
 void download(ContextState& state, const Batch& device, const Batch& host,
               const Conversion& conversion) {
-  if (state.queue().capturing()) refuse_during_capture("wait for a copy to the host");
+  if (state.queue().capture()) refuse_during_capture("wait for a copy to the host");
   if (is_pitched(host)) {
     download_pitched(state, device, host, conversion);
     return;
   }
-  ContextState cpu(Device::cpu(), 1, nullptr);
+  ContextState cpu(1);
   const Temporary packed(cpu, host);
   download_pitched(state, device, packed.batch(), conversion);
-  convert_batch(cpu, packed.batch(), host);
+  run_job(cpu, ConvertJob{packed.batch(), host});
 }
 
 }  // namespace subtexel::detail

@@ -41,8 +41,8 @@ SUBTEXEL_BUILTIN unsigned block_index();
 SUBTEXEL_BUILTIN void sync_block();
 SUBTEXEL_BUILTIN void sync_warp();
 
-/// From sm_90 on, a block may start while the stream's previous kernel is finishing. Until this
-/// call, a thread may touch tables but no image.
+/// Programmatic dependent launch: from sm_90 on, a block may start while the stream's previous
+/// kernel is finishing. Until this call, a thread may touch tables but no image.
 SUBTEXEL_BUILTIN void await_earlier_kernels();
 
 /// From sm_90 on, starts moving whole aligned chunks into the L2 cache. All writes go through that

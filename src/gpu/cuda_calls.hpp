@@ -24,24 +24,44 @@ inline void check(cudaError_t status, const char* action) {
   detail::fail(ErrorCode::device, "CUDA could not {}: {}", action, cudaGetErrorString(status));
 }
 
-/// Makes a GPU current for a scope. A failure here shows in the next checked call.
+/// Makes a GPU current for a scope, and touches no other. It has passed require_gpu().
 class CurrentDevice {
  public:
-  explicit CurrentDevice(int device) noexcept {
-    cudaGetDevice(&previous_);
-    changed_ = previous_ != device;
-    if (changed_) cudaSetDevice(device);
-  }
+  explicit CurrentDevice(int device) noexcept;
   CurrentDevice(const CurrentDevice&) = delete;
   CurrentDevice& operator=(const CurrentDevice&) = delete;
-  ~CurrentDevice() {
-    if (changed_) cudaSetDevice(previous_);
-  }
+  ~CurrentDevice();
 
  private:
-  int previous_ = 0;
-  bool changed_;
+  bool pushed_ = false;
 };
+
+/// Lets this thread allocate and wait on private streams while a graph is being captured.
+class RelaxedCapture {
+ public:
+  RelaxedCapture() noexcept { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  RelaxedCapture(const RelaxedCapture&) = delete;
+  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
+  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
+inline cudaEvent_t create_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
+  return event;
+}
+
+inline int attribute_of(int device, cudaDeviceAttr which) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, which, device), "describe the GPU");
+  return value;
+}
+
+/// Throws Error unless CurrentDevice can switch to this GPU.
+void start_gpu(int device);
 
 /// Throws Error unless GPU `device` exists and this process may use it.
 void require_gpu(int device);

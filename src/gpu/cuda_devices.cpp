@@ -10,6 +10,8 @@ namespace {
 
 // The process generation in which CUDA was started, or 0.
 std::atomic<unsigned> started_in{0};
+// A GPU that the library has used.
+std::atomic<int> started_gpu{0};
 
 bool usable_here() { return started_in == detail::process_generation(); }
 
@@ -34,6 +36,8 @@ void require_gpu(int device) {
     detail::fail(ErrorCode::device, "there is no GPU {}; give an index from 0 to {}", device,
                  count - 1);
   }
+  start_gpu(device);
+  started_gpu = device;
   started_in = detail::process_generation();
 }
 
@@ -59,6 +63,8 @@ std::vector<GpuInfo> list_gpus() {
 
 std::optional<Device> locate(const void* pointer) {
   if (!usable_here()) return Device::cpu();
+  // The query starts a context on the current GPU, so that must be one in use.
+  const CurrentDevice current(started_gpu);
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, pointer), "find where an image is");
   if (attributes.type == cudaMemoryTypeManaged) return std::nullopt;

@@ -1,52 +1,82 @@
-// Launches and stream-ordered memory, through the CUDA runtime.
-#include <algorithm>
+// gpu/queue.hpp on the CUDA runtime.
 #include <limits>
 #include <map>
 #include <utility>
-#include <vector>
 
 #include "base/fork.hpp"
 #include "gpu/cuda_calls.hpp"
+#include "gpu/cuda_graph_memory.hpp"
+#include "gpu/cuda_marks.hpp"
+#include "gpu/cuda_pool.hpp"
 #include "gpu/cuda_textures.hpp"
 #include "gpu/queue.hpp"
 
 namespace subtexel::gpu {
 namespace {
 
-/// Lets this thread allocate and wait on private streams while another captures a graph.
-class RelaxedCapture {
+// Enough for the plan cache and one staged 8K frame.
+constexpr std::size_t kAlwaysKeptBytes = std::size_t{256} << 20;
+
+/// A scope in which a GPU is current, and a capture does not forbid allocating or waiting.
+struct Housekeeping {
+  explicit Housekeeping(int device) noexcept : current(device) {}
+
+  CurrentDevice current;
+  RelaxedCapture relaxed;
+};
+
+class CudaFence final : public Fence {
  public:
-  RelaxedCapture() noexcept { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  RelaxedCapture(const RelaxedCapture&) = delete;
-  RelaxedCapture& operator=(const RelaxedCapture&) = delete;
-  ~RelaxedCapture() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  CudaFence(const Queue& queue, int device) : queue_(queue), device_(device) {}
+
+  ~CudaFence() override {
+    const CurrentDevice current(device_);
+    cudaEventDestroy(event_);
+  }
+
+  void place() override {
+    const CurrentDevice current(device_);
+    check(cudaEventRecord(event_, queue_.stream()), "record an event");
+  }
+
+  bool is_passed() override {
+    const Housekeeping scope(device_);
+    return cudaEventQuery(event_) == cudaSuccess;
+  }
+
+  void wait() noexcept override {
+    const Housekeeping scope(device_);
+    cudaEventSynchronize(event_);
+  }
 
  private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+  const Queue& queue_;
+  int device_;
+  cudaEvent_t event_ = create_event();
 };
 
 class CudaQueue final : public Queue {
  public:
   CudaQueue(int device, Stream stream) : device_(device), stream_(stream) {
-    limits_.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
-    limits_.shared_per_block = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin);
-    limits_.shared_per_multiprocessor = attribute(cudaDevAttrMaxSharedMemoryPerMultiprocessor);
+    limits_ = {.multiprocessors = attribute_of(device, cudaDevAttrMultiProcessorCount),
+               .shared_per_block = attribute_of(device, cudaDevAttrMaxSharedMemoryPerBlockOptin),
+               .shared_per_multiprocessor =
+                   attribute_of(device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
   }
 
+  // CUDA defers each of these until the work and the allocations that depend on it are gone.
   ~CudaQueue() override {
-    if (generation_ != detail::process_generation()) return;
-    const CurrentDevice current(device_);
-    const RelaxedCapture relaxed;
+    const Housekeeping scope(device_);
+    if (pool_) release_from_ended_graphs();
     textures_.destroy_retired(true);
-    // CUDA defers each of these until the work and the allocations that depend on it are gone.
-    for (const Mark& mark : marks_) cudaEventDestroy(mark.event);
-    if (default_mark_ != nullptr) cudaEventDestroy(default_mark_);
+    marks_.reset();
+    pool_.reset();
     if (upload_stream_ != nullptr) cudaStreamDestroy(upload_stream_);
     if (release_stream_ != nullptr) cudaStreamDestroy(release_stream_);
-    if (pool_ != nullptr) cudaMemPoolDestroy(pool_);
   }
 
   [[nodiscard]] const Limits& limits() const override { return limits_; }
+  [[nodiscard]] Stream stream() const override { return stream_; }
   void set_stream(Stream stream) override { stream_ = stream; }
 
   void synchronize() override {
@@ -54,14 +84,17 @@ class CudaQueue final : public Queue {
     check(cudaStreamSynchronize(stream_), "finish the stream's work");
   }
 
-  bool capturing() override {
+  std::optional<Capture> capture() override {
     const CurrentDevice current = enter();
     cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-    check(cudaStreamIsCapturing(stream_, &status), "use the stream");
-    return status != cudaStreamCaptureStatusNone;
+    unsigned long long id = 0;
+    check(cudaStreamGetCaptureInfo(stream_, &status, &id), "use the stream");
+    if (status == cudaStreamCaptureStatusNone) return std::nullopt;
+    return Capture{id, stream_};
   }
 
-  void launch(const void* kernel, const LaunchShape& shape, const void* params) override {
+  void launch(const void* kernel, const LaunchShape& shape,
+              std::span<const std::byte> params) override {
     if (shape.blocks > std::numeric_limits<int>::max()) {
       detail::reject("the batch needs {} thread blocks, more than one launch has; split it up",
                      shape.blocks);
@@ -77,7 +110,7 @@ class CudaQueue final : public Queue {
     config.stream = stream_;
     config.attrs = &early;
     config.numAttrs = prepared(kernel).awaits_predecessor && !shape.spread_evenly ? 1 : 0;
-    void* argument = const_cast<void*>(params);
+    void* argument = const_cast<std::byte*>(params.data());
     check(cudaLaunchKernelExC(&config, kernel, &argument), "launch a kernel");
   }
 
@@ -96,81 +129,80 @@ class CudaQueue final : public Queue {
           "copy pixels");
   }
 
-  void* allocate_scratch(std::size_t bytes) override {
-    const CurrentDevice current = enter();
-    const RelaxedCapture relaxed;
-    return allocate_on(stream_, bytes);
+  Block allocate_scratch(std::size_t bytes) override {
+    const Housekeeping scope = enter_for_memory();
+    return pool().allocate(bytes, stream_);
   }
 
-  void release_scratch(void* memory) noexcept override {
-    const CurrentDevice current(device_);
-    const RelaxedCapture relaxed;
-    cudaFreeAsync(memory, stream_);
+  void release_scratch(Block block) noexcept override {
+    const Housekeeping scope(device_);
+    pool_->release(block, stream_);
   }
 
   void keep_scratch(std::size_t bytes) override {
-    // Enough for the plan cache and one staged 8K frame.
-    constexpr std::uint64_t kAlwaysKept = std::uint64_t{256} << 20;
-    std::uint64_t kept = kAlwaysKept + bytes;
-    if (kept <= kept_bytes_) return;
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &kept),
-          "configure a memory pool");
-    kept_bytes_ = kept;
+    if (bytes <= kept_bytes_) return;
+    const Housekeeping scope = enter_for_memory();
+    pool().keep(kAlwaysKeptBytes + bytes);
+    kept_bytes_ = bytes;
   }
 
-  // A copy from pageable memory may wait for its stream, so tables travel on a private one.
-  const void* upload_table(std::span<const std::byte> bytes) override {
-    const CurrentDevice current = enter();
-    const RelaxedCapture relaxed;
-    create_private_streams();
-    void* table = allocate_on(upload_stream_, bytes.size());
-    check(cudaMemcpyAsync(table, bytes.data(), bytes.size(), cudaMemcpyDefault, upload_stream_),
-          "upload a table");
-    check(cudaStreamSynchronize(upload_stream_), "upload a table");
-    return table;
+  Block allocate_for_graph(std::size_t bytes, std::span<const std::byte> contents) override {
+    const Housekeeping scope = enter_for_memory();
+    cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamGetCaptureInfo(stream_, &status, nullptr, &graph), "use the stream");
+    check(status == cudaStreamCaptureStatusActive ? cudaSuccess : cudaErrorStreamCaptureInvalidated,
+          "use the stream");
+    const Block block = allocate_aside(bytes, contents);
+    give_to_graph(graph, device_, block);
+    return block;
   }
 
-  // A borrowed stream may be destroyed before a table is evicted, so it gets an event now. The
-  // default stream lasts, and its event can wait, which makes a small call quicker.
-  void mark_tables_used() override {
-    const CurrentDevice current = enter();
-    if (stream_ == nullptr) {
-      if (default_mark_ == nullptr) default_mark_ = new_event();
-      default_mark_is_due_ = true;
-      return;
-    }
-    unsigned long long stream_id = 0;
-    check(cudaStreamGetId(stream_, &stream_id), "use the stream");
-    auto mark = std::ranges::find(marks_, stream_id, &Mark::stream_id);
-    if (mark == marks_.end()) mark = vacant_mark();
-    mark->stream_id = stream_id;
-    check(cudaEventRecord(mark->event, stream_), "record an event");
+  Block upload_table(std::span<const std::byte> bytes) override {
+    const Housekeeping scope = enter_for_memory();
+    return allocate_aside(bytes.size(), bytes);
   }
 
-  void release_table(const void* table) noexcept override {
-    if (generation_ != detail::process_generation()) return;
+  void mark_stream() noexcept override {
     const CurrentDevice current(device_);
-    const RelaxedCapture relaxed;
-    if (await_marks()) cudaFreeAsync(const_cast<void*>(table), release_stream_);
+    marks_->mark(stream_);
+  }
+
+  void release_table(Block table) noexcept override {
+    const Housekeeping scope(device_);
+    if (marks_->await(release_stream_)) pool_->release(table, release_stream_);
   }
 
   std::uint64_t create_texture(const TextureShape& texture) override {
-    const CurrentDevice current = enter();
-    const RelaxedCapture relaxed;
+    const Housekeeping scope = enter_for_memory();
     create_private_streams();
     return textures_.create(texture);
   }
 
   void release_texture(std::uint64_t texture) noexcept override {
-    if (generation_ != detail::process_generation()) return;
-    const CurrentDevice current(device_);
-    const RelaxedCapture relaxed;
-    if (await_marks()) textures_.retire(texture, release_stream_);
+    const Housekeeping scope(device_);
+    if (marks_->await(release_stream_)) textures_.retire(texture, release_stream_);
+  }
+
+  std::byte* allocate_pinned(std::size_t bytes) override {
+    const Housekeeping scope = enter_for_memory();
+    void* memory = nullptr;
+    check(cudaHostAlloc(&memory, bytes, cudaHostAllocDefault), "pin host memory");
+    return static_cast<std::byte*>(memory);
+  }
+
+  void release_pinned(std::byte* memory) noexcept override {
+    const Housekeeping scope(device_);
+    cudaFreeHost(memory);
+  }
+
+  std::unique_ptr<Fence> create_fence() override {
+    const CurrentDevice current = enter();
+    return std::make_unique<CudaFence>(*this, device_);
   }
 
   void run_aside(const std::function<void()>& work) override {
-    const CurrentDevice current = enter();
-    const RelaxedCapture relaxed;
+    const Housekeeping scope = enter_for_memory();
     create_private_streams();
     const Stream borrowed = std::exchange(stream_, upload_stream_);
     try {
@@ -183,11 +215,6 @@ class CudaQueue final : public Queue {
   }
 
  private:
-  struct Mark {
-    unsigned long long stream_id;
-    cudaEvent_t event;
-  };
-
   struct Prepared {
     bool awaits_predecessor;  // so it may be placed early: see await_earlier_kernels()
   };
@@ -207,10 +234,9 @@ class CudaQueue final : public Queue {
     return CurrentDevice(device_);
   }
 
-  [[nodiscard]] int attribute(cudaDeviceAttr which) const {
-    int value = 0;
-    check(cudaDeviceGetAttribute(&value, which, device_), "describe the GPU");
-    return value;
+  [[nodiscard]] Housekeeping enter_for_memory() const {
+    if (generation_ != detail::process_generation()) require_gpu(device_);
+    return Housekeeping(device_);
   }
 
   void create_private_streams() {
@@ -220,67 +246,43 @@ class CudaQueue final : public Queue {
     }
   }
 
-  std::vector<Mark>::iterator vacant_mark() {
-    const RelaxedCapture relaxed;
-    const auto passed = std::ranges::find_if(
-        marks_, [](const Mark& mark) { return cudaEventQuery(mark.event) == cudaSuccess; });
-    if (passed != marks_.end()) return passed;
-    return marks_.insert(marks_.end(), {0, new_event()});
-  }
-
-  static cudaEvent_t new_event() {
-    cudaEvent_t event = nullptr;
-    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "create an event");
-    return event;
-  }
-
-  // Puts the release stream behind every mark. False while a capture forbids any use of the default
-  // stream; what was to be released is then kept, as a captured table is.
-  bool await_marks() noexcept {
-    if (default_mark_is_due_) {
-      cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-      if (cudaStreamIsCapturing(nullptr, &status) != cudaSuccess) {
-        cudaGetLastError();
-        return false;
-      }
-      cudaEventRecord(default_mark_, nullptr);
-      cudaStreamWaitEvent(release_stream_, default_mark_);
-      default_mark_is_due_ = false;
+  CudaPool& pool() {
+    if (!pool_) {
+      create_private_streams();
+      pool_ = create_pool(device_);
+      pool_->keep(kAlwaysKeptBytes);
     }
-    for (const Mark& mark : marks_) cudaStreamWaitEvent(release_stream_, mark.event);
-    return true;
+    release_from_ended_graphs();
+    return *pool_;
   }
 
-  void* allocate_on(cudaStream_t stream, std::size_t bytes) {
-    if (pool_ == nullptr) create_pool();
-    void* memory = nullptr;
-    check(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream), "allocate working memory");
-    return memory;
+  void release_from_ended_graphs() noexcept {
+    for (const Block block : take_from_ended_graphs(device_))
+      pool_->release(block, release_stream_);
   }
 
-  void create_pool() {
-    cudaMemPoolProps properties{};
-    properties.allocType = cudaMemAllocationTypePinned;
-    properties.location = {cudaMemLocationTypeDevice, device_};
-    check(cudaMemPoolCreate(&pool_, &properties), "create a memory pool");
-    keep_scratch(0);
-    // Reusing memory whose release is still queued would make an upload wait for the caller's work.
-    int allowed = 0;
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolReuseAllowInternalDependencies, &allowed),
-          "configure a memory pool");
+  // A copy from pageable memory may wait for its stream, so it goes on a private one.
+  Block allocate_aside(std::size_t bytes, std::span<const std::byte> contents) {
+    CudaPool& memory = pool();
+    const Block block = memory.allocate(bytes, upload_stream_);
+    if (!contents.empty()) {
+      check(cudaMemcpyAsync(block.data, contents.data(), contents.size(), cudaMemcpyDefault,
+                            upload_stream_),
+            "upload a table");
+    }
+    check(cudaStreamSynchronize(upload_stream_), "upload a table");
+    return block;
   }
 
   int device_;
   Stream stream_;
   unsigned generation_ = detail::process_generation();
   Limits limits_;
-  cudaMemPool_t pool_ = nullptr;
-  std::uint64_t kept_bytes_ = 0;
+  std::unique_ptr<CudaPool> pool_;
+  std::size_t kept_bytes_ = 0;
   cudaStream_t upload_stream_ = nullptr;
   cudaStream_t release_stream_ = nullptr;
-  std::vector<Mark> marks_;
-  cudaEvent_t default_mark_ = nullptr;
-  bool default_mark_is_due_ = false;
+  std::unique_ptr<CudaMarks> marks_ = std::make_unique<CudaMarks>();
   CudaTextures textures_;
   std::map<const void*, Prepared> kernels_;
 };

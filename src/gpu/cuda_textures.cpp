@@ -1,10 +1,12 @@
 #include "gpu/cuda_textures.hpp"
 
+#include "base/types.hpp"
+
 namespace subtexel::gpu {
 
 std::uint64_t CudaTextures::create(const TextureShape& texture) {
   destroy_retired(false);
-  const bool integer = texture.type == Type::uint8 || texture.type == Type::uint16;
+  const bool integer = detail::traits_of(texture.type).is_integer;
   const auto bits = [&](int channel) {
     return channel < texture.shape.channels ? 8 * size_of(texture.type) : 0;
   };

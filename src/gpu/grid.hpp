@@ -52,8 +52,10 @@ struct TileGrid {
     return items * columns.value() * rows.value();
   }
 
-  [[nodiscard]] SUBTEXEL_DEVICE Tile tile() const {
-    const auto [line, column] = columns.divide(static_cast<int>(block_index()));
+  [[nodiscard]] SUBTEXEL_DEVICE Tile tile() const { return tile(static_cast<int>(block_index())); }
+
+  [[nodiscard]] SUBTEXEL_DEVICE Tile tile(int block) const {
+    const auto [line, column] = columns.divide(block);
     const auto [item, row] = rows.divide(line);
     return {column, row, item};
   }
@@ -79,7 +81,12 @@ class PixelGrid {
 
   /// This thread's pixel, as a tile of 1x1. False if it has none.
   SUBTEXEL_DEVICE bool find(Tile& pixel) const {
-    const Tile tile = tiles_.tile();
+    return find(pixel, static_cast<int>(block_index()));
+  }
+
+  /// The same, where this grid is a part of the launch's and this is its block number `block`.
+  SUBTEXEL_DEVICE bool find(Tile& pixel, int block) const {
+    const Tile tile = tiles_.tile(block);
     const auto [row, column] = tile_width_.divide(thread_index());
     pixel = {tile.column * tile_width_.value() + column, tile.row * tile_height_ + row, tile.item};
     return pixel.column < width_ && pixel.row < height_;

@@ -10,16 +10,21 @@ namespace subtexel::gpu {
 
 #ifdef __CUDACC__
 
-// Turing holds 1024 threads on a multiprocessor, and later GPUs at least 1536.
+// What a multiprocessor can hold at once. ptxas refuses a kernel that asks for more.
 #if __CUDA_ARCH__ == 750
 inline constexpr int kResidentThreads = 1024;
 #else
 inline constexpr int kResidentThreads = 1536;
 #endif
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ >= 890
+inline constexpr int kResidentBlocks = 24;
+#else
+inline constexpr int kResidentBlocks = 16;
+#endif
 
 template <class Kernel>
-inline constexpr int kMinBlocks = detail::lesser(Kernel::kMinBlocks,
-                                                 kResidentThreads / Kernel::kMaxThreads);
+inline constexpr int kMinBlocks = detail::lesser(
+    Kernel::kMinBlocks, detail::lesser(kResidentBlocks, kResidentThreads / Kernel::kMaxThreads));
 
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::kMaxThreads, kMinBlocks<Kernel>)
@@ -41,7 +46,9 @@ void entry([[maybe_unused]] const void* params) {
 
 template <class Kernel>
 void launch(Queue& queue, const LaunchShape& shape, const typename Kernel::Params& params) {
-  queue.launch(reinterpret_cast<const void*>(&entry<Kernel>), shape, &params);
+  if (queue.on_launch) queue.on_launch(typeid(Kernel));
+  queue.launch(reinterpret_cast<const void*>(&entry<Kernel>), shape,
+               {reinterpret_cast<const std::byte*>(&params), sizeof params});
 }
 
 }  // namespace subtexel::gpu

@@ -1,30 +1,28 @@
-// Pixel stages, with a thread for each pixel.
+// Pixel stages, with a thread for each pixel. A pixel stage is a struct whose `area(job)` gives a
+// rectangle and whose `at(job, x, y)` computes one pixel of it. runtime/pixel_stages-inl.hpp runs
+// the same structs on the CPU.
 #pragma once
 
 #include "gpu/grid.hpp"
 #include "gpu/launch.hpp"
-#include "runtime/context_state.hpp"
 
-namespace subtexel::detail::matching {
+namespace subtexel::gpu {
 
 template <class Job, class... Stages>
 struct PixelStages {
-  static constexpr int kMaxThreads = 256;
+  static constexpr int kMaxThreads = PixelGrid::kThreads;
   static constexpr int kMinBlocks = 3;
-  static constexpr int kColumns = 64;
-  static constexpr int kRows = kMaxThreads / kColumns;
   struct Params {
     Job job;
     int left;
     int top;
-    gpu::TileGrid grid;
+    PixelGrid grid;
   };
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    const gpu::Tile tile = params.grid.tile();
-    const int x = params.left + tile.column * kColumns + gpu::thread_index() % kColumns;
-    const int y = params.top + tile.row * kRows + gpu::thread_index() / kColumns;
-    (run_inside<Stages>(params.job, x, y), ...);
+    Tile pixel;
+    params.grid.find(pixel);  // each stage checks its own area
+    (run_inside<Stages>(params.job, params.left + pixel.column, params.top + pixel.row), ...);
   }
 
   template <class Stage>
@@ -36,7 +34,7 @@ struct PixelStages {
 
 /// In one launch, so no stage reads what another writes.
 template <class... Stages, class Job>
-void launch_pixel_stages(ContextState& state, const Job& job) {
+void launch_pixel_stages(Queue& queue, const Job& job) {
   using Kernel = PixelStages<Job, Stages...>;
   Rect all{0, 0, 1, 1};
   for (const Rect area : {Stages::area(job)...}) {
@@ -44,10 +42,8 @@ void launch_pixel_stages(ContextState& state, const Job& job) {
            std::max(all.right, area.left < area.right ? area.right : 0),
            std::max(all.bottom, area.bottom)};
   }
-  const gpu::TileGrid grid{gpu::Divisor(divide_up(all.right - all.left, Kernel::kColumns)),
-                           gpu::Divisor(divide_up(all.bottom - all.top, Kernel::kRows))};
-  gpu::launch<Kernel>(state.queue(), {grid.blocks(1), Kernel::kMaxThreads},
-                      {job, all.left, all.top, grid});
+  const PixelGrid grid({.width = all.right - all.left, .height = all.bottom - all.top});
+  launch<Kernel>(queue, grid.shape(), {job, all.left, all.top, grid});
 }
 
-}  // namespace subtexel::detail::matching
+}  // namespace subtexel::gpu

@@ -1,4 +1,4 @@
-// The runtime of a build without nvcc.
+// gpu/queue.hpp in a build without nvcc.
 #include "gpu/queue.hpp"
 
 #include "base/fail.hpp"

@@ -7,10 +7,8 @@ subtexel_require_modules(subtexel_codecs ${modules})
 list(JOIN modules " " modules)
 set(SUBTEXEL_CODEC_MODULES ${modules} PARENT_SCOPE)
 
-add_library(subtexel_io STATIC
-  calibration.cpp calibration_fields.cpp cube.cpp exif.cpp file.cpp flatten.cpp formats.cpp jpeg.cpp
-  pfm.cpp ply.cpp png.cpp pnm.cpp profile.cpp read.cpp tiff.cpp tiff_exif.cpp tiff_file.cpp
-  tiff_samples.cpp webp.cpp write.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(subtexel_io STATIC ${sources})
 add_library(subtexel::io ALIAS subtexel_io)
 target_link_libraries(subtexel_io
   PUBLIC subtexel

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "base/element.hpp"
+#include "base/interrupt.hpp"
 #include "io/formats.hpp"
 #include "io/host_pixels.hpp"
 
@@ -17,6 +18,7 @@ void blend(const ImageView& colour, const ImageView& alpha, double background,
     return reinterpret_cast<T*>(io::row_of(view, y) + x * view.strides().pixel);
   };
   for (int y = 0; y < target.height(); ++y) {
+    allow_interrupt();
     for (int x = 0; x < target.width(); ++x) {
       const double share = double{to_float(*at(alpha, x, y))} / kFullScale<T>;
       const double value = background + (to_float(*at(colour, x, y)) - background) * share;

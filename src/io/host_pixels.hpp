@@ -2,7 +2,7 @@
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
-#include "gpu/queue.hpp"
+#include "base/locate.hpp"
 #include "subtexel/view.hpp"
 
 namespace subtexel::io {

@@ -12,6 +12,7 @@
 
 #include "base/fail.hpp"
 #include "base/integers.hpp"
+#include "base/interrupt.hpp"
 #include "io/exif.hpp"
 #include "io/profile.hpp"
 
@@ -44,6 +45,7 @@ class Reader {
     errors_.emit_message = judge_warning;
     jpeg_create_decompress(&jpeg_);
     jpeg_.client_data = this;
+    jpeg_.progress = &progress_;
   }
   Reader(const Reader&) = delete;
   Reader& operator=(const Reader&) = delete;
@@ -156,6 +158,7 @@ class Reader {
   }
 
   jpeg_error_mgr errors_{};
+  jpeg_progress_mgr progress_{[](j_common_ptr) { detail::allow_interrupt(); }, 0, 0, 0, 0};
   jpeg_decompress_struct jpeg_{};
   bool notices_missing_data_ = false;  // the decoder then warns if pixels depended on it
 };
@@ -180,6 +183,7 @@ class Writer {
     jpeg_start_compress(&jpeg_, TRUE);
     write_segments(picture);
     for (int y = 0; y < picture.pixels.height(); ++y) {
+      detail::allow_interrupt();
       JSAMPROW row = row_of(picture.pixels, y);
       jpeg_write_scanlines(&jpeg_, &row, 1);
     }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/interrupt.hpp"
 #include "base/plane.hpp"
 #include "io/file.hpp"
 #include "io/host_pixels.hpp"
@@ -39,6 +40,7 @@ io::Bytes encode(const Batch& points, const Batch& rgb) {
   constexpr std::size_t kVertexBytes = 3 * sizeof(float) + 3;
   io::Bytes file;
   for (int y = 0; y < points.height; ++y) {
+    allow_interrupt();
     for (int x = 0; x < points.width; ++x) {
       const auto axis = [&](int c) { return element_at<float>(points, x, y, c); };
       const std::array point{axis(0), axis(1), axis(2)};

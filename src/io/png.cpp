@@ -6,6 +6,7 @@
 #include <png.h>
 
 #include "base/fail.hpp"
+#include "base/interrupt.hpp"
 #include "io/formats.hpp"
 
 namespace subtexel::io {
@@ -66,7 +67,10 @@ class Reader {
       throw_error(png_, "its depth");
     png_set_error_fn(png_, nullptr, throw_error, judge_pixel_warning);
     for (int pass = 0; pass < passes; ++pass) {
-      for (int y = 0; y < pixels.height(); ++y) png_read_row(png_, row_of(pixels, y), nullptr);
+      for (int y = 0; y < pixels.height(); ++y) {
+        detail::allow_interrupt();
+        png_read_row(png_, row_of(pixels, y), nullptr);
+      }
     }
   }
 
@@ -119,8 +123,10 @@ class Writer {
     png_set_write_fn(png_, &file, append_bytes, [](png_structp) {});
     write_header(picture);
     use_host_byte_order(png_);
-    for (int y = 0; y < picture.pixels.height(); ++y)
+    for (int y = 0; y < picture.pixels.height(); ++y) {
+      detail::allow_interrupt();
       png_write_row(png_, row_of(picture.pixels, y));
+    }
     png_write_end(png_, nullptr);
     return file;
   }

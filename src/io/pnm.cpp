@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/integers.hpp"
+#include "base/interrupt.hpp"
 #include "io/formats.hpp"
 
 namespace subtexel::io {
@@ -51,6 +52,7 @@ template <class T, class Next>
 void fill_scaled(const ImageView& pixels, unsigned top, const Next& next) {
   constexpr unsigned kWhite = std::numeric_limits<T>::max();
   for (int y = 0; y < pixels.height(); ++y) {
+    detail::allow_interrupt();
     T* row = reinterpret_cast<T*>(row_of(pixels, y));
     for (int i = 0; i < pixels.width() * pixels.channels(); ++i) {
       const auto value = static_cast<unsigned>(next(i, y));

@@ -6,6 +6,7 @@
 #include <lcms2.h>
 
 #include "base/fail.hpp"
+#include "base/interrupt.hpp"
 
 namespace subtexel::io {
 namespace {
@@ -44,6 +45,7 @@ bool transform(ByteSpan bytes, cmsUInt32Number layout, const ImageView& source,
                                              INTENT_PERCEPTUAL, 0),
                           cmsDeleteTransform);
   for (int y = 0; to_srgb && y < source.height(); ++y) {
+    detail::allow_interrupt();
     cmsDoTransform(to_srgb.get(), row_of(source, y), row_of(target, y),
                    static_cast<cmsUInt32Number>(source.width()));
   }
@@ -66,6 +68,7 @@ void convert_to_srgb(ByteSpan profile, const ImageView& pixels) {
 void inks_to_srgb(ByteSpan profile, const ImageView& inks, const ImageView& rgb) {
   if (transform(profile, TYPE_CMYK_8_REV, inks, rgb)) return;
   for (int y = 0; y < inks.height(); ++y) {
+    detail::allow_interrupt();
     const unsigned char* ink = row_of(inks, y);
     unsigned char* colour = row_of(rgb, y);
     for (int x = 0; x < inks.width(); ++x, ink += 4) {

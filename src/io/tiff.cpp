@@ -4,6 +4,7 @@
 
 #include "base/element.hpp"
 #include "base/fail.hpp"
+#include "base/interrupt.hpp"
 #include "io/profile.hpp"
 #include "io/tiff_exif.hpp"
 #include "io/tiff_file.hpp"
@@ -248,6 +249,7 @@ Bytes encode(const Picture& picture) {
                         starts_with(picture.exif, "MM"));
     describe(file, picture);
     for (int y = 0; y < pixels.height(); ++y) {
+      allow_interrupt();
       std::memcpy(row.data(), row_of(pixels, y), row.size());
       file.require(TIFFWriteScanline(file.get(), row.data(), unsigned(y), 0) > 0);
     }

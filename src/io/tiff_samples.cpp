@@ -4,6 +4,7 @@
 
 #include "base/element.hpp"
 #include "base/fail.hpp"
+#include "base/interrupt.hpp"
 #include "io/tiff_file.hpp"
 
 namespace subtexel::io {
@@ -75,6 +76,7 @@ void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_i
     for (std::uint32_t top = 0; top < height; top += rows) {
       for (std::uint32_t left = 0; left < width; left += columns) {
         const std::uint32_t used_rows = std::min(rows, height - top);
+        detail::allow_interrupt();
         // A new buffer is clean already, and clearing it would touch all that the header claims.
         if (plane > 0 || top > 0 || left > 0) std::memset(piece.get(), 0, pitch * used_rows);
         file.expect_padding(!tiled && used_rows < file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP));
@@ -86,7 +88,7 @@ void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_i
                                            size);
           return found >= static_cast<tmsize_t>(pitch * used_rows);
         });
-        detail::with_filter_element(target.type(), [&]<class T>(T) {
+        detail::with_element<detail::TypeSet::filter>(target.type(), [&]<class T>(T) {
           for (std::uint32_t y = 0; y < used_rows; ++y) {
             place_samples(reader, piece.get() + y * pitch,
                           std::size_t{std::min(columns, width - left)} * channels / planes, planes,

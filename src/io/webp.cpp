@@ -1,5 +1,6 @@
 // WebP, through libwebp.
 #include <algorithm>
+#include <exception>
 #include <memory>
 
 #include <webp/demux.h>
@@ -7,6 +8,7 @@
 #include <webp/mux.h>
 
 #include "base/fail.hpp"
+#include "base/interrupt.hpp"
 #include "io/exif.hpp"
 
 namespace subtexel::io {
@@ -76,6 +78,16 @@ std::vector<std::uint32_t> words_of(const ImageView& pixels) {
   return words;
 }
 
+// An exception must not pass through libwebp, which would leak its buffers. It is kept in the
+// canvas's user_data instead, and 0 stops the encoder.
+int check_for_interrupt(int /*percent*/, const WebPPicture* canvas) try {
+  detail::allow_interrupt();
+  return 1;
+} catch (...) {
+  *static_cast<std::exception_ptr*>(canvas->user_data) = std::current_exception();
+  return 0;
+}
+
 Bytes compressed(const Picture& picture) {
   WebPConfig config;
   WebPPicture canvas;
@@ -98,9 +110,13 @@ Bytes compressed(const Picture& picture) {
   canvas.height = picture.pixels.height();
   canvas.writer = WebPMemoryWrite;
   canvas.custom_ptr = &writer;
+  std::exception_ptr interruption;
+  canvas.user_data = &interruption;
+  canvas.progress_hook = check_for_interrupt;
   const bool encoded = WebPEncode(&config, &canvas) != 0;
   const int code = canvas.error_code;
   WebPPictureFree(&canvas);
+  if (interruption) std::rethrow_exception(interruption);
   if (!encoded)
     fail(ErrorCode::file, "it cannot be stored as WebP (libwebp's error {}); write png", code);
   return bytes_from(writer.mem, writer.size);

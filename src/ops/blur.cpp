@@ -1,20 +1,14 @@
-// The public gaussian_blur() and box_blur().
 #include "subtexel/blur.hpp"
 
 #include <cmath>
-#include <vector>
 
 #include "base/fail.hpp"
 #include "call/filter_checks.hpp"
-#include "engines/separable/filters.hpp"
-#include "engines/separable/gaussian.hpp"
+#include "engines/separable/job.hpp"
 
 namespace subtexel {
 namespace detail {
 namespace {
-
-// Two passes of this many float32 roundings leave a flat 16-bit image within half a level.
-constexpr int kMostPlainTaps = 101;
 
 void check_sigma(double sigma) {
   if (std::isfinite(sigma) && sigma > 0) return;
@@ -28,29 +22,33 @@ int default_side(double sigma) {
          kMaxWindowSide, kMaxWindowSide / 6);
 }
 
-std::vector<float> rounded_weights(double sigma, int side) {
-  const std::vector<double> weights = gaussian_weights(sigma, side);
-  return {weights.begin(), weights.end()};
+// Most 8-bit Gaussians are resizes that keep the size, which on a GPU use the tensor cores. Each
+// window must then be one stretch of the image, and the tables have a row for each output.
+bool suits_separable_engine(const StencilJob& job) {
+  constexpr int kMostTaps = 63;
+  constexpr int kLongestSide = 1 << 16;
+  return job.source.type == Type::uint8 && job.border != Border::constant &&
+         job.border != Border::wrap && std::max(job.size.width, job.size.height) <= kMostTaps &&
+         std::max(job.source.width, job.source.height) <= kLongestSide;
 }
 
-struct Gaussian final : Plan {
-  Gaussian(Sigma sigma, Window size)
-      : across(rounded_weights(sigma.x, size.width)), down(rounded_weights(sigma.y, size.height)) {}
+Axis blurred_axis(int size, int taps, double sigma) {
+  Axis axis = Axis::unchanged(size);
+  axis.blur_taps = taps;
+  axis.sigma = sigma;
+  return axis;
+}
 
-  [[nodiscard]] std::size_t bytes() const override {
-    return (across.size() + down.size()) * sizeof(float);
-  }
-
-  std::vector<float> across;
-  std::vector<float> down;
-};
-
-const Gaussian& gaussian_for(ContextState& state, Sigma sigma, Window size) {
-  const PlanKey key{static_cast<int>(PlanKind::gaussian), wide_bits_of(sigma.x),
-                    wide_bits_of(sigma.y), size.width, size.height};
-  const Plan* plan = state.plans().find(key);
-  if (plan == nullptr) plan = state.plans().insert(key, std::make_unique<Gaussian>(sigma, size));
-  return static_cast<const Gaussian&>(*plan);
+void blur(ContextState& state, const StencilJob& job, Sigma sigma) {
+  if (!suits_separable_engine(job)) return run_job(state, job, GaussianSigmas{sigma.x, sigma.y});
+  const Batch& source = job.source;
+  const RoutedRecipe image{{.method = Method::fixed_point,
+                            .antialias = false,
+                            .x = blurred_axis(source.width, job.size.width, sigma.x),
+                            .y = blurred_axis(source.height, job.size.height, sigma.y),
+                            .border = job.border},
+                           {{source}, {0, 0, source.width, source.height}, job.target}};
+  run_job(state, ResizeJob::plain(image));
 }
 
 }  // namespace
@@ -73,15 +71,9 @@ void gaussian_blur(Context& context, Views sources, Sigma sigma, Views targets,
   check_odd_window("gaussian_blur", size);
   const Surroundings surroundings{size, options.border, options.fill, options.alpha};
   check_filter("gaussian_blur", state, sources, targets, surroundings, TargetType::same);
-  const auto blur = [&](const StencilJob& job) {
-    if (blur_bytes(state, job, sigma)) return;
-    const Gaussian& gaussian = gaussian_for(state, sigma, size);
-    const bool centred =
-        job.source.type == Type::float32 || std::max(size.width, size.height) > kMostPlainTaps;
-    const auto weigh = state.on_gpu() ? weigh_separably_on_gpu : weigh_separably_on_cpu;
-    weigh(state, job, {gaussian.across, gaussian.down, centred});
-  };
-  for_each_job(state, sources, targets, surroundings, std::cref(blur));
+  for_each_run(state, sources, targets, [&](const Run& run) {
+    filter_run(state, run, surroundings, [&](const StencilJob& job) { blur(state, job, sigma); });
+  });
 }
 
 void box_blur(Context& context, const ImageView& source, Window size, const ImageView& target,
@@ -94,7 +86,7 @@ void box_blur(Context& context, Views sources, Window size, Views targets,
   ContextState& state = ContextState::of(context);
   const Surroundings surroundings{size, options.border, options.fill, options.alpha};
   check_filter("box_blur", state, sources, targets, surroundings, TargetType::same);
-  run_stencil(state, sources, targets, surroundings, reduce_on_cpu, reduce_on_gpu, Reduction::mean);
+  filter_images(state, sources, targets, surroundings, Reduction::mean);
 }
 
 }  // namespace subtexel

@@ -1,4 +1,3 @@
-// The public Camera, and its maps.
 #include "subtexel/camera.hpp"
 
 #include <mutex>
@@ -6,7 +5,7 @@
 #include "base/checks.hpp"
 #include "base/fail.hpp"
 #include "base/plane.hpp"
-#include "call/runs.hpp"
+#include "call/checks.hpp"
 #include "ops/cameras/checks.hpp"
 #include "ops/cameras/lens.hpp"
 #include "subtexel/convert.hpp"
@@ -85,7 +84,7 @@ Camera::Camera(CameraParameters parameters) {
 const CameraParameters& Camera::parameters() const { return state_->camera; }
 
 void Camera::write_map(const ImageView& points) const {
-  ContextState cpu(Device::cpu(), 1, nullptr);
+  ContextState cpu(1);
   check_output("write_map", points);
   check_device("write_map", cpu, "output", {&points, 1}, Device::cpu());
   if (points.type() != Type::float32 || points.channels() != 2) {

@@ -1,4 +1,3 @@
-// The public correlate() and correlate_separable().
 #include "subtexel/correlate.hpp"
 
 #include <algorithm>
@@ -42,7 +41,7 @@ void correlate(Context& context, Views sources, std::span<const float> kernel, W
            kernel.size(), size.width, size.height);
   }
   check_finite("correlate: kernel", kernel);
-  run_stencil(state, sources, targets, surroundings, correlate_on_cpu, correlate_on_gpu, kernel);
+  filter_images(state, sources, targets, surroundings, WindowWeights{kernel});
 }
 
 void correlate_separable(Context& context, const ImageView& source, std::span<const float> kernel_x,
@@ -59,8 +58,7 @@ void correlate_separable(Context& context, Views sources, std::span<const float>
                     checked_length("correlate_separable: kernel_y", kernel_y)};
   const Surroundings surroundings{size, options.border, options.fill};
   check_filter("correlate_separable", state, sources, targets, surroundings, TargetType::any);
-  run_stencil(state, sources, targets, surroundings, weigh_separably_on_cpu, weigh_separably_on_gpu,
-              SeparableWeights{kernel_x, kernel_y, false});
+  filter_images(state, sources, targets, surroundings, SeparableWeights{kernel_x, kernel_y, false});
 }
 
 }  // namespace subtexel

@@ -1,4 +1,3 @@
-// The public integral().
 #include "subtexel/integral.hpp"
 
 #include "base/checks.hpp"
@@ -17,9 +16,8 @@ void check_sums(const ImageView& source, const ImageView& target) {
     reject("integral: the output is {}; give one of {}", describe(target.shape()), describe(shape));
   }
   const Type type = target.type();
-  const bool of_integers = integral_type(source.type()) == Type::int64;
-  if (type == Type::float32 || type == Type::float64) return;
-  if (of_integers && (type == Type::int32 || type == Type::int64)) return;
+  const bool of_integers = traits_of(source.type()).is_integer;
+  if (traits_of(type).is_in(TypeSet::sum) && (of_integers || !traits_of(type).is_integer)) return;
   fail(ErrorCode::unsupported_type, "integral: {} cannot hold sums of {}; use {}float32 or float64",
        name_of(type), name_of(source.type()), of_integers ? "int32, int64, " : "");
 }
@@ -27,9 +25,7 @@ void check_sums(const ImageView& source, const ImageView& target) {
 }  // namespace
 
 Type integral_type(Type source) {
-  const bool is_float =
-      source == Type::float16 || source == Type::float32 || source == Type::float64;
-  return is_float ? Type::float64 : Type::int64;
+  return traits_of(source).is_integer ? Type::int64 : Type::float64;
 }
 
 void integral(Context& context, const ImageView& source, const ImageView& target) {
@@ -41,7 +37,7 @@ void integral(Context& context, Views sources, Views targets) {
   check_filter_views("integral", state, sources, targets);
   for (std::size_t index = 0; index < sources.size(); ++index)
     check_sums(sources[index], targets[index]);
-  run_stencil(state, sources, targets, {1, Border::constant, 0}, integral_on_cpu, integral_on_gpu);
+  filter_images(state, sources, targets, {1, Border::constant, 0}, Integral{});
 }
 
 }  // namespace subtexel

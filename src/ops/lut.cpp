@@ -6,6 +6,8 @@
 
 #include "base/fail.hpp"
 #include "base/lut_limits.hpp"
+#include "call/checks.hpp"
+#include "call/runs.hpp"
 #include "engines/lut/job.hpp"
 
 namespace subtexel {
@@ -58,6 +60,79 @@ std::int64_t new_identity() {
   return ++issued;
 }
 
+constexpr std::string_view kOperation = "apply_lut";
+
+void check_images(const ContextState& state, Views sources, Views targets) {
+  check_outputs(kOperation, sources, targets);
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const ImageView& source = sources[index];
+    const ImageView& target = targets[index];
+    if (source.shape() == target.shape() && source.type() == target.type()) continue;
+    reject("apply_lut: the input is {} {} but the output is {} {}; make them equal",
+           name_of(source.type()), describe(source.shape()), name_of(target.type()),
+           describe(target.shape()));
+  }
+  check_device(kOperation, state, "input", sources, state.device());
+  check_device(kOperation, state, "output", targets, state.device());
+}
+
+void check_lut_suits(const LutState& lut, const ImageView& image) {
+  if (image.channels() > 4) {
+    reject("apply_lut: the image is {}; give RGB or RGBA", describe(image.shape()));
+  }
+  if (image.channels() < 3 && !lut.suits_grey) {
+    reject("apply_lut: the image is grey ({}), but lut has {}; convert the image to RGB first",
+           describe(image.shape()), lut.table_3d ? "a 3-D table" : "curves that differ by colour");
+  }
+}
+
+void check_table(const ContextState& state, const ImageView& table, Views targets) {
+  if (table.type() != Type::uint8) {
+    fail(ErrorCode::unsupported_type, "apply_lut: the table has the type {}; give uint8, or a Lut",
+         name_of(table.type()));
+  }
+  if (table.width() != kLevels || table.height() != 1) {
+    reject("apply_lut: the table is {}; give {}x1, a pixel for each level", describe(table.shape()),
+           kLevels);
+  }
+  const Device device = state.locate(table);
+  if (device.is_cuda() && device != state.device()) {
+    reject("apply_lut: the table is on {} but the image is on {}; move the table there",
+           describe(device), describe(state.device()));
+  }
+  if (may_overlap(std::span(&table, 1), targets)) {
+    reject("apply_lut: the table lies in the output's memory; give a copy of it");
+  }
+}
+
+void check_table_suits(const ImageView& table, const ImageView& image) {
+  if (image.type() != Type::uint8) {
+    fail(ErrorCode::unsupported_type,
+         "apply_lut: a table of {} levels is for uint8, but the image is {}; give a Lut, which "
+         "interpolates",
+         kLevels, name_of(image.type()));
+  }
+  const int channels = table.channels();
+  if (channels == 1 || channels == image.channels() || (channels == 3 && image.channels() == 4)) {
+    return;
+  }
+  reject("apply_lut: the table has {} channels but the image is {}; give 1, or one for each",
+         channels, describe(image.shape()));
+}
+
+// A pixel depends on no other, so an image that is its own output needs no temporary.
+template <class Operation>
+void for_each_pointwise_run(ContextState& state, Views sources, Views targets,
+                            const Operation& operation) {
+  const auto same = [](const ImageView& source, const ImageView& target) {
+    return source.data() == target.data() && source.strides() == target.strides();
+  };
+  if (!std::ranges::equal(sources, targets, same)) {
+    return for_each_run(state, sources, targets, operation);
+  }
+  for (const Run& run : runs_of(sources, targets)) operation(run);
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -78,5 +153,45 @@ Lut::Lut(std::optional<LutTable> table_1d, std::optional<LutTable> table_3d) {
 
 const std::optional<LutTable>& Lut::table_1d() const { return state_->table_1d; }
 const std::optional<LutTable>& Lut::table_3d() const { return state_->table_3d; }
+
+void apply_lut(Context& context, const ImageView& source, const ImageView& target, const Lut& lut,
+               const LutOptions& options) {
+  apply_lut(context, std::span(&source, 1), std::span(&target, 1), lut, options);
+}
+
+void apply_lut(Context& context, std::span<const ImageView> sources,
+               std::span<const ImageView> targets, const Lut& lut, const LutOptions& options) {
+  using namespace detail;
+  ContextState& state = ContextState::of(context);
+  const LutState& tables = LutState::of(lut);
+  check_known(options.filter);
+  check_images(state, sources, targets);
+  for (const ImageView& source : sources) check_lut_suits(tables, source);
+  for_each_pointwise_run(state, sources, targets, [&](const Run& run) {
+    run_job(state, LutJob{run.source, run.target, tables, options.filter});
+  });
+}
+
+void apply_lut(Context& context, const ImageView& source, const ImageView& target,
+               const ImageView& table) {
+  apply_lut(context, std::span(&source, 1), std::span(&target, 1), table);
+}
+
+void apply_lut(Context& context, std::span<const ImageView> sources,
+               std::span<const ImageView> targets, const ImageView& table) {
+  using namespace detail;
+  ContextState& state = ContextState::of(context);
+  check_images(state, sources, targets);
+  check_table(state, table, targets);
+  for (const ImageView& source : sources) check_table_suits(table, source);
+  const bool on_gpu = state.locate(table).is_cuda();
+  const bool serves_all = table.channels() == 1;
+  for_each_pointwise_run(state, sources, targets, [&](const Run& run) {
+    const LevelView view{static_cast<const std::uint8_t*>(table.data()), table.strides().pixel,
+                         serves_all ? 0 : table.strides().channel,
+                         serves_all ? run.source.channels : table.channels()};
+    run_job(state, LevelsJob{run.source, run.target, view, on_gpu});
+  });
+}
 
 }  // namespace subtexel

@@ -1,14 +1,13 @@
-// The public preprocess() and placement(): checks arguments, and gives each image a recipe.
 #include "subtexel/preprocess.hpp"
 
 #include <cmath>
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "call/checks.hpp"
 #include "call/formats.hpp"
 #include "call/geometry.hpp"
-#include "call/runs.hpp"
-#include "engines/separable/job.hpp"
+#include "call/resizing.hpp"
 
 namespace subtexel {
 namespace detail {
@@ -50,27 +49,17 @@ float channel_value(std::string_view name, const std::vector<double>& values, in
   return static_cast<float>(value);
 }
 
-Ends ends_for(const PreprocessOptions& options, Type source, Type target) {
-  const ConvertOptions conversion{
-      options.source, options.target, {}, options.matrix, options.range};
-  Ends ends;
-  ends.decoding = decoding_for(conversion, source);
-  const int channels = ends.decoding.channels;
-  check_fill("preprocess", options.fill, source, channels);
-  const std::span<const double> fill = options.fill.values();
-  for (int c = 0; c < channels; ++c) {
-    ends.channels[c] = {channel_value("mean", options.mean, channels, c, 0, 0),
-                        KnownDivisor::of(channel_value("std", options.std, channels, c, 1e-18, 1))};
-    const double value = fill[fill.size() == 1 ? 0 : static_cast<std::size_t>(c)];
-    with_element(source, [&](auto element) {
-      using T = decltype(element);
-      with_finish<T>(target, ends.channels[c], [&](const auto& finish) {
-        const auto finished = finish(from_float<T>(static_cast<float>(value)));
-        std::memcpy(&ends.padding.bits[c], &finished, sizeof finished);
-      });
-    });
+LoadAndStore conversions_for(const PreprocessOptions& options, Type source) {
+  const Load load =
+      load_for({options.source, options.target, {}, options.matrix, options.range}, source);
+  check_fill("preprocess", options.fill, source, load.channels);
+  Store store;
+  for (int c = 0; c < load.channels; ++c) {
+    store.channels[c] = {
+        channel_value("mean", options.mean, load.channels, c, 0, 0),
+        KnownDivisor::of(channel_value("std", options.std, load.channels, c, 1e-18, 1))};
   }
-  return ends;
+  return {load, store};
 }
 
 void check_pair(const Batch& source, const ImageView& target, Type source_type,
@@ -81,7 +70,7 @@ void check_pair(const Batch& source, const ImageView& target, Type source_type,
          "preprocess: the type is {}, but the first image's is {}; give them one type",
          name_of(source.type), name_of(source_type));
   }
-  if (target.type() != Type::bfloat16) check_pixel_type("preprocess", target.type());
+  check_type("preprocess", target.type(), TypeSet::tensor);
   if (target.shape() != first_target.shape() || target.type() != first_target.type()) {
     reject("preprocess: the output is {} {}, but the first is {} {}; make them equal",
            name_of(target.type()), describe(target.shape()), name_of(first_target.type()),
@@ -93,44 +82,15 @@ void check_pair(const Batch& source, const ImageView& target, Type source_type,
   }
 }
 
-RoutedRecipe route_image(const CodedBatch& source, const ImageView& target, std::size_t index,
-                         ResizeOptions& resizing, const PreprocessOptions& options) {
+Resizing resizing_of(const CodedBatch& source, const ImageView& target, std::size_t index,
+                     ResizeOptions& resizing, const PreprocessOptions& options) {
   const Shape shape{source.main.width, source.main.height};
   resizing.crop = options.crops.empty() ? std::nullopt : options.crops[index];
   const Geometry geometry = options.shorter_side
                                 ? centre_crop_of(shape, target.shape(), resizing,
                                                  *options.shorter_side, options.crop_rounding)
                                 : geometry_of(shape, target.shape(), resizing);
-  RoutedRecipe image{recipe_for(geometry, source.main.type, target.channels(), resizing),
-                     {source, geometry.crop, batch_of(target), geometry.picture}};
-  if (!options.flips.empty() && options.flips[index]) {
-    image.route.flipped = true;
-    image.route.picture.left = target.width() - geometry.picture.right;
-    image.route.picture.right = target.width() - geometry.picture.left;
-  }
-  if (goes_vertically_first(image.recipe)) {
-    image.route.is_transposed = true;
-    std::swap(image.recipe.x, image.recipe.y);
-  }
-  return image;
-}
-
-// Evenly spaced images that are treated alike become one entry.
-void merge_if_alike(std::vector<RoutedRecipe>& images) {
-  const RoutedRecipe& first = images.front();
-  CodedBatch sources = first.route.source;
-  CodedBatch frames{first.route.frame};
-  for (const auto& [recipe, route] : std::span(images).subspan(1)) {
-    const bool alike = recipe == first.recipe && route.flipped == first.route.flipped &&
-                       route.crop.left == first.route.crop.left &&
-                       route.crop.top == first.route.crop.top &&
-                       route.is_transposed == first.route.is_transposed;
-    if (!alike || !try_to_append(sources, route.source) || !try_to_append(frames, {route.frame}))
-      return;
-  }
-  images.resize(1);
-  images.front().route.source = sources;
-  images.front().route.frame = frames.main;
+  return {source, batch_of(target), geometry, !options.flips.empty() && options.flips[index]};
 }
 
 [[noreturn]] void blame_image(std::size_t index, const Error& error) {
@@ -155,12 +115,13 @@ void preprocess(Context& context, std::span<const Frame> sources,
   ResizeOptions resizing{.filter = options.filter,
                          .antialias = options.antialias,
                          .fit = options.fit,
+                         .fill = options.fill,
                          .match = options.match};
   check_match(resizing);
   if (sources.empty()) return;
   check_outputs_of_any_type("preprocess", targets, targets);
   const Type type = sources.front().planes().front().type();
-  std::vector<RoutedRecipe> images;
+  std::vector<Resizing> images;
   images.reserve(sources.size());
   for (std::size_t index = 0; index < sources.size(); ++index) {
     try {
@@ -169,16 +130,15 @@ void preprocess(Context& context, std::span<const Frame> sources,
       const CodedBatch source =
           coded_batch_of("preprocess: source", sources[index], options.source);
       check_pair(source.main, targets[index], type, targets.front(), options.target);
-      images.push_back(route_image(source, targets[index], index, resizing, options));
+      images.push_back(resizing_of(source, targets[index], index, resizing, options));
     } catch (const Error& error) {
       blame_image(index, error);
     }
   }
-  const Ends ends = ends_for(options, type, targets.front().type());
+  const LoadAndStore conversions = conversions_for(options, type);
   if (may_overlap(planes_of(sources), targets))
     reject("preprocess: an output overlaps an input; give the outputs memory of their own");
-  merge_if_alike(images);
-  (state.on_gpu() ? resize_routes_on_gpu : resize_routes_on_cpu)(state, images, ends);
+  resize_images(state, images, resizing, conversions);
 }
 
 Placement placement(Shape source, Shape target, Fit fit) {

@@ -1,4 +1,3 @@
-// The public median(), erode() and dilate().
 #include "subtexel/rank.hpp"
 
 #include "call/filter_checks.hpp"
@@ -14,7 +13,7 @@ void find_extremes(std::string_view operation, Reduction reduction, Context& con
   ContextState& state = ContextState::of(context);
   const Surroundings surroundings{size, options.border, options.fill};
   check_filter(operation, state, sources, targets, surroundings, TargetType::same);
-  run_stencil(state, sources, targets, surroundings, reduce_on_cpu, reduce_on_gpu, reduction);
+  filter_images(state, sources, targets, surroundings, reduction);
 }
 
 }  // namespace
@@ -30,11 +29,7 @@ void median(Context& context, Views sources, Window size, Views targets,
   check_odd_window("median", size, kMaxMedianSide);
   const Surroundings surroundings{size, options.border, options.fill};
   check_filter("median", state, sources, targets, surroundings, TargetType::same);
-  if (size.width == size.height && is_small_side(size.width)) {
-    run_stencil(state, sources, targets, surroundings, small_median_on_cpu, small_median_on_gpu);
-  } else {
-    run_stencil(state, sources, targets, surroundings, any_median_on_cpu, any_median_on_gpu);
-  }
+  filter_images(state, sources, targets, surroundings, Median{});
 }
 
 void erode(Context& context, const ImageView& source, Window size, const ImageView& target,

@@ -1,10 +1,9 @@
-// The public Rig.
 #include "subtexel/rig.hpp"
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
-#include "engines/stereo/checks.hpp"
-#include "engines/stereo/reproject.hpp"
+#include "call/checks.hpp"
+#include "engines/stereo/job.hpp"
 #include "ops/cameras/checks.hpp"
 #include "ops/cameras/rectification.hpp"
 
@@ -29,7 +28,7 @@ void reproject(std::string_view operation, Context& context, const Rig& rig,
   check_apart(operation, {&disparity, 1}, {&target, 1});
   ReprojectJob job{batch_of(disparity), batch_of(target), {}};
   std::ranges::copy(rig.Q(), job.q);
-  (state.on_gpu() ? reproject_on_gpu : reproject_on_cpu)(state, job);
+  run_job(state, job);
 }
 
 }  // namespace
@@ -44,6 +43,7 @@ void Rig::rectify(Context& context, const ImageView& left, const ImageView& righ
   check_calibrated_size("rectify", left_camera().parameters(), left);
   check_calibrated_size("rectify", right_camera().parameters(), right);
   check_apart("rectify", {&right, 1}, {&left_target, 1});
+  check_distinct("rectify", std::array{left_target, right_target});
   left_camera().undistort(context, left, left_target, options);
   right_camera().undistort(context, right, right_target, options);
 }

@@ -1,15 +1,13 @@
-// The public sample() and lookup().
 #include "subtexel/sample.hpp"
 
 #include <cmath>
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "call/checks.hpp"
 #include "call/points.hpp"
 #include "call/sampling.hpp"
 #include "call/transfer.hpp"
-#include "engines/gather/kernels.hpp"
-#include "engines/pointwise/job.hpp"
 
 namespace subtexel {
 namespace detail {

@@ -1,4 +1,3 @@
-// The public sobel().
 #include "subtexel/sobel.hpp"
 
 #include "base/checks.hpp"
@@ -33,7 +32,7 @@ void sobel(Context& context, Views sources, Views targets, const SobelOptions& o
   check_size(options.size);
   const Surroundings surroundings{options.size, options.border, options.fill};
   check_filter("sobel", state, sources, targets, surroundings, TargetType::any);
-  run_stencil(state, sources, targets, surroundings, sobel_on_cpu, sobel_on_gpu, options.output);
+  filter_images(state, sources, targets, surroundings, options.output);
 }
 
 }  // namespace subtexel

@@ -1,15 +1,39 @@
-// The public match().
-#include "base/checks.hpp"
+#include "subtexel/stereo.hpp"
+
+#include <array>
+#include <vector>
+
 #include "base/fail.hpp"
-#include "engines/stereo/checks.hpp"
-#include "engines/stereo/features.hpp"
-#include "engines/stereo/matcher.hpp"
+#include "call/checks.hpp"
+#include "call/filtering.hpp"
+#include "engines/stereo/job.hpp"
 
 namespace subtexel::stereo {
 
 using namespace detail;
 
 namespace {
+
+void check_odd_window(std::string_view operation, int window, int most) {
+  if (window >= 1 && window <= most && window % 2 == 1) return;
+  reject("{}: window={} is not supported; give an odd side from 1 to {}", operation, window, most);
+}
+
+// The two have one shape and one pixel type, and are on the context's device.
+void check_pair(std::string_view operation, const ContextState& state, const ImageView& left,
+                const ImageView& right) {
+  check_pixel_type(operation, left.type());
+  if (left.shape() != right.shape()) {
+    reject("{}: the left image is {} but the right is {}; give a rectified pair of one size",
+           operation, describe(left.shape()), describe(right.shape()));
+  }
+  if (left.type() != right.type()) {
+    fail(ErrorCode::unsupported_type, "{}: the left image is {} but the right is {}; convert one",
+         operation, name_of(left.type()), name_of(right.type()));
+  }
+  check_device(operation, state, "left image", {&left, 1}, state.device());
+  check_device(operation, state, "right image", {&right, 1}, state.device());
+}
 
 void check_options(const MatchOptions& options) {
   constexpr int kMaxWindow = 63;
@@ -58,8 +82,41 @@ void match(Context& context, Views lefts, Views rights, Views disparities,
     check_images(state, lefts[i], rights[i], disparities[i]);
   check_apart("match", lefts, disparities);
   check_apart("match", rights, disparities);
-  for (std::size_t i = 0; i < lefts.size(); ++i)
-    matching::Matcher(state, lefts[i], rights[i], disparities[i], options).run();
+  const auto median = [&](const Batch& source, const Batch& target) {
+    run_job(state, StencilJob{source, target, 3, Border::replicate, {}}, Median{});
+  };
+  for (std::size_t i = 0; i < lefts.size(); ++i) {
+    const matching::MatchJob job = matching::match_job_for(batch_of(lefts[i]), batch_of(rights[i]),
+                                                           batch_of(disparities[i]), options);
+    run_job(state, job, median);
+  }
+}
+
+void cost_volume(Context& context, const ImageView& left, const ImageView& right,
+                 const ImageView& volume, const CostVolumeOptions& options) {
+  constexpr std::string_view kName = "cost_volume";
+  ContextState& state = ContextState::of(context);
+  check_known(options.cost);
+  check_between(kName, "min_disparity", options.min_disparity, -kMaxSide, kMaxSide);
+  check_odd_window(kName, options.window, kMaxWindowSide);
+  check_pair(kName, state, left, right);
+  if (std::int64_t{left.height()} * left.channels() > INT32_MAX)
+    reject("cost_volume: the images are {}, which is 2^31 rows or more in all; give fewer",
+           describe(left.shape()));
+  const int count = volume.channels();
+  check_float_output(kName, state, volume, {left.width(), left.height(), count});
+  check_apart(kName, std::array{left, right}, {&volume, 1});
+
+  const std::vector<float> ones(static_cast<std::size_t>(options.window), 1);
+  const FilterStep sum_windows = [&](const Batch& costs, const Batch& sums) {
+    filter_run(state, {costs, sums}, {options.window, Border::replicate, 0},
+               [&](const StencilJob& job) {
+                 run_job(state, job, SeparableWeights{ones, ones, false});
+               });
+  };
+  const matching::CostJob job{batch_of(left), batch_of(right), batch_of(volume),
+                              options.min_disparity, options.cost};
+  run_job(state, job, options.window > 1 ? sum_windows : nullptr);
 }
 
 }  // namespace subtexel::stereo

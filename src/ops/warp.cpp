@@ -1,4 +1,3 @@
-// The public warp(), rotate() and remap().
 #include "subtexel/warp.hpp"
 
 #include <algorithm>
@@ -6,11 +5,10 @@
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "call/checks.hpp"
 #include "call/matrix.hpp"
 #include "call/points.hpp"
 #include "call/sampling.hpp"
-#include "engines/gather/kernels.hpp"
-#include "engines/pointwise/job.hpp"
 
 namespace subtexel {
 namespace detail {
@@ -37,14 +35,13 @@ void check_count(std::string_view operation, std::string_view things, std::size_
          things, sources.size());
 }
 
-// One matrix serves the whole run.
+// There is one matrix, or one for each image of the run.
 void warp_run(ContextState& state, const Run& run, std::span<const Homography> matrices,
               const WarpOptions& options) {
   Coordinates coordinates{};
   coordinates.kind = std::ranges::all_of(matrices, is_affine) ? Coordinates::Kind::affine
                                                               : Coordinates::Kind::perspective;
-  coordinates.matrix_per_image = matrices.size() > 1;
-  std::ranges::copy(matrices, coordinates.matrices);
+  coordinates.matrices = {matrices.front(), matrices.size() > 1 ? matrices.data() : nullptr};
   gather_run(state, run, coordinates, options);
 }
 
@@ -75,13 +72,12 @@ void warp(Context& context, Views sources, std::span<const Matrix> matrices, Vie
   for (const Matrix& matrix : matrices) inverses.push_back(to_source(matrix, options.inverse));
   const Homography* next = inverses.data();
   for_each_run(state, sources, targets, [&](const Run& run) {
-    for (int first = 0; first < run.source.images; first += Coordinates::kMaxMatrices) {
-      const int count = std::min(Coordinates::kMaxMatrices, run.source.images - first);
-      warp_run(state, part_of(run, first, count), {next, next + count}, options);
-      next += count;
-    }
+    warp_run(state, run, {next, next + run.source.images}, options);
+    next += run.source.images;
   });
 }
+
+Shape rotated_shape(Shape source, double degrees) { return shape_around_rotated(source, degrees); }
 
 void rotate(Context& context, const ImageView& source, double degrees, const ImageView& target,
             const WarpOptions& options) {
@@ -121,7 +117,9 @@ void remap(Context& context, Views sources, std::span<const Points> points, View
     const int count = shared ? run.source.images : 1;
     for (int first = 0; first < run.source.images; first += count) {
       const PlacedPoints placed(state, shared ? *next : *next++);
-      gather_run(state, part_of(run, first, count), placed.coordinates, options);
+      const Run part{sliced_images(run.source, first, count),
+                     sliced_images(run.target, first, count)};
+      gather_run(state, part, placed.coordinates, options);
     }
   });
 }

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <algorithm>
+#include <map>
 #include <memory>
-#include <string_view>
+#include <optional>
 #include <vector>
 
 #include "base/cpu/arena.hpp"
+#include "base/cpu/band.hpp"
 #include "base/integers.hpp"
+#include "base/interrupt.hpp"
 #include "gpu/queue.hpp"
 #include "runtime/plan_cache.hpp"
 #include "runtime/thread_pool.hpp"
@@ -14,17 +17,25 @@
 
 namespace subtexel::detail {
 
-/// Rows begin..end - 1 of one item of a batch: what one CPU task writes.
-struct Band {
-  std::int64_t item;
-  int begin;
-  int end;
+class Staging;
+
+/// The scratch of the graph that is being captured which its earlier calls are done with, by size.
+struct GraphScratch {
+  std::optional<gpu::Capture> capture;
+  std::multimap<std::size_t, std::byte*> idle;
 };
 
 /// What a Context holds. Engines take this.
 class ContextState {
  public:
-  ContextState(Device device, int threads, std::unique_ptr<gpu::Queue> queue);
+  /// A worker's arena that has grown beyond this is freed when its tasks are done.
+  static constexpr std::size_t kMostArenaBytes = std::size_t{32} << 20;
+
+  /// On the CPU. See ThreadPool for `threads`.
+  explicit ContextState(int threads);
+  /// On a GPU.
+  ContextState(int device, Stream stream);
+  ~ContextState();
 
   /// Throws Error for a context that was moved from.
   static ContextState& of(const Context& context);
@@ -32,10 +43,19 @@ class ContextState {
   [[nodiscard]] Device device() const { return device_; }
   [[nodiscard]] bool on_gpu() const { return device_.is_cuda(); }
   [[nodiscard]] gpu::Queue& queue() const { return *queue_; }
-  [[nodiscard]] PlanCache& plans() { return plans_; }
+  [[nodiscard]] PlanCache& plans() { return *plans_; }
   [[nodiscard]] int threads() const { return pool_.threads(); }
-  /// What a Workspace on the host lies in.
+
+  // For the runtime's own Scratch, Workspace and ParameterBuffer.
+  [[nodiscard]] Staging& staging() { return *staging_; }
+  [[nodiscard]] GraphScratch& graph_scratch() { return graph_scratch_; }
   [[nodiscard]] Arena& workspace_arena() { return workspace_arena_; }
+
+  /// The host memory of the arenas, which is kept between calls.
+  [[nodiscard]] std::size_t arena_bytes() const;
+
+  /// See Context::release_memory().
+  void release_memory();
 
   /// The device that holds `view`'s pixels.
   [[nodiscard]] Device locate(const ImageView& view) const;
@@ -45,34 +65,30 @@ class ContextState {
   template <class Task>
   void for_each_band(std::int64_t items, int height, int granule, std::int64_t work,
                      const Task& task) {
-    const std::int64_t tasks = tasks_for(static_cast<double>(items) * static_cast<double>(work));
-    const auto wanted = static_cast<int>(divide_up(tasks, items));
-    const int rows = round_up(divide_up(height, wanted), granule);
-    const int bands = divide_up(height, rows);
-    const std::int64_t share = divide_up(items * bands, tasks);
-    pool_.run(divide_up(items * bands, share), [&](std::int64_t index, int worker) {
-      Arena& arena = arenas_[static_cast<std::size_t>(worker)];
-      const std::int64_t end = std::min((index + 1) * share, items * bands);
-      for (std::int64_t band = index * share; band < end; ++band) {
-        const int begin = static_cast<int>(band % bands) * rows;
-        arena.reset();
-        task(Band{band / bands, begin, std::min(begin + rows, height)}, arena);
-      }
-    });
+    run_bands(items, height, granule, work, &task,
+              [](const void* closure, const Band& band, Arena& arena) {
+                (*static_cast<const Task*>(closure))(band, arena);
+              });
   }
 
-  /// The kernel that ran last, for tests and benchmarks.
-  std::string_view last_kernel;
-
  private:
+  using BandCall = void (*)(const void* closure, const Band& band, Arena& arena);
+
+  void run_bands(std::int64_t items, int height, int granule, std::int64_t work,
+                 const void* closure, BandCall call);
   [[nodiscard]] std::int64_t tasks_for(double work) const;
+  void open_queue(Stream stream);
+  void close_queue() noexcept;
 
   Device device_;
   ThreadPool pool_;
   std::vector<Arena> arenas_;
   Arena workspace_arena_;
+  unsigned queue_generation_ = 0;
   std::unique_ptr<gpu::Queue> queue_;
-  PlanCache plans_;  // after queue_, to which plans return their tables
+  std::unique_ptr<Staging> staging_;
+  std::unique_ptr<PlanCache> plans_;
+  GraphScratch graph_scratch_;
 };
 
 }  // namespace subtexel::detail

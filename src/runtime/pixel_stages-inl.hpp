@@ -1,9 +1,10 @@
-// Pixel stages as loops that the compiler vectorises. Included once per target.
-#if defined(SUBTEXEL_STEREO_PIXEL_STAGES_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SUBTEXEL_STEREO_PIXEL_STAGES_INL
-#undef SUBTEXEL_STEREO_PIXEL_STAGES_INL
+// The pixel stages of gpu/pixel_stages.hpp, as loops that the compiler vectorises. Included once
+// per target.
+#if defined(SUBTEXEL_RUNTIME_PIXEL_STAGES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_RUNTIME_PIXEL_STAGES_INL
+#undef SUBTEXEL_RUNTIME_PIXEL_STAGES_INL
 #else
-#define SUBTEXEL_STEREO_PIXEL_STAGES_INL
+#define SUBTEXEL_RUNTIME_PIXEL_STAGES_INL
 #endif
 
 #include "base/simd/vectors-inl.hpp"
@@ -16,6 +17,7 @@ namespace subtexel::detail::HWY_NAMESPACE {
 template <class Stage, class Job>
 HWY_NOINLINE HWY_FLATTEN void run_rows(const Job job, Rect area) {  // NOLINT(performance-*)
   for (int y = area.top; y < area.bottom; ++y) {
+    allow_interrupt();
 #pragma GCC ivdep
     for (int x = area.left; x < area.right; ++x) Stage::at(job, x, y);
   }

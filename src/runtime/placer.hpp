@@ -1,13 +1,11 @@
 #pragma once
 
-#include <string_view>
-
 #include "base/plane.hpp"
-#include "runtime/context_state.hpp"
 
 namespace subtexel::detail {
 
-/// Places arrays one after another. A first round from address 0 gives their total size.
+/// Places arrays one after another in a Workspace. A first round from address 0 gives their total
+/// size.
 class Placer {
  public:
   static constexpr int kAlignment = 64;
@@ -40,22 +38,6 @@ class Placer {
 
   std::intptr_t first_;
   std::int64_t bytes_ = 0;
-};
-
-/// All the working memory of one call, which the context keeps for the next. A context has one at
-/// a time. If the device has too little, the Error gives the size.
-class Workspace {
- public:
-  Workspace(ContextState& state, std::string_view operation, std::int64_t bytes);
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-  ~Workspace();
-
-  [[nodiscard]] Placer placer() const { return Placer(memory_); }
-
- private:
-  ContextState& state_;
-  void* memory_ = nullptr;
 };
 
 }  // namespace subtexel::detail

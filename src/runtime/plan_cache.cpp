@@ -1,33 +1,72 @@
 #include "runtime/plan_cache.hpp"
 
+#include <algorithm>
+#include <atomic>
+
+#include "base/fail.hpp"
+
 namespace subtexel::detail {
+namespace {
 
-Plan* PlanCache::find(const PlanKey& key) {
-  const auto found = entries_.find(key);
-  if (found == entries_.end()) return nullptr;
-  const Entry& entry = found->second;
-  if (entry.age != by_age_.end()) by_age_.splice(by_age_.end(), by_age_, entry.age);
-  return entry.plan.get();
+// Keeps a plan reachable until the process ends, so that a leak checker does not report it.
+void keep_forever(std::shared_ptr<const void> plan) {
+  struct Kept {
+    std::shared_ptr<const void> plan;
+    Kept* next = nullptr;
+  };
+  static std::atomic<Kept*> newest{nullptr};
+  auto* kept = new Kept{std::move(plan)};
+  kept->next = newest.exchange(kept);
 }
 
-Plan* PlanCache::insert(const PlanKey& key, std::unique_ptr<Plan> plan) {
-  while (!by_age_.empty() && (by_age_.size() >= kMaxPlans || bytes_ + plan->bytes() > kMaxBytes)) {
-    const auto oldest = entries_.find(by_age_.front());
-    bytes_ -= oldest->second.plan->bytes();
+}  // namespace
+
+std::vector<std::string> PlanCache::describe() const {
+  std::vector<std::string> lines;
+  lines.reserve(entries_.size());
+  for (const std::shared_ptr<Entry>& entry : entries_) lines.push_back(entry->plan->describe());
+  return lines;
+}
+
+void PlanCache::refuse_during_capture(const std::string& work) {
+  fail(ErrorCode::device,
+       "{} is new to this context, and cannot be planned while a CUDA graph is being captured; "
+       "make the same call once before the capture",
+       work);
+}
+
+std::shared_ptr<PlanCache::Entry> PlanCache::make_newest(std::size_t index) {
+  const auto found = entries_.begin() + static_cast<std::ptrdiff_t>(index);
+  std::rotate(found, found + 1, entries_.end());
+  return entries_.back();
+}
+
+// A plan that is too large for the cache lasts for its lease alone. In a CUDA context it stays
+// until the next new plan, because a capture needs the plan of the call that warmed it up.
+std::shared_ptr<PlanCache::Entry> PlanCache::insert(std::shared_ptr<Entry> entry) {
+  const std::size_t needed = entry->plan->bytes();
+  if (needed > kMaxBytes && queue_ == nullptr) return entry;
+  while (size() > 0 && (size() >= kMaxPlans || bytes_ + needed > kMaxBytes)) {
+    const auto oldest = std::ranges::find(entries_, false, &Entry::is_pinned);
+    (*oldest)->is_cached = false;
+    bytes_ -= (*oldest)->plan->bytes();
     entries_.erase(oldest);
-    by_age_.pop_front();
   }
-  bytes_ += plan->bytes();
-  const auto age = by_age_.insert(by_age_.end(), key);
-  return entries_.emplace(key, Entry{std::move(plan), age}).first->second.plan.get();
+  entries_.push_back(entry);
+  entry->is_cached = true;
+  bytes_ += needed;
+  return entry;
 }
 
-void PlanCache::pin(const PlanKey& key) {
-  Entry& entry = entries_.at(key);
-  if (entry.age == by_age_.end()) return;
-  bytes_ -= entry.plan->bytes();
-  by_age_.erase(entry.age);
-  entry.age = by_age_.end();
+void PlanCache::end_lease(const std::shared_ptr<Entry>& entry, Ending ending) noexcept {
+  if (entry->is_pinned) return;
+  if (ending == Ending::mark) queue_->mark_stream();
+  if (ending != Ending::pin) return;
+  keep_forever(entry);
+  entry->is_pinned = true;
+  if (!entry->is_cached) return;
+  ++pinned_;
+  bytes_ -= entry->plan->bytes();
 }
 
 }  // namespace subtexel::detail

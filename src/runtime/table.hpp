@@ -1,62 +1,47 @@
+// What a plan can hold on the GPU. Each is freed with its plan, once every stream that leased the
+// plan has passed its mark.
 #pragma once
 
-#include <cstddef>
-#include <cstring>
-#include <span>
-#include <vector>
-
-#include "base/integers.hpp"
 #include "gpu/queue.hpp"
+#include "runtime/packed_arrays.hpp"
 
-namespace subtexel::gpu {
+namespace subtexel::detail {
 
-/// A plan's arrays in one device allocation. Add them all, upload, and then ask for addresses.
-class Table {
+/// A plan's arrays, which any stream may read once they are uploaded.
+class Table : public PackedArrays {
  public:
-  template <class T>
-  struct Slot {
-    std::size_t offset = 0;
-  };
-
-  explicit Table(Queue& queue) : queue_(queue) {}
-  Table(const Table&) = delete;
-  Table& operator=(const Table&) = delete;
+  explicit Table(gpu::Queue& queue) : queue_(queue) {}
   ~Table() {
-    if (device_ != nullptr && !immortal_) queue_.release_table(device_);
-  }
-
-  template <class T>
-  Slot<T> add(const std::vector<T>& values) {
-    const std::size_t offset = detail::round_up(staged_.size(), 128);
-    const std::span<const std::byte> bytes = std::as_bytes(std::span(values));
-    staged_.resize(offset);
-    staged_.insert(staged_.end(), bytes.begin(), bytes.end());
-    return {offset};
+    if (block_.data != nullptr) queue_.release_table(block_);
   }
 
   void upload() {
-    device_ = static_cast<const std::byte*>(queue_.upload_table(staged_));
-    bytes_ = staged_.size();
+    block_ = queue_.upload_table(staged_);
+    on_device_ = block_.data;
     staged_ = std::vector<std::byte>();
   }
 
-  template <class T>
-  const T* operator[](Slot<T> slot) const {
-    return reinterpret_cast<const T*>(device_ + slot.offset);
-  }
-
-  [[nodiscard]] const std::byte* data() const { return device_; }
-  [[nodiscard]] std::size_t bytes() const { return bytes_; }
-
-  /// Never frees the memory: a CUDA graph refers to it, and may outlive the context.
-  void keep_forever() { immortal_ = true; }
+  [[nodiscard]] std::size_t bytes() const { return block_.bytes; }
 
  private:
-  Queue& queue_;
-  std::vector<std::byte> staged_;
-  const std::byte* device_ = nullptr;
-  std::size_t bytes_ = 0;
-  bool immortal_ = false;
+  gpu::Queue& queue_;
+  gpu::Block block_;
 };
 
-}  // namespace subtexel::gpu
+/// A texture object over an image's own memory.
+class Texture {
+ public:
+  Texture(gpu::Queue& queue, const gpu::TextureShape& shape)
+      : queue_(queue), handle_(queue.create_texture(shape)) {}
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  ~Texture() { queue_.release_texture(handle_); }
+
+  [[nodiscard]] std::uint64_t handle() const { return handle_; }
+
+ private:
+  gpu::Queue& queue_;
+  std::uint64_t handle_;
+};
+
+}  // namespace subtexel::detail

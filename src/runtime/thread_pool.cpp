@@ -1,9 +1,8 @@
 #include "runtime/thread_pool.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -12,17 +11,10 @@
 #include <utility>
 #include <vector>
 
-#include "base/fork.hpp"
+#include "base/interrupt.hpp"
+#include "runtime/machine.hpp"
 
 namespace subtexel::detail {
-namespace {
-
-int available_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
-}  // namespace
 
 class ThreadPool::Crew {
  public:
@@ -43,6 +35,7 @@ class ThreadPool::Crew {
     std::unique_lock lock(mutex_);
     job_ = job;
     next_ = 0;
+    has_failed_ = false;
     vacancies_ = helpers;
     lock.unlock();
     work_posted_.notify_all();
@@ -50,12 +43,25 @@ class ThreadPool::Crew {
     lock.lock();
     // A worker that has not woken yet has nothing left to do, so the caller does not wait for it.
     vacancies_ = 0;
-    all_idle_.wait(lock, [this] { return busy_ == 0; });
+    constexpr std::chrono::milliseconds kPatience(50);
+    while (!all_idle_.wait_for(lock, kPatience, [this] { return busy_ == 0; })) {
+      lock.unlock();
+      if (!has_failed_) attempt(allow_interrupt);
+      lock.lock();
+    }
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
  private:
+  /// Ends a worker's task because another has failed.
+  struct Abandoned {};
+
   void serve(int worker) {
+    const InterruptScope scope(
+        [](void* crew) {
+          if (static_cast<Crew*>(crew)->has_failed_) throw Abandoned();
+        },
+        this);
     std::unique_lock lock(mutex_);
     while (true) {
       work_posted_.wait(lock, [this] { return closing_ || vacancies_ > 0; });
@@ -70,13 +76,21 @@ class ThreadPool::Crew {
   }
 
   void take_tasks(int worker) {
-    try {
-      for (std::int64_t index = next_++; index < job_.count; index = next_++) {
+    attempt([&] {
+      for (std::int64_t index = next_++; index < job_.count && !has_failed_; index = next_++) {
         job_.call(job_.closure, index, worker);
       }
+    });
+  }
+
+  template <class Work>
+  void attempt(const Work& work) {
+    try {
+      work();
     } catch (...) {
       const std::lock_guard lock(mutex_);
       if (!failure_) failure_ = std::current_exception();
+      has_failed_ = true;
     }
   }
 
@@ -88,11 +102,13 @@ class ThreadPool::Crew {
   int vacancies_ = 0;
   int busy_ = 0;
   bool closing_ = false;
+  std::atomic<bool> has_failed_{false};
   std::exception_ptr failure_;
   std::vector<std::thread> workers_;
 };
 
-ThreadPool::ThreadPool(int threads) : threads_(threads > 0 ? threads : available_cores()) {}
+ThreadPool::ThreadPool(int threads)
+    : threads_(threads > 0 ? threads : default_threads()), is_default_(threads == 0) {}
 
 ThreadPool::~ThreadPool() { abandon_crew_after_fork(); }
 

@@ -3,22 +3,26 @@
 #include <cstdint>
 #include <memory>
 
+#include "base/fork.hpp"
+
 namespace subtexel::detail {
 
 /// Workers that start when first needed. A forked child abandons its parent's and starts its own.
 class ThreadPool {
  public:
-  /// `threads` counts the caller; 0 means one for each core that this process may use.
+  /// `threads` counts the caller. 0 means default_threads(), but only one in a forked child, which
+  /// is most likely one worker among many.
   explicit ThreadPool(int threads);
   ~ThreadPool();
 
-  [[nodiscard]] int threads() const { return threads_; }
+  [[nodiscard]] int threads() const { return is_default_ && is_forked_child() ? 1 : threads_; }
 
-  /// Calls task(index, worker) for each index in 0..count - 1, and rethrows the first exception.
-  /// `worker` is below threads(), and no two tasks that run together have the same one.
+  /// Calls task(index, worker) for each index in 0..count - 1, and rethrows the first exception,
+  /// which also interrupts the other tasks. `worker` is below threads(), and no two tasks that run
+  /// together have the same one.
   template <class Task>
   void run(std::int64_t count, const Task& task) {
-    if (count == 1 || threads_ == 1) {
+    if (count == 1 || threads() == 1) {
       for (std::int64_t index = 0; index < count; ++index) task(index, 0);
       return;
     }
@@ -39,6 +43,7 @@ class ThreadPool {
   void abandon_crew_after_fork();
 
   int threads_;
+  bool is_default_;
   unsigned generation_ = 0;
   std::unique_ptr<Crew> crew_;
 };

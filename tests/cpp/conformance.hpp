@@ -15,6 +15,8 @@ namespace subtexel::harness {
 inline constexpr std::array kTypes{Type::uint8, Type::uint16, Type::float16, Type::float32};
 inline constexpr std::array kFilterTypes{Type::uint8, Type::uint16, Type::float16, Type::float32,
                                          Type::int16};
+inline constexpr std::array kTensorTypes{Type::uint8, Type::uint16, Type::float16, Type::float32,
+                                         Type::bfloat16};
 inline constexpr std::array kFormats{Format::gray, Format::rgb, Format::bgr, Format::rgba,
                                      Format::bgra};
 inline constexpr std::array kFilters{Filter::nearest,  Filter::area,    Filter::box,
@@ -79,6 +81,14 @@ class Conformance : public testing::TestWithParam<std::string> {
   }
 
   Placements any_placements() { return {Placement::any(random), Placement::any(random)}; }
+
+  /// On a GPU, the last kernel that was launched has `name` in its type.
+  void expect_kernel(const std::string& name) {
+    if (!backend().is_gpu()) return;
+    const std::vector<std::string> launches = backend().take_launches();
+    ASSERT_FALSE(launches.empty());
+    EXPECT_THAT(launches.back(), testing::HasSubstr(name));
+  }
 
   std::mt19937 random{20260};
 

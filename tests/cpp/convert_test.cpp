@@ -61,7 +61,7 @@ TEST_P(Convert, PackedRgbTakesTheWideKernelAtAnyAlignment) {
       const Placements placements{{.offset = offset % 16, .row_gap = offset / 16},
                                   {.offset = offset * 7 % 16}};
       ASSERT_SAME_PIXELS(convert_on(backend(), source, uint8, {from, to}, placements), expected);
-      EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_convert_chunks" : "cpu_convert");
+      expect_kernel("ConvertChunks");
     }
   }
 }

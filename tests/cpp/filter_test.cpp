@@ -150,18 +150,16 @@ TEST_P(Filtering, NarrowSumsSaturate) {
 }
 
 TEST_P(Filtering, OnlyLongWindowsLeaveTheTiles) {
+  if (!backend().is_gpu()) GTEST_SKIP() << "only a GPU has tiles";
   const Pixels image = noise(uint8, {37, 9, 3});
-  const auto kernel_for = [&](const Operation& operation) {
+  const auto expect = [&](const std::string& kernel, const Operation& operation) {
     filter_on(backend(), image, operation, {}, {{.offset = 1}, {.offset = 3}});
-    return backend().last_kernel();
+    expect_kernel(kernel);
   };
-  const bool gpu = backend().is_gpu();
-  EXPECT_EQ(kernel_for(WITH_ARGUMENT(gaussian_blur, 2)),
-            gpu ? "gpu_resize_tensor" : "cpu_resize_fixed");
-  EXPECT_EQ(kernel_for(WITH_ARGUMENT(gaussian_blur, 2, .border = Border::wrap)),
-            gpu ? "gpu_stencil_tiles" : "cpu_stencil");
-  EXPECT_EQ(kernel_for(WITH_ARGUMENT(box_blur, 31)), gpu ? "gpu_stencil_tiles" : "cpu_stencil");
-  EXPECT_EQ(kernel_for(WITH_ARGUMENT(box_blur, 901)), gpu ? "gpu_stencil_lines" : "cpu_stencil");
+  expect("TensorResize", WITH_ARGUMENT(gaussian_blur, 2));
+  expect("TwoPassKernel", WITH_ARGUMENT(gaussian_blur, 2, .border = Border::wrap));
+  expect("TwoPassKernel", WITH_ARGUMENT(box_blur, 31));
+  expect("LinePassKernel", WITH_ARGUMENT(box_blur, 901));
 }
 
 TEST_P(Filtering, SmallFloatGaussiansStayInRegisters) {
@@ -173,8 +171,7 @@ TEST_P(Filtering, SmallFloatGaussiansStayInRegisters) {
     const Placements placements{{.offset = round / 20}, {}};
     const Pixels expected = filter_on(reference(), image, blur);
     ASSERT_SAME_PIXELS(filter_on(backend(), image, blur, {}, placements), expected);
-    EXPECT_EQ(backend().last_kernel(),
-              backend().is_gpu() ? "gpu_stencil_registers" : "cpu_stencil");
+    expect_kernel("SmallGaussian");
   }
 }
 

@@ -19,14 +19,14 @@ Pixels decoded(const Planes& planes, Shape shape, const ConvertOptions& options)
   Backend host("portable");
   const PlacedFrame placed(host, planes);
   const auto image = detail::coded_batch_of("source", placed.frame(), options.source);
-  const detail::Decoding decoding = detail::decoding_for(options, uint8);
+  const detail::Load load = detail::load_for(options, uint8);
   Pixels result(uint8, shape);
   auto next = result.bytes.begin();
   for (int index = 0; index < shape.width * shape.height; ++index) {
     const auto pixel = detail::decoded_pixel<std::uint8_t, detail::PlainReader>(
-        image, decoding, 0, index % shape.width, index / shape.width);
+        image, load, 0, index % shape.width, index / shape.width);
     for (int c = 0; c < shape.channels; ++c)
-      *next++ = detail::converted_channel<std::uint8_t>(decoding, pixel, c);
+      *next++ = detail::converted_channel<std::uint8_t>(load, pixel, c);
   }
   return result;
 }
@@ -72,9 +72,7 @@ TEST_P(Frames, DecodingEqualsItsDefinitionAndTakesTheWideKernelAtAnyAlignment) {
                        shape.height);
     const bool plain = options.target != gray && options.chroma == Chroma::nearest &&
                        (source != yuyv || shapes.size() == 1);
-    if (backend().is_gpu() && plain) {
-      EXPECT_EQ(backend().last_kernel(), "gpu_decode_patches");
-    }
+    if (plain) expect_kernel("DecodePatches");
   }
 }
 

@@ -154,22 +154,22 @@ TEST_P(Luts, EveryKindEqualsTheReferenceInAnyPlacement) {
     const Placements placements = round % 5 == 0 ? Placements{} : any_placements();
     const Pixels expected = lut_on(reference(), source, lut, options);
     ASSERT_SAME_PIXELS(lut_on(backend(), source, lut, options, placements), expected)
-        << fmt::format("round {}, {} by {}; from {}; to {}", round, name_of(type),
-                       backend().last_kernel(), placements.source.describe(),
-                       placements.target.describe());
+        << fmt::format("round {}, {}; from {}; to {}", round, name_of(type),
+                       placements.source.describe(), placements.target.describe());
   }
 }
 
 TEST_P(Luts, ALatticeThatFitsIsReadFromSharedMemory) {
   // 21 points a side fit the least shared memory of any GPU, and 41 fit none.
-  for (const auto& [size, kernel] : {std::pair{21, "gpu_lut_shared"}, {41, "gpu_lut_global"}}) {
+  for (const auto& [size, kernel] :
+       {std::pair{21, "InterpolateInShared"}, {41, "InterpolatePixels"}}) {
     const Lut lut({}, any_table(size * size * size));
     for (const LutFilter filter : kLutFilters) {
       const Pixels source =
           noise(uint8, {size * size + 2, 5 * size, filter == LutFilter::linear ? 4 : 3});
       const Pixels expected = lut_on(reference(), source, lut, {filter});
       EXPECT_SAME_PIXELS(lut_on(backend(), source, lut, {filter}), expected);
-      EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? kernel : "cpu_lut_interpolate");
+      expect_kernel(kernel);
     }
   }
 }
@@ -206,8 +206,7 @@ TEST_P(Luts, PackedLevelsTakeTheWideKernelAtAnyAlignment) {
     const Placements placements{{.offset = offset, .row_gap = offset / 8},
                                 {.offset = offset * 7 % 16}};
     ASSERT_SAME_PIXELS(levels_on(backend(), source, table.view(), placements), expected);
-    EXPECT_EQ(backend().last_kernel(),
-              backend().is_gpu() ? "gpu_lut_level_chunks" : "cpu_lut_levels");
+    expect_kernel("ReplaceChunks");
   }
 }
 

@@ -1,6 +1,7 @@
 // Each of the matcher's planes against its plain definition.
 #include "cpp/pairs.hpp"
 #include "cpp/plain_matcher.hpp"
+#include "engines/stencil/job.hpp"
 #include "engines/stereo/matcher.hpp"
 
 namespace subtexel::harness {
@@ -51,9 +52,13 @@ class MatchStages : public Conformance {
     const Placed right(backend(), pair.right, Placement::any(random));
     const Placed output(backend(), Pixels(Type::float32, {shape.width, shape.height}),
                         Placement::any(random));
-    const detail::matching::Matcher matcher(detail::ContextState::of(backend().context()), left,
-                                            right, output, options);
-    matcher.run();
+    using namespace detail;
+    ContextState& state = ContextState::of(backend().context());
+    const matching::Matcher matcher(
+        state, matching::match_job_for(batch_of(left), batch_of(right), batch_of(output), options));
+    matcher.run([&](const Batch& source, const Batch& target) {
+      run_job(state, StencilJob{source, target, 3, Border::replicate, {}}, Median{});
+    });
     const detail::matching::MatchJob& job = matcher.job();
 #define ASSERT_PLANE(plane, expected) \
   ASSERT_EQ(unmirrored(job.plane, shape).values, (expected).values)

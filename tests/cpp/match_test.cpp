@@ -34,7 +34,6 @@ TEST_P(Matching, FindsAnyShiftInPixels) {
                   Each(shift));
     }
   }
-  EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_stereo" : "cpu_stereo");
 }
 
 TEST_P(Matching, KeepsTheLeftBand) {

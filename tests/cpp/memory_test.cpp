@@ -1,5 +1,5 @@
 // Long sides, huge pitches, batches and overlap.
-#include "cpp/conformance.hpp"
+#include "cpp/operations.hpp"
 
 namespace subtexel::harness {
 namespace {
@@ -9,8 +9,10 @@ using enum Type;
 CONFORMANCE_SUITE(Memory);
 
 TEST_P(Memory, LongSidesAreRightToTheLastPixel) {
+  // The emulator takes a tenth of a millisecond for each row of an area resize.
+  const int rows = backend().is_emulated() ? 70000 : 700000;
   const std::pair<Shape, Shape> sizes[] = {{{40000, 2, 3}, {30001, 3}},
-                                           {{1, 2100000, 1}, {1, 1400003}}};
+                                           {{1, 3 * rows, 1}, {1, 2 * rows + 3}}};
   for (const auto& [from, to] : sizes) {
     const Pixels source = noise(uint8, from);
     for (const Filter filter : {Filter::nearest, Filter::area, Filter::linear}) {
@@ -24,16 +26,6 @@ TEST_P(Memory, LongSidesAreRightToTheLastPixel) {
     const Pixels expected = convert_on(reference(), source, uint8, options);
     EXPECT_SAME_PIXELS(convert_on(backend(), source, uint8, options, {{.row_gap = 1}}), expected);
   }
-}
-
-// The images of a batch, one below the other.
-std::vector<ImageView> slices(const ImageView& stack, int count) {
-  std::vector<ImageView> views;
-  const int height = stack.height() / count;
-  for (int top = 0; top < stack.height(); top += height) {
-    views.push_back(stack.cropped({0, top, stack.width(), top + height}));
-  }
-  return views;
 }
 
 TEST_P(Memory, ABatchMayHoldMoreImagesThanAGridAxis) {

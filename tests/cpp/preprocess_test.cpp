@@ -78,7 +78,6 @@ class Preprocess : public Conformance {
       targets.push_back(outputs.emplace_back(backend(), noise(type, shape), placements.target));
     }
     preprocess(backend().context(), frames, targets, options);
-    kernel = backend().last_kernel();
     for (std::size_t i = 0; i < pictures.size(); ++i) {
       ASSERT_SAME_PIXELS(outputs[i].read(),
                          stepwise(reference(), pictures[i], i, type, shape, options))
@@ -90,12 +89,6 @@ class Preprocess : public Conformance {
                          placements.source.describe(), placements.target.describe());
     }
   }
-
-  void expect_kernel(std::string_view on_gpu) {
-    EXPECT_EQ(kernel, backend().is_gpu() ? on_gpu : "cpu_resize_routes");
-  }
-
-  std::string_view kernel;
 };
 
 INSTANTIATE_TEST_SUITE_P(, Preprocess, testing::ValuesIn(backend_names()),
@@ -124,7 +117,7 @@ TEST_P(Preprocess, EqualsItsStepsOneByOne) {
       options.crops.push_back(between(0, 2) == 0 ? std::optional(crop) : std::nullopt);
       options.flips.push_back(between(0, 1) == 0);
     }
-    expect_steps(pictures, one_of(kTypes), {between(1, 45), between(1, 30)}, options,
+    expect_steps(pictures, one_of(kTensorTypes), {between(1, 45), between(1, 30)}, options,
                  any_placements());
   }
 }
@@ -139,7 +132,7 @@ TEST_P(Preprocess, ImagesOfOneSizeTakeTheTensorCoresWhereverTheyLie) {
       const std::vector pictures{next(), next(), next()};
       expect_steps(pictures, planar ? float16 : float32, {50, 41}, options,
                    {{.offset = planar ? 0 : 3, .planar = planar}, {.planar = true}});
-      expect_kernel("gpu_resize_tensor");
+      expect_kernel("TensorResize");
     }
   }
 }
@@ -184,12 +177,13 @@ TEST(Normalisation, DividesExactly) {
   for (int round = 0; round < 3000; ++round) {
     const float mean = std::uniform_real_distribution<float>(-1, 1)(random);
     const float deviation = std::exp2(std::uniform_real_distribution<float>(-12, 12)(random));
-    const detail::Normalisation normalisation{mean, detail::KnownDivisor::of(deviation)};
+    const detail::Store::Channel normalisation{mean, detail::KnownDivisor::of(deviation)};
     for (int level = 0; level < 256; ++level) {
       const auto deep = static_cast<std::uint16_t>(256 * round + level);
-      ASSERT_EQ(normalisation.of(static_cast<std::uint8_t>(level)),
+      ASSERT_EQ(normalisation.normalised(static_cast<std::uint8_t>(level)),
                 (static_cast<float>(level) / 255 - mean) / deviation);
-      ASSERT_EQ(normalisation.of(deep), (static_cast<float>(deep) / 65535 - mean) / deviation);
+      ASSERT_EQ(normalisation.normalised(deep),
+                (static_cast<float>(deep) / 65535 - mean) / deviation);
     }
   }
 }
@@ -202,6 +196,17 @@ TEST_P(Preprocess, Bfloat16IsTheRoundedFloat) {
   preprocess(backend().context(), std::array{source.view()}, std::array{view},
              {.source = gray, .target = gray});
   EXPECT_THAT(target.read().values(), testing::ElementsAre(0x3F80, 0x3F82, 0xC000, 0x3F81));
+}
+
+TEST_P(Preprocess, EveryTypeIsFlippedAndInterleaved) {
+  for (const Type type : kTensorTypes) {
+    for (const bool planar : {false, true}) {
+      PreprocessOptions options = normalising(rgb, rgb);
+      options.flips = {true, false};
+      expect_steps({picture(uint8, rgb, 40, 30), picture(uint8, rgb, 40, 30)}, type, {21, 9},
+                   options, {.target = {.offset = 1, .planar = planar}});
+    }
+  }
 }
 
 TEST_P(Preprocess, ABadImageIsNamedAndNothingIsWritten) {

@@ -48,18 +48,18 @@ class ResizeProperty : public Conformance {
     EXPECT_SAME_PIXELS(resize_on(backend(), source, resize.width, resize.height, resize.options,
                                  resize.placements),
                        expected);
-    kernels_.emplace(backend().last_kernel());
+    plans_.insert(backend().last_plan());
   }
 
-  /// `kernel` is a name without its "cpu_" or "gpu_".
   bool ran(const std::string& kernel) {
-    return kernels_.contains((backend().is_gpu() ? "gpu_" : "cpu_") + kernel);
+    const std::string start = (backend().is_gpu() ? "gpu resize: " : "cpu resize: ") + kernel;
+    return std::ranges::any_of(plans_, [&](const auto& plan) { return plan.starts_with(start); });
   }
 
-  std::string fast_kernel() { return backend().is_gpu() ? "resize_tensor" : "resize_fixed"; }
+  std::string fast_kernel() { return backend().is_gpu() ? "tensor cores" : "fixed point"; }
 
  private:
-  std::set<std::string> kernels_;
+  std::set<std::string> plans_;
 };
 
 INSTANTIATE_TEST_SUITE_P(, ResizeProperty, testing::ValuesIn(backend_names()),
@@ -71,8 +71,10 @@ TEST_P(ResizeProperty, Bytes) {
     resize.options.antialias = between(0, 3) > 0;
     check(resize);
   }
-  for (const auto& kernel :
-       {fast_kernel(), {"resize_fixed"}, {"resize_float"}, {"resize_nearest"}}) {
+  for (const auto& kernel : {fast_kernel(),
+                             {backend().is_gpu() ? "general" : "fixed point"},
+                             {"floating point"},
+                             {"nearest"}}) {
     EXPECT_TRUE(ran(kernel)) << kernel;
   }
 }
@@ -124,7 +126,7 @@ TEST_P(ResizeProperty, EveryTypeAndOption) {
     }
     check(resize);
   }
-  EXPECT_TRUE(ran("resize_float"));
+  EXPECT_TRUE(ran("floating point"));
 }
 
 TEST_P(ResizeProperty, OtherLibraries) {
@@ -135,7 +137,7 @@ TEST_P(ResizeProperty, OtherLibraries) {
     if (resize.source.channels == 4 && round % 2 == 0) resize.options.alpha = Alpha::straight;
     check(resize);
   }
-  EXPECT_TRUE(ran("resize_opencv_linear"));
+  EXPECT_TRUE(ran(backend().is_gpu() ? "general" : "OpenCV"));
 }
 
 TEST_P(ResizeProperty, LongWindows) {

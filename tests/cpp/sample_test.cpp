@@ -131,7 +131,7 @@ TEST_P(Sample, TheTextureUnitEqualsItsModelUpToTheLargestTexture) {
       const Texels texels(backend(), image);
       const Placed output(backend(), Pixels(float32, {2000, 1, shape.channels}));
       sample(backend().context(), texels, Points(points), output, options);
-      EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_gather_texture" : "cpu_gather");
+      expect_kernel("FilteredTexel");
       const std::vector<double> actual = output.read().values();
       const std::vector<double> expected = by_sampler(image, points, options).values();
       double worst = 0;

@@ -81,7 +81,7 @@ TEST_P(Warp, WholeTilesThroughTheTextureUnit) {
     const Texels texels(backend(), image);
     const Placed output(backend(), Pixels(image.type, {128, 64, image.shape.channels}));
     warp(backend().context(), texels, matrix, output, options);
-    EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_gather_texture" : "cpu_gather");
+    expect_kernel("FilteredTexel");
     ASSERT_SAME_PIXELS(output.read(), warp_on(reference(), image, matrix, 128, 64, options))
         << "round " << round;
   }
@@ -116,7 +116,7 @@ TEST_P(Warp, PackedRgbTakesTheDirectKernelAtAnyAlignment) {
     const Placements placements{{.offset = round % 4}, {.row_gap = round % 2 * (width % 4)}};
     ASSERT_SAME_PIXELS(warp_on(backend(), image, matrix, width, 33, options, placements),
                        warp_on(reference(), image, matrix, width, 33, options));
-    EXPECT_EQ(backend().last_kernel(), backend().is_gpu() ? "gpu_gather_direct" : "cpu_gather");
+    expect_kernel("LoadedTaps");
   }
 }
 
@@ -199,6 +199,47 @@ TEST_P(Warp, EachImageOfABatchMayHaveItsMatrix) {
                   });
   };
   EXPECT_SAME_PIXELS(run(backend(), true), run(reference(), false));
+}
+
+// Waves, which survive the shrinking, under noise, which does not.
+Pixels noisy_waves(int side, std::mt19937& random) {
+  std::vector<double> values;
+  for (int y = 0; y < side; ++y) {
+    for (int x = 0; x < side; ++x) {
+      const double wave = std::sin(x * 2 * M_PI / side) + std::cos(y * 2 * M_PI / side + 1);
+      values.push_back(100 + 45 * wave + static_cast<double>(random() % 60));
+    }
+  }
+  return {uint8, {side, side}, values};
+}
+
+TEST_P(Warp, AStrongShrinkOfARepeatedBorderIsCloseToThatOfARepeatedImage) {
+  constexpr int kSide = 128;
+  const Pixels tile = noisy_waves(kSide, random);
+  for (const Border border : {Border::wrap, Border::reflect, Border::reflect101}) {
+    // The tile in the middle of five by five, so that every footprint lies inside.
+    const Pixels whole =
+        warp_on(reference(), tile, {1, 0, 2 * kSide, 0, 1, 2 * kSide, 0, 0, 1}, 5 * kSide,
+                5 * kSide, {.filter = Filter::nearest, .border = border});
+    const auto shrunk = [&](Backend& where, const Pixels& image, double corner) {
+      return warp_on(where, image, {24, 3, corner, -3, 24, corner + 50, 0, 0, 1}, 16, 16,
+                     {.inverse = true, .border = border, .antialias = true});
+    };
+    const Pixels coarse = shrunk(backend(), tile, 70 - 2 * kSide);
+    EXPECT_SAME_PIXELS(coarse, shrunk(reference(), tile, 70 - 2 * kSide));
+    // The copy's box and its interpolation take 2% off these waves, and each side is rounded.
+    EXPECT_THAT(coarse.values(),
+                testing::Pointwise(testing::DoubleNear(4), shrunk(reference(), whole, 70).values()))
+        << name_of(border);
+  }
+}
+
+// Sample by sample, each of these pixels would cover hundreds of copies of the source.
+TEST_P(Warp, AnExtremeShrinkOfARepeatedBorderGivesTheMean) {
+  const Pixels stripes(uint8, {16, 16}, {40, 200});
+  const Pixels result = warp_on(backend(), stripes, {300, 0, 5000, 0, 300, 5000, 0, 0, 1}, 60, 40,
+                                {.inverse = true, .border = Border::wrap, .antialias = true});
+  EXPECT_THAT(result.values(), testing::Each(120));
 }
 
 TEST_P(Warp, BadArguments) {

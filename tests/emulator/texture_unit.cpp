@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/element.hpp"
+#include "emulator/allocations.hpp"
 #include "emulator/block.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/queue.hpp"
@@ -10,7 +11,10 @@
 namespace subtexel::gpu {
 
 Vector<float, 4> fetch_texture(std::uint64_t texture, float x, float y) {
-  const auto& [data, type, shape, pitch] = *reinterpret_cast<const TextureShape*>(texture);
+  const auto* description = reinterpret_cast<const TextureShape*>(texture);
+  if (!emulator::is_allocated(description, sizeof *description))
+    throw emulator::Fault("a texture is read after its release");
+  const auto [data, type, shape, pitch] = *description;
   if (misalignment(data, TextureShape::kAlignment) != 0 ||
       pitch % TextureShape::kPitchAlignment != 0 || shape.channels == 3) {
     throw emulator::Fault("no texture can have this layout");

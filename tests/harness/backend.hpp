@@ -1,7 +1,10 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <string_view>
+#include <typeinfo>
+#include <vector>
 
 #include "subtexel/context.hpp"
 
@@ -18,12 +21,17 @@ class Backend {
   /// Also switches the process to this back end's CPU target.
   Context& context();
   [[nodiscard]] bool is_gpu() const { return context_.device().is_cuda(); }
-  [[nodiscard]] bool is_emulated() const { return name_ == "emulator"; }
-  [[nodiscard]] std::string_view last_kernel() const;
+  [[nodiscard]] bool is_emulated() const { return name_.starts_with("emulator"); }
+
+  /// The types of the GPU kernels that were launched since the last call of this, in order.
+  std::vector<std::string> take_launches();
+  /// The description of the plan that was used last.
+  [[nodiscard]] std::string last_plan() const;
 
  private:
   std::string name_;
   Context context_;
+  std::shared_ptr<std::vector<const std::type_info*>> launches_;
 };
 
 }  // namespace subtexel::harness

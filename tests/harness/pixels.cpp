@@ -9,7 +9,8 @@
 
 namespace subtexel::harness {
 
-using detail::with_any_element;
+using detail::TypeSet;
+using detail::with_element;
 
 Pixels::Pixels(Type element_type, Shape image_shape)
     : type(element_type),
@@ -19,7 +20,7 @@ Pixels::Pixels(Type element_type, Shape image_shape)
 
 Pixels::Pixels(Type element_type, Shape image_shape, const std::vector<double>& pattern)
     : Pixels(element_type, image_shape) {
-  with_any_element(type, [&](auto element) {
+  with_element<TypeSet::any>(type, [&](auto element) {
     for (std::size_t i = 0; i < bytes.size() / sizeof element; ++i) {
       using T = decltype(element);
       const double value = pattern[i % pattern.size()];
@@ -35,7 +36,7 @@ Pixels::Pixels(Type element_type, Shape image_shape, const std::vector<double>& 
 
 Pixels Pixels::noise(Type type, Shape shape, std::mt19937& random) {
   Pixels pixels(type, shape);
-  if (type != Type::float16 && type != Type::float32 && type != Type::float64) {
+  if (detail::traits_of(type).is_integer) {
     std::ranges::generate(pixels.bytes, [&] { return static_cast<std::uint8_t>(random()); });
     return pixels;
   }
@@ -46,11 +47,13 @@ Pixels Pixels::noise(Type type, Shape shape, std::mt19937& random) {
 
 std::vector<double> Pixels::values() const {
   std::vector<double> all;
-  with_any_element(type, [&](auto element) {
+  with_element<TypeSet::any>(type, [&](auto element) {
     for (std::size_t offset = 0; offset < bytes.size(); offset += sizeof element) {
       std::memcpy(&element, &bytes[offset], sizeof element);
       if constexpr (std::is_same_v<decltype(element), detail::Half>) {
         all.push_back(detail::to_float(element));
+      } else if constexpr (std::is_same_v<decltype(element), detail::BFloat16>) {
+        all.push_back(detail::float_with_bits(std::uint32_t{element.bits} << 16));
       } else {
         all.push_back(static_cast<double>(element));
       }

@@ -10,6 +10,8 @@ std::vector<std::string> backend_names() {
   return names;
 }
 
+Context open_gpu(const std::string& /*name*/) { return Context::cuda(); }
+
 // A real GPU's allocations have no such bound.
 void forbid_start(const void* /*memory*/, std::size_t /*bytes*/) {}
 

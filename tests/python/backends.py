@@ -8,7 +8,7 @@ import pytest
 
 from locations import BUILD
 
-NAMES = ["avx512", "avx2", "neon", "portable", "emulator", "cuda"]
+NAMES = ["avx512", "avx2", "neon", "portable", "emulator", "emulator_large", "cuda"]
 
 
 class Shape(ctypes.Structure):
@@ -24,9 +24,9 @@ def bridge(platform):
 
 
 def resize_on(backend, image, width, height, filter):
-    library = bridge("emulated" if backend == "emulator" else "real")
+    library = bridge("emulated" if backend.startswith("emulator") else "real")
     if backend not in library.present_backends().decode().split():
-        assert backend not in ("portable", "emulator")
+        assert backend not in ("portable", "emulator", "emulator_large")
         pytest.skip(f"this machine has no {backend} back end")
     image = np.ascontiguousarray(image)
     result = np.empty((height, width, image.shape[2]), image.dtype)

@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 
 import pytest
@@ -12,6 +13,34 @@ os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
+
+MISSING_FRAMEWORK = re.compile(r"\b(torch|torchvision|transformers) is not installed")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--require-frameworks",
+        action="store_true",
+        help="fail the tests that need torch, torchvision or transformers, if those are missing",
+    )
+
+
+def judged(report, config):
+    if report.skipped and config.getoption("require_frameworks"):
+        missing = MISSING_FRAMEWORK.search(str(report.longrepr))
+        if missing:
+            report.outcome, report.longrepr = "failed", missing[0]
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return judged((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return judged((yield), collector.config)
 
 
 @pytest.fixture(scope="session", params=PLACES)

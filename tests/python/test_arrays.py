@@ -72,6 +72,14 @@ def test_out_is_written_and_nothing_around_it(place):
     assert_same(place.get(canvas), expected)
 
 
+def test_an_out_whose_images_overlap_each_other_is_refused():
+    rows = np.zeros((7, 5, 3), np.uint8)
+    out = np.lib.stride_tricks.as_strided(rows, (2, 4, 5, 3), (45, 15, 3, 1))
+    with pytest.raises(ValueError, match="outputs 0 and 1 are the same memory"):
+        stx.resize(noise((2, 8, 8, 3)), out=out)
+    assert not rows.any()
+
+
 def test_overlap_gives_the_out_of_place_result(place):
     original = noise((64, 50, 3))
     image = place.put(original)

@@ -1,5 +1,7 @@
 """Inside torch's worker processes."""
 
+import os
+
 import numpy as np
 import pytest
 
@@ -36,6 +38,25 @@ def test_workers_give_the_parents_results(start):
         pictures, batch_size=2, num_workers=2, multiprocessing_context=start, timeout=120
     )
     assert_same(torch.cat(list(loader)).numpy(), expected)
+
+
+class ThreadCounts:
+    def __len__(self):
+        return 1
+
+    def __getitem__(self, index):
+        before = len(os.listdir("/proc/self/task"))
+        stx.resize(np.zeros((2000, 2000, 3), "uint8"), width=900)
+        return 1 + len(os.listdir("/proc/self/task")) - before
+
+
+@pytest.mark.parametrize("start", ["fork", "spawn"])
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_worker_takes_one_thread(start):
+    loader = torch.utils.data.DataLoader(
+        ThreadCounts(), None, num_workers=1, multiprocessing_context=start, timeout=120
+    )
+    assert list(loader) == [1]
 
 
 def test_a_tensor_that_requires_grad_is_named():

@@ -144,6 +144,9 @@ def test_bfloat16(place):
         return
     result = stx.preprocess(images, dtype=place.torch.bfloat16, **options)
     assert place.torch.equal(result, stx.preprocess(images, **options).bfloat16())
+    for more in {"flips": [True, False]}, {"out_layout": "hwc"}:
+        result = stx.preprocess(images, dtype="bfloat16", **options, **more)
+        assert place.torch.equal(result, stx.preprocess(images, **options, **more).bfloat16())
 
 
 @pytest.mark.parametrize(

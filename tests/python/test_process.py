@@ -97,3 +97,63 @@ def test_results_do_not_depend_on_threads():
         stx.set_num_threads(0)
     for result, wanted in zip(results, expected, strict=True):
         assert_same(result, wanted)
+
+
+THREADS_OF_A_CALL = """
+    import os, numpy, subtexel
+    {setup}
+    before = len(os.listdir("/proc/self/task"))
+    subtexel.resize(numpy.zeros((2000, 2000, 3), "uint8"), width=900)
+    print(1 + len(os.listdir("/proc/self/task")) - before, flush=True)
+"""
+FORK = "os.fork() and os._exit(os.wait()[1]); "
+
+
+@pytest.mark.parametrize(
+    ("setup", "variable", "threads"),
+    [
+        ("", "1", 1),
+        ("subtexel.set_num_threads(3)", "1", 3),
+        (FORK, "", 1),
+        (FORK + "subtexel.set_num_threads(3)", "", 3),
+    ],
+)
+def test_how_many_threads_a_call_takes(setup, variable, threads):
+    program = THREADS_OF_A_CALL.format(setup=setup)
+    assert output_of(program, OMP_NUM_THREADS=variable) == str(threads)
+
+
+def test_a_very_long_row_leaves_little_memory_and_release_memory_none():
+    program = """
+        import numpy, subtexel
+        def megabytes():
+            return int(open("/proc/self/statm").read().split()[1]) * 4096 >> 20
+        subtexel.set_num_threads(1)
+        row, pair = numpy.ones((1, 1 << 24), "uint8"), numpy.ones((2, 500, 1000), "uint8")
+        start = megabytes()
+        subtexel.resize(row, width=10_000_000, height=1)
+        print(megabytes() - start)
+        subtexel.stereo.match(*pair)
+        print(megabytes() - start)
+        subtexel.release_memory()
+        print(megabytes() - start)
+    """
+    # With a fixed threshold, malloc returns every large block to the system at once.
+    output = output_of(program, MALLOC_MMAP_THRESHOLD_="65536")
+    after_row, after_match, released = map(int, output.split())
+    assert after_row <= 32 + 64
+    assert after_match > 50
+    assert released < 10
+
+
+def test_release_memory_frees_a_gpus_scratch(gpu):
+    pair = [gpu.put(noise((1080, 1920), seed=seed)) for seed in range(2)]
+    out = gpu.put(np.zeros((1080, 1920), "float32"))
+
+    def used_after(step):
+        step()
+        gpu.synchronize()
+        return gpu.used_bytes()
+
+    kept = used_after(lambda: stx.stereo.match(*pair, out=out))
+    assert kept - used_after(stx.release_memory) > 200 << 20

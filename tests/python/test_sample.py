@@ -75,6 +75,12 @@ def test_recorded_fetches_are_reproduced(place, public_data, dtype, fetch):
         assert_same((levels / 65535).astype(np.float32), expected)
 
 
+def test_a_table_keeps_its_type_in_every_library(place):
+    table, x = noise((9,)), np.linspace(0, 8, 50, dtype=np.float32)
+    result = stx.lookup(place.put(table), place.put(x), precision="texture")
+    assert_same(place.get(result), stx.lookup(table, x, precision="texture"))
+
+
 def test_lookup(place):
     x = np.array([0, 0.25, 0.5, 0.75], np.float32)
     assert_same(stx.lookup([0, 1], x.tolist()), x)

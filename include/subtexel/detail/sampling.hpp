@@ -170,7 +170,12 @@ SUBTEXEL_SHARED void sample_any(const SampleSource& source, const std::uint8_t* 
     case Type::uint8: return sample_as<Reader, std::uint8_t>(source, origin, x, y, texel);
     case Type::uint16: return sample_as<Reader, std::uint16_t>(source, origin, x, y, texel);
     case Type::float16: return sample_as<Reader, Half>(source, origin, x, y, texel);
-    default: return sample_as<Reader, float>(source, origin, x, y, texel);
+    case Type::float32: return sample_as<Reader, float>(source, origin, x, y, texel);
+    case Type::int16:  // The rest are refused before a SampleSource is made.
+    case Type::int32:
+    case Type::int64:
+    case Type::float64:
+    case Type::bfloat16: return;
   }
 }
 

@@ -27,6 +27,17 @@ class Arena {
 
   void reset() { used_ = 0; }
 
+  /// Frees all buffers if they hold more than `most_bytes`. None may be in use.
+  void trim(std::size_t most_bytes) {
+    if (bytes() > most_bytes) buffers_.clear();
+  }
+
+  [[nodiscard]] std::size_t bytes() const {
+    std::size_t total = 0;
+    for (const Buffer& buffer : buffers_) total += buffer.bytes;
+    return total;
+  }
+
   /// The bytes that the next take() has without allocating.
   [[nodiscard]] std::size_t next_bytes() const {
     return used_ < buffers_.size() ? buffers_[used_].bytes : 0;

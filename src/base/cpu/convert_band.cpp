@@ -2,9 +2,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/cpu/band_io.hpp"
 #include "base/cpu/rows.hpp"
-#include "engines/pointwise/kernels.hpp"
-#include "runtime/context_state.hpp"
+#include "base/interrupt.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "base/cpu/convert_band.cpp"
@@ -126,7 +126,7 @@ Rescale rescale_for(Type from_type, Type to_type) {
 
 }  // namespace
 
-void convert_band(const Batch& source, const Batch& target, const Conversion& conversion,
+void convert_rows(const Batch& source, const Batch& target, const Conversion& conversion,
                   const Band& band, bool may_stream, Arena& arena) {
   // New channels are added in the target's type; luma is computed in the source's.
   const bool rescale_first = target.channels > source.channels;
@@ -146,6 +146,7 @@ void convert_band(const Batch& source, const Batch& target, const Conversion& co
   const int rows = joined ? kMaxSide / source.width : 1;
 
   for (int y = band.begin; y < band.end; y += rows) {
+    allow_interrupt();
     const int width = std::min(rows, band.end - y) * source.width;
     const int stretch = buffered ? kStretchPixels : width;
     const std::uint8_t* source_row = source.origin(band.item) + y * source.row_stride;
@@ -180,19 +181,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace subtexel::detail {
 
-HWY_EXPORT(convert_band);
+HWY_EXPORT(convert_rows);
 
-void convert_band_on_cpu(const Batch& source, const Batch& target, const Conversion& conversion,
-                         const Band& band, Arena& arena) {
-  HWY_DYNAMIC_DISPATCH(convert_band)(source, target, conversion, band, false, arena);
-}
-
-void convert_on_cpu(ContextState& state, const Batch& source, const Batch& target,
-                    const Conversion& conversion) {
-  const std::int64_t work = (source.row_size() + target.row_size()) * source.height;
-  state.for_each_band(target.count(), target.height, 1, work, [&](const Band& band, Arena& arena) {
-    HWY_DYNAMIC_DISPATCH(convert_band)(source, target, conversion, band, true, arena);
-  });
+void convert_band(const Batch& source, const Batch& target, const Conversion& conversion,
+                  const Band& band, Arena& arena, Streaming streaming) {
+  const bool may_stream = streaming == Streaming::if_large;
+  HWY_DYNAMIC_DISPATCH(convert_rows)(source, target, conversion, band, may_stream, arena);
 }
 
 }  // namespace subtexel::detail

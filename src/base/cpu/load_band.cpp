@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/cpu/band_io.hpp"
 #include "base/cpu/rows.hpp"
-#include "engines/pointwise/kernels.hpp"
-#include "runtime/context_state.hpp"
+#include "base/interrupt.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "base/cpu/load_band.cpp"
@@ -75,9 +75,9 @@ void to_rgb(YuvToRgb yuv, const std::uint8_t* luma, const std::uint8_t* u, const
 
 class YuvRows {
  public:
-  YuvRows(const CodedBatch& image, const Decoding& decoding, std::int64_t item, Arena& arena)
+  YuvRows(const CodedBatch& image, const Load& load, std::int64_t item, Arena& arena)
       : image_(image),
-        decoding_(decoding),
+        load_(load),
         item_(item),
         picked_{arena.take<std::uint8_t>(kRoom), arena.take<std::uint8_t>(kRoom)},
         sums_(arena.take<std::uint16_t>(kRoom)),
@@ -94,9 +94,9 @@ class YuvRows {
       std::copy_n(row, count, picked_[0]);
       row = picked_[0];
     }
-    (decoding_.linear_chroma
+    (load_.linear_chroma
          ? to_rgb<false>
-         : to_rgb<true>)(decoding_.yuv, row, reinterpret_cast<const std::uint8_t*>(chroma_[0]),
+         : to_rgb<true>)(load_.yuv, row, reinterpret_cast<const std::uint8_t*>(chroma_[0]),
                          reinterpret_cast<const std::uint8_t*>(chroma_[1]), count, planes);
   }
 
@@ -110,11 +110,11 @@ class YuvRows {
                             chroma.sample_stride, length, buffer);
     };
     const ChromaTaps rows = chroma_taps(y, image_.chroma_rows_log2, image_.chroma_height());
-    if (decoding_.decoded_channels == 1) {
+    if (load_.decoded_channels == 1) {
       std::fill_n(pairs, count, 0x8080);
-    } else if (!decoding_.linear_chroma && chroma.sample_stride == 2) {
+    } else if (!load_.linear_chroma && chroma.sample_stride == 2) {
       repeat_samples<2>(chroma.row(item_, rows.near) + 2 * first, count, pairs);
-    } else if (!decoding_.linear_chroma) {
+    } else if (!load_.linear_chroma) {
       repeat_samples<1>(samples(rows.near, first, count, picked_[0]), count, pairs);
     } else {
       const int begin = std::max(first - 1, 0);
@@ -131,7 +131,7 @@ class YuvRows {
   }
 
   const CodedBatch& image_;
-  const Decoding& decoding_;
+  const Load& load_;
   std::int64_t item_;
   std::uint8_t* picked_[2];
   std::uint16_t* sums_;
@@ -156,7 +156,7 @@ void demosaic_pairs(const T* HWY_RESTRICT rows, int pairs, T* HWY_RESTRICT own,
 template <class T>
 class MosaicRows {
  public:
-  MosaicRows(const CodedBatch& image, const Decoding& /*decoding*/, std::int64_t item, Arena& arena)
+  MosaicRows(const CodedBatch& image, const Load& /*load*/, std::int64_t item, Arena& arena)
       : image_(image), item_(item), centre_(arena.take<T>(3 * kRoom) + kRoom + 1) {}
 
   /// `left` is even.
@@ -214,22 +214,23 @@ void interleave(const Planes<T>& planes, int count, int channels, const Conversi
 }
 
 template <class T, class Rows>
-void decode_rows(const CodedBatch& source, const Decoding& decoding, int left, const Batch& target,
+void decode_rows(const CodedBatch& source, const Load& load, int left, const Batch& target,
                  const Band& band, Arena& arena) {
-  const Rows rows(source, decoding, band.item, arena);
+  const Rows rows(source, load, band.item, arena);
   const Planes<T> planes{arena.take<T>(kRoom), arena.take<T>(kRoom), arena.take<T>(kRoom)};
   const int skipped = left % 2;
   const Planes<T> wanted{planes[0] + skipped, planes[1] + skipped, planes[2] + skipped};
   Batch decoded = source.main;
-  decoded.channels = decoding.decoded_channels;
+  decoded.channels = load.decoded_channels;
   decoded = packed_like(decoded, arena.take<T>(3 * kRoom));
   decoded.row_stride = decoded.image_stride = 0;
   const bool direct =
       target.type == decoded.type && target.packed_rows() && target.channels >= decoded.channels;
   for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
     int x = 0;
     if (source.coding == Coding::yuv && direct && skipped == 0) {
-      x = decode_in_one_pass(source, decoding, band.item, left, y, target.width,
+      x = decode_in_one_pass(source, load, band.item, left, y, target.width,
                              target.origin(band.item) + y * target.row_stride);
     }
     for (; x < target.width; x += kStretch) {
@@ -237,25 +238,25 @@ void decode_rows(const CodedBatch& source, const Decoding& decoding, int left, c
       rows.decode(left + x - skipped, y, decoded.width + skipped, planes);
       const Batch part = cropped(target, {x, y, x + decoded.width, y + 1});
       if (direct) {
-        interleave(wanted, part.width, part.channels, decoding.conversion, part.origin(band.item));
+        interleave(wanted, part.width, part.channels, load.conversion, part.origin(band.item));
         continue;
       }
       interleave(wanted, part.width, decoded.channels, {}, decoded.data);
       const Arena::Scope scope(arena);
-      convert_band_on_cpu(decoded, part, decoding.conversion, {band.item, 0, 1}, arena);
+      convert_band(decoded, part, load.conversion, {band.item, 0, 1}, arena);
     }
   }
 }
 
 }  // namespace
 
-void decode_band(const CodedBatch& source, const Decoding& decoding, int left, const Batch& target,
+void decode_band(const CodedBatch& source, const Load& load, int left, const Batch& target,
                  const Band& band, Arena& arena) {
   if (source.coding == Coding::yuv)
-    return decode_rows<std::uint8_t, YuvRows>(source, decoding, left, target, band, arena);
+    return decode_rows<std::uint8_t, YuvRows>(source, load, left, target, band, arena);
   with_element(source.main.type, [&](auto element) {
     using T = decltype(element);
-    decode_rows<T, MosaicRows<T>>(source, decoding, left, target, band, arena);
+    decode_rows<T, MosaicRows<T>>(source, load, left, target, band, arena);
   });
 }
 
@@ -267,22 +268,13 @@ namespace subtexel::detail {
 
 HWY_EXPORT(decode_band);
 
-void decode_band_on_cpu(const CodedBatch& source, const Decoding& decoding, int left,
-                        const Batch& target, const Band& band, Arena& arena) {
+void load_band(const CodedBatch& source, const Load& load, int left, const Batch& target,
+               const Band& band, Arena& arena) {
   if (source.coding == Coding::pixels) {
     const Batch columns = cropped(source.main, {left, 0, left + target.width, source.main.height});
-    return convert_band_on_cpu(columns, target, decoding.conversion, band, arena);
+    return convert_band(columns, target, load.conversion, band, arena);
   }
-  HWY_DYNAMIC_DISPATCH(decode_band)(source, decoding, left, target, band, arena);
-}
-
-void decode_on_cpu(ContextState& state, const CodedBatch& source, const Decoding& decoding,
-                   const Batch& target) {
-  state.last_kernel = "cpu_decode";
-  state.for_each_band(target.count(), target.height, 1, 2 * target.row_size() * target.height,
-                      [&](const Band& band, Arena& arena) {
-                        decode_band_on_cpu(source, decoding, 0, target, band, arena);
-                      });
+  HWY_DYNAMIC_DISPATCH(decode_band)(source, load, left, target, band, arena);
 }
 
 }  // namespace subtexel::detail

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "base/element.hpp"
+#include "base/types.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -14,7 +14,7 @@ struct Steps {
 
 void move_pixels(const Batch& batch, int count, const std::uint8_t* source, Steps from,
                  std::uint8_t* target, Steps to) {
-  with_any_element(batch.type, [&](auto element) {
+  with_bits(batch.element_size, [&](auto element) {
     with_channels(batch.channels, [=](auto channels) {
       for (int x = 0; x < count; ++x) {
         for (int c = 0; c < channels; ++c) {

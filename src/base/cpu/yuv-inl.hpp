@@ -6,7 +6,7 @@
 #define SUBTEXEL_POINTWISE_YUV_INL
 #endif
 
-#include "base/coded.hpp"
+#include "base/load.hpp"
 #include "base/simd/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -46,7 +46,7 @@ HWY_INLINE void rgb_vectors(const YuvToRgb& yuv, VU8 luma, VU8 u, VU8 v, VU8 (&r
 /// Decodes row `y` from the even column `left` straight to packed 8-bit colour, where the chroma is
 /// the nearest and lies in planes or in pairs. Returns how many of `count` pixels it did: whole
 /// vectors, or none for any other image.
-inline int decode_in_one_pass(const CodedBatch& image, const Decoding& decoding, std::int64_t item,
+inline int decode_in_one_pass(const CodedBatch& image, const Load& load, std::int64_t item,
                               int left, int y, int count, std::uint8_t* HWY_RESTRICT target) {
   const auto chroma_at = [&](const ChromaPlane& plane) {
     return plane.row(item, y >> image.chroma_rows_log2) + left / 2 * plane.sample_stride;
@@ -55,15 +55,15 @@ inline int decode_in_one_pass(const CodedBatch& image, const Decoding& decoding,
   const std::uint8_t* u = chroma_at(image.chroma[0]);
   const std::uint8_t* v = chroma_at(image.chroma[1]);
   const std::int64_t step = v == u + 1 ? 2 : 1;
-  if (decoding.linear_chroma || decoding.channels < 3 || !image.main.packed_rows() ||
+  if (load.linear_chroma || load.channels < 3 || !image.main.packed_rows() ||
       image.chroma[0].sample_stride != step || image.chroma[1].sample_stride != step) {
     return 0;
   }
-  const YuvToRgb yuv = decoding.yuv;
-  const int channels = decoding.channels;
-  const bool swap = decoding.conversion.swap;
+  const YuvToRgb yuv = load.yuv;
+  const int channels = load.channels;
+  const bool swap = load.conversion.swap;
   const DU8 d;
-  const VU8 alpha = hn::Set(d, static_cast<std::uint8_t>(decoding.conversion.alpha_bits));
+  const VU8 alpha = hn::Set(d, static_cast<std::uint8_t>(load.conversion.alpha_bits));
   int x = 0;
   for (; x + kVectorBytes <= count; x += kVectorBytes, target += channels * kVectorBytes) {
     __builtin_prefetch(luma + x + 1024);

@@ -19,6 +19,17 @@ struct FootprintSide {
   }
 };
 
+SUBTEXEL_SHARED FootprintSide one_sample() { return {{0, 0}, 0, 1}; }
+
+SUBTEXEL_SHARED FootprintSide side_along(Point side, int max_reach) {
+  const double square = fma(side.x, side.x, side.y * side.y);
+  // The margin keeps a plain rotation, whose steps are one to within rounding, at one sample.
+  if (!is_finite(square) || square < 1.001) return one_sample();
+  const auto length = static_cast<float>(lesser(sqrt(square), 2.0 * max_reach + 1));
+  return {
+      {side.x / length, side.y / length}, static_cast<int>(ceilf(0.5F * length - 0.5F)), length};
+}
+
 /// Takes the shorter of the two steps, since a map may jump or be undefined on one side.
 SUBTEXEL_SHARED FootprintSide side_between(Point before, Point centre, Point after, int max_reach) {
   const Point back{centre.x - before.x, centre.y - before.y};
@@ -26,19 +37,14 @@ SUBTEXEL_SHARED FootprintSide side_between(Point before, Point centre, Point aft
   const double back_square = fma(back.x, back.x, back.y * back.y);
   const double ahead_square = fma(ahead.x, ahead.x, ahead.y * ahead.y);
   const bool backwards = back_square < ahead_square || !is_finite(ahead_square);
-  const Point side = backwards ? back : ahead;
-  const double square = backwards ? back_square : ahead_square;
-  // The margin keeps a plain rotation, whose steps are one to within rounding, at one sample.
-  if (!is_finite(square) || square < 1.001) return {{0, 0}, 0, 1};
-  const auto length = static_cast<float>(lesser(sqrt(square), 2.0 * max_reach + 1));
-  return {
-      {side.x / length, side.y / length}, static_cast<int>(ceilf(0.5F * length - 0.5F)), length};
+  return side_along(backwards ? back : ahead, max_reach);
 }
 
 struct Footprint {
   Point centre;
   FootprintSide across;
   FootprintSide down;
+  bool is_coarse = false;  ///< it lies in the job's CoarseSource
 
   [[nodiscard]] SUBTEXEL_SHARED Point point(int i, int j) const {
     return {fma(across.step.x, static_cast<double>(i),
@@ -47,6 +53,29 @@ struct Footprint {
                 fma(down.step.y, static_cast<double>(j), centre.y))};
   }
 };
+
+/// Moves a coordinate by whole periods of a wrap or reflect border to within -0.5..size - 0.5,
+/// where samples are quickest. Returns -1 if that mirrors the axis, and otherwise 1.
+SUBTEXEL_SHARED double fold(double& coordinate, int size, Border border) {
+  const double period = border == Border::wrap ? size : 2.0 * size;
+  const double edge = coordinate + 0.5 - floor((coordinate + 0.5) / period) * period;
+  coordinate = (edge > size ? period - edge : edge) - 0.5;
+  return edge > size ? -1 : 1;
+}
+
+/// The same parallelogram in the coarse copy.
+SUBTEXEL_SHARED Footprint coarsened(const Footprint& fine, const CoarseSource& coarse) {
+  Point centre{fma(fine.centre.x, coarse.scale.x, coarse.offset.x),
+               fma(fine.centre.y, coarse.scale.y, coarse.offset.y)};
+  const SampleSource& source = coarse.source;
+  const Point scale{coarse.scale.x * fold(centre.x, source.width, source.border),
+                    coarse.scale.y * fold(centre.y, source.height, source.border)};
+  const auto scaled = [&](const FootprintSide& side) {
+    return side_along({side.step.x * side.length * scale.x, side.step.y * side.length * scale.y},
+                      CoarseSource::kMaxReach);
+  };
+  return {centre, scaled(fine.across), scaled(fine.down), true};
+}
 
 template <class Reader>
 SUBTEXEL_SHARED Footprint footprint_of(const GatherJob& job, int item, int x, int y) {
@@ -70,12 +99,21 @@ SUBTEXEL_SHARED Footprint footprint_of(const GatherJob& job, int item, int x, in
     return middle + reach < 0 || middle - reach > size;
   };
   const SampleSource& source = job.source;
-  if (source.border == Border::constant &&
-      (misses(centre.x, footprint.across.step.x, footprint.down.step.x, source.width) ||
-       misses(centre.y, footprint.across.step.y, footprint.down.step.y, source.height))) {
-    footprint.across = footprint.down = {{0, 0}, 0, 1};
+  const bool misses_x =
+      misses(centre.x, footprint.across.step.x, footprint.down.step.x, source.width);
+  const bool misses_y =
+      misses(centre.y, footprint.across.step.y, footprint.down.step.y, source.height);
+  const bool is_large = (2.0 * footprint.across.reach + 1) * (2.0 * footprint.down.reach + 1) >
+                        CoarseSource::kMostFineSamples;
+  // Such a footprint sees only the fill, or only one corner pixel.
+  if ((source.border == Border::constant && (misses_x || misses_y)) ||
+      (source.border == Border::replicate && is_large && misses_x && misses_y)) {
+    return {centre, one_sample(), one_sample()};
   }
-  return footprint;
+  const bool is_outside = centre.x < -0.5 || centre.x > source.width - 0.5 || centre.y < -0.5 ||
+                          centre.y > source.height - 0.5;
+  const bool is_coarse = is_large && is_outside && job.coarse.images.data != nullptr;
+  return is_coarse ? coarsened(footprint, job.coarse) : footprint;
 }
 
 }  // namespace subtexel::detail

@@ -1,10 +1,12 @@
-// What the gather kernels take: a source of coordinates, a sampler and a target.
+// The gather engine, which samples a source at any points: a job has coordinates, a sampler and a
+// target. Batches are on the context's device, and do not overlap.
 #pragma once
 
 #include "base/batch.hpp"
 #include "base/colour.hpp"
+#include "gpu/image_list.hpp"
 #include "subtexel/detail/sampling.hpp"
-#include "subtexel/sample.hpp"
+#include "subtexel/warp.hpp"
 
 namespace subtexel::detail {
 
@@ -16,12 +18,9 @@ struct Homography {
 /// The point in the source of each output pixel.
 struct Coordinates {
   enum class Kind { affine, perspective, pairs, general };
-  /// Kernel parameters hold this many matrices, so that none is uploaded.
-  static constexpr int kMaxMatrices = 8;
 
   /// `pairs` are aligned float32 (x, y), taken as they are; `general` is any other grid.
   Kind kind;
-  bool matrix_per_image;
   bool float64;
   bool one_axis;  ///< y is 0, and x is clamped to 0..last
   const std::uint8_t* points;
@@ -30,11 +29,8 @@ struct Coordinates {
   Point scale;
   Point offset;
   double last;
-  Homography matrices[kMaxMatrices];
-
-  [[nodiscard]] SUBTEXEL_SHARED const Homography& matrix(int item) const {
-    return matrices[matrix_per_image ? item : 0];
-  }
+  /// A job's own entries are on the host. The GPU's planner uploads them.
+  gpu::ImageList<Homography> matrices;
 };
 
 SUBTEXEL_SHARED double row_times_point(const double* row, double x, double y) {
@@ -67,16 +63,34 @@ SUBTEXEL_SHARED Point stored_point(const Coordinates& from, int x, int y) {
 template <class Reader>
 SUBTEXEL_SHARED Point point_of(const Coordinates& from, int item, int x, int y) {
   switch (from.kind) {
-    case Coordinates::Kind::affine: return affine_point(from.matrix(item), x, y);
-    case Coordinates::Kind::perspective: return perspective_point(from.matrix(item), x, y);
-    default: return stored_point<Reader>(from, x, y);
+    case Coordinates::Kind::affine: return affine_point(from.matrices.copy_of(item), x, y);
+    case Coordinates::Kind::perspective:
+      return perspective_point(from.matrices.copy_of(item), x, y);
+    case Coordinates::Kind::pairs:
+    case Coordinates::Kind::general: break;
   }
+  return stored_point<Reader>(from, x, y);
 }
 
 /// The wrap border for an index less than a period outside. Other indices stay outside.
 SUBTEXEL_SHARED int wrapped_once(int index, int period) {
   return index < 0 ? index + period : (index >= period ? index - period : index);
 }
+
+/// The source with each side shrunk kRatio times by area. Far outside the source, a border that
+/// repeats it is averaged from this copy, which bounds the samples of a pixel.
+struct CoarseSource {
+  static constexpr int kRatio = 8;
+  /// A footprint of up to this many samples is always taken from the source itself.
+  static constexpr int kMostFineSamples = 17 * 17;
+  static constexpr int kMaxReach = 4;
+
+  Batch images;         ///< `data` is null where no pixel needs the copy
+  SampleSource source;  ///< its border is wrap or reflect
+  /// A point of the source is times `scale`, plus `offset`, in the copy.
+  Point scale;
+  Point offset;
+};
 
 struct GatherJob {
   Batch images;
@@ -85,10 +99,22 @@ struct GatherJob {
   /// 0 without antialiasing, and otherwise the most samples on each side of a footprint's centre.
   int max_reach;
   Coordinates coordinates;
+  Fetch fetch = Fetch::automatic;
+  CoarseSource coarse = {};
 
   [[nodiscard]] SUBTEXEL_SHARED const std::uint8_t* origin(int item) const {
     return images.data + item * images.image_stride;
   }
 };
+
+/// Along each axis, or 0 for a filter that only resize() has.
+int taps_of(Filter filter);
+
+/// `images` are the channels from `first_channel` on of those that `options.fill` is for.
+SampleSource source_for(const Batch& images, int first_channel, const WarpOptions& options);
+
+class ContextState;
+
+void run_job(ContextState& state, const GatherJob& job);
 
 }  // namespace subtexel::detail

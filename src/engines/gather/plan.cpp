@@ -1,59 +1,49 @@
+// Chooses a job's kernel.
+#include "engines/gather/gpu/texture.hpp"
+#include "engines/gather/gpu/tiling.hpp"
 #include "engines/gather/kernels.hpp"
-
-#include <algorithm>
-#include <cstdlib>
-
-#include "call/sampling.hpp"
+#include "runtime/parameter_buffer.hpp"
 
 namespace subtexel::detail {
 namespace {
 
-Batch channels_of(Batch batch, int first, int count) {
-  batch.data += first * batch.channel_stride;
-  batch.channels = count;
-  if (count == 1) batch.channel_stride = batch.element_size;
-  return batch;
+using namespace gather;
+
+void upload_matrices(ParameterBuffer& buffer, GatherJob& job) {
+  gpu::ImageList<Homography>& matrices = job.coordinates.matrices;
+  if (matrices.entries == nullptr) return;
+  matrices = buffer.upload_with_list(
+      std::span(matrices.entries, static_cast<std::size_t>(job.images.images)));
 }
 
-// Enough to shrink the whole source into the target, and never so many that a wild matrix stalls.
-int max_reach_for(const Run& run) {
-  constexpr int kLeastReach = 32;
-  const double ratio = static_cast<double>(run.source.width) * run.source.height /
-                       (static_cast<double>(run.target.width) * run.target.height);
-  return std::max(kLeastReach, static_cast<int>(std::sqrt(ratio)));
+// Keeping a tile's points saves a seventh of the time, as long as it costs no resident block.
+void keep_points_in_shared(const gpu::Limits& limits, DirectParams& params) {
+  constexpr int kResidentBlocks = 4;
+  const int offset = round_up(params.stage_bytes, gpu::kChunkBytes);
+  if (params.job.coordinates.kind == Coordinates::Kind::pairs && params.stage_bytes > 0 &&
+      limits.resident_blocks(offset + kPairsBytes, kResidentBlocks) == kResidentBlocks) {
+    params.pairs_offset = offset;
+  }
+}
+
+void gather_on_gpu(ContextState& state, const GatherJob& job) {
+  ParameterBuffer buffer(state);
+  std::optional<DirectParams> direct = plan_direct(job);
+  if (!direct) {
+    GatherJob uploaded = job;
+    upload_matrices(buffer, uploaded);
+    return launch_general(state.queue(), uploaded);
+  }
+  if (gather_through_textures(state, *direct)) return;
+  keep_points_in_shared(state.queue().limits(), *direct);
+  upload_matrices(buffer, direct->job);
+  launch_direct(state.queue(), *direct);
 }
 
 }  // namespace
 
-Run part_of(const Run& run, int first, int count) {
-  Run part = run;
-  for (Batch* batch : {&part.source, &part.target}) {
-    batch->data += first * batch->image_stride;
-    batch->images = count;
-  }
-  return part;
-}
-
-void gather_run(ContextState& state, const Run& run, const Coordinates& coordinates,
-                const WarpOptions& options) {
-  const int channels = run.source.channels;
-  const bool planar = std::abs(run.source.pixel_stride) == run.source.element_size;
-  const int group = planar && options.alpha == Alpha::none ? 1 : 4;
-  for (int first = 0; first < channels; first += group) {
-    const int count = std::min(group, channels - first);
-    const Batch source = channels_of(run.source, first, count);
-    const GatherJob job{.images = source,
-                        .source = source_for(source, first, options),
-                        .target = channels_of(run.target, first, count),
-                        .max_reach = options.antialias ? max_reach_for(run) : 0,
-                        .coordinates = coordinates};
-    if (state.on_gpu()) {
-      state.last_kernel = gather_on_gpu(state, job, options.fetch);
-    } else {
-      state.last_kernel = "cpu_gather";
-      gather_on_cpu(state, job);
-    }
-  }
+void run_job(ContextState& state, const GatherJob& job) {
+  (state.on_gpu() ? gather_on_gpu : gather_on_cpu)(state, job);
 }
 
 }  // namespace subtexel::detail

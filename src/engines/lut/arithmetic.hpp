@@ -50,7 +50,7 @@ struct Lattice {
 };
 
 /// A Lut for one element type. The result of the last table, times `gain`, is in that type's units.
-struct Stages {
+struct LutTables {
   Curves curves;
   Lattice lattice;
   float gain = 1;

@@ -1,8 +1,12 @@
+// The engine of colour tables. Batches are on the context's device, and a job's target is either
+// its source or apart from it.
 #pragma once
 
 #include <cstdint>
 #include <optional>
 
+#include "base/batch.hpp"
+#include "runtime/context_state.hpp"
 #include "subtexel/lut.hpp"
 
 namespace subtexel::detail {
@@ -20,5 +24,34 @@ struct LutState {
   /// The key of its plans. Unlike an address, it is never used again.
   std::int64_t identity = 0;
 };
+
+inline constexpr int kLevels = 256;
+
+/// The new value of each level of uint8, in a caller's memory.
+struct LevelView {
+  const std::uint8_t* data = nullptr;
+  std::int64_t level_stride = 0;
+  std::int64_t channel_stride = 0;
+  int channels = 0;  ///< later ones keep their values
+};
+
+/// The batches have at most 4 channels.
+struct LutJob {
+  Batch source;
+  Batch target;
+  const LutState& lut;
+  LutFilter filter;
+};
+
+/// The batches are uint8, with any number of channels.
+struct LevelsJob {
+  Batch source;
+  Batch target;
+  LevelView table;
+  bool table_on_gpu = false;
+};
+
+void run_job(ContextState& state, const LutJob& job);
+void run_job(ContextState& state, const LevelsJob& job);
 
 }  // namespace subtexel::detail

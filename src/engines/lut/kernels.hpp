@@ -1,31 +1,16 @@
-// The kernels of apply_lut. Batches have at most 4 channels, and the target is either the source
-// itself or apart from it. The GPU's functions return the name of the kernel that they chose.
+// The kernels of apply_lut. Batches have at most 4 channels.
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
-#include "base/batch.hpp"
 #include "engines/lut/arithmetic.hpp"
-#include "gpu/queue.hpp"
+#include "engines/lut/job.hpp"
 
 namespace subtexel::detail {
-
-class ContextState;
-
-inline constexpr int kLevels = 256;
 
 /// The new value of each level of uint8: byte c of its word serves channel c.
 struct LevelTable {
   std::uint32_t words[kLevels];
-};
-
-/// The same in a caller's memory.
-struct LevelView {
-  const std::uint8_t* data = nullptr;
-  std::int64_t level_stride = 0;
-  std::int64_t channel_stride = 0;
-  int channels = 0;  ///< later ones keep their values
 };
 
 /// A word of a LevelTable. `fetch(address)` gives a byte.
@@ -55,15 +40,14 @@ struct PackedLattice {
 void replace_levels_on_cpu(ContextState& state, const Batch& source, const Batch& target,
                            const LevelTable& table);
 void interpolate_on_cpu(ContextState& state, const Batch& source, const Batch& target,
-                        const Stages& stages, LutFilter filter);
+                        const LutTables& tables, LutFilter filter);
 
-std::string_view replace_levels_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
-                                       const LevelTable& table);
+void replace_levels_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
+                           const LevelTable& table);
 /// For a table in the GPU's memory, which is read in stream order.
-std::string_view replace_levels_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
-                                       const LevelView& table);
-std::string_view interpolate_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
-                                    const Stages& stages, const PackedLattice& packed,
-                                    LutFilter filter);
+void replace_levels_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
+                           const LevelView& table);
+void interpolate_on_gpu(gpu::Queue& queue, const Batch& source, const Batch& target,
+                        const LutTables& tables, const PackedLattice& packed, LutFilter filter);
 
 }  // namespace subtexel::detail

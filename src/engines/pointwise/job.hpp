@@ -1,43 +1,52 @@
-// The pointwise engine, for the public functions and for other engines. Batches are on the
-// context's device, and do not overlap.
+// The pointwise engine, for work in which a pixel depends on few others or none. Batches are on the
+// context's device, and a job's target does not overlap its source.
 #pragma once
 
-#include <optional>
-#include <vector>
+#include <span>
 
-#include "base/batch.hpp"
-#include "base/conversion.hpp"
-#include "call/runs.hpp"
+#include "base/fill.hpp"
+#include "base/load.hpp"
 #include "runtime/context_state.hpp"
-#include "runtime/scratch.hpp"
 
 namespace subtexel::detail {
 
-void convert_batch(ContextState& state, Batch source, Batch target,
-                   const Conversion& conversion = {});
+/// Without a conversion, this copies any number of channels of any type.
+struct ConvertJob {
+  Batch source;
+  Batch target;
+  Conversion conversion = {};
+};
 
-/// `target` has at most 4 channels.
-void fill_batch(ContextState& state, const Batch& target, const Colour& colour);
+/// From YUV or a mosaic to pixels.
+struct DecodeJob {
+  CodedBatch source;
+  Load load;
+  Batch target;
+};
 
-/// Calls operation(run) for each run of `sources` and `targets`, as if all sources had been read
-/// before any target was written.
-template <class Operation>
-void for_each_run(ContextState& state, Views sources, Views targets, const Operation& operation) {
-  const bool overlap = may_overlap(sources, targets);
-  std::vector<std::pair<Temporary, Batch>> deferred;
-  for (std::size_t first = 0; first < sources.size();) {
-    const Run run = run_at(sources, targets, first);
-    first += static_cast<std::size_t>(run.source.images);
-    if (overlap) {
-      deferred.emplace_back(Temporary(state, run.target), run.target);
-      operation(Run{run.source, deferred.back().first.batch()});
-    } else {
-      operation(run);
-    }
-  }
-  const std::string_view kernel = state.last_kernel;
-  for (const auto& [result, target] : deferred) convert_batch(state, result.batch(), target);
-  state.last_kernel = kernel;
-}
+/// From 8-bit pixels of 3 or 4 channels to YUV.
+struct EncodeJob {
+  Batch source;
+  RgbToYuv encoding;
+  CodedBatch target;
+};
+
+/// The chroma of one YUV format to that of another.
+struct ChromaJob {
+  CodedBatch source;
+  CodedBatch target;
+};
+
+/// The areas have one type, at most 4 channels, and any sizes.
+struct FillJob {
+  std::span<const Batch> areas;
+  Colour colour;
+};
+
+void run_job(ContextState& state, ConvertJob job);
+void run_job(ContextState& state, const DecodeJob& job);
+void run_job(ContextState& state, const EncodeJob& job);
+void run_job(ContextState& state, const ChromaJob& job);
+void run_job(ContextState& state, const FillJob& job);
 
 }  // namespace subtexel::detail

@@ -1,7 +1,4 @@
-#include "engines/pointwise/job.hpp"
-
-#include <cstring>
-
+// Reshapes a job so that its rows are as long as they can be, and chooses its device.
 #include "engines/pointwise/kernels.hpp"
 
 namespace subtexel::detail {
@@ -38,36 +35,18 @@ void copy_bits(ContextState& state, Batch source, Batch target) {
     if (size == 8 && packed) batch->channels *= 2;
     if (size == 8 && (packed || batch->channels == 1)) batch->channel_stride = 4;
   }
-  convert_batch(state, source, target);
+  run_job(state, ConvertJob{source, target});
   if (size != 8 || packed) return;
   source.data += 4;
   target.data += 4;
-  convert_batch(state, source, target);
-}
-
-void fill_on_cpu(const Batch& target, const Colour& colour) {
-  const auto element_size = static_cast<std::size_t>(target.element_size);
-  for (std::int64_t item = 0; item < target.count(); ++item) {
-    for (int y = 0; y < target.height; ++y) {
-      std::uint8_t* row = target.origin(item) + y * target.row_stride;
-      if (y > 0 && target.packed_rows()) {
-        std::memcpy(row, target.origin(item), static_cast<std::size_t>(target.row_size()));
-        continue;
-      }
-      for (int x = 0; x < target.width; ++x) {
-        for (int c = 0; c < target.channels; ++c) {
-          std::memcpy(row + x * target.pixel_stride + c * target.channel_stride, &colour.bits[c],
-                      element_size);
-        }
-      }
-    }
-  }
+  run_job(state, ConvertJob{source, target});
 }
 
 }  // namespace
 
-void convert_batch(ContextState& state, Batch source, Batch target, const Conversion& conversion) {
-  if (source.type > Type::float32) return copy_bits(state, source, target);
+void run_job(ContextState& state, ConvertJob job) {
+  auto& [source, target, conversion] = job;
+  if (!traits_of(source.type).is_in(TypeSet::pixel)) return copy_bits(state, source, target);
   if (source.channels == target.channels && !conversion.swap) {
     const bool planar =
         source.pixel_stride == source.element_size && target.pixel_stride == target.element_size;
@@ -80,24 +59,28 @@ void convert_batch(ContextState& state, Batch source, Batch target, const Conver
       target = split_channels(target);
     }
   }
-  if (!state.on_gpu()) {
-    state.last_kernel = "cpu_convert";
-    convert_on_cpu(state, source, target, conversion);
-    return;
-  }
+  if (!state.on_gpu()) return convert_on_cpu(state, job);
   if (has_no_gaps(source) && has_no_gaps(target)) {
     merge_rows(source);
     merge_rows(target);
   }
-  state.last_kernel = convert_on_gpu(state.queue(), source, target, conversion);
+  convert_on_gpu(state, job);
 }
 
-void fill_batch(ContextState& state, const Batch& target, const Colour& colour) {
-  if (state.on_gpu()) {
-    fill_on_gpu(state.queue(), target, colour);
-  } else {
-    fill_on_cpu(target, colour);
-  }
+void run_job(ContextState& state, const DecodeJob& job) {
+  (state.on_gpu() ? decode_on_gpu : decode_on_cpu)(state, job);
+}
+
+void run_job(ContextState& state, const EncodeJob& job) {
+  (state.on_gpu() ? encode_on_gpu : encode_on_cpu)(state, job);
+}
+
+void run_job(ContextState& state, const ChromaJob& job) {
+  (state.on_gpu() ? copy_chroma_on_gpu : copy_chroma_on_cpu)(state, job);
+}
+
+void run_job(ContextState& state, const FillJob& job) {
+  (state.on_gpu() ? fill_on_gpu : fill_on_cpu)(state, job);
 }
 
 }  // namespace subtexel::detail

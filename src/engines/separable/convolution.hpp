@@ -31,7 +31,7 @@ SUBTEXEL_SHARED std::int32_t rounded_weight(double weight, double scale) {
 }
 
 /// Source pixels first..end - 1, cut to an axis of `size` and never empty.
-SUBTEXEL_SHARED Window window_within(int size, double first, double end) {
+SUBTEXEL_SHARED Interval window_within(int size, double first, double end) {
   const int begin = static_cast<int>(lesser<double>(greater(first, 0.0), size - 1));
   return {begin, static_cast<int>(lesser<double>(greater<double>(end, begin + 1), size)) - begin};
 }
@@ -50,7 +50,7 @@ struct Convolution {
   [[nodiscard]] SUBTEXEL_SHARED double centre(int index) const {
     return begin + (index + 0.5) * ratio;
   }
-  [[nodiscard]] SUBTEXEL_SHARED Window window(int index) const {
+  [[nodiscard]] SUBTEXEL_SHARED Interval window(int index) const {
     return window_within(source_size, centre(index) - reach + 0.5, centre(index) + reach + 0.5);
   }
   [[nodiscard]] SUBTEXEL_SHARED double distance(int index, int pixel) const {

@@ -6,6 +6,9 @@
 
 #include "subtexel/detail/taps.hpp"
 
+#include "base/gaussian.hpp"
+#include "base/interrupt.hpp"
+
 namespace subtexel::detail {
 namespace {
 
@@ -18,8 +21,9 @@ Weights<double> tabulate(const Axis& axis, double max_taps, const Place& place) 
   table.values.resize(static_cast<std::size_t>(axis.size) * static_cast<unsigned>(table.max_taps));
   table.windows.reserve(static_cast<std::size_t>(axis.size));
   for (int output = 0; output < axis.size; ++output) {
+    allow_interrupt();
     double* weights = table.values.data() + std::ptrdiff_t{output} * table.max_taps;
-    const Window window = place(axis.offset + output, weights);
+    const Interval window = place(axis.offset + output, weights);
     const double sum = std::accumulate(weights, weights + window.count, 0.0);
     if (sum != 0) std::for_each_n(weights, window.count, [sum](double& weight) { weight /= sum; });
     table.windows.push_back(window);
@@ -30,7 +34,7 @@ Weights<double> tabulate(const Axis& axis, double max_taps, const Place& place) 
 Weights<double> copy_weights(const Axis& axis) {
   return tabulate(axis, 1, [&](int index, double* weights) {
     weights[0] = 1;
-    return Window{static_cast<int>(axis.begin) + index, 1};
+    return Interval{static_cast<int>(axis.begin) + index, 1};
   });
 }
 
@@ -39,7 +43,7 @@ Weights<double> blur_weights(const Axis& axis, Border border) {
   const std::vector<double> bell = gaussian_weights(axis.sigma, axis.blur_taps);
   const int reach = axis.blur_taps / 2;
   return tabulate(axis, axis.blur_taps, [&](int index, double* weights) {
-    const Window window = window_within(axis.source_size, index - reach, index + reach + 1);
+    const Interval window = window_within(axis.source_size, index - reach, index + reach + 1);
     int pixel = index - reach;
     for (const double weight : bell)
       weights[bordered(pixel++, axis.source_size, border) - window.first] += weight;
@@ -55,7 +59,7 @@ Weights<double> coverage_weights(const Axis& axis) {
   return tabulate(axis, std::ceil(axis.ratio()) + 2, [&](int index, double* weights) {
     const double left = edge(index);
     const double right = edge(index + 1);
-    const Window window = window_within(axis.source_size, std::floor(left), std::ceil(right));
+    const Interval window = window_within(axis.source_size, std::floor(left), std::ceil(right));
     for (int tap = 0; tap < window.count; ++tap) {
       const double pixel = window.first + tap;
       weights[tap] = window.count == 1 ? 1 : std::min(right, pixel + 1) - std::max(left, pixel);
@@ -67,7 +71,7 @@ Weights<double> coverage_weights(const Axis& axis) {
 Weights<double> convolution_weights(const Axis& axis, FilterShape shape, bool antialias) {
   const Convolution convolution = convolution_of(axis, shape, antialias);
   return tabulate(axis, convolution.max_taps(), [&](int index, double* weights) {
-    const Window window = convolution.window(index);
+    const Interval window = convolution.window(index);
     for (int tap = 0; tap < window.count; ++tap)
       weights[tap] = shape.weight(convolution.distance(index, window.first + tap));
     return window;
@@ -82,7 +86,7 @@ Weights<double> interpolation_weights(const Axis& axis, FilterShape shape,
   return tabulate(axis, 2 * reach, [&](int index, double* weights) {
     const double position = position_of(index);
     const int first = static_cast<int>(std::floor(position)) - reach + 1;
-    const Window window = window_within(axis.source_size, first, first + 2 * reach);
+    const Interval window = window_within(axis.source_size, first, first + 2 * reach);
     for (int pixel = first; pixel < first + 2 * reach; ++pixel) {
       weights[std::clamp(pixel - window.first, 0, window.count - 1)] +=
           shape.weight(pixel - position);

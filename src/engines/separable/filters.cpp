@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 #include "engines/separable/convolution.hpp"
 
@@ -43,25 +42,17 @@ FilterShape shape_of(Filter filter) {
     case Filter::cubic: return {keys_weight<-2>, 2};
     case Filter::mitchell: return {mitchell, 2};
     case Filter::lanczos: return {lanczos<3>, 3};
-    default: return {box_weight, 0.5};
+    case Filter::nearest:
+    case Filter::area:
+    case Filter::box: break;
   }
+  return {box_weight, 0.5};
 }
 
 FilterShape opencv_shape_of(Filter filter) {
-  switch (filter) {
-    case Filter::cubic: return {keys_weight<-3>, 2};
-    case Filter::lanczos: return {lanczos<4>, 4};
-    default: return {triangle_weight, 1};
-  }
-}
-
-std::vector<double> gaussian_weights(double sigma, int taps) {
-  std::vector<double> weights;
-  for (int distance = -taps / 2; distance <= taps / 2; ++distance)
-    weights.push_back(std::exp(-0.5 * (distance / sigma) * (distance / sigma)));
-  const double sum = std::accumulate(weights.begin(), weights.end(), 0.0);
-  for (double& weight : weights) weight /= sum;
-  return weights;
+  if (filter == Filter::cubic) return {keys_weight<-3>, 2};
+  if (filter == Filter::lanczos) return {lanczos<4>, 4};
+  return {triangle_weight, 1};
 }
 
 }  // namespace subtexel::detail

@@ -1,8 +1,6 @@
 // The weight function of each filter.
 #pragma once
 
-#include <vector>
-
 #include "subtexel/resize.hpp"
 
 namespace subtexel::detail {
@@ -17,8 +15,5 @@ FilterShape shape_of(Filter filter);
 
 /// The variants that OpenCV interpolates with: cubic has a = -0.75, and lanczos four lobes.
 FilterShape opencv_shape_of(Filter filter);
-
-/// An odd number of them, which sum to one.
-std::vector<double> gaussian_weights(double sigma, int taps);
 
 }  // namespace subtexel::detail

@@ -1,38 +1,36 @@
-// The separable engine.
+// The separable engine, which filters one axis after the other with a table of weights for each.
+// Batches are on the context's device, and a job's targets do not overlap its sources.
 #pragma once
 
 #include <span>
 
-#include "engines/separable/plans.hpp"
+#include "base/load.hpp"
+#include "base/store.hpp"
+#include "engines/separable/recipe.hpp"
+#include "engines/separable/route.hpp"
 #include "runtime/context_state.hpp"
 
 namespace subtexel::detail {
 
-/// The batches have 1 to 4 channels, are on the context's device, and do not overlap.
-void resize_batch(ContextState& state, const Recipe& recipe, const Batch& source,
-                  const Batch& target);
-
-/// One entry of evenly spaced images, or a list of single ones. All frames have one shape.
-void resize_routes_on_cpu(ContextState& state, std::span<const RoutedRecipe> images,
-                          const Ends& ends);
-void resize_routes_on_gpu(ContextState& state, std::span<const RoutedRecipe> images,
-                          const Ends& ends);
-
-std::unique_ptr<CpuResizePlan> plan_for_cpu(const Recipe& recipe);
-const CpuResizePlan& cached_cpu_plan(ContextState& state, const Recipe& recipe);
-
-/// A cached GPU plan, between looking it up and the end of its launches.
-template <class Kind>
-struct PlanInUse {
-  Kind& plan;
-  gpu::Queue& queue;
-  bool capturing;
-
-  const Kind* operator->() const { return &plan; }
-  void finish() const { capturing ? plan.keep_forever() : queue.mark_tables_used(); }
+struct RoutedRecipe {
+  Recipe recipe;
+  Route route;
 };
 
-/// A layout without packed rows asks for a general kernel.
-PlanInUse<RoutedPlan> routed_plan(ContextState& state, const Recipe& recipe, const Layout& layout);
+struct ResizeJob {
+  /// One entry of evenly spaced images, or a list of single ones. Each has 1 to 4 channels.
+  std::span<const RoutedRecipe> images;
+  Load load;
+  Store store;
+  /// There is one entry, and the load and the store change nothing. Only such a job may have
+  /// planes, alpha or linear light.
+  bool is_plain = false;
+
+  static ResizeJob plain(const RoutedRecipe& image) {
+    return {{&image, 1}, Load::plain(image.route.target.channels), {}, true};
+  }
+};
+
+void run_job(ContextState& state, const ResizeJob& job);
 
 }  // namespace subtexel::detail

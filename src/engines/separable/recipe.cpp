@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
-#include "call/geometry.hpp"
 #include "engines/separable/exact_weights.hpp"
 #include "subtexel/names.hpp"
 
@@ -63,7 +62,6 @@ Recipe recipe_for(const Geometry& geometry, Type type, int channels, const Resiz
                 // Only in torch does the flag also choose other weights for enlarging.
                 .antialias = options.antialias || (!shrinks && options.match != Match::torch),
                 .premultiply = blends && options.alpha == Alpha::straight,
-                .unpremultiply = blends && options.alpha == Alpha::straight,
                 .linear_light = blends && options.linear_light,
                 .x = geometry.x,
                 .y = geometry.y};

@@ -45,8 +45,7 @@ struct Recipe {
   Filter filter = Filter::nearest;
   Match match = Match::none;
   bool antialias = true;
-  bool premultiply = false;    ///< weights colours by alpha on loading
-  bool unpremultiply = false;  ///< divides by it on storing
+  bool premultiply = false;  ///< weights colours by alpha on loading, and divides by it on storing
   bool linear_light = false;
   Axis x;
   Axis y;
@@ -55,7 +54,13 @@ struct Recipe {
   bool operator==(const Recipe&) const = default;
 };
 
-struct Geometry;
+/// What a resize reads and writes, and how its axes are scaled.
+struct Geometry {
+  Rect crop;     ///< in the source
+  Rect picture;  ///< in the target; the rest is padding
+  Axis x;
+  Axis y;
+};
 
 /// Throws Error unless the other library has these options.
 void check_match(const ResizeOptions& options);

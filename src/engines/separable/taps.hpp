@@ -3,17 +3,9 @@
 
 #include <cstdint>
 
-#include "base/integers.hpp"
+#include "base/batch.hpp"
 
 namespace subtexel::detail {
-
-/// The source pixels under one output pixel.
-struct alignas(8) Window {
-  int first;
-  int count;
-
-  [[nodiscard]] SUBTEXEL_SHARED int end() const { return first + count; }
-};
 
 /// Float sums run in float32 over this many taps; the sums of such blocks add up in float64.
 inline constexpr int kTapsPerBlock = 32;

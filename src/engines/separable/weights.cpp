@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/interrupt.hpp"
 #include "engines/separable/exact_weights.hpp"
 
 namespace subtexel::detail {
@@ -21,8 +22,9 @@ Weights<Weight> round_table(const Weights<double>& exact, const RoundRow& round_
   Weights<Weight> table{exact.windows, 0, {}};
   int end = 0;
   for (int output = 0; output < exact.size(); ++output) {
+    allow_interrupt();
     Weight* row = padded.values.data() + std::ptrdiff_t{output} * exact.max_taps;
-    Window& window = table.windows[static_cast<std::size_t>(output)];
+    Interval& window = table.windows[static_cast<std::size_t>(output)];
     round_row(exact.taps(output), window.count, row);
     while (window.count > 1 && row[window.count - 1] == 0) --window.count;
     for (; window.count > 1 && *row == 0; ++row) window = {window.first + 1, window.count - 1};
@@ -121,8 +123,9 @@ std::vector<int> nearest_indices(const Recipe& recipe, const Axis& axis) {
       case Match::torch:
         return static_cast<float>(index) *
                (static_cast<float>(length) / static_cast<float>(axis.scaled_size));
-      default: return axis.begin + (2.0 * index + 1) * length / (2.0 * axis.scaled_size);
+      case Match::none: break;
     }
+    return axis.begin + (2.0 * index + 1) * length / (2.0 * axis.scaled_size);
   };
   std::vector<int> indices;
   indices.reserve(static_cast<std::size_t>(axis.size));

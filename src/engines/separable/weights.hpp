@@ -14,13 +14,13 @@ namespace subtexel::detail {
 /// moves backwards.
 template <class Weight>
 struct Weights {
-  std::vector<Window> windows;
+  std::vector<Interval> windows;
   int max_taps = 0;
   std::vector<Weight> values;  ///< max_taps for each output, padded with zeros
   int precision = 0;           ///< integer weights are over 2^precision
 
   [[nodiscard]] int size() const { return static_cast<int>(windows.size()); }
-  [[nodiscard]] Window window(int output) const {
+  [[nodiscard]] Interval window(int output) const {
     return windows[static_cast<std::size_t>(output)];
   }
   [[nodiscard]] const Weight* taps(int output) const {
@@ -32,11 +32,11 @@ struct Weights {
     return tap >= 0 && tap < window(output).count ? taps(output)[tap] : Weight{};
   }
   /// The source pixels under outputs begin..end - 1.
-  [[nodiscard]] Window footprint(int begin, int end) const {
+  [[nodiscard]] Interval footprint(int begin, int end) const {
     return {window(begin).first, window(end - 1).end() - window(begin).first};
   }
   [[nodiscard]] std::size_t bytes() const {
-    return windows.size() * sizeof(Window) + values.size() * sizeof(Weight);
+    return windows.size() * sizeof(Interval) + values.size() * sizeof(Weight);
   }
 };
 

@@ -1,6 +1,7 @@
 // The pixels on either side of a filter with straight alpha.
 #pragma once
 
+#include "base/colour.hpp"
 #include "engines/stencil/kernels.hpp"
 
 namespace subtexel::detail {
@@ -22,7 +23,7 @@ struct AlphaPixels {
 template <class Visitor>
 void with_alpha_pixels(const StencilJob& job, AlphaStep step, const Visitor& visitor) {
   const bool before = step == AlphaStep::premultiply;
-  with_filter_element(before ? job.source.type : job.target.type, [&](auto element) {
+  with_element<TypeSet::filter>(before ? job.source.type : job.target.type, [&](auto element) {
     using T = decltype(element);
     before ? visitor(AlphaPixels<T, AlphaStep::premultiply>{})
            : visitor(AlphaPixels<T, AlphaStep::unpremultiply>{});

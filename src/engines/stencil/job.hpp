@@ -1,13 +1,14 @@
-// What the stencil kernels take.
+// The stencil engine, for filters that treat every pixel's window alike. Batches are on the
+// context's device, and do not overlap.
 #pragma once
 
 #include <span>
 
 #include "base/batch.hpp"
-#include "base/conversion.hpp"
-#include "base/element.hpp"
+#include "base/fill.hpp"
 #include "subtexel/detail/taps.hpp"
 #include "subtexel/neighbourhood.hpp"
+#include "subtexel/sobel.hpp"
 
 namespace subtexel::detail {
 
@@ -46,6 +47,39 @@ struct SeparableWeights {
   /// flat image stays flat, however they were rounded.
   bool centred;
 };
+
+/// Standard deviations, whose weights the engine computes and caches.
+struct GaussianSigmas {
+  double across;
+  double down;
+};
+
+/// A weight for each pixel of the window, row by row.
+struct WindowWeights {
+  std::span<const float> weights;
+};
+
+enum class Reduction { mean, least, greatest };
+
+struct Median {};
+
+/// Its target has one more column and row than its source.
+struct Integral {};
+
+/// To float32 with the colours times the last channel, or back from that.
+enum class AlphaStep { premultiply, unpremultiply };
+
+class ContextState;
+
+/// The last argument says what is made of each window.
+void run_job(ContextState& state, const StencilJob& job, const SeparableWeights& weights);
+void run_job(ContextState& state, const StencilJob& job, GaussianSigmas sigmas);
+void run_job(ContextState& state, const StencilJob& job, WindowWeights window);
+void run_job(ContextState& state, const StencilJob& job, Reduction reduction);
+void run_job(ContextState& state, const StencilJob& job, Gradient output);
+void run_job(ContextState& state, const StencilJob& job, Median median);
+void run_job(ContextState& state, const StencilJob& job, Integral integral);
+void run_job(ContextState& state, const StencilJob& job, AlphaStep step);
 
 /// What the taps of centred weights are measured from.
 SUBTEXEL_SHARED float base_for(float centre) { return fabsf(centre) < INFINITY ? centre : 0; }

@@ -4,7 +4,6 @@
 #include "engines/stencil/job.hpp"
 #include "engines/stencil/reductions.hpp"
 #include "runtime/context_state.hpp"
-#include "subtexel/sobel.hpp"
 
 namespace subtexel::detail {
 
@@ -30,12 +29,9 @@ void small_median_on_gpu(ContextState& state, const StencilJob& job);
 void any_median_on_cpu(ContextState& state, const StencilJob& job);
 void any_median_on_gpu(ContextState& state, const StencilJob& job);
 
-/// The target has one more column and row.
 void integral_on_cpu(ContextState& state, const StencilJob& job);
 void integral_on_gpu(ContextState& state, const StencilJob& job);
 
-/// To float32 with the colours times the last channel, or back from that.
-enum class AlphaStep { premultiply, unpremultiply };
 void alpha_step_on_cpu(ContextState& state, const StencilJob& job, AlphaStep step);
 void alpha_step_on_gpu(ContextState& state, const StencilJob& job, AlphaStep step);
 

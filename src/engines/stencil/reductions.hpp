@@ -9,8 +9,6 @@
 
 namespace subtexel::detail {
 
-enum class Reduction { mean, least, greatest };
-
 template <class T, class Word>
 struct Extreme {
   using Element = T;
@@ -59,7 +57,7 @@ struct WideMean {
 template <bool WholeWords, class Visitor>
 inline __attribute__((always_inline)) void with_reducer(const StencilJob& job, Reduction reduction,
                                                         const Visitor& visitor) {
-  with_filter_element(job.source.type, [&](auto element) {
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     using T = decltype(element);
     if (reduction != Reduction::mean) {
       using Word = std::conditional_t<WholeWords, std::uint32_t, Key<T>>;

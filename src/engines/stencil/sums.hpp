@@ -17,14 +17,4 @@ SUBTEXEL_SHARED Target from_sum(Sum sum) {
   }
 }
 
-template <class Visitor>
-inline __attribute__((always_inline)) void with_sum_element(Type type, const Visitor& visitor) {
-  switch (type) {
-    case Type::int32: return visitor(std::int32_t{});
-    case Type::int64: return visitor(std::int64_t{});
-    case Type::float32: return visitor(float{});
-    default: return visitor(double{});
-  }
-}
-
 }  // namespace subtexel::detail

@@ -1,19 +1,15 @@
-// The public cost_volume().
-#include <vector>
+// The planes of a cost volume, and the order of its kernels.
+#include <algorithm>
 
-#include "base/checks.hpp"
-#include "base/fail.hpp"
-#include "engines/stereo/checks.hpp"
 #include "engines/stereo/costs.hpp"
 #include "runtime/placer.hpp"
-#include "subtexel/correlate.hpp"
+#include "runtime/scratch.hpp"
 
-namespace subtexel::stereo {
-
-using namespace detail;
-using namespace detail::matching;
-
+namespace subtexel::detail {
 namespace {
+
+using namespace matching;
+using stereo::Cost;
 
 // Costs that are summed over a window pass through a slab of about this size, which caches hold.
 constexpr std::int64_t kSlabBytes = 16 << 20;
@@ -43,51 +39,30 @@ std::int64_t place_planes(CostJob& job, Slab& slab, Placer placer) {
 
 }  // namespace
 
-void cost_volume(Context& context, const ImageView& left, const ImageView& right,
-                 const ImageView& volume, const CostVolumeOptions& options) {
-  constexpr std::string_view kName = "cost_volume";
-  ContextState& state = ContextState::of(context);
-  check_known(options.cost);
-  check_between(kName, "min_disparity", options.min_disparity, -kMaxSide, kMaxSide);
-  check_odd_window(kName, options.window, kMaxWindowSide);
-  check_pair(kName, state, left, right);
-  if (std::int64_t{left.height()} * left.channels() > INT32_MAX)
-    reject("cost_volume: the images are {}, which is 2^31 rows or more in all; give fewer",
-           describe(left.shape()));
-  const int count = volume.channels();
-  check_float_output(kName, state, volume, {left.width(), left.height(), count});
-  check_apart(kName, std::array{left, right}, {&volume, 1});
-
-  CostJob job{batch_of(left),
-              batch_of(right),
-              batch_of(volume),
-              options.min_disparity,
-              options.cost,
-              {},
-              {}};
-  const std::int64_t slice_bytes = std::int64_t{4} * left.width() * left.height();
+void run_job(ContextState& state, CostJob job, const FilterStep& sum_windows) {
+  const Batch volume = job.volume;
+  const std::int64_t slice_bytes = std::int64_t{4} * volume.width * volume.height;
   Slab slab{};
-  if (options.window > 1)
+  if (sum_windows) {
     slab.disparities =
-        static_cast<int>(std::clamp<std::int64_t>(kSlabBytes / slice_bytes, 1, count));
-  const Workspace workspace(state, kName, place_planes(job, slab, Placer()));
-  place_planes(job, slab, workspace.placer());
+        static_cast<int>(std::clamp<std::int64_t>(kSlabBytes / slice_bytes, 1, volume.channels));
+  }
+  const Workspace workspace(state, place_planes(job, slab, Placer()), "cost_volume",
+                            "use smaller images");
+  place_planes(job, slab, Placer(workspace.data()));
   if (!is_words_already(job))
     (state.on_gpu() ? on_gpu::find_words : on_cpu::find_words)(state, job);
   const auto write_costs = state.on_gpu() ? on_gpu::write_costs : on_cpu::write_costs;
-  if (options.window == 1) return write_costs(state, job);
+  if (!sum_windows) return write_costs(state, job);
 
-  const std::vector<float> ones(static_cast<std::size_t>(options.window), 1);
-  for (int first = 0; first < count; first += slab.disparities) {
-    const ImageView sums =
-        volume.sliced_channels(first, std::min(slab.disparities, count - first)).on(state.device());
-    const ImageView costs =
-        ImageView::planar(slab.costs, Type::float32, sums.shape()).on(state.device());
-    job.volume = batch_of(costs);
-    job.first_disparity = options.min_disparity + first;
+  for (int first = 0; first < volume.channels; first += slab.disparities) {
+    const int count = std::min(slab.disparities, volume.channels - first);
+    job.volume = batch_of(
+        ImageView::planar(slab.costs, Type::float32, {volume.width, volume.height, count}));
     write_costs(state, job);
-    correlate_separable(context, costs, ones, ones, sums, {.border = Border::replicate});
+    sum_windows(job.volume, sliced_channels(volume, first, count));
+    job.first_disparity += count;
   }
 }
 
-}  // namespace subtexel::stereo
+}  // namespace subtexel::detail

@@ -8,16 +8,6 @@
 
 namespace subtexel::detail::matching {
 
-struct CostJob {
-  Batch left;
-  Batch right;
-  Batch volume;  ///< a channel for each disparity
-  int first_disparity;
-  stereo::Cost cost;
-  Plane<std::uint32_t> left_words;  ///< the channels, one below the other
-  Plane<std::uint32_t> right_words;
-};
-
 template <class T, bool Census>
 struct CostWords {
   static SUBTEXEL_SHARED Rect area(const CostJob& job) {
@@ -57,7 +47,7 @@ inline __attribute__((always_inline)) void with_cost(stereo::Cost cost, const Vi
   switch (cost) {
     case Cost::ad: return visitor(std::integral_constant<Cost, Cost::ad>{});
     case Cost::sd: return visitor(std::integral_constant<Cost, Cost::sd>{});
-    default: return visitor(std::integral_constant<Cost, Cost::census>{});
+    case Cost::census: return visitor(std::integral_constant<Cost, Cost::census>{});
   }
 }
 

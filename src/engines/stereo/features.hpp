@@ -8,11 +8,6 @@ namespace subtexel::detail::matching {
 /// A feature has a census in its low 24 bits, and a slope + 128 in its top byte. The cost of two is
 /// twice the bits in which the censuses differ, plus the slopes' distance up to kMostSlopeCost.
 inline constexpr std::uint32_t kCensusBits = 0xFFFFFF;
-inline constexpr int kMostSlopeCost = 16;
-inline constexpr int kMostCost = 2 * 24 + kMostSlopeCost;
-/// Stands for a pixel outside the right image. Its cost neither attracts nor repels a match.
-inline constexpr std::uint32_t kOutside = 0;
-inline constexpr int kOutsideCost = 22;
 
 SUBTEXEL_SHARED int count_bits(std::uint32_t word) {
 #ifdef __CUDA_ARCH__

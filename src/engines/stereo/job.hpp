@@ -1,9 +1,12 @@
-// What the matcher's stages take.
+// The stereo engine: matching, cost volumes and reprojection. Batches are single images on the
+// context's device, and do not overlap.
 //
-// All planes are mirrored: their column u is the images' column width - 1 - u. A pixel has a cell
-// for each disparity, and cell i of the left u meets column u + i of a right plane. So the cells of
-// a pixel, and what they meet, both lie in rising order.
+// All of the matcher's planes are mirrored: their column u is the images' column width - 1 - u. A
+// pixel has a cell for each disparity, and cell i of the left u meets column u + i of a right
+// plane. So the cells of a pixel, and what they meet, both lie in rising order.
 #pragma once
+
+#include <functional>
 
 #include "base/plane.hpp"
 #include "gpu/grid.hpp"
@@ -15,6 +18,13 @@ namespace subtexel::detail::matching {
 using Disparity = std::uint16_t;
 inline constexpr int kSubpixels = 64;
 inline constexpr Disparity kUnknown = 0xFFFF;
+
+/// The highest cost of one cell: twice the 24 bits of a census, and the slopes' share.
+inline constexpr int kMostSlopeCost = 16;
+inline constexpr int kMostCost = 2 * 24 + kMostSlopeCost;
+/// Stands for a pixel outside the right image. Its cost neither attracts nor repels a match.
+inline constexpr std::uint32_t kOutside = 0;
+inline constexpr int kOutsideCost = 22;
 
 /// Above any cell's total cost. Cells past the last have this.
 inline constexpr int kNoTotal = 0x7FFF;
@@ -95,4 +105,41 @@ struct MatchJob {
   }
 };
 
+/// The options have been checked. The volumes and planes are left to run_job().
+MatchJob match_job_for(const Batch& left, const Batch& right, const Batch& disparity,
+                       const stereo::MatchOptions& options);
+
+struct CostJob {
+  Batch left;
+  Batch right;
+  Batch volume;  ///< a channel for each disparity
+  int first_disparity;
+  stereo::Cost cost;
+  Plane<std::uint32_t> left_words = {};  ///< the channels, one below the other
+  Plane<std::uint32_t> right_words = {};
+};
+
 }  // namespace subtexel::detail::matching
+
+namespace subtexel::detail {
+
+struct ReprojectJob {
+  Batch disparity;
+  Batch target;  ///< z alone, or x, y and z
+  double q[16];
+};
+
+class ContextState;
+
+/// A step that is another engine's work, which the caller supplies.
+using FilterStep = std::function<void(const Batch& source, const Batch& target)>;
+
+/// `median` takes the 3x3 median of one channel of uint16, with a replicated border.
+void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median);
+
+/// `sum_windows` sums planes of float32 costs over their windows. It is empty for a window of 1.
+void run_job(ContextState& state, matching::CostJob job, const FilterStep& sum_windows);
+
+void run_job(ContextState& state, const ReprojectJob& job);
+
+}  // namespace subtexel::detail

@@ -1,17 +1,16 @@
 #pragma once
 
 #include "engines/stereo/job.hpp"
-#include "runtime/placer.hpp"
+#include "runtime/scratch.hpp"
 
 namespace subtexel::detail::matching {
 
-/// One pair's planes, and the run of the stages over them. The arguments have been checked.
+/// One pair's planes, and the run of the stages over them.
 class Matcher {
  public:
-  Matcher(ContextState& state, const ImageView& left, const ImageView& right,
-          const ImageView& disparity, const stereo::MatchOptions& options);
+  Matcher(ContextState& state, const MatchJob& job);
 
-  void run() const;
+  void run(const FilterStep& median) const;
 
   [[nodiscard]] const MatchJob& job() const { return job_; }
 

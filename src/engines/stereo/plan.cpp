@@ -1,42 +1,16 @@
 #include "engines/stereo/matcher.hpp"
 
-#include "engines/stencil/kernels.hpp"
 #include "engines/stereo/features.hpp"
 #include "engines/stereo/levels.hpp"
+#include "engines/stereo/reproject.hpp"
 #include "engines/stereo/stages.hpp"
+#include "runtime/placer.hpp"
 
 namespace subtexel::detail::matching {
 namespace {
 
 using stereo::Method;
 using stereo::Quality;
-
-MatchJob job_for(ContextState& state, const ImageView& left, const ImageView& right,
-                 const ImageView& disparity, const stereo::MatchOptions& options) {
-  MatchJob job{};
-  job.left = batch_of(left);
-  job.right = batch_of(right);
-  job.target = batch_of(disparity);
-  job.width = left.width();
-  job.height = left.height();
-  job.cells = options.num_disparities;
-  job.first_disparity = options.min_disparity;
-  job.method = options.method;
-  job.quality = options.quality;
-  job.radius = options.method == Method::sgm ? std::max(options.window.value_or(5) / 2, 1)
-                                             : options.window.value_or(9) / 2;
-  job.p1 = options.p1;
-  job.p2 = options.p2;
-  job.rival_percent = gpu::Divisor(100 - options.uniqueness);
-  job.max_lr_difference = options.max_lr_difference.value_or(job.cells);
-  job.speckle_size = options.speckle_size;
-  job.speckle_range =
-      static_cast<int>(std::min<double>(options.speckle_range, job.cells) * kSubpixels);
-  job.subpixel = options.subpixel;
-  job.fill_holes = options.fill_holes;
-  job.volumes = (state.on_gpu() ? on_gpu::plan_volumes : on_cpu::plan_volumes)(state, job);
-  return job;
-}
 
 // Returns the bytes that the planes take.
 std::int64_t place_planes(MatchJob& job, Placer placer) {
@@ -70,26 +44,53 @@ std::int64_t place_planes(MatchJob& job, Placer placer) {
   return placer.bytes();
 }
 
-void take_median(ContextState& state, const MatchJob& job) {
-  const auto batch = [&](const Plane<Disparity>& plane) {
-    return batch_of(ImageView::interleaved(plane.origin, Type::uint16, {job.width, job.height},
-                                           plane.pitch * size_of(Type::uint16)));
-  };
-  (state.on_gpu() ? small_median_on_gpu : small_median_on_cpu)(
-      state, {batch(job.chosen), batch(job.smoothed), 3, Border::replicate, {}});
+MatchJob with_volumes(ContextState& state, MatchJob job) {
+  job.volumes = (state.on_gpu() ? on_gpu::plan_volumes : on_cpu::plan_volumes)(state, job);
+  return job;
+}
+
+Batch image_of(const MatchJob& job, const Plane<Disparity>& plane) {
+  return batch_of(ImageView::interleaved(plane.origin, Type::uint16, {job.width, job.height},
+                                         plane.pitch * size_of(Type::uint16)));
 }
 
 }  // namespace
 
-Matcher::Matcher(ContextState& state, const ImageView& left, const ImageView& right,
-                 const ImageView& disparity, const stereo::MatchOptions& options)
-    : state_(state),
-      job_(job_for(state, left, right, disparity, options)),
-      workspace_(state, "match", place_planes(job_, Placer())) {
-  place_planes(job_, workspace_.placer());
+MatchJob match_job_for(const Batch& left, const Batch& right, const Batch& disparity,
+                       const stereo::MatchOptions& options) {
+  MatchJob job{};
+  job.left = left;
+  job.right = right;
+  job.target = disparity;
+  job.width = left.width;
+  job.height = left.height;
+  job.cells = options.num_disparities;
+  job.first_disparity = options.min_disparity;
+  job.method = options.method;
+  job.quality = options.quality;
+  job.radius = options.method == Method::sgm ? std::max(options.window.value_or(5) / 2, 1)
+                                             : options.window.value_or(9) / 2;
+  job.p1 = options.p1;
+  job.p2 = options.p2;
+  job.rival_percent = gpu::Divisor(100 - options.uniqueness);
+  job.max_lr_difference = options.max_lr_difference.value_or(job.cells);
+  job.speckle_size = options.speckle_size;
+  job.speckle_range =
+      static_cast<int>(std::min<double>(options.speckle_range, job.cells) * kSubpixels);
+  job.subpixel = options.subpixel;
+  job.fill_holes = options.fill_holes;
+  return job;
 }
 
-void Matcher::run() const {
+Matcher::Matcher(ContextState& state, const MatchJob& job)
+    : state_(state),
+      job_(with_volumes(state, job)),
+      workspace_(state, place_planes(job_, Placer()), "match",
+                 "use smaller images or fewer disparities") {
+  place_planes(job_, Placer(workspace_.data()));
+}
+
+void Matcher::run(const FilterStep& median) const {
   const auto stage = [&](auto cpu, auto gpu) { (state_.on_gpu() ? gpu : cpu)(state_, job_); };
   stage(on_cpu::find_levels, on_gpu::find_levels);
   stage(on_cpu::find_features, on_gpu::find_features);
@@ -98,13 +99,24 @@ void Matcher::run() const {
   } else {
     stage(on_cpu::choose_by_blocks, on_gpu::choose_by_blocks);
   }
-  take_median(state_, job_);
+  median(image_of(job_, job_.chosen), image_of(job_, job_.smoothed));
   stage(on_cpu::check, on_gpu::check);
   if (job_.speckle_size > 0) stage(on_cpu::remove_speckles, on_gpu::remove_speckles);
   if (job_.fill_holes) stage(on_cpu::fill_holes, on_gpu::fill_holes);
   if (job_.quality == Quality::best) stage(on_cpu::take_guided_median, on_gpu::take_guided_median);
   stage(on_cpu::write_disparities, on_gpu::write_disparities);
-  state_.last_kernel = state_.on_gpu() ? "gpu_stereo" : "cpu_stereo";
 }
 
 }  // namespace subtexel::detail::matching
+
+namespace subtexel::detail {
+
+void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median) {
+  matching::Matcher(state, job).run(median);
+}
+
+void run_job(ContextState& state, const ReprojectJob& job) {
+  (state.on_gpu() ? reproject_on_gpu : reproject_on_cpu)(state, job);
+}
+
+}  // namespace subtexel::detail

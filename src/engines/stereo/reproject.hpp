@@ -1,16 +1,10 @@
 // From disparities to depths or points, as a pixel stage.
 #pragma once
 
-#include "base/plane.hpp"
+#include "engines/stereo/job.hpp"
 #include "runtime/context_state.hpp"
 
 namespace subtexel::detail {
-
-struct ReprojectJob {
-  Batch disparity;
-  Batch target;  ///< z alone, or x, y and z
-  double q[16];
-};
 
 struct Reproject {
   static SUBTEXEL_SHARED Rect area(const ReprojectJob& job) {

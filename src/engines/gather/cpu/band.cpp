@@ -1,5 +1,7 @@
 // The gather engine on the CPU: points, samples and stores for a stretch of a row at a time. It
 // goes in tiles, so that the source rows under a slanted stretch are still cached for the next.
+#include <optional>
+
 #include "base/cpu/rows.hpp"
 #include "engines/gather/cpu/stretch.hpp"
 #include "engines/gather/footprint.hpp"
@@ -44,14 +46,18 @@ class GatherBand {
       : job_(job),
         band_(band),
         item_(static_cast<int>(band.item)),
-        sampler_(job, item_),
+        sampler_(job.images, job.source, item_),
         pack_(with_element(job.target.type,
-                           [](auto element) { return pack_planes<decltype(element)>; })) {}
+                           [](auto element) { return pack_planes<decltype(element)>; })) {
+    if (job.coarse.images.data != nullptr)
+      coarse_sampler_.emplace(job.coarse.images, job.coarse.source, item_);
+  }
 
   void run() {
     constexpr int kTileRows = 128;
     for (int top = band_.begin; top < band_.end; top += kTileRows) {
       for (int left = 0; left < job_.target.width; left += kStretch) {
+        allow_interrupt();
         const int count = std::min(kStretch, job_.target.width - left);
         for (int y = top; y < std::min(top + kTileRows, band_.end); ++y) {
           if (job_.max_reach > 0) {
@@ -79,7 +85,7 @@ class GatherBand {
         ys[i] = point.y;
       }
     };
-    const Homography matrix = from.matrix(item_);
+    const Homography matrix = from.matrices[item_];
     if (from.kind == Coordinates::Kind::affine) {
       set_all([&](int x) HWY_ATTR { return affine_point(matrix, x, y); });
     } else if (from.kind == Coordinates::Kind::perspective) {
@@ -94,37 +100,54 @@ class GatherBand {
     }
   }
 
-  // All pixels step through the largest footprint together, and each keeps its own samples.
   HWY_NOINLINE void average(int left, int y, int count) {
     for (int first = 0; first < count; first += kLanes) {
       const int lanes = std::min(kLanes, count - first);
       Footprint footprints[kLanes];
-      int across = 0;
-      int down = 0;
       for (int lane = 0; lane < kLanes; ++lane) {
         footprints[lane] =
             footprint_of<PlainReader>(job_, item_, left + first + std::min(lane, lanes - 1), y);
-        across = std::max(across, footprints[lane].across.reach);
-        down = std::max(down, footprints[lane].down.reach);
       }
-      const VF32 zero = hn::Zero(DF32());  // on NEON, {} leaves a vector undefined
-      VF32 totals[4] = {zero, zero, zero, zero};
-      for (int j = -down; j <= down; ++j) {
-        VF32 line[4] = {zero, zero, zero, zero};
-        for (int i = -across; i <= across; ++i) {
-          for (int lane = 0; lane < kLanes; ++lane) {
-            const Point point = footprints[lane].point(i, j);
-            points_.x[lane] = point.x;
-            points_.y[lane] = point.y;
-          }
-          sampler_.sample(points_, kLanes, samples_);
-          VF32 values[4];
-          for (int c = 0; c < 4; ++c) values[c] = hn::Load(DF32(), samples_.at[c]);
-          add(footprints, &Footprint::across, i, values, line);
+      average_from(sampler_, false, footprints, first);
+      if (coarse_sampler_) average_from(*coarse_sampler_, true, footprints, first);
+    }
+  }
+
+  // Writes the pixels whose footprints lie in this sampler's image. All step through the largest of
+  // those together, and each keeps its own samples.
+  void average_from(StretchSampler& sampler, bool is_coarse, const Footprint (&footprints)[kLanes],
+                    int first) {
+    int across = -1;
+    int down = -1;
+    for (const Footprint& footprint : footprints) {
+      if (footprint.is_coarse != is_coarse) continue;
+      across = std::max(across, footprint.across.reach);
+      down = std::max(down, footprint.down.reach);
+    }
+    const VF32 zero = hn::Zero(DF32());  // on NEON, {} leaves a vector undefined
+    VF32 totals[4] = {zero, zero, zero, zero};
+    for (int j = -down; j <= down; ++j) {
+      if (across > 0) allow_interrupt();
+      VF32 line[4] = {zero, zero, zero, zero};
+      for (int i = -across; i <= across; ++i) {
+        for (int lane = 0; lane < kLanes; ++lane) {
+          const Point point = footprints[lane].point(i, j);
+          points_.x[lane] = point.x;
+          points_.y[lane] = point.y;
         }
-        add(footprints, &Footprint::down, j, line, totals);
+        sampler.sample(points_, kLanes, samples_);
+        VF32 values[4];
+        for (int c = 0; c < 4; ++c) values[c] = hn::Load(DF32(), samples_.at[c]);
+        add(footprints, &Footprint::across, i, values, line);
       }
-      for (int c = 0; c < 4; ++c) hn::Store(totals[c], DF32(), planes_.at[c] + first);
+      add(footprints, &Footprint::down, j, line, totals);
+    }
+    for (int c = 0; c < 4; ++c) {
+      hn::Store(totals[c], DF32(), samples_.at[c]);
+      for (int lane = 0; lane < kLanes; ++lane) {
+        if (footprints[lane].is_coarse == is_coarse)
+          planes_.at[c][first + lane] = samples_.at[c][lane];
+      }
     }
   }
 
@@ -163,6 +186,7 @@ class GatherBand {
   Band band_;
   int item_;
   StretchSampler sampler_;
+  std::optional<StretchSampler> coarse_sampler_;
   decltype(&pack_planes<float>) pack_;
   StretchPoints points_{};
   Planes planes_{};

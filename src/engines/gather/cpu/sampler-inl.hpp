@@ -18,13 +18,13 @@ namespace subtexel::detail::HWY_NAMESPACE {
 /// edge of a constant border, and far points, take the scalar definition.
 class StretchSampler {
  public:
-  StretchSampler(const GatherJob& job, int item)
-      : source_(job.source),
-        origin_(job.origin(item)),
-        blend_(blend_for(job.source)),
-        pixel_size_(job.images.pixel_size()) {
+  StretchSampler(const Batch& images, const SampleSource& source, int item)
+      : source_(source),
+        origin_(images.origin(item)),
+        blend_(blend_for(source)),
+        pixel_size_(images.pixel_size()) {
     const int read_pixels = divide_up(round_up(source_.taps * pixel_size_, 16), pixel_size_);
-    columns_inside_ = job.images.packed_rows() ? std::max(0, source_.width - read_pixels + 1) : 0;
+    columns_inside_ = images.packed_rows() ? std::max(0, source_.width - read_pixels + 1) : 0;
     rows_inside_ = std::max(0, source_.height - source_.taps + 1);
   }
 

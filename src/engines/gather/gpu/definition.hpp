@@ -12,9 +12,10 @@ using Sample = gpu::Vector<float, 4>;
 
 /// Out of line, since it is long and the direct kernels need it only at the borders.
 template <class T>
-SUBTEXEL_OUT_OF_LINE Sample sample_anywhere(const GatherJob& job, int item, Point point) {
+SUBTEXEL_OUT_OF_LINE Sample sample_anywhere(const SampleSource& source, const std::uint8_t* origin,
+                                            Point point) {
   Sample sample{};
-  sample_as<GlobalReader, T>(job.source, job.origin(item), point.x, point.y, sample.at);
+  sample_as<GlobalReader, T>(source, origin, point.x, point.y, sample.at);
   return sample;
 }
 
@@ -38,7 +39,7 @@ SUBTEXEL_DEVICE void store_sample(const GatherJob& job, const gpu::Tile& pixel,
 template <class T>
 SUBTEXEL_DEVICE void gather_pixel(const GatherJob& job, const gpu::Tile& pixel) {
   const Point point = point_of<GlobalReader>(job.coordinates, pixel.item, pixel.column, pixel.row);
-  store_sample<T>(job, pixel, sample_anywhere<T>(job, pixel.item, point));
+  store_sample<T>(job, pixel, sample_anywhere<T>(job.source, job.origin(pixel.item), point));
 }
 
 }  // namespace subtexel::detail::gather

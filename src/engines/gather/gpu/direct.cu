@@ -27,7 +27,7 @@ SUBTEXEL_DEVICE void gather_border_pixel(const DirectParams& params, const Tile&
           taps.is_special(params) ? taps.template finish_special<false>() : taps.finish());
     }
   }
-  store_sample<T>(job, pixel, sample_anywhere<T>(job, pixel.item, point));
+  store_sample<T>(job, pixel, sample_anywhere<T>(job.source, job.origin(pixel.item), point));
 }
 
 /// `pixels` has a bit for each of this thread's.
@@ -73,12 +73,12 @@ class DirectGather {
   static SUBTEXEL_DEVICE bool run_staged(const Params& params) {
     // Pixels that share the loads of the matrix.
     constexpr int kGroup = greater(kInFlight, sizeof(Taps) <= 72 ? 2 : 1);
-    Stage stage;
-    const Stage::Outcome outcome = stage.load(params, Taps::kTaps, Taps::kPixelBytes);
-    if (outcome == Stage::Outcome::refused) return false;
+    SourceBox box;
+    const SourceBox::Outcome outcome = box.load(params, Taps::kTaps, Taps::kPixelBytes);
+    if (outcome == SourceBox::Outcome::refused) return false;
     ThreadPixels<Taps, kGroup, true> pixels(params);
     Sample samples[kGroup];
-    if (outcome == Stage::Outcome::only_fill) {
+    if (outcome == SourceBox::Outcome::only_fill) {
       SUBTEXEL_UNROLL
       for (Sample& sample : samples) sample = fill_of(params);
       SUBTEXEL_NO_UNROLL
@@ -94,8 +94,7 @@ class DirectGather {
       for (int i = 0; i < kGroup; ++i) {
         const Position x = position_of(params.job.source.rounding.fixed(points[i].x));
         const Position y = position_of(params.job.source.rounding.fixed(points[i].y));
-        taps[i].fetch_from(stage.offset_of(x.index, y.index, Taps::kPixelBytes), stage.pitch(), x,
-                           y);
+        taps[i].fetch_from(box.offset_of(x.index, y.index, Taps::kPixelBytes), box.pitch(), x, y);
       }
       finish<true>(params, taps, samples);
       pixels.write(done, samples);

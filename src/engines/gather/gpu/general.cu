@@ -29,11 +29,14 @@ struct GeneralGather {
   static SUBTEXEL_DEVICE Sample average(const GatherJob& job, const Tile& pixel) {
     const Footprint footprint =
         footprint_of<GlobalReader>(job, pixel.item, pixel.column, pixel.row);
+    const SampleSource& source = footprint.is_coarse ? job.coarse.source : job.source;
+    const std::uint8_t* origin =
+        (footprint.is_coarse ? job.coarse.images : job.images).origin(pixel.item);
     Sample total{};
     for (int j = -footprint.down.reach; j <= footprint.down.reach; ++j) {
       Sample line{};
       for (int i = -footprint.across.reach; i <= footprint.across.reach; ++i) {
-        add(footprint.across.weight(i), sample_anywhere<T>(job, pixel.item, footprint.point(i, j)),
+        add(footprint.across.weight(i), sample_anywhere<T>(source, origin, footprint.point(i, j)),
             line);
       }
       add(footprint.down.weight(j), line, total);

@@ -7,7 +7,7 @@
 
 namespace subtexel::detail::gather {
 
-/// From global memory, or from a Stage.
+/// From global memory, or from a SourceBox.
 template <class T, int Channels, int Taps>
 class LoadedTaps {
  public:

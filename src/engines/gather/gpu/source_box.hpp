@@ -7,7 +7,7 @@
 
 namespace subtexel::detail::gather {
 
-class Stage {
+class SourceBox {
  public:
   enum class Outcome { copied, only_fill, refused };
 
@@ -67,7 +67,7 @@ class Stage {
     const double x = corner.x + (lane & 1) * (kTileWidth - 1);
     const double y = corner.y + (lane >> 1 & 1) * (kTileHeight - 1);
     const bool affine = job.coordinates.kind == Coordinates::Kind::affine;
-    const Homography& matrix = job.coordinates.matrix(item);
+    const Homography matrix = job.coordinates.matrices.copy_of(item);
     const Point point = affine ? affine_point(matrix, x, y) : perspective_point(matrix, x, y);
     const int column = job.source.rounding.fixed(point.x).index;
     const int row = job.source.rounding.fixed(point.y).index;

@@ -4,37 +4,47 @@
 #include <random>
 #include <vector>
 
-#include "call/sampling.hpp"
 #include "engines/gather/gpu/tiling.hpp"
 #include "runtime/scratch.hpp"
+#include "runtime/table.hpp"
 
 namespace subtexel::detail::gather {
 namespace {
 
 using gpu::TextureShape;
 
-class Texture final : public Plan {
- public:
-  Texture(gpu::Queue& queue, const TextureShape& shape)
-      : queue_(queue), handle_(queue.create_texture(shape)) {}
-  Texture(const Texture&) = delete;
-  Texture& operator=(const Texture&) = delete;
-  ~Texture() override {
-    if (!immortal_) queue_.release_texture(handle_);
-  }
+struct TextureKey {
+  static constexpr Residence kResidence = Residence::handle;
+
+  bool operator==(const TextureKey&) const = default;
+
+  TextureShape shape;
+};
+
+struct TexturePlan final : Plan {
+  TexturePlan(gpu::Queue& queue, const TextureShape& shape) : texture(queue, shape) {}
 
   [[nodiscard]] std::size_t bytes() const override { return sizeof *this; }
-  [[nodiscard]] std::uint64_t handle() const { return handle_; }
-  void keep_forever() { immortal_ = true; }
+  [[nodiscard]] std::string describe() const override { return "gather: a texture object"; }
 
- private:
-  gpu::Queue& queue_;
-  std::uint64_t handle_;
-  bool immortal_ = false;
+  Texture texture;
+};
+
+struct VerdictKey {
+  static constexpr Residence kResidence = Residence::host;
+
+  bool operator==(const VerdictKey&) const = default;
+
+  Type type;
+  int channels;
 };
 
 struct Verdict final : Plan {
   [[nodiscard]] std::size_t bytes() const override { return sizeof *this; }
+  [[nodiscard]] std::string describe() const override {
+    return agrees ? "gather: the texture unit agrees" : "gather: the texture unit differs";
+  }
+
   bool agrees = false;
 };
 
@@ -83,7 +93,7 @@ bool unit_agrees(ContextState& state, Type type, int channels) {
     const Temporary target(state, host);
     GatherJob job{
         image, source_for(image, 0, {.precision = Precision::texture}), target.batch(), 0, {}};
-    job.coordinates.matrices[0] = {{0.4321, 0.0371, 0, 0.0293, 0.4457, 0, 0, 0, 1}};
+    job.coordinates.matrices.first = {{0.4321, 0.0371, 0, 0.0293, 0.4457, 0, 0, 0, 1}};
     DirectParams params = plan_direct(job).value();
     params.texture = hardware ? texture.handle() : 0;
     launch_direct(queue, params);
@@ -98,63 +108,43 @@ bool unit_agrees(ContextState& state, Type type, int channels) {
 
 // No document fixes the unit's arithmetic, so each context tries it before trusting it.
 bool is_trusted(ContextState& state, Type type, int channels) {
-  const PlanKey key{static_cast<int>(PlanKind::texture_verdict), static_cast<int>(type), channels};
-  if (const Plan* known = state.plans().find(key))
-    return static_cast<const Verdict*>(known)->agrees;
-  auto verdict = std::make_unique<Verdict>();
-  state.queue().run_aside([&] { verdict->agrees = unit_agrees(state, type, channels); });
-  const bool agrees = verdict->agrees;
-  state.plans().insert(key, std::move(verdict));
-  state.plans().pin(key);
-  return agrees;
+  const auto verdict = state.plans().lease(VerdictKey{type, channels}, [&] {
+    auto found = std::make_unique<Verdict>();
+    state.queue().run_aside([&] { found->agrees = unit_agrees(state, type, channels); });
+    return found;
+  });
+  return verdict->agrees;
 }
 
-bool is_wanted(const GatherJob& job, Fetch fetch) {
+bool is_wanted(const GatherJob& job) {
   // Below this, making a texture object for new memory costs more than the unit saves. Its floats
   // differ in the last place, so they must be asked for.
   constexpr std::int64_t kLeastPixels = 1 << 20;
-  if (!job.source.texture_weights || fetch == Fetch::global) return false;
-  return fetch == Fetch::texture ||
+  if (!job.source.texture_weights || job.fetch == Fetch::global) return false;
+  return job.fetch == Fetch::texture ||
          (job.images.type != Type::float32 &&
           std::int64_t{job.target.width} * job.target.height >= kLeastPixels);
 }
 
 }  // namespace
 
-bool gather_through_textures(ContextState& state, const DirectParams& params, Fetch fetch) {
+bool gather_through_textures(ContextState& state, const DirectParams& params) {
   const Batch& images = params.job.images;
-  if (!is_wanted(params.job, fetch) || !can_be_textures(images) ||
+  if (!is_wanted(params.job) || !can_be_textures(images) ||
       !is_trusted(state, images.type, images.channels)) {
     return false;
   }
   gpu::Queue& queue = state.queue();
-  const bool capturing = queue.capturing();
   for (int item = 0; item < images.images; ++item) {
     const TextureShape shape = shape_of(images, item);
-    const PlanKey key{static_cast<int>(PlanKind::texture),
-                      reinterpret_cast<std::intptr_t>(shape.data),
-                      static_cast<int>(shape.type),
-                      images.width,
-                      images.height,
-                      images.channels,
-                      shape.pitch};
-    Plan* cached = state.plans().find(key);
-    if (cached == nullptr)
-      cached = state.plans().insert(key, std::make_unique<Texture>(queue, shape));
-    auto& texture = static_cast<Texture&>(*cached);
+    const auto plan = state.plans().lease(
+        TextureKey{shape}, [&] { return std::make_unique<TexturePlan>(queue, shape); });
     DirectParams one = params;
-    one.texture = texture.handle();
-    one.job.images.data = images.origin(item);
-    one.job.target.data = params.job.target.origin(item);
-    one.job.target.images = 1;
-    one.job.coordinates.matrices[0] = params.job.coordinates.matrix(item);
+    one.texture = plan->texture.handle();
+    one.job.images = sliced_images(images, item);
+    one.job.target = sliced_images(params.job.target, item);
+    one.job.coordinates.matrices = {params.job.coordinates.matrices[item]};
     launch_direct(queue, one);
-    if (capturing) {
-      state.plans().pin(key);
-      texture.keep_forever();
-    } else {
-      queue.mark_tables_used();
-    }
   }
   return true;
 }

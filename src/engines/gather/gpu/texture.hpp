@@ -5,8 +5,8 @@
 
 namespace subtexel::detail::gather {
 
-/// Runs the job on texture objects over its images. False, with nothing done, where `fetch`, the
-/// layout or this GPU's arithmetic speaks against that.
-bool gather_through_textures(ContextState& state, const DirectParams& params, Fetch fetch);
+/// Runs the job on texture objects over its images. False, with nothing done, where its `fetch`,
+/// the layout or this GPU's arithmetic speaks against that.
+bool gather_through_textures(ContextState& state, const DirectParams& params);
 
 }  // namespace subtexel::detail::gather

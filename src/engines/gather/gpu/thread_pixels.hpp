@@ -29,9 +29,10 @@ class ThreadPixels {
   SUBTEXEL_DEVICE void find_points(int done, Point (&points)[Count]) {
     const Coordinates& from = params_.job.coordinates;
     const auto through_matrix = [&](const auto& transform) {
+      const Homography matrix = from.matrices.copy_of(first_.item);
       SUBTEXEL_UNROLL
       for (Point& point : points) {
-        point = transform(from.matrix(first_.item), next_.x, next_.y);
+        point = transform(matrix, next_.x, next_.y);
         if (!Whole) next_.x += params_.pixel_step.x;
         next_.y += params_.pixel_step.y;
       }

@@ -1,15 +1,11 @@
-// The choice of a gather kernel, and its tiles. These are too cheap to be worth caching.
+// The tiles of the direct gather kernels. These are too cheap to be worth caching.
 #include "engines/gather/gpu/tiling.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "engines/gather/gpu/texture.hpp"
-#include "engines/gather/kernels.hpp"
-
-namespace subtexel::detail {
-namespace gather {
+namespace subtexel::detail::gather {
 namespace {
 
 bool has_aligned_pixels(const Batch& batch) {
@@ -19,7 +15,7 @@ bool has_aligned_pixels(const Batch& batch) {
 // A patch that is 2^n lanes wide touches about 2^n |dy/dx| + 2^(5 - n) |dy/dy| rows of the source.
 int lanes_across_log2(const GatherJob& job) {
   if (job.coordinates.points != nullptr) return 5;
-  const double* m = job.coordinates.matrices[0].m;
+  const double* m = job.coordinates.matrices.first.m;
   const double slope = std::abs(m[3] / m[4]);
   return slope < 0.1 ? 5 : (slope < 0.4 ? 4 : 3);
 }
@@ -87,7 +83,8 @@ int stage_bytes_for(const GatherJob& job) {
   double most =
       from.kind == Coordinates::Kind::pairs ? bytes_for({kTileWidth, kTileWidth}, 1.2) : 0;
   for (int item = 0;
-       from.points == nullptr && item < (from.matrix_per_image ? job.images.images : 1); ++item) {
+       from.points == nullptr && item < (from.matrices.entries != nullptr ? job.images.images : 1);
+       ++item) {
     const std::optional<Point> box = box_under_tile(from.matrices[item], job.target);
     if (!box || bytes_for(*box, 1) > kMostBytes) return 0;
     most = std::max(most, bytes_for(*box, from.kind == Coordinates::Kind::affine ? 1 : 1.4));
@@ -136,27 +133,4 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
       .fill_is_element = source.border != Border::constant || holds_fill(source)};
 }
 
-}  // namespace gather
-
-std::string_view gather_on_gpu(ContextState& state, const GatherJob& job, Fetch fetch) {
-  using namespace gather;
-  std::optional<DirectParams> direct = plan_direct(job);
-  if (!direct) {
-    launch_general(state.queue(), job);
-    return "gpu_gather_general";
-  }
-  if (gather_through_textures(state, *direct, fetch)) return "gpu_gather_texture";
-  // Keeping the points saves a seventh of the time, as long as it costs no resident block.
-  constexpr int kResidentBlocks = 4;
-  const int pairs_offset = round_up(direct->stage_bytes, gpu::kChunkBytes);
-  if (job.coordinates.kind == Coordinates::Kind::pairs && direct->stage_bytes > 0 &&
-
-      state.queue().limits().resident_blocks(pairs_offset + kPairsBytes, kResidentBlocks) ==
-          kResidentBlocks) {
-    direct->pairs_offset = pairs_offset;
-  }
-  launch_direct(state.queue(), *direct);
-  return "gpu_gather_direct";
-}
-
-}  // namespace subtexel::detail
+}  // namespace subtexel::detail::gather

@@ -40,12 +40,12 @@ HWY_INLINE VF32 follow_curve(const Curves& curves, int channel, VF32 inputs) {
 
 /// For a lone 1-D table. Works in place, on whole vectors of pixels.
 template <int Channels>
-void apply_curves(const Stages& stages, float* pixels, int count) {
+void apply_curves(const LutTables& tables, float* pixels, int count) {
   for (int x = 0; x < count; x += kLanes) {
     VF32 planes[Channels];
     load_planes(DF32(), pixels + x * Channels, planes);
     for (int c = 0; c < colours_in(Channels); ++c) {
-      planes[c] = hn::Mul(follow_curve(stages.curves, c, planes[c]), hn::Set(DF32(), stages.gain));
+      planes[c] = hn::Mul(follow_curve(tables.curves, c, planes[c]), hn::Set(DF32(), tables.gain));
     }
     store_planes(planes, DF32(), pixels + x * Channels);
   }
@@ -80,7 +80,7 @@ HWY_INLINE void choose_tetrahedra(const Lattice& lattice, VI32 corner, VF32 (&fr
 }
 
 template <int Channels, LutFilter Filter>
-HWY_INLINE void find_cells(const Stages& stages, const float* pixels, int count, Cells& cells) {
+HWY_INLINE void find_cells(const LutTables& tables, const float* pixels, int count, Cells& cells) {
   for (int x = 0; x < count; x += kLanes) {
     VF32 planes[Channels];
     load_planes(DF32(), pixels + x * Channels, planes);
@@ -88,14 +88,14 @@ HWY_INLINE void find_cells(const Stages& stages, const float* pixels, int count,
     VF32 fractions[3];
     HWY_UNROLL(3)
     for (int c = 0; c < 3; ++c) {
-      if (stages.curves.values != nullptr) planes[c] = follow_curve(stages.curves, c, planes[c]);
-      const Positions at = positions_on(stages.lattice.axes[c], planes[c]);
-      corner = hn::Add(corner, hn::Mul(at.index, hn::Set(DI32(), stages.lattice.steps[c])));
+      if (tables.curves.values != nullptr) planes[c] = follow_curve(tables.curves, c, planes[c]);
+      const Positions at = positions_on(tables.lattice.axes[c], planes[c]);
+      corner = hn::Add(corner, hn::Mul(at.index, hn::Set(DI32(), tables.lattice.steps[c])));
       fractions[c] = at.fraction;
     }
     hn::Store(corner, DI32(), cells.corner + x);
     if (Filter == LutFilter::tetrahedral)
-      choose_tetrahedra(stages.lattice, corner, fractions, cells, x);
+      choose_tetrahedra(tables.lattice, corner, fractions, cells, x);
     for (int c = 0; c < 3; ++c) hn::Store(fractions[c], DF32(), cells.fractions[c] + x);
   }
 }
@@ -138,11 +138,11 @@ HWY_INLINE VPoint mix_cell(const Lattice& lattice, const Cells& cells, int x) {
 /// For a 3-D table and its shaper. Works in place, and may touch whole vectors of pixels and one
 /// more element.
 template <int Channels, LutFilter Filter>
-HWY_FLATTEN void apply_lattice(const Stages& stages, float* pixels, int count) {
+HWY_FLATTEN void apply_lattice(const LutTables& tables, float* pixels, int count) {
   Cells cells;
-  find_cells<Channels, Filter>(stages, pixels, count, cells);
-  const Lattice lattice = stages.lattice;  // a copy, which the stores below cannot alias
-  const VPoint gain = hn::Set(DPoint(), stages.gain);
+  find_cells<Channels, Filter>(tables, pixels, count, cells);
+  const Lattice lattice = tables.lattice;  // a copy, which the stores below cannot alias
+  const VPoint gain = hn::Set(DPoint(), tables.gain);
   const auto colours = hn::FirstN(DPoint(), 3);
   for (int x = 0; x < count; ++x) {
     float* pixel = pixels + x * Channels;

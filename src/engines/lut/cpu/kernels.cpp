@@ -24,6 +24,7 @@ void for_each_stretch(const Batch& source, const Batch& target, const Band& band
   if (!source.packed_rows() || !target.packed_rows()) stretch = kStretchPixels;
   auto* buffer = arena.take<std::uint8_t>(kStretchPixels * source.pixel_size());
   for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
     const std::uint8_t* source_row = source.origin(band.item) + y * source.row_stride;
     std::uint8_t* target_row = target.origin(band.item) + y * target.row_stride;
     for (int x = 0; x < source.width; x += stretch) {
@@ -36,11 +37,11 @@ void for_each_stretch(const Batch& source, const Batch& target, const Band& band
   }
 }
 
-using MapFloats = void (*)(const Stages&, float*, int);
+using MapFloats = void (*)(const LutTables&, float*, int);
 
-MapFloats map_for(const Stages& stages, int channels, LutFilter filter) {
+MapFloats map_for(const LutTables& tables, int channels, LutFilter filter) {
   using enum LutFilter;
-  if (stages.lattice.points == nullptr) {
+  if (tables.lattice.points == nullptr) {
     return with_channels(
         channels, [](auto count) -> MapFloats { return apply_curves<decltype(count)::value>; });
   }
@@ -81,10 +82,10 @@ void replace_levels_in_band(const Batch& source, const Batch& target, const Leve
                    });
 }
 
-void interpolate_band(const Batch& source, const Batch& target, const Stages& stages,
+void interpolate_band(const Batch& source, const Batch& target, const LutTables& tables,
                       LutFilter filter, const Band& band, Arena& arena) {
   const int channels = source.channels;
-  const MapFloats map = map_for(stages, channels, filter);
+  const MapFloats map = map_for(tables, channels, filter);
   // Lanes past a stretch's end hold anything, and are clamped into the tables like any input.
   auto* values = arena.take<float>(4 * kStretchPixels);
   with_element(source.type, [&](auto element) {
@@ -93,7 +94,7 @@ void interpolate_band(const Batch& source, const Batch& target, const Stages& st
                      [&](const std::uint8_t* bytes, int count, std::uint8_t* output) {
                        const auto* input = reinterpret_cast<const T*>(bytes);
                        load_floats(input, count * channels, values);
-                       map(stages, values, count);
+                       map(tables, values, count);
                        store_keeping_alpha(values, input, count, channels,
                                            reinterpret_cast<T*>(output));
                      });
@@ -118,12 +119,12 @@ void replace_levels_on_cpu(ContextState& state, const Batch& source, const Batch
 }
 
 void interpolate_on_cpu(ContextState& state, const Batch& source, const Batch& target,
-                        const Stages& stages, LutFilter filter) {
+                        const LutTables& tables, LutFilter filter) {
   // A pixel takes about as long as moving this many bytes.
   constexpr std::int64_t kWorkPerPixel = 32;
   const std::int64_t work = kWorkPerPixel * source.width * source.height;
   state.for_each_band(target.count(), target.height, 1, work, [&](const Band& band, Arena& arena) {
-    HWY_DYNAMIC_DISPATCH(interpolate_band)(source, target, stages, filter, band, arena);
+    HWY_DYNAMIC_DISPATCH(interpolate_band)(source, target, tables, filter, band, arena);
   });
 }
 

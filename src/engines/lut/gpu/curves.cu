@@ -161,8 +161,8 @@ void launch_spans(Queue& queue, const Batch& source, const Batch& target, int sp
   launch<Kernel>(queue, {grid.blocks, kThreads, kTableBytes}, {source, target, grid, view, table});
 }
 
-std::string_view replace_levels(Queue& queue, const Batch& sources, const Batch& targets,
-                                const LevelView& view, const LevelTable& table) {
+void replace_levels(Queue& queue, const Batch& sources, const Batch& targets, const LevelView& view,
+                    const LevelTable& table) {
   // From two pixels on, a row has no more chunks than pixels, which for_each_part() bounds.
   const bool chunks = sources.packed_rows() && targets.packed_rows() && targets.width > 1;
   for_each_part(sources, targets, [&](const Batch& source, const Batch& target) {
@@ -176,19 +176,18 @@ std::string_view replace_levels(Queue& queue, const Batch& sources, const Batch&
                                                              table);
     });
   });
-  return chunks ? "gpu_lut_level_chunks" : "gpu_lut_level_pixels";
 }
 
 }  // namespace
 
-std::string_view replace_levels_on_gpu(Queue& queue, const Batch& source, const Batch& target,
-                                       const LevelTable& table) {
-  return replace_levels(queue, source, target, {}, table);
+void replace_levels_on_gpu(Queue& queue, const Batch& source, const Batch& target,
+                           const LevelTable& table) {
+  replace_levels(queue, source, target, {}, table);
 }
 
-std::string_view replace_levels_on_gpu(Queue& queue, const Batch& source, const Batch& target,
-                                       const LevelView& table) {
-  return replace_levels(queue, source, target, table, {});
+void replace_levels_on_gpu(Queue& queue, const Batch& source, const Batch& target,
+                           const LevelView& table) {
+  replace_levels(queue, source, target, table, {});
 }
 
 }  // namespace subtexel::detail

@@ -35,7 +35,7 @@ struct InterpolatePixels {
   struct Params {
     Batch source;
     Batch target;
-    Stages stages;
+    LutTables tables;
     LutFilter filter;
     PixelGrid grid;
   };
@@ -54,7 +54,7 @@ struct InterpolatePixels {
     }
     const T alpha = has_alpha ? load<T>(source + colours * params.source.channel_stride) : T{};
 
-    const auto& [curves, lattice, gain] = params.stages;
+    const auto& [curves, lattice, gain] = params.tables;
     follow_curves(curves, colours, values);
     LatticePoint result{{values[0], values[1], values[2], 0}};
     if (lattice.points != nullptr) {
@@ -94,7 +94,7 @@ constexpr int kSpanPixels = 4;
 struct SharedParams {
   Batch source;
   Batch target;
-  Stages stages;
+  LutTables tables;
   PackedLattice packed;
   SpanGrid grid;
 };
@@ -131,7 +131,7 @@ struct InterpolateInShared {
   }
 
   static SUBTEXEL_DEVICE std::uint32_t look_up(const Params& params, std::uint32_t pixel) {
-    const auto& [curves, lattice, gain] = params.stages;
+    const auto& [curves, lattice, gain] = params.tables;
     float values[3];
     SUBTEXEL_UNROLL
     for (unsigned c = 0; c < 3; ++c) {
@@ -239,24 +239,22 @@ bool repays_copying(const Batch& source, const PackedLattice& packed) {
 
 }  // namespace
 
-std::string_view interpolate_on_gpu(Queue& queue, const Batch& source, const Batch& target,
-                                    const Stages& stages, const PackedLattice& packed,
-                                    LutFilter filter) {
+void interpolate_on_gpu(Queue& queue, const Batch& source, const Batch& target,
+                        const LutTables& tables, const PackedLattice& packed, LutFilter filter) {
   if (packed.codes == nullptr || !repays_copying(source, packed)) {
     const PixelGrid grid(target);
     with_element(source.type, [&](auto element) {
       launch<InterpolatePixels<decltype(element)>>(queue, grid.shape(),
-                                                   {source, target, stages, filter, grid});
+                                                   {source, target, tables, filter, grid});
     });
-    return "gpu_lut_global";
+    return;
   }
   for_each_part(source, target, [&](const Batch& from, const Batch& to) {
     const SpanGrid grid(to, divide_up(to.width, kSpanPixels), kSharedThreads,
                         queue.limits().multiprocessors);
     (to.channels == 3 ? launch_in_shared<3>
-                      : launch_in_shared<4>)(queue, filter, {from, to, stages, packed, grid});
+                      : launch_in_shared<4>)(queue, filter, {from, to, tables, packed, grid});
   });
-  return "gpu_lut_shared";
 }
 
 }  // namespace subtexel::detail

@@ -70,6 +70,7 @@ void encode_band(const Batch& source, const RgbToYuv& encoding, const CodedBatch
   auto* samples = arena.take<std::uint8_t>(2 * kPitch);
   const Batch& luma = target.main;
   for (int row = band.begin; row < band.end; ++row) {
+    allow_interrupt();
     const int top = row << target.chroma_rows_log2;
     const int rows = std::min(1 + target.chroma_rows_log2, source.height - top);
     for (int x = 0; x < source.width; x += kStretch) {
@@ -102,19 +103,22 @@ namespace subtexel::detail {
 
 HWY_EXPORT(encode_band);
 
-void encode_on_cpu(ContextState& state, const Batch& source, const RgbToYuv& encoding,
-                   const CodedBatch& target) {
-  state.last_kernel = "cpu_encode";
+void encode_on_cpu(ContextState& state, const EncodeJob& job) {
+  const Batch& source = job.source;
+  const CodedBatch& target = job.target;
   state.for_each_band(source.count(), target.chroma_height(), 1,
                       2 * source.row_size() * source.height, [&](const Band& band, Arena& arena) {
-                        HWY_DYNAMIC_DISPATCH(encode_band)(source, encoding, target, band, arena);
+                        HWY_DYNAMIC_DISPATCH(encode_band)
+                        (source, job.encoding, target, band, arena);
                       });
 }
 
-void copy_chroma_on_cpu(ContextState& state, const CodedBatch& source, const CodedBatch& target) {
-  const auto copy_band = [from = source, to = target](const Band& band, Arena& /*arena*/) {
+void copy_chroma_on_cpu(ContextState& state, const ChromaJob& job) {
+  const CodedBatch& target = job.target;
+  const auto copy_band = [from = job.source, to = target](const Band& band, Arena& /*arena*/) {
     const auto item = static_cast<int>(band.item);
     for (int row = band.begin; row < band.end; ++row) {
+      allow_interrupt();
       for (int plane = 0; plane < 2; ++plane) {
         std::uint8_t* sample = to.chroma[plane].row(item, row);
         for (int x = 0; x < to.chroma_width(); ++x, sample += to.chroma[plane].sample_stride)

@@ -201,8 +201,11 @@ void launch_format_change(Queue& queue, const Batch& source, const Batch& target
 
 }  // namespace
 
-std::string_view convert_on_gpu(Queue& queue, const Batch& source, const Batch& target,
-                                const Conversion& conversion) {
+void convert_on_gpu(ContextState& state, const ConvertJob& job) {
+  Queue& queue = state.queue();
+  const Batch& source = job.source;
+  const Batch& target = job.target;
+  const Conversion& conversion = job.conversion;
   const bool chunks = suits_chunks(source, target);
   with_element(source.type, [&](auto from) {
     with_element(target.type, [&](auto to) {
@@ -218,7 +221,6 @@ std::string_view convert_on_gpu(Queue& queue, const Batch& source, const Batch& 
       }
     });
   });
-  return chunks ? "gpu_convert_chunks" : "gpu_convert_pixels";
 }
 
 }  // namespace subtexel::detail

@@ -3,7 +3,6 @@
 #include "gpu/grid.hpp"
 #include "gpu/launch.hpp"
 #include "gpu/memory.hpp"
-#include "runtime/context_state.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -17,7 +16,7 @@ struct DecodePixels {
   static constexpr int kMinBlocks = 6;
   struct Params {
     CodedBatch source;
-    Decoding decoding;
+    Load load;
     Batch target;
     PixelGrid grid;
   };
@@ -25,14 +24,10 @@ struct DecodePixels {
   static SUBTEXEL_DEVICE void run(const Params& params) {
     Tile at;
     if (!params.grid.find(at)) return;
-    const DecodedPixel<From> pixel = decoded_pixel<From, GlobalReader>(
-        params.source, params.decoding, at.item, at.column, at.row);
-    switch (params.target.type) {
-      case Type::uint8: return write<std::uint8_t>(params, at, pixel);
-      case Type::uint16: return write<std::uint16_t>(params, at, pixel);
-      case Type::float16: return write<Half>(params, at, pixel);
-      default: return write<float>(params, at, pixel);
-    }
+    const DecodedPixel<From> pixel =
+        decoded_pixel<From, GlobalReader>(params.source, params.load, at.item, at.column, at.row);
+    with_element(params.target.type,
+                 [&](auto element) { write<decltype(element)>(params, at, pixel); });
   }
 
   template <class To>
@@ -41,16 +36,16 @@ struct DecodePixels {
     std::uint8_t* target = address_of(params.target, at);
     SUBTEXEL_NO_UNROLL
     for (int c = 0; c < params.target.channels; ++c, target += params.target.channel_stride)
-      store(target, converted_channel<To>(params.decoding, pixel, c));
+      store(target, converted_channel<To>(params.load, pixel, c));
   }
 };
 
 /// A thread of the fast kernel has this many pixels of two rows.
-constexpr int kRun = 8;
-constexpr int kWarpPixels = kRun * kWarpSize;
+constexpr int kStretch = 8;
+constexpr int kWarpPixels = kStretch * kWarpSize;
 
 /// The levels of one of them, before clamping, in the target's order.
-using Levels = int[kRun][3];
+using Levels = int[kStretch][3];
 
 template <int Words>
 struct Bytes {
@@ -129,9 +124,9 @@ SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const
           load_bytes<1>(chroma_row(plane), at.column / 2, image.chroma_width()).words.at[0];
     }
   }
-  YuvToRgb::Terms terms[kRun / 2];
+  YuvToRgb::Terms terms[kStretch / 2];
   SUBTEXEL_UNROLL
-  for (int i = 0; i < kRun / 2; ++i) {
+  for (int i = 0; i < kStretch / 2; ++i) {
     terms[i] = Interleaved ? ordered_terms(params, chroma[2 * i], chroma[2 * i + 1])
                            : ordered_terms(params, chroma[i], chroma[i + 4]);
   }
@@ -139,7 +134,7 @@ SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const
   for (int r = 0; r < 2; ++r) {
     Levels levels;
     SUBTEXEL_UNROLL
-    for (int x = 0; x < kRun; ++x) decode_luma(params.yuv, terms[x / 2], luma[r][x], levels[x]);
+    for (int x = 0; x < kStretch; ++x) decode_luma(params.yuv, terms[x / 2], luma[r][x], levels[x]);
     publish(r, levels);
   }
 }
@@ -155,7 +150,7 @@ SUBTEXEL_DEVICE void decode_yuyv(const PatchParams& params, const Tile& at,
   for (int r = 0; r < 2; ++r) {
     Levels levels;
     SUBTEXEL_UNROLL
-    for (int x = 0; x < kRun; ++x) {
+    for (int x = 0; x < kStretch; ++x) {
       const int pair = x / 2 * 4;
       decode_luma(params.yuv, ordered_terms(params, rows[r][pair + 1], rows[r][pair + 3]),
                   rows[r][2 * x], levels[x]);
@@ -179,7 +174,7 @@ SUBTEXEL_DEVICE void decode_mosaic(const PatchParams& params, const Tile& at,
     Levels levels;
     const bool own_first = params.swap == (r == 1);
     SUBTEXEL_UNROLL
-    for (int x = 0; x < kRun; ++x) {
+    for (int x = 0; x < kStretch; ++x) {
       const auto [own, green, other] =
           demosaic<int>(GreenFirst == ((x + r) % 2 == 0),
                         [&](int dx, int dy) { return rows[r + dy + 1][x + dx + 1]; });
@@ -210,10 +205,10 @@ struct DecodePatches {
     const Tile corner{stretch * kWarpPixels, 2 * pair, item};
     if (corner.row >= target.height) return;
     const int rows = warp_index() * 2 * kPitch;
-    const Tile at{corner.column + lane_index() * kRun, corner.row, item};
+    const Tile at{corner.column + lane_index() * kStretch, corner.row, item};
     if (at.column < target.width) {
       decode(params, at, [&](int row, const Levels& levels) {
-        publish(levels, params.alpha, rows + row * kPitch + lane_index() * kRun * Channels);
+        publish(levels, params.alpha, rows + row * kPitch + lane_index() * kStretch * Channels);
       });
     }
     sync_warp();
@@ -243,7 +238,7 @@ struct DecodePatches {
       return byte % Channels == 3 ? alpha : levels[byte / Channels][byte % Channels];
     };
     SUBTEXEL_UNROLL
-    for (int first = 0; first < kRun * Channels; first += 4 * kWords) {
+    for (int first = 0; first < kStretch * Channels; first += 4 * kWords) {
       Vector<std::uint32_t, kWords> words;
       SUBTEXEL_UNROLL
       for (int i = 0, byte = first; i < kWords; ++i, byte += 4) {
@@ -304,30 +299,29 @@ void launch_patches(Queue& queue, const PatchParams& params) {
 
 }  // namespace
 
-void decode_on_gpu(ContextState& state, const CodedBatch& source, const Decoding& decoding,
-                   const Batch& target) {
+void decode_on_gpu(ContextState& state, const DecodeJob& job) {
+  const CodedBatch& source = job.source;
+  const Batch& target = job.target;
   const std::optional<Packing> packing = packing_of(source);
   const int across = divide_up(target.width, kWarpPixels);
   const std::int64_t warps = std::int64_t{across} * divide_up(target.height, 2);
   if (!packing || source.main.type != Type::uint8 || target.type != Type::uint8 ||
       !target.packed_rows() || target.channels == 1 || warps > 1 << 30 ||
-      (decoding.linear_chroma && source.coding == Coding::yuv)) {
+      (job.load.linear_chroma && source.coding == Coding::yuv)) {
     const PixelGrid grid(target);
     with_element(source.main.type, [&](auto element) {
       launch<DecodePixels<decltype(element)>>(state.queue(), grid.shape(),
-                                              {source, decoding, target, grid});
+                                              {source, job.load, target, grid});
     });
-    state.last_kernel = "gpu_decode_pixels";
     return;
   }
   constexpr decltype(&launch_patches<Packing::nv12>) kLaunchers[] = {
       launch_patches<Packing::nv12>, launch_patches<Packing::i420>, launch_patches<Packing::yuyv>,
       launch_patches<Packing::mosaic>};
   kLaunchers[static_cast<int>(*packing)](
-      state.queue(), {source, decoding.yuv, decoding.conversion.swap == source.is_red_row(0),
-                      static_cast<int>(decoding.conversion.alpha_bits), target, Divisor(across),
+      state.queue(), {source, job.load.yuv, job.load.conversion.swap == source.is_red_row(0),
+                      static_cast<int>(job.load.conversion.alpha_bits), target, Divisor(across),
                       Divisor(static_cast<int>(divide_up(warps, kPatchWarps)))});
-  state.last_kernel = "gpu_decode_patches";
 }
 
 }  // namespace subtexel::detail

@@ -86,16 +86,14 @@ PixelGrid chroma_grid(const CodedBatch& image) {
 
 }  // namespace
 
-void encode_on_gpu(ContextState& state, const Batch& source, const RgbToYuv& encoding,
-                   const CodedBatch& target) {
-  const PixelGrid grid = chroma_grid(target);
-  launch<Encode>(state.queue(), grid.shape(), {source, encoding, target, grid});
-  state.last_kernel = "gpu_encode";
+void encode_on_gpu(ContextState& state, const EncodeJob& job) {
+  const PixelGrid grid = chroma_grid(job.target);
+  launch<Encode>(state.queue(), grid.shape(), {job.source, job.encoding, job.target, grid});
 }
 
-void copy_chroma_on_gpu(ContextState& state, const CodedBatch& source, const CodedBatch& target) {
-  const PixelGrid grid = chroma_grid(target);
-  launch<CopyChroma>(state.queue(), grid.shape(), {source, target, grid});
+void copy_chroma_on_gpu(ContextState& state, const ChromaJob& job) {
+  const PixelGrid grid = chroma_grid(job.target);
+  launch<CopyChroma>(state.queue(), grid.shape(), {job.source, job.target, grid});
 }
 
 }  // namespace subtexel::detail

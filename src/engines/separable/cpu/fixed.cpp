@@ -2,6 +2,7 @@
 // from which the vertical pass makes each output row as soon as its window is there.
 #include "base/colour.hpp"
 #include "base/cpu/rows.hpp"
+#include "base/fail.hpp"
 #include "engines/separable/cpu/pair_weights.hpp"
 #include "engines/separable/plans.hpp"
 
@@ -59,7 +60,8 @@ class FixedBand {
     int next_row = 0;  // the first source row that is not in the ring
     int next_slot = 0;
     for (int y = band_.begin; y < band_.end; ++y) {
-      const Window window = tables_.y.window(y);
+      allow_interrupt();
+      const Interval window = tables_.y.window(y);
       // Rows that no window holds are skipped.
       for (next_row = std::max(next_row, window.first); next_row < window.end();
            next_row += kLanes) {
@@ -78,6 +80,7 @@ class FixedBand {
 
  private:
   void filter_strip(int first_row, std::uint8_t* target) const {
+    allow_interrupt();
     RowStrip<const std::uint8_t> strip{source_.origin(band_.item) + first_row * source_.row_stride,
                                        source_.row_stride};
     std::ptrdiff_t ahead = kLanes * strip.stride;
@@ -105,7 +108,7 @@ class FixedBand {
     write_pixels(target_, row, target_.width, staged_target_, [&](std::uint8_t* packed) {
       (tables_.y.limbs == 1 ? row_pass<1> : row_pass<2>)(tables_.y, y, window_rows_,
                                                          target_.width * target_.channels, packed);
-      if (tables_.recipe.unpremultiply) {
+      if (tables_.recipe.premultiply) {
         apply_alpha<unpremultiply_bytes>(packed, target_.width, target_.channels);
       }
     });
@@ -147,7 +150,10 @@ class FixedPlan final : public CpuResizePlan {
       : tables_{recipe, PairWeights(fixed_weights(recipe, recipe.x), true),
                 PairWeights(fixed_weights(recipe, recipe.y), false)} {}
 
-  [[nodiscard]] std::string_view kernel() const override { return "cpu_resize_fixed"; }
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("cpu resize: fixed point, weights of {} and {} limbs", tables_.x.limbs,
+                       tables_.y.limbs);
+  }
   [[nodiscard]] std::size_t bytes() const override { return tables_.x.bytes() + tables_.y.bytes(); }
 
   void run_band(const Batch& source, const Batch& target, const Band& band,

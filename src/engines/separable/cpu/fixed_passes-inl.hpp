@@ -176,9 +176,9 @@ class ColumnPass {
   }
 
   template <class Pairs>
-  static HWY_INLINE void filter(const PairWeights& x, Pairs pairs, Window outputs, int first_pixel,
-                                const std::int16_t* transposed, VI32* values) {
-    const Window* windows = x.windows.data();
+  static HWY_INLINE void filter(const PairWeights& x, Pairs pairs, Interval outputs,
+                                int first_pixel, const std::int16_t* transposed, VI32* values) {
+    const Interval* windows = x.windows.data();
     const std::int32_t* words = x.words_of(outputs.first);
     const PairSums<Channels, Limbs> start(x.precision);
     const VI32 shift = hn::Set(DI32(), x.precision);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/cpu/rows.hpp"
+#include "base/fail.hpp"
 #include "engines/separable/cpu/float_tables.hpp"
 #include "engines/separable/plans.hpp"
 
@@ -60,8 +61,9 @@ class FloatBand {
     for (int top = band_.begin; top < band_.end; top += tile_rows) {
       const int bottom = std::min(top + tile_rows, band_.end);
       for (int begin = 0; begin < target_.width; begin += block_outputs_) {
+        allow_interrupt();
         const int end = std::min(begin + block_outputs_, target_.width);
-        const Window pixels = tables_.x.footprint(begin, end);
+        const Interval pixels = tables_.x.footprint(begin, end);
         if (sum_rows_ != nullptr && pixels.count * channels >= kRowStep) {
           for (int y = top; y < bottom; ++y) sum_window(y, pixels, rows_ + (y - top) * pitch_);
         } else {
@@ -99,8 +101,8 @@ class FloatBand {
     return rows_;
   }
 
-  void sum_window(int y, Window pixels, float* sums) const {
-    const Window rows = tables_.y.window(y);
+  void sum_window(int y, Interval pixels, float* sums) const {
+    const Interval rows = tables_.y.window(y);
     const int count = pixels.count * source_.channels;
     const std::uint8_t* origin = source_.origin(band_.item) + pixels.first * source_.pixel_stride;
     for (int tap = 0; tap < rows.count; tap += kTapsPerBlock) {
@@ -111,7 +113,7 @@ class FloatBand {
     }
   }
 
-  void spread_rows(int top, int bottom, Window pixels) const {
+  void spread_rows(int top, int bottom, Interval pixels) const {
     const FloatWeights& y = tables_.y;
     const int count = pixels.count * source_.channels;
     const std::uint8_t* origin = source_.origin(band_.item) + pixels.first * source_.pixel_stride;
@@ -148,7 +150,7 @@ class FloatBand {
     }
   }
 
-  void write(float* values, int y, Window pixels) const {
+  void write(float* values, int y, Interval pixels) const {
     std::uint8_t* first =
         target_.origin(band_.item) + y * target_.row_stride + pixels.first * target_.pixel_stride;
     write_pixels(target_, first, pixels.count, staged_, [&](void* packed) {
@@ -198,7 +200,10 @@ class FloatPlan final : public CpuResizePlan {
  public:
   explicit FloatPlan(const Recipe& recipe) : tables_(recipe) {}
 
-  [[nodiscard]] std::string_view kernel() const override { return "cpu_resize_float"; }
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("cpu resize: floating point, {} by {} taps", tables_.x.max_taps,
+                       tables_.y.max_taps);
+  }
   [[nodiscard]] std::size_t bytes() const override { return tables_.x.bytes() + tables_.y.bytes(); }
 
   void run_band(const Batch& source, const Batch& target, const Band& band,

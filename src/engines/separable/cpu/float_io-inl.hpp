@@ -58,7 +58,7 @@ template <class T>
 void encode_elements(const Recipe& recipe, int channels, float* HWY_RESTRICT values, int count,
                      float* HWY_RESTRICT spare, void* elements) {
   const auto is_alpha = alpha_lanes(channels);
-  for (int i = 0; recipe.unpremultiply && i < count; i += kLanes) {
+  for (int i = 0; recipe.premultiply && i < count; i += kLanes) {
     const VF32 sums = hn::Load(DF32(), values + i);
     const VF32 alpha = spread_alpha(sums, channels);
     const VF32 colour = hn::IfThenZeroElse(hn::Le(alpha, hn::Zero(DF32())), hn::Div(sums, alpha));
@@ -66,8 +66,7 @@ void encode_elements(const Recipe& recipe, int channels, float* HWY_RESTRICT val
   }
   if (recipe.linear_light) {
     for (int i = 0; i < count; ++i) spare[i] = encode_light<T>(values[i]);
-    for (int i = channels - 1; recipe.unpremultiply && i < count; i += channels)
-      spare[i] = values[i];
+    for (int i = channels - 1; recipe.premultiply && i < count; i += channels) spare[i] = values[i];
   }
   store_floats(recipe.linear_light ? spare : values, count, static_cast<T*>(elements));
 }

@@ -64,7 +64,7 @@ void filter_columns(const FloatWeights& x, int begin, int end, const float* colu
   constexpr std::ptrdiff_t kPixel = std::ptrdiff_t{Channels} * kLanes;
   const int first_pixel = x.window(begin).first;
   for (int output = begin; output < end; ++output, results += kPixel) {
-    const Window window = x.window(output);
+    const Interval window = x.window(output);
     const float* column = columns + (window.first - first_pixel) * kPixel;
     if (window.count <= kTapsPerBlock) {
       sum_taps<Channels>(x.taps(output), window.count, column, results);
@@ -88,11 +88,11 @@ inline void filter_pixels(const FloatWeights& x, int begin, int end, int channel
                           const float* rows, std::ptrdiff_t pitch, float* results) {
   const hn::Full128<float> d;
   const int first_pixel = x.window(begin).first;
-  const Window* windows = x.windows.data();
+  const Interval* windows = x.windows.data();
   const std::ptrdiff_t max_taps = x.max_taps;
   const float* weights = x.taps(begin);
   for (int output = begin; output < end; ++output, results += channels, weights += max_taps) {
-    const Window window = windows[output];
+    const Interval window = windows[output];
     const float* pixel = rows + std::ptrdiff_t{window.first - first_pixel} * channels;
     hn::Vec<decltype(d)> sums[kPixelRows];
     for (auto& sum : sums) sum = hn::Zero(d);

@@ -31,7 +31,7 @@ class NearestPlan final : public CpuResizePlan {
   explicit NearestPlan(const Recipe& recipe)
       : columns_(nearest_indices(recipe, recipe.x)), rows_(nearest_indices(recipe, recipe.y)) {}
 
-  [[nodiscard]] std::string_view kernel() const override { return "cpu_resize_nearest"; }
+  [[nodiscard]] std::string describe() const override { return "cpu resize: nearest"; }
   [[nodiscard]] std::size_t bytes() const override {
     return (columns_.size() + rows_.size()) * sizeof(int);
   }
@@ -47,6 +47,7 @@ class NearestPlan final : public CpuResizePlan {
     const std::uint8_t* previous = nullptr;
     const int* source_rows = rows_.data();
     for (int y = band.begin; y < band.end; ++y) {
+      allow_interrupt();
       std::uint8_t* row = target.origin(band.item) + y * target.row_stride;
       write_pixels(target, row, target.width, staged, [&](std::uint8_t* packed) {
         if (previous == nullptr || source_rows[y] != source_rows[y - 1]) {

@@ -61,6 +61,7 @@ void resize_opencv_band(std::span<const TapPair> columns, const TapPair* rows, c
   Kept kept[2] = {{-1, arena.take<std::int16_t>(count)}, {-1, arena.take<std::int16_t>(count)}};
   auto* staged = arena.take<std::uint8_t>(count);
   for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
     const TapPair& taps = rows[y];
     if (kept[0].row != taps.index[0] && kept[1].row == taps.index[0]) std::swap(kept[0], kept[1]);
     for (int r = 0; r < 2; ++r) {
@@ -89,7 +90,7 @@ class OpencvLinearPlan final : public CpuResizePlan {
   explicit OpencvLinearPlan(const Recipe& recipe)
       : columns_(opencv_tap_pairs(recipe, recipe.x)), rows_(opencv_tap_pairs(recipe, recipe.y)) {}
 
-  [[nodiscard]] std::string_view kernel() const override { return "cpu_resize_opencv_linear"; }
+  [[nodiscard]] std::string describe() const override { return "cpu resize: OpenCV's two taps"; }
   [[nodiscard]] std::size_t bytes() const override {
     return (columns_.size() + rows_.size()) * sizeof(TapPair);
   }

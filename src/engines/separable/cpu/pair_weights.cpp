@@ -11,7 +11,7 @@ std::int32_t halves(std::int32_t low, std::int32_t high) { return (low & 0xFFFF)
 
 PairWeights::PairWeights(const FixedWeights& weights, bool even_starts)
     : windows(weights.windows), limbs(fits_16_bits(weights) ? 1 : 2), precision(weights.precision) {
-  for (Window& window : windows) {
+  for (Interval& window : windows) {
     if (even_starts && window.first % 2 != 0) window = {window.first - 1, window.count + 1};
     pairs = std::max(pairs, divide_up(window.count, 2));
   }

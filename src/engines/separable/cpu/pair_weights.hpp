@@ -16,14 +16,14 @@ struct PairWeights {
   [[nodiscard]] const std::int32_t* words_of(int output) const {
     return words.data() + std::ptrdiff_t{output} * pairs * limbs;
   }
-  [[nodiscard]] Window window(int output) const {
+  [[nodiscard]] Interval window(int output) const {
     return windows[static_cast<std::size_t>(output)];
   }
   [[nodiscard]] std::size_t bytes() const {
-    return windows.size() * sizeof(Window) + words.size() * sizeof(std::int32_t);
+    return windows.size() * sizeof(Interval) + words.size() * sizeof(std::int32_t);
   }
 
-  std::vector<Window> windows;
+  std::vector<Interval> windows;
   std::vector<std::int32_t> words;
   int pairs = 0;  ///< for every output, padded with zero weights
   int limbs;

@@ -1,29 +1,26 @@
-// A resize with other ends on the CPU. Each strip of output rows is decoded, resized by the usual
-// plan and finished while it is in the cache.
+// A resize with a load and a store on the CPU. Each strip of output rows is loaded, resized by the
+// usual plan and stored while it is in the cache.
 #include <algorithm>
 #include <cmath>
 
-#include "base/cpu/bands.hpp"
-#include "call/geometry.hpp"
-#include "engines/pointwise/job.hpp"
-#include "engines/pointwise/kernels.hpp"
+#include "base/cpu/band_io.hpp"
 #include "engines/separable/convolution.hpp"
 #include "engines/separable/filters.hpp"
-#include "engines/separable/job.hpp"
+#include "engines/separable/plans.hpp"
 
 namespace subtexel::detail {
 namespace {
 
 /// Fewer where source rows are decoded first, so that they stay in the cache too.
-int strip_rows(const RoutedRecipe& image, const Ends& ends) {
+int strip_rows(const RoutedRecipe& image, const Load& load) {
   constexpr int kUsual = 128;
-  const double ratio = ends.only_picks(image.route.source) ? 1 : image.recipe.y.ratio();
+  const double ratio = load.only_picks(image.route.source) ? 1 : image.recipe.y.ratio();
   return round_up(static_cast<int>(std::ceil(kUsual / std::max(ratio, 1.0))),
                   CpuResizePlan::kGranule);
 }
 
 /// At least the source rows that any method reads for a band.
-Window rows_under(const Recipe& recipe, const Band& band) {
+Interval rows_under(const Recipe& recipe, const Band& band) {
   const Axis& y = recipe.y;
   const double reach = shape_of(recipe.filter).support * std::max(y.ratio(), 1.0) + 3;
   return window_within(y.source_size, (y.offset + band.begin) * y.ratio() - reach,
@@ -31,7 +28,7 @@ Window rows_under(const Recipe& recipe, const Band& band) {
 }
 
 /// One image like `like`, of which only `rows` have memory. Every item is that image.
-Batch strip_of(Batch like, Window rows, bool planar, Arena& arena) {
+Batch strip_of(Batch like, Interval rows, bool planar, Arena& arena) {
   like.height = rows.count;
   Batch strip = packed_like(like, arena.take<std::uint8_t>(like.row_size() * rows.count));
   if (planar) {
@@ -45,29 +42,26 @@ Batch strip_of(Batch like, Window rows, bool planar, Arena& arena) {
   return strip;
 }
 
-Batch decoded_input(const RoutedRecipe& image, const Decoding& decoding, const Band& band,
-                    Arena& arena) {
+Batch decoded_input(const RoutedRecipe& image, const Load& load, const Band& band, Arena& arena) {
   const Route& route = image.route;
   Batch shape = cropped(route.source.main, route.crop);
-  shape.channels = decoding.channels;
-  const Window rows =
-      route.is_transposed ? Window{0, shape.height} : rows_under(image.recipe, band);
+  shape.channels = load.channels;
+  const Interval rows =
+      route.is_transposed ? Interval{0, shape.height} : rows_under(image.recipe, band);
   const Batch strip = strip_of(shape, rows, false, arena);
   const int top = route.crop.top;
   const Arena::Scope scope(arena);
-  decode_band_on_cpu(route.source, decoding, route.crop.left,
-                     cropped(strip, {0, -top, strip.width, strip.height}),
-                     {band.item, top + rows.first, top + rows.end()}, arena);
+  load_band(route.source, load, route.crop.left,
+            cropped(strip, {0, -top, strip.width, strip.height}),
+            {band.item, top + rows.first, top + rows.end()}, arena);
   return route.oriented(strip);
 }
 
-void run_strip(const CpuResizePlan& plan, const RoutedRecipe& image, Ends ends, const Band& band,
-               Arena& arena) {
+void run_strip(const CpuResizePlan& plan, const RoutedRecipe& image, const ResizeJob& job,
+               const Band& band, Arena& arena) {
   const Arena::Scope scope(arena);
-  const bool picks = ends.only_picks(image.route.source);
-  const Batch input =
-      picks ? image.route.input() : decoded_input(image, ends.decoding, band, arena);
-  if (!picks) ends.decoding.conversion = {};
+  const bool picks = job.load.only_picks(image.route.source);
+  const Batch input = picks ? image.route.input() : decoded_input(image, job.load, band, arena);
   const Batch output = image.route.output();
   Batch shape = input;
   shape.width = output.width;
@@ -80,52 +74,35 @@ void run_strip(const CpuResizePlan& plan, const RoutedRecipe& image, Ends ends, 
                   planar ? split_channels(resized) : resized,
                   {band.item * planes + plane, band.begin, band.end}, arena);
   }
-  finish_band(resized, ends, output, band, arena);
-}
-
-// Planes are filled one by one, since their rows are then plain copies.
-void fill_padding(ContextState& state, const Route& route, const Colour& colour) {
-  for (const Batch& bar : bars_around(route.frame, route.picture)) {
-    if (bar.packed_rows()) {
-      fill_batch(state, bar, colour);
-      continue;
-    }
-    Batch plane = split_channels(bar);
-    plane.planes = 1;
-    for (int c = 0; c < bar.channels; ++c, plane.data += bar.channel_stride)
-      fill_batch(state, plane, {{colour.bits[c]}});
-  }
+  store_band(resized, picks ? job.load : Load::plain(job.load.channels), job.store, output, band,
+             arena);
 }
 
 }  // namespace
 
-void resize_routes_on_cpu(ContextState& state, std::span<const RoutedRecipe> images,
-                          const Ends& ends) {
+void resize_in_strips(ContextState& state, const ResizeJob& job, const CpuResizePlan* plan) {
+  const std::span<const RoutedRecipe> images = job.images;
   const bool is_list = images.size() > 1;
-  const std::int64_t items = is_list ? std::ssize(images) : images.front().route.frame.images;
+  const std::int64_t items = is_list ? std::ssize(images) : images.front().route.target.images;
   int height = 0;
   std::int64_t work = 0;
   for (const auto& [recipe, route] : images) {
     height = std::max(height, recipe.y.size);
-    work += std::int64_t{recipe.x.source_size} * recipe.y.source_size * ends.decoding.channels +
-            route.frame.row_size() * route.frame.height;
-    fill_padding(state, route, ends.padding);
+    work += std::int64_t{recipe.x.source_size} * recipe.y.source_size * job.load.channels +
+            route.target.row_size() * route.target.height;
   }
-  // The images of a list are planned by the workers, since most will never come again.
-  const CpuResizePlan* shared = is_list ? nullptr : &cached_cpu_plan(state, images.front().recipe);
   state.for_each_band(
       items, height, CpuResizePlan::kGranule, work / std::ssize(images),
       [&](const Band& band, Arena& arena) {
         const RoutedRecipe& image = images[is_list ? static_cast<std::size_t>(band.item) : 0];
         const int end = std::min(band.end, image.recipe.y.size);
         const auto own = is_list && band.begin < end ? plan_for_cpu(image.recipe) : nullptr;
-        const int rows = strip_rows(image, ends);
+        const int rows = strip_rows(image, job.load);
         for (int top = band.begin; top < end; top += rows) {
-          run_strip(is_list ? *own : *shared, image, ends,
+          run_strip(is_list ? *own : *plan, image, job,
                     {is_list ? 0 : band.item, top, std::min(top + rows, end)}, arena);
         }
       });
-  state.last_kernel = "cpu_resize_routes";
 }
 
 }  // namespace subtexel::detail

@@ -9,18 +9,18 @@ namespace subtexel::detail {
 /// Weights on the device, tap by tap, so that threads on neighbouring outputs read neighbours.
 template <class Weight>
 struct AxisTable {
-  const Window* windows;
+  const Interval* windows;
   const Weight* weights;
   int size;
 
-  [[nodiscard]] SUBTEXEL_DEVICE Window window(int output) const {
+  [[nodiscard]] SUBTEXEL_DEVICE Interval window(int output) const {
     return gpu::load_at(windows, output);
   }
   [[nodiscard]] SUBTEXEL_DEVICE Weight weight(int output, int tap) const {
     return gpu::load_at(weights, tap * size + output);
   }
   /// The source pixels under outputs begin..end - 1.
-  [[nodiscard]] SUBTEXEL_DEVICE Window footprint(int begin, int end) const {
+  [[nodiscard]] SUBTEXEL_DEVICE Interval footprint(int begin, int end) const {
     const int first = window(begin).first;
     return {first, window(end - 1).end() - first};
   }
@@ -41,19 +41,19 @@ std::vector<Weight> by_tap(const Weights<Weight>& weights) {
 template <class Weight>
 class StagedAxis {
  public:
-  StagedAxis(gpu::Table& table, const Weights<Weight>& weights) : size_(weights.size()) {
+  StagedAxis(Table& table, const Weights<Weight>& weights) : size_(weights.size()) {
     windows_ = table.add(weights.windows);
     weights_ = table.add(by_tap(weights));
   }
 
   /// After the table's upload.
-  [[nodiscard]] AxisTable<Weight> in(const gpu::Table& table) const {
+  [[nodiscard]] AxisTable<Weight> in(const Table& table) const {
     return {table[windows_], table[weights_], size_};
   }
 
  private:
-  gpu::Table::Slot<Window> windows_;
-  gpu::Table::Slot<Weight> weights_;
+  Slot<Interval> windows_;
+  Slot<Weight> weights_;
   int size_;
 };
 

@@ -13,10 +13,10 @@ using namespace gpu;
 
 constexpr int kSharedPixels = 2048;
 
-template <int Channels, class Load>
+template <int Channels, class Source>
 struct FixedResize {
   static constexpr int kMaxThreads = kThreads;
-  static constexpr int kMinBlocks = Load::kMinBlocks;
+  static constexpr int kMinBlocks = Source::kMinBlocks;
   using Params = general::Params;
   using Pixel = Vector<std::uint8_t, 4>;
   using Weights = AxisTable<std::int32_t>;
@@ -45,12 +45,12 @@ struct FixedResize {
     const int width = params.tile_width.value();
     const bool in_columns = pixel.column < across.size;
     const bool owns_pixel = in_columns && thread.row < params.tile_height && pixel.row < down.size;
-    const Window rows = down.footprint(top, lesser(top + params.tile_height, down.size));
-    const Window own_rows = owns_pixel ? down.window(pixel.row) : Window{0, 0};
-    const Window own_columns = in_columns ? across.window(pixel.column) : Window{0, 0};
+    const Interval rows = down.footprint(top, lesser(top + params.tile_height, down.size));
+    const Interval own_rows = owns_pixel ? down.window(pixel.row) : Interval{0, 0};
+    const Interval own_columns = in_columns ? across.window(pixel.column) : Interval{0, 0};
     const int stretch = params.tile_width.divide(kSharedPixels).quotient;
     const int rows_at_once = params.tile_width.divide(kThreads).quotient;
-    const Load source(params.ends, thread.image.route, pixel.item);
+    const Source source(params.load, thread.image.route, pixel.item);
     const Sums start(thread.image.x.precision);
 
     Sums sums(thread.image.y.precision);
@@ -79,8 +79,8 @@ struct FixedResize {
   }
 
   // `at` is an output column in a source row.
-  static SUBTEXEL_DEVICE void add_row(const Params& params, const Load& source,
-                                      const Weights& across, Window window, const Tile& at,
+  static SUBTEXEL_DEVICE void add_row(const Params& params, const Source& source,
+                                      const Weights& across, Interval window, const Tile& at,
                                       Sums& sums) {
     for (int tap = 0; tap < window.count; ++tap) {
       const int weight = across.weight(at.column, tap);
@@ -100,11 +100,11 @@ struct FixedResize {
     int values[Channels];
     SUBTEXEL_UNROLL
     for (int c = 0; c < Channels; ++c) {
-      const bool weighted = Channels % 2 == 0 && c < Channels - 1 && params.unpremultiply;
+      const bool weighted = Channels % 2 == 0 && c < Channels - 1 && params.premultiply;
       values[c] =
           weighted ? unpremultiply_bytes(sums.byte(c), sums.byte(Channels - 1)) : sums.byte(c);
     }
-    store_finished<std::uint8_t>(params.ends, thread.image.route, thread.pixel, values);
+    store_finished<std::uint8_t>(params.store, thread.image.route, thread.pixel, values);
   }
 };
 

@@ -40,10 +40,10 @@ class FloatResize {
     corner_ = {tile.column * params.strip_width, tile.row * params.band_height, tile.item};
     width_ = lesser(params.strip_width, params.target.width - corner_.column);
     target_ = params.target.origin(tile.item) + corner_.column * params.target.pixel_stride;
-    const Window columns = params.x.footprint(corner_.column, corner_.column + width_);
+    const Interval columns = params.x.footprint(corner_.column, corner_.column + width_);
     first_element_ = columns.first * params.source.channels;
     end_element_ = columns.end() * params.source.channels;
-    if (params.reading == Reading::aligned) {
+    if (params.access == RowAccess::aligned) {
       const std::uint8_t* first =
           params.source.origin(tile.item) + std::int64_t{first_element_} * sizeof(T);
       first_element_ -= misalignment(first, kSectorBytes) / static_cast<int>(sizeof(T));
@@ -56,7 +56,7 @@ class FloatResize {
 
   SUBTEXEL_DEVICE void prefetch_rows(int taps) const {
     if (thread_index() >= kPrefetchedRows || thread_index() >= taps ||
-        params_.reading == Reading::gathered)
+        params_.access == RowAccess::gathered)
       return;
     const auto row = load_shared<std::int64_t>(params_.shared.taps + thread_index() * kTapBytes);
     constexpr int kSize = sizeof(T);
@@ -124,7 +124,7 @@ class FloatResize {
 
   template <int Channels, bool Whole>
   SUBTEXEL_DEVICE void add_columns(int column, float (&sums)[4]) const {
-    const auto elements = load_shared<Window>(params_.shared.columns + column * 8);
+    const auto elements = load_shared<Interval>(params_.shared.columns + column * 8);
     int weights = staged_weight(column, 0);
     int element = elements.first - first_element_;
     const int end = element + elements.count;
@@ -161,8 +161,8 @@ class FloatResize {
 
   SUBTEXEL_DEVICE void run_row_in_segments() const {
     const int column = thread_index();
-    const Window window =
-        column < width_ ? params_.x.window(corner_.column + column) : Window{0, 0};
+    const Interval window =
+        column < width_ ? params_.x.window(corner_.column + column) : Interval{0, 0};
     const int channels = params_.source.channels;
     const int length = block_threads() * Rows::kElements;
     Sums<4, true> sums;

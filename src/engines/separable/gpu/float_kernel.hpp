@@ -47,7 +47,7 @@ struct SharedLayout {
 };
 
 /// How a thread gets its 16 bytes of a source row.
-enum class Reading {
+enum class RowAccess {
   aligned,   ///< all rows share one alignment, to which the strip is moved
   shifted,   ///< from the aligned sectors that hold them
   gathered,  ///< element by element, with any strides
@@ -57,7 +57,7 @@ struct Params {
   Batch source;
   Batch target;
   Extent readable;
-  Reading reading;
+  RowAccess access;
   bool pixels_aligned;  ///< a target pixel can be stored at once
   bool alpha;
   bool linear_light;
@@ -76,7 +76,7 @@ struct Params {
   SharedLayout shared;
 };
 
-/// A warp's part of one row of the ring. The last sector is for Reading::shifted.
+/// A warp's part of one row of the ring. The last sector is for RowAccess::shifted.
 inline constexpr int kRingLineBytes = gpu::kWarpSize * gpu::kChunkBytes + gpu::kSectorBytes;
 
 void launch(gpu::Queue& queue, const Params& params);

@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <bit>
 
+#include <fmt/core.h>
+
 #include "engines/separable/gpu/float_kernel.hpp"
 #include "engines/separable/plans.hpp"
 
@@ -38,7 +40,7 @@ int strip_width_for(const FloatWeights& x, int chunks, int limit, const Layout& 
 struct TapList {
   explicit TapList(const FloatWeights& y) {
     for (int row = 0; row < y.size(); ++row) {
-      const Window window = y.window(row);
+      const Interval window = y.window(row);
       for (int tap = 0; tap < window.count; ++tap) {
         taps.push_back({window.first + tap, y.taps(row)[tap], window.count - 1 - tap});
       }
@@ -74,24 +76,30 @@ class FloatPlan final : public GpuResizePlan {
     params_.strip_columns = reinterpret_cast<const gpu::Chunk*>(table_[strips_slot]);
   }
 
-  std::string_view run(gpu::Queue& queue, const Batch& source, const Batch& target) const override {
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("gpu resize: floating point, {} strips by {} bands, {} threads",
+                       params_.grid.columns.value(), params_.grid.rows.value(), params_.threads);
+  }
+
+  void run(ContextState& state, const ResizeJob& job) const override {
+    const Batch source = job.images.front().route.input();
+    const Batch target = job.images.front().route.output();
     Params params = params_;
     params.source = source;
     params.target = target;
     params.readable = extent_of(source);
-    params.reading = reading_for(source);
+    params.access = access_for(source);
     params.pixels_aligned = target.packed_rows() && rows_aligned(target, target.pixel_size());
-    floating::launch(queue, params);
-    return "gpu_resize_float";
+    floating::launch(state.queue(), params);
   }
 
  private:
-  [[nodiscard]] Reading reading_for(const Batch& source) const {
-    if (!source.packed_rows()) return Reading::gathered;
+  [[nodiscard]] RowAccess access_for(const Batch& source) const {
+    if (!source.packed_rows()) return RowAccess::gathered;
     // With alpha, a chunk must hold whole pixels.
     const bool whole_pixels = !params_.alpha || rows_aligned(source, source.pixel_size());
-    return whole_pixels && rows_congruent(source, kSectorBytes) ? Reading::aligned
-                                                                : Reading::shifted;
+    return whole_pixels && rows_congruent(source, kSectorBytes) ? RowAccess::aligned
+                                                                : RowAccess::shifted;
   }
 
   [[nodiscard]] std::vector<int> strip_columns(const FloatWeights& x, int channels) const {

@@ -21,7 +21,7 @@ class RowFilter {
 
   /// Adds taps up to the end of their output row, or of those that are staged.
   SUBTEXEL_DEVICE void add_taps(const Params& params, RowStream<T>& stream) {
-    if (params.reading == Reading::shifted) {
+    if (params.access == RowAccess::shifted) {
       add_taps<true>(params, stream);
     } else {
       add_taps<false>(params, stream);

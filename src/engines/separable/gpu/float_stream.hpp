@@ -34,13 +34,13 @@ class RowStream {
         element_(element),
         ring_(params.shared.ring + gpu::warp_index() * kRingRows * kRingLineBytes +
               gpu::lane_index() * gpu::kChunkBytes) {
-    const bool shifted = params.reading == Reading::shifted;
+    const bool shifted = params.access == RowAccess::shifted;
     wanted_taps_ = element < end_element + (shifted ? 2 * kElements : 0) ? taps : 0;
     // Only the image's first and last rows end where memory does; elsewhere a chunk may overhang.
     const std::int64_t first = column_ - origin + row_of(0);
     const std::int64_t last = column_ - origin + row_of(taps - 1);
     const int slack = shifted ? gpu::kSectorBytes : 0;
-    const bool inside = params.reading != Reading::gathered &&
+    const bool inside = params.access != RowAccess::gathered &&
                         lesser(first, last) - slack >= params.readable.begin &&
                         greater(first, last) + gpu::kChunkBytes + slack <= params.readable.end;
     unchecked_taps_ = inside ? wanted_taps_ : 0;
@@ -54,7 +54,8 @@ class RowStream {
     Tap tap;
   };
 
-  /// `Shifted` is whether the reading is.
+  /// `Shifted` is for RowAccess::shifted. A row then lies in the ring as it does in its sectors,
+  /// and a thread's 16 bytes start shift_of() that row, 0 to 31, past its own chunk.
   template <bool Shifted>
   SUBTEXEL_DEVICE Taken take() {
     using namespace gpu;
@@ -104,7 +105,7 @@ class RowStream {
     if (tap < unchecked_taps_) {
       for_each_chunk(
           [](int shared, const std::uint8_t* chunk) { copy_to_shared_async(shared, chunk); });
-    } else if (tap < wanted_taps_ && !Shifted && params_.reading == Reading::gathered) {
+    } else if (tap < wanted_taps_ && !Shifted && params_.access == RowAccess::gathered) {
       gather(slot(tap), origin() + row_of(tap));
     } else if (tap < wanted_taps_) {
       for_each_chunk([this](int shared, const std::uint8_t* chunk) {

@@ -1,11 +1,12 @@
-// The contract between the general resize kernels and their planners. These take any strides, ratio
-// and ends, for evenly spaced images or for a list of any sizes, in one launch.
+// The contract between the general resize kernels and their planners. These take any strides,
+// ratio, load and store, for evenly spaced images or for a list of any sizes, in one launch.
 #pragma once
 
-#include "base/store.hpp"
 #include "engines/separable/convolution.hpp"
 #include "engines/separable/gpu/axis_table.hpp"
+#include "engines/separable/job.hpp"
 #include "gpu/grid.hpp"
+#include "gpu/image_list.hpp"
 
 namespace subtexel::detail::general {
 
@@ -18,12 +19,12 @@ struct AxisPlace {
   int precision;
 
   [[nodiscard]] SUBTEXEL_SHARED AxisTable<std::int32_t> in(const std::byte* tables) const {
-    return {reinterpret_cast<const Window*>(tables + windows),
+    return {reinterpret_cast<const Interval*>(tables + windows),
             reinterpret_cast<const std::int32_t*>(tables + weights), size};
   }
 };
 
-struct Image {
+struct Entry {
   Route route;
   AxisPlace x;
   AxisPlace y;
@@ -31,27 +32,21 @@ struct Image {
 
 inline constexpr int kThreads = 256;
 
-/// The loads of 8-bit sources. Each can stand in for those before it that serve the same coding.
-enum class Reading { packed_rgb, picked, yuv, converted };
+/// The classes that read 8-bit sources. Each can stand in for those before it that serve the same
+/// coding.
+enum class SourceKind { packed_rgb, picked, yuv, converted };
 
 struct Params {
-  Image all;          ///< unless there is a list; and then its first
-  const Image* list;  ///< one for each item, or null
+  gpu::ImageList<Entry> images;
   const std::byte* tables;
-  Ends ends;
-  Reading reading;
+  Load load;
+  Store store;
+  SourceKind source_kind;
   bool premultiply;
-  bool unpremultiply;
   gpu::Divisor tile_width;
   int tile_height;
   gpu::TileGrid grid;
   std::int64_t items;
-
-  /// The image of a tile, and its index within that image's batches.
-  [[nodiscard]] SUBTEXEL_DEVICE const Image& image_of(const gpu::Tile& tile, int& item) const {
-    item = list == nullptr ? tile.item : 0;
-    return list == nullptr ? all : list[tile.item];
-  }
 
   [[nodiscard]] gpu::LaunchShape shape(int shared_bytes) const {
     return {grid.blocks(items), kThreads, shared_bytes};
@@ -62,9 +57,6 @@ void launch_fixed(gpu::Queue& queue, const Params& params);
 void launch_opencv_linear(gpu::Queue& queue, const Params& params);
 /// Its tiles are a warp wide.
 void launch_float(gpu::Queue& queue, const Params& params);
-
-/// Fills what lies around each picture.
-void launch_padding(gpu::Queue& queue, const Params& params);
 
 /// What the device needs to build the table of one axis.
 struct AxisOrder {

@@ -10,7 +10,7 @@ namespace {
 using namespace gpu;
 
 template <class T>
-struct FloatResize {
+struct GeneralFloatResize {
   static constexpr int kMaxThreads = kThreads;
   static constexpr int kMinBlocks = 2;
   using Params = general::Params;
@@ -37,10 +37,10 @@ struct FloatResize {
     const AxisTable<std::int32_t> down = thread.image.y.in(params.tables);
     const int left = pixel.column - thread.column;
     if (left >= across.size || pixel.row >= down.size) return;
-    const Window columns = across.footprint(left, lesser(left + kWarpSize, across.size));
-    const Window own = pixel.column < across.size ? across.window(pixel.column) : Window{0, 0};
-    const Window rows = down.window(pixel.row);
-    const ConvertedPixels<T> source(params.ends, thread.image.route, pixel.item);
+    const Interval columns = across.footprint(left, lesser(left + kWarpSize, across.size));
+    const Interval own = pixel.column < across.size ? across.window(pixel.column) : Interval{0, 0};
+    const Interval rows = down.window(pixel.row);
+    const ConvertedPixels<T> source(params.load, thread.image.route, pixel.item);
     const auto place = [&](int lane) { return (thread.row * kWarpSize + lane) * kChunkBytes; };
 
     Sums sums;
@@ -59,15 +59,16 @@ struct FloatResize {
       for (int x = greater(first, own.first); x < lesser(first + kWarpSize, own.end()); ++x)
         sums.add(across, pixel.column, x - own.first, load_shared<Pixel>(place(x - first)));
     }
-    if (own.count > 0) store_finished<T>(params.ends, thread.image.route, pixel, sums.pixel().at);
+    if (own.count > 0) store_finished<T>(params.store, thread.image.route, pixel, sums.pixel().at);
   }
 };
 
 }  // namespace
 
 void launch_float(Queue& queue, const Params& params) {
-  with_element(params.all.route.source.main.type, [&](auto element) {
-    launch<FloatResize<decltype(element)>>(queue, params.shape(kThreads * kChunkBytes), params);
+  with_element(params.images.first.route.source.main.type, [&](auto element) {
+    launch<GeneralFloatResize<decltype(element)>>(queue, params.shape(kThreads * kChunkBytes),
+                                                  params);
   });
 }
 

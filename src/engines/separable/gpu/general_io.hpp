@@ -10,7 +10,7 @@ class PackedRgb {
  public:
   static constexpr int kMinBlocks = 5;
 
-  SUBTEXEL_DEVICE PackedRgb(const Ends& /*ends*/, const Route& route, int item) {
+  SUBTEXEL_DEVICE PackedRgb(const Load& /*load*/, const Route& route, int item) {
     const Batch input = route.input();
     origin_ = input.data + item * input.image_stride;
     row_stride_ = input.row_stride;
@@ -32,8 +32,8 @@ class YuvPixels {
  public:
   static constexpr int kMinBlocks = 3;
 
-  SUBTEXEL_DEVICE YuvPixels(const Ends& ends, const Route& route, int item)
-      : decoding_(ends.decoding), image_(route.source), crop_(route.crop), item_(item) {}
+  SUBTEXEL_DEVICE YuvPixels(const Load& load, const Route& route, int item)
+      : load_(load), image_(route.source), crop_(route.crop), item_(item) {}
 
   SUBTEXEL_DEVICE void read(int x, int y, int (&values)[3]) const {
     const auto sample = [](const std::uint8_t* row, int index, std::int64_t stride) -> int {
@@ -48,16 +48,16 @@ class YuvPixels {
     const int luma =
         sample(main.data + item_ * main.image_stride + y * main.row_stride, x, main.pixel_stride);
     const YuvToRgb::Terms terms =
-        decoding_.yuv.terms(chroma(image_.chroma[0]), chroma(image_.chroma[1]));
+        load_.yuv.terms(chroma(image_.chroma[0]), chroma(image_.chroma[1]));
     SUBTEXEL_UNROLL
     for (int c = 0; c < 3; ++c) {
-      const int term = decoding_.conversion.swap ? terms.at[2 - c] : terms.at[c];
-      values[c] = clamped_byte(decoding_.yuv.level(luma, term));
+      const int term = load_.conversion.swap ? terms.at[2 - c] : terms.at[c];
+      values[c] = clamped_byte(load_.yuv.level(luma, term));
     }
   }
 
  private:
-  const Decoding& decoding_;
+  const Load& load_;
   CodedBatch image_;
   Rect crop_;
   int item_;
@@ -68,9 +68,9 @@ class PickedPixels {
  public:
   static constexpr int kMinBlocks = 4;
 
-  SUBTEXEL_DEVICE PickedPixels(const Ends& ends, const Route& route, int item) {
+  SUBTEXEL_DEVICE PickedPixels(const Load& load, const Route& route, int item) {
     const Batch input = route.input();
-    const bool reversed = ends.decoding.conversion.swap;
+    const bool reversed = load.conversion.swap;
     origin_ = input.origin(item) + (reversed ? 2 * input.channel_stride : 0);
     row_stride_ = input.row_stride;
     pixel_stride_ = input.pixel_stride;
@@ -98,41 +98,42 @@ class ConvertedPixels {
  public:
   static constexpr int kMinBlocks = 3;
 
-  SUBTEXEL_DEVICE ConvertedPixels(const Ends& ends, const Route& route, int item)
-      : decoding_(ends.decoding), route_(route), item_(item) {
-    decoding_.linear_chroma = false;
+  SUBTEXEL_DEVICE ConvertedPixels(const Load& load, const Route& route, int item)
+      : load_(load), route_(route), item_(item) {
+    load_.linear_chroma = false;
   }
 
   template <class Wide, int Channels>
   SUBTEXEL_DEVICE void read(int x, int y, Wide (&values)[Channels]) const {
     const DecodedPixel<T> pixel = decoded_pixel<T, gpu::GlobalReader>(
-        route_.source, decoding_, item_, route_.crop.left + (route_.is_transposed ? y : x),
+        route_.source, load_, item_, route_.crop.left + (route_.is_transposed ? y : x),
         route_.crop.top + (route_.is_transposed ? x : y));
     SUBTEXEL_UNROLL
     for (int c = 0; c < Channels; ++c)
-      values[c] = widened<Wide>(converted_channel<T>(decoding_, pixel, c));
+      values[c] = widened<Wide>(converted_channel<T>(load_, pixel, c));
   }
 
  private:
-  Decoding decoding_;
+  Load load_;
   Route route_;
   int item_;
 };
 
 /// Stores the first of `values`, as many as the target has channels.
 template <class T, class Wide, int Channels>
-SUBTEXEL_DEVICE void store_finished(const Ends& ends, const Route& route, const gpu::Tile& pixel,
+SUBTEXEL_DEVICE void store_finished(const Store& store, const Route& route, const gpu::Tile& pixel,
                                     const Wide (&values)[Channels]) {
   const Batch output = route.output();
   std::uint8_t* target = gpu::address_of(output, pixel);
   SUBTEXEL_UNROLL
   for (int c = 0; c < Channels; ++c, target += output.channel_stride) {
     if (c >= output.channels) break;
-    with_finish<T>(output.type, ends.channels[c], [&](const auto& finish) {
+    with_element<TypeSet::tensor>(output.type, [&](auto element) {
+      using To = decltype(element);
       if constexpr (std::is_integral_v<Wide>) {
-        gpu::store(target, finish(static_cast<T>(values[c])));
+        gpu::store(target, store.channels[c].finished<To>(static_cast<T>(values[c])));
       } else {
-        gpu::store(target, finish(from_float<T>(values[c])));
+        gpu::store(target, store.channels[c].finished<To>(from_float<T>(values[c])));
       }
     });
   }
@@ -141,14 +142,14 @@ SUBTEXEL_DEVICE void store_finished(const Ends& ends, const Route& route, const 
 /// Calls launch(Kernel<channels, load>{}) for an 8-bit source.
 template <template <int, class> class Kernel, class Launch>
 void with_byte_kernel(const Params& params, const Launch& launch) {
-  with_channels(params.ends.decoding.channels, [&](auto channels) {
+  with_channels(params.load.channels, [&](auto channels) {
     constexpr int kChannels = decltype(channels)::value;
     if constexpr (kChannels == 3) {
-      if (params.reading == Reading::packed_rgb) return launch(Kernel<3, PackedRgb>{});
-      if (params.reading == Reading::yuv) return launch(Kernel<3, YuvPixels>{});
+      if (params.source_kind == SourceKind::packed_rgb) return launch(Kernel<3, PackedRgb>{});
+      if (params.source_kind == SourceKind::yuv) return launch(Kernel<3, YuvPixels>{});
     }
     if constexpr (kChannels != 2) {
-      if (params.reading == Reading::converted)
+      if (params.source_kind == SourceKind::converted)
         return launch(Kernel<kChannels, ConvertedPixels<std::uint8_t>>{});
     }
     launch(Kernel<kChannels, PickedPixels>{});
@@ -158,7 +159,8 @@ void with_byte_kernel(const Params& params, const Launch& launch) {
 /// A thread's place in its tile.
 struct Thread {
   SUBTEXEL_DEVICE explicit Thread(const Params& params)
-      : tile(params.grid.tile()), image(params.image_of(tile, pixel.item)) {
+      : tile(params.grid.tile()), image(params.images[tile.item]) {
+    pixel.item = params.images.index_in_entry(tile.item);
     const auto [down, across] = params.tile_width.divide(gpu::thread_index());
     row = down;
     column = across;
@@ -168,7 +170,7 @@ struct Thread {
 
   gpu::Tile tile;
   gpu::Tile pixel{};  ///< it may lie outside the picture
-  const Image& image;
+  const Entry& image;
   int row;
   int column;
 };

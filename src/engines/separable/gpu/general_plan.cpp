@@ -3,6 +3,8 @@
 #include <bit>
 #include <utility>
 
+#include <fmt/core.h>
+
 #include "engines/separable/filters.hpp"
 #include "engines/separable/plans.hpp"
 
@@ -36,31 +38,32 @@ FixedWeights weights_for(const Recipe& recipe, const Axis& axis) {
     case Method::nearest: return table_of(nearest_indices(recipe, axis));
     case Method::fixed_point: return fixed_weights(recipe, axis);
     case Method::opencv_linear: return table_of(opencv_tap_pairs(recipe, axis));
-    default: return table_of(float_weights(recipe, axis));
+    case Method::floating_point: return table_of(float_weights(recipe, axis));
   }
+  ruled_out();
 }
 
 }  // namespace
 
-AxisPlace stage_axis(gpu::Table& table, const Recipe& recipe, const Axis& axis) {
+AxisPlace stage_axis(PackedArrays& table, const Recipe& recipe, const Axis& axis) {
   const FixedWeights weights = weights_for(recipe, axis);
   return {static_cast<std::int64_t>(table.add(weights.windows).offset),
           static_cast<std::int64_t>(table.add(by_tap(weights)).offset), weights.size(),
           weights.precision};
 }
 
-Reading reading_for(const Route& route, const Ends& ends) {
+SourceKind source_kind_of(const Route& route, const Load& load) {
   const CodedBatch& source = route.source;
-  const bool swaps = ends.decoding.conversion.swap;
-  if (source.coding == Coding::yuv && ends.decoding.channels == 3 && !route.is_transposed &&
+  const bool swaps = load.conversion.swap;
+  if (source.coding == Coding::yuv && load.channels == 3 && !route.is_transposed &&
       std::in_range<unsigned>(source.main.pixel_stride | source.chroma[0].sample_stride |
                               source.chroma[1].sample_stride)) {
-    return Reading::yuv;
+    return SourceKind::yuv;
   }
   // Picked channels are evenly spaced.
-  if (!ends.only_picks(source) || (ends.decoding.channels == 4 && swaps)) return Reading::converted;
+  if (!load.only_picks(source) || (load.channels == 4 && swaps)) return SourceKind::converted;
   const bool is_rgb = source.main.channels == 3 && !swaps;
-  return is_rgb && route.input().packed_rows() ? Reading::packed_rgb : Reading::picked;
+  return is_rgb && route.input().packed_rows() ? SourceKind::packed_rgb : SourceKind::picked;
 }
 
 void choose_tiles(const Recipe& recipe, Shape size, Params& params) {
@@ -84,42 +87,43 @@ void choose_tiles(const Recipe& recipe, Shape size, Params& params) {
                  gpu::Divisor(divide_up(size.height, height))};
 }
 
-std::string_view launch_method(gpu::Queue& queue, Method method, const Params& params) {
+void launch_method(gpu::Queue& queue, Method method, const Params& params) {
   switch (method) {
-    case Method::fixed_point: launch_fixed(queue, params); return "gpu_resize_fixed";
-    case Method::opencv_linear:
-      launch_opencv_linear(queue, params);
-      return "gpu_resize_opencv_linear";
-    default: launch_float(queue, params); return "gpu_resize_general_float";
+    case Method::fixed_point: return launch_fixed(queue, params);
+    case Method::opencv_linear: return launch_opencv_linear(queue, params);
+    case Method::nearest:
+    case Method::floating_point: return launch_float(queue, params);
   }
 }
 
 namespace {
 
-class GeneralPlan final : public RoutedPlan {
+class GeneralPlan final : public GpuResizePlan {
  public:
-  GeneralPlan(gpu::Queue& queue, const Recipe& recipe) : RoutedPlan(queue), method_(recipe.method) {
-    params_.all.x = stage_axis(table_, recipe, recipe.x);
-    params_.all.y = stage_axis(table_, recipe, recipe.y);
+  GeneralPlan(gpu::Queue& queue, const Recipe& recipe)
+      : GpuResizePlan(queue), method_(recipe.method) {
+    params_.images.first.x = stage_axis(table_, recipe, recipe.x);
+    params_.images.first.y = stage_axis(table_, recipe, recipe.y);
     table_.upload();
     params_.tables = table_.data();
     params_.premultiply = recipe.premultiply;
-    params_.unpremultiply = recipe.unpremultiply;
     choose_tiles(recipe, {recipe.x.size, recipe.y.size}, params_);
   }
 
-  std::string_view run(gpu::Queue& queue, const Batch& source, const Batch& target) const override {
-    return run_route(queue, Route::between(source, target), Ends::plain(source.channels), nullptr);
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("gpu resize: general, tiles of {} by {}", params_.tile_width.value(),
+                       params_.tile_height);
   }
 
-  std::string_view run_route(gpu::Queue& queue, const Route& route, const Ends& ends,
-                             const ScatteredImages* /*scattered*/) const override {
+  void run(ContextState& state, const ResizeJob& job) const override {
+    const Route& route = job.images.front().route;
     Params params = params_;
-    params.all.route = route;
-    params.ends = ends;
-    params.reading = reading_for(route, ends);
-    params.items = route.frame.count();
-    return launch_method(queue, method_, params);
+    params.images.first.route = route;
+    params.load = job.load;
+    params.store = job.store;
+    params.source_kind = source_kind_of(route, job.load);
+    params.items = route.target.count();
+    launch_method(state.queue(), method_, params);
   }
 
  private:
@@ -130,7 +134,7 @@ class GeneralPlan final : public RoutedPlan {
 }  // namespace
 }  // namespace general
 
-std::unique_ptr<RoutedPlan> plan_gpu_general(gpu::Queue& queue, const Recipe& recipe) {
+std::unique_ptr<GpuResizePlan> plan_gpu_general(gpu::Queue& queue, const Recipe& recipe) {
   return std::make_unique<general::GeneralPlan>(queue, recipe);
 }
 

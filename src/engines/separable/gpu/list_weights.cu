@@ -24,7 +24,7 @@ struct BuildWeights {
     const int output = block * kMaxThreads + thread_index();
     if (output >= order.place.size) return;
     const int index = order.offset + output;
-    const Window window = order.convolution.window(index);
+    const Interval window = order.convolution.window(index);
     const auto weight = [&](int tap) {
       const double distance = order.convolution.distance(index, window.first + tap);
       if (params.filter == Filter::box) return box_weight(distance);
@@ -33,7 +33,7 @@ struct BuildWeights {
     };
     double sum = 0;
     for (int tap = 0; tap < window.count; ++tap) sum += weight(tap);
-    store(reinterpret_cast<Window*>(params.tables + order.place.windows) + output, window);
+    store(reinterpret_cast<Interval*>(params.tables + order.place.windows) + output, window);
     auto* target = reinterpret_cast<std::int32_t*>(params.tables + order.place.weights) + output;
     for (int tap = 0; tap < window.count; ++tap, target += order.place.size)
       store(target, rounded_weight(weight(tap) / (sum == 0 ? 1 : sum), 1 << kPillowPrecision));

@@ -52,7 +52,12 @@ class NearestPlan final : public GpuResizePlan {
     table_.upload();
   }
 
-  std::string_view run(Queue& queue, const Batch& source, const Batch& target) const override {
+  [[nodiscard]] std::string describe() const override { return "gpu resize: nearest"; }
+
+  void run(ContextState& state, const ResizeJob& job) const override {
+    Queue& queue = state.queue();
+    const Batch source = job.images.front().route.input();
+    const Batch target = job.images.front().route.output();
     // Pixels move in the widest units that their size and alignment allow.
     const auto moves_as = [&](int bytes) {
       return bytes == source.element_size ||
@@ -68,7 +73,7 @@ class NearestPlan final : public GpuResizePlan {
 
  private:
   template <class Element>
-  std::string_view run_as(Queue& queue, Batch source, Batch target) const {
+  void run_as(Queue& queue, Batch source, Batch target) const {
     constexpr int kBytes = sizeof(Element);
     if (kBytes != source.element_size) {
       source.channels = target.channels = source.pixel_size() / kBytes;
@@ -77,11 +82,10 @@ class NearestPlan final : public GpuResizePlan {
     const PixelGrid grid(target);
     launch<NearestResize<Element>>(queue, grid.shape(),
                                    {source, target, table_[columns_], table_[rows_], grid});
-    return "gpu_resize_nearest";
   }
 
-  Table::Slot<int> columns_;
-  Table::Slot<int> rows_;
+  Slot<int> columns_;
+  Slot<int> rows_;
 };
 
 }  // namespace

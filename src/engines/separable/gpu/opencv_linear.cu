@@ -7,24 +7,24 @@ namespace {
 
 using namespace gpu;
 
-template <int Channels, class Load>
+template <int Channels, class Source>
 struct OpencvLinearResize {
   static constexpr int kMaxThreads = kThreads;
-  static constexpr int kMinBlocks = Load::kMinBlocks;
+  static constexpr int kMinBlocks = Source::kMinBlocks;
   using Params = general::Params;
 
   static SUBTEXEL_DEVICE TapPair pair_of(const AxisTable<std::int32_t>& table, int output) {
-    const Window window = table.window(output);
+    const Interval window = table.window(output);
     return {{window.first, window.end() - 1}, {table.weight(output, 0), table.weight(output, 1)}};
   }
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
     const Thread thread(params);
-    const Image& image = thread.image;
+    const Entry& image = thread.image;
     if (thread.pixel.column >= image.x.size || thread.pixel.row >= image.y.size) return;
     const TapPair x = pair_of(image.x.in(params.tables), thread.pixel.column);
     const TapPair y = pair_of(image.y.in(params.tables), thread.pixel.row);
-    const Load source(params.ends, image.route, thread.pixel.item);
+    const Source source(params.load, image.route, thread.pixel.item);
     int taps[4][Channels];
     SUBTEXEL_UNROLL
     for (int tap = 0; tap < 4; ++tap) source.read(x.index[tap % 2], y.index[tap / 2], taps[tap]);
@@ -34,7 +34,7 @@ struct OpencvLinearResize {
       values[c] = blend_rows(y, blend_columns(x, taps[0][c], taps[1][c]),
                              blend_columns(x, taps[2][c], taps[3][c]));
     }
-    store_finished<std::uint8_t>(params.ends, image.route, thread.pixel, values);
+    store_finished<std::uint8_t>(params.store, image.route, thread.pixel, values);
   }
 };
 

@@ -218,7 +218,7 @@ class Storer {
   int bytes_;
 };
 
-/// Empties them through Params::ends. A lane takes a byte of the strip, and goes down its rows.
+/// Empties them through Params::store. A lane takes a byte of the strip, and goes down its rows.
 template <int TilesPerWarp>
 class Finisher {
  public:
@@ -229,9 +229,8 @@ class Finisher {
         end_(lesser(begin_ + (kTileBytes << params.tiles_log2),
                     params.target.width * params.source.channels)) {
     const int image = block.item / params.source.planes;
-    image_ = params.scattered != nullptr
-                 ? gpu::load_at(params.scattered, image)
-                 : ScatteredImage{nullptr, params.target.origin(image), params.target.pixel_stride};
+    image_ = params.images.copy_of(image);
+    image_.target += params.images.index_in_entry(image) * params.target.image_stride;
   }
 
   SUBTEXEL_DEVICE void flush(int buffer, int first_row, int rows) const {
@@ -240,13 +239,13 @@ class Finisher {
     SUBTEXEL_NO_UNROLL
     for (int byte = begin_ + gpu::lane_index(); byte < end_ && rows > 0; byte += gpu::kWarpSize) {
       const int x = channels == 3 ? byte / 3 : byte >> channels / 2;
-      const int c = params_.ends.partner_of(plane_ + byte - x * channels);
+      const int c = params_.load.partner_of(plane_ + byte - x * channels);
       if (c >= target.channels) continue;
       std::uint8_t* first = image_.target + first_row * target.row_stride +
                             x * image_.target_pixel_stride + c * target.channel_stride;
-      const Normalisation normalisation = params_.ends.channels[c];
-      with_finish<std::uint8_t>(target.type, normalisation, [&](const auto& finish) {
-        go_down(buffer + byte - begin_, first, rows, finish);
+      const Store::Channel channel = params_.store.channels[c];
+      with_element<TypeSet::tensor>(target.type, [&](auto element) {
+        go_down<decltype(element)>(buffer + byte - begin_, first, rows, channel);
       });
     }
   }
@@ -254,16 +253,16 @@ class Finisher {
  private:
   // The block waits for this one warp, so it keeps several rows in flight. Those past the last are
   // still inside the buffer.
-  template <class Finish>
+  template <class To>
   SUBTEXEL_DEVICE void go_down(int shared, std::uint8_t* target, int rows,
-                               const Finish& finish) const {
+                               const Store::Channel& channel) const {
     SUBTEXEL_NO_UNROLL
     for (; rows > 0; rows -= kGroupRows, shared += kGroupRows * output_pitch(TilesPerWarp)) {
-      decltype(finish(0)) elements[kGroupRows];
+      To elements[kGroupRows];
       SUBTEXEL_UNROLL
       for (int row = 0; row < kGroupRows; ++row)
-        elements[row] =
-            finish(gpu::load_shared<std::uint8_t>(shared + row * output_pitch(TilesPerWarp)));
+        elements[row] = channel.finished<To>(
+            gpu::load_shared<std::uint8_t>(shared + row * output_pitch(TilesPerWarp)));
       SUBTEXEL_UNROLL
       for (int row = 0; row < kGroupRows; ++row, target += params_.target.row_stride) {
         if (row < rows) gpu::store(target, elements[row]);
@@ -275,7 +274,7 @@ class Finisher {
   int plane_;
   int begin_;
   int end_;
-  ScatteredImage image_;
+  Addresses image_;
 };
 
 }  // namespace subtexel::detail::tensor

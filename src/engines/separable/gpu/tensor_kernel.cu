@@ -71,13 +71,13 @@ struct TensorResize {
   }
 
   // The first warp after the filtering ones loads, and the block's last stores.
-  template <class Store>
+  template <class Writer>
   static SUBTEXEL_DEVICE void move(const Params& params, const Tile& block) {
     const SharedLayout& shared = params.shared;
     const bool loads = warp_index() == 1 << params.warps_log2;
     const bool stores = thread_index() >= block_threads() - kWarpSize;
     Loader loader(params, block);
-    const Store storer(params, block);
+    const Writer storer(params, block);
     if (loads) loader.prefetch_rows();
     await_earlier_kernels();
     Round finished{};

@@ -24,8 +24,10 @@ inline constexpr int kSlabRows = 32;
 inline constexpr int kGroupRows = 8;
 inline constexpr int kGroupsPerRound = 4;
 inline constexpr int kRoundRows = kGroupRows * kGroupsPerRound;
-inline constexpr int kMaxSlabs = 31;  ///< under one group
-inline constexpr int kMaxWarps = 8;   ///< that filter
+/// The most slabs that the windows of one group of rows may cover.
+inline constexpr int kMaxSlabs = 31;
+/// Warps that run the filter. Up to two more only load and store.
+inline constexpr int kMaxWarps = 8;
 
 /// In a narrow block, one warp both loads and stores.
 SUBTEXEL_SHARED constexpr int block_warps(int filtering) {
@@ -117,6 +119,13 @@ struct Variant {
 inline constexpr Variant kVariants[] = {{2, 2, 2, true}, {2, 2, 2}, {3, 1, 2},
                                         {4, 1, 2},       {8, 1, 1}, {0, 1, 2}};
 
+/// What differs between the images of a list.
+struct Addresses {
+  const std::uint8_t* source;
+  std::uint8_t* target;
+  std::int64_t target_pixel_stride;  ///< negative for a flip
+};
+
 struct Params {
   Batch source;
   Batch target;
@@ -139,14 +148,16 @@ struct Params {
   int rounds_per_band;
   const gpu::Chunk* row_weights;  ///< for each round: [group][slab, newest first][limb][lane]
   SharedLayout shared;
-  /// The results go through `ends` to a target of any type and strides, whose planes are not split.
+  /// The results go through `store` to a target of any type and strides, whose planes are not
+  /// split. `load` only picks their channels.
   bool finishes;
-  Ends ends;
-  const ScatteredImage* scattered;  ///< or null; only with `finishes`
+  Load load;
+  Store store;
+  gpu::ImageList<Addresses> images;  ///< it has more than one entry only with `finishes`
 
   [[nodiscard]] SUBTEXEL_DEVICE const std::uint8_t* source_origin(int item) const {
-    if (scattered == nullptr) return source.origin(item);
-    return gpu::load_at(scattered, item / source.planes).source +
+    if (images.entries == nullptr) return source.origin(item);
+    return gpu::load_at(images.entries, item / source.planes).source +
            item % source.planes * source.plane_stride;
   }
 };

@@ -5,8 +5,10 @@
 #include <limits>
 #include <optional>
 
+#include "base/fail.hpp"
 #include "engines/separable/gpu/tensor_kernel.hpp"
 #include "engines/separable/plans.hpp"
+#include "runtime/parameter_buffer.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -57,7 +59,7 @@ class Columns {
         const int byte = tile * kTileBytes + output_byte_at(m);
         const int pixel = byte / channels_;
         if (pixel >= weights_.size()) continue;
-        const Window window = weights_.window(pixel);
+        const Interval window = weights_.window(pixel);
         int depth = window.first * channels_ + byte % channels_ - first_byte;
         for (int tap = 0; tap < window.count; ++tap, depth += channels_) {
           const int k = depth % kStepBytes;
@@ -111,7 +113,7 @@ class Schedule {
   // An output row leaves in the first round with room for it after its last source row came.
   void add_band(int output, int end) {
     std::vector<Round>& rounds = bands_.emplace_back();
-    const Window footprint = weights_.footprint(output, end);
+    const Interval footprint = weights_.footprint(output, end);
     int slab = footprint.first - kSlabRows;
     const auto ready = [&](int row) {
       return row < end && weights_.window(row).end() <= slab + kSlabRows;
@@ -279,11 +281,11 @@ void fill_limbs(FixedWeights& weights, int limbs) {
   for (std::int32_t& weight : weights.values) weight = std::min(weight, (1 << 8 * limbs) - 1);
 }
 
-class TensorPlan final : public RoutedPlan {
+class TensorPlan final : public GpuResizePlan {
  public:
   TensorPlan(gpu::Queue& queue, const Layout& layout, const Tiling& tiling, const Columns& columns,
              const FixedWeights& y)
-      : RoutedPlan(queue), variant_(tiling.variant), limbs_(tiling.limbs) {
+      : GpuResizePlan(queue), variant_(tiling.variant), limbs_(tiling.limbs) {
     const int tiles = tiling.tiles_per_strip();
     const int strip_count = divide_up(columns.tiles(), tiles);
     std::vector<Strip> strips;
@@ -321,44 +323,40 @@ class TensorPlan final : public RoutedPlan {
     params_.shared = tiling.shared;
   }
 
-  std::string_view run(gpu::Queue& queue, const Batch& source, const Batch& target) const override {
-    Params params = params_for(source, target);
-    params.target_aligned = rows_aligned(target, kChunkBytes);
-    return launch(queue, params);
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format(
+        "gpu resize: tensor cores, {} limbs, {} steps, {} strips by {} bands, {} warps, {} stages",
+        limbs_, params_.steps, params_.grid.columns.value(), params_.grid.rows.value(),
+        1 << params_.warps_log2, params_.shared.stages);
   }
 
-  [[nodiscard]] bool takes_scattered() const override { return true; }
+  [[nodiscard]] bool takes_lists() const override { return true; }
 
-  std::string_view run_route(gpu::Queue& queue, const Route& route, const Ends& ends,
-                             const ScatteredImages* scattered) const override {
-    const Batch input = route.input();
-    Params params = params_for(is_planar(input) ? split_channels(input) : input, route.output());
-    params.target_aligned = true;
-    params.finishes = true;
-    params.ends = ends;
-    if (scattered != nullptr) {
-      params.scattered = scattered->on_device;
-      params.source.images = scattered->count;
-      params.source_aligned &= scattered->sources_aligned;
+  void run(ContextState& state, const ResizeJob& job) const override {
+    const Batch input = job.images.front().route.input();
+    Params params = params_;
+    params.source = is_planar(input) ? split_channels(input) : input;
+    params.target = job.images.front().route.output();
+    params.readable = extent_of(params.source);
+    params.source_aligned = rows_aligned(params.source, kChunkBytes);
+    params.finishes = !job.is_plain;
+    params.target_aligned = params.finishes || rows_aligned(params.target, kChunkBytes);
+    params.load = job.load;
+    params.store = job.store;
+    std::vector<Addresses> list;
+    list.reserve(job.images.size());
+    for (const RoutedRecipe& image : job.images) {
+      const Batch output = image.route.output();
+      list.push_back({image.route.input().data, output.data, output.pixel_stride});
+      params.source_aligned &= gpu::misalignment(list.back().source, kChunkBytes) == 0;
     }
-    return launch(queue, params);
+    if (list.size() > 1) params.source.images = static_cast<int>(list.size());
+    ParameterBuffer buffer(state);
+    params.images = buffer.upload_with_list<Addresses>(list);
+    launch(state.queue(), variant_, limbs_, params);
   }
 
  private:
-  [[nodiscard]] Params params_for(const Batch& source, const Batch& target) const {
-    Params params = params_;
-    params.source = source;
-    params.target = target;
-    params.readable = extent_of(source);
-    params.source_aligned = rows_aligned(source, kChunkBytes);
-    return params;
-  }
-
-  std::string_view launch(gpu::Queue& queue, const Params& params) const {
-    tensor::launch(queue, variant_, limbs_, params);
-    return "gpu_resize_tensor";
-  }
-
   int variant_;
   int limbs_;
   Params params_{};
@@ -366,8 +364,8 @@ class TensorPlan final : public RoutedPlan {
 
 }  // namespace
 
-std::unique_ptr<RoutedPlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout, FixedWeights x,
-                                            FixedWeights y) {
+std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout,
+                                               FixedWeights x, FixedWeights y) {
   raise_precision(x, y.precision);
   raise_precision(y, x.precision);
   // Fragments take 200 bytes or more for each byte of a row, which only pays over many rows.

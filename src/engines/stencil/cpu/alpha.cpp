@@ -9,6 +9,7 @@ void alpha_step_on_cpu(ContextState& state, const StencilJob& job, AlphaStep ste
     with_alpha_pixels(job, step, [&]<class Pixels>(Pixels) {
       const int last = source.channels - 1;
       for (int y = band.begin; y < band.end; ++y) {
+        allow_interrupt();
         const auto* from = reinterpret_cast<const typename Pixels::Source*>(
             source.origin(band.item) + y * source.row_stride);
         auto* to = reinterpret_cast<typename Pixels::Target*>(target.origin(band.item) +

@@ -90,6 +90,7 @@ class MedianBand {
   void load(Rect tile, int channel) {
     std::size_t count = 0;
     for (int r = 0; r < tile.bottom - tile.top + job_.size.height - 1; ++r) {
+      allow_interrupt();
       const T* row = rows_.source<T>(tile.top, r) + channel;
       for (int i = 0; i < tile.right - tile.left + job_.size.width - 1; ++i) {
         const int x = job_.column_at(tile.left, i);
@@ -107,6 +108,7 @@ class MedianBand {
   }
 
   void slide(Rect tile, int y, int channel) {
+    allow_interrupt();
     const auto add = [&](int x, int change) {
       window_.add(bins_ + (x - tile.left) * pitch_ + (y - tile.top), job_.size.height, change);
     };
@@ -138,7 +140,7 @@ class MedianBand {
 
 void any_median_on_cpu(ContextState& state, const StencilJob& job) {
   for_each_stencil_band(state, job, 8 * job.size.height, [&](const Band& band, Arena& arena) {
-    with_filter_element(job.source.type, [&](auto element) {
+    with_element<TypeSet::filter>(job.source.type, [&](auto element) {
       MedianBand<decltype(element)>(job, band, arena).run(band);
     });
   });

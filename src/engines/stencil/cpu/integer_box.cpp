@@ -75,6 +75,7 @@ class BoxBand {
     std::fill_n(sums, count_, 0);
     for (int tap = 0; tap < taps; ++tap) add_row(rows_.source<T>(band.begin, tap), sums);
     for (int y = band.begin; y < band.end; ++y) {
+      allow_interrupt();
       if (y > band.begin)
         exchange_row(rows_.source<T>(y, taps - 1), rows_.source<T>(y - 1, 0), sums);
       rows_.pad(padded_, [&](int c) { return Sum{key_of(job_.fill_of<T>(c))} * unsigned(taps); });
@@ -151,7 +152,7 @@ class BoxBand {
 }  // namespace
 
 void integer_box_band(const StencilJob& job, const Band& band, Arena& arena) {
-  with_filter_element(job.source.type, [&](auto element) {
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     using T = decltype(element);
     if constexpr (std::is_integral_v<T>) BoxBand<T>(job, band, arena).run(band);
   });

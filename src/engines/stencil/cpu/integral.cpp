@@ -33,12 +33,13 @@ void run_band(const StencilJob& job, const Band& band, Arena& arena) {
   Sum* columns = arena.take<Sum>(count);
   std::fill_n(columns, count, Sum{});
   for (int y = 0; y < band.end; ++y) {
+    allow_interrupt();
     if (y > 0) {
       const T* row = rows.source<T>(y - 1, 0);
       for (int i = 0; i < count; ++i) columns[i] += widened<Sum>(row[i]);
     }
     if (y < band.begin) continue;
-    with_sum_element(job.target.type, [&](auto element) {
+    with_element<TypeSet::sum>(job.target.type, [&](auto element) {
       sum_across(columns, count, job.source.channels, rows.target<decltype(element)>(y));
     });
   }
@@ -47,8 +48,8 @@ void run_band(const StencilJob& job, const Band& band, Arena& arena) {
 }  // namespace
 
 void integral_band(const StencilJob& job, const Band& band, Arena& arena) {
-  with_filter_element(job.source.type,
-                      [&](auto element) { run_band<decltype(element)>(job, band, arena); });
+  with_element<TypeSet::filter>(
+      job.source.type, [&](auto element) { run_band<decltype(element)>(job, band, arena); });
 }
 
 }  // namespace subtexel::detail::HWY_NAMESPACE

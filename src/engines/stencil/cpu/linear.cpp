@@ -117,10 +117,13 @@ void weigh_across(const float* padded, int count, int channels, std::span<const 
 
 void write_row(const StencilJob& job, const BandRows& rows, int y, int first, int count,
                const float* results) {
-  with_filter_element(job.target.type, [&](auto element) HWY_ATTR {
+  with_element<TypeSet::filter>(job.target.type, [&](auto element) HWY_ATTR {
     store_floats(results, count, rows.target<decltype(element)>(y) + first);
   });
 }
+
+/// With more taps than this, a row can take so long that it must be interruptible in parts.
+constexpr int kLongWork = 1024;
 
 /// The passes take short turns, so that memory works during the arithmetic. The ends of a row wait
 /// for its borders.
@@ -143,6 +146,7 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
                             [&](std::size_t) { return to_float(job.fill_of<T>(c)); });
   }
   for (int top = band.begin; top < band.end; top += kRows) {
+    allow_interrupt();
     for (int i = 0; i < job.size.height + kRows - 1; ++i) lines[i] = rows.source<T>(top, i);
     const auto go_across = [&](int first) HWY_ATTR {
       alignas(64) float results[kStretch];
@@ -181,6 +185,7 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
     const int inner = round_up(rows.before(), kStretch);
     int next = inner;
     for (int first = 0; first < count; first += kStretch) {
+      if (job.size.width + job.size.height > kLongWork) allow_interrupt();
       go_down(first, std::min(first + kStretch, count));
       for (; next + kStretch + rows.before() <= first; next += kStretch) go_across(next);
     }
@@ -202,6 +207,7 @@ void correlate_rows(const StencilJob& job, const BandRows& rows, int top, Height
       rows.prefetch_source(top + kRows + r, height - 1, first * job.source.element_size);
       rows.prefetch_target(top + r, first * job.target.element_size);
     }
+    if (job.area() > kLongWork) allow_interrupt();
     Block sums;
     for (auto& row : sums) {
       for (VF32& sum : row) sum = hn::Zero(DF32());
@@ -219,7 +225,7 @@ void correlate_rows(const StencilJob& job, const BandRows& rows, int top, Height
 
 void weigh_separably(const StencilJob& job, const SeparableWeights& weights, const Band& band,
                      Arena& arena) {
-  with_filter_element(job.source.type, [&](auto element) HWY_ATTR {
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) HWY_ATTR {
     using T = decltype(element);
     (weights.centred ? weigh_band<true, T> : weigh_band<false, T>)(job, weights, band, arena);
   });
@@ -235,9 +241,10 @@ void correlate_band(const StencilJob& job, std::span<const float> weights, const
   const float** lines = arena.take<const float*>(held);
   float* results = arena.take<float>(kRows * pitch);
   for (int done = 0, loaded = 0; done < band.end - band.begin; done += kRows) {
+    allow_interrupt();
     for (; loaded < done + held; ++loaded) {
       float* padded = ring + loaded % held * pitch;
-      with_filter_element(job.source.type, [&](auto element) HWY_ATTR {
+      with_element<TypeSet::filter>(job.source.type, [&](auto element) HWY_ATTR {
         using T = decltype(element);
         load_floats(rows.source<T>(band.begin, loaded), job.row_elements(), padded + rows.before());
         rows.pad(padded, [&](int c) { return to_float(job.fill_of<T>(c)); });

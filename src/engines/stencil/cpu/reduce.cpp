@@ -59,6 +59,7 @@ class ReduceBand {
   static constexpr int kMostRows = 32;
 
   void write_row(int y) const {
+    allow_interrupt();
     rows_.pad(columns_, [&](int c) { return fills_[c]; });
     // Its spans stay in the first cache.
     const int stretch = std::max(2048 / int{sizeof(Value)}, 16 * rows_.before());

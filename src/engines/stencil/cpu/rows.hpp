@@ -14,7 +14,7 @@ class BandRows {
   BandRows(const StencilJob& job, const Band& band, Arena& arena)
       : job_(job), source_(job.source.origin(band.item)), target_(job.target.origin(band.item)) {
     if (job.border != Border::constant) return;
-    with_filter_element(job.source.type, [&](auto element) {
+    with_element<TypeSet::filter>(job.source.type, [&](auto element) {
       using T = decltype(element);
       T* row = arena.take<T>(job.row_elements());
       for (int i = 0; i < job.row_elements();) {
@@ -83,7 +83,6 @@ void for_each_stencil_band(ContextState& state, const StencilJob& job, std::int6
   state.for_each_band(target.count(), target.height, 4,
                       2 * target.row_size() * target.height * std::min<std::int64_t>(cost, 4096),
                       task);
-  state.last_kernel = "cpu_stencil";
 }
 
 }  // namespace subtexel::detail

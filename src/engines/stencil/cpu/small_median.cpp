@@ -72,6 +72,7 @@ class MedianBand {
   }
 
   void run_strip(int top, int height) const {
+    allow_interrupt();
     const int count = job_.row_elements();
     const int edge = rows_.before();
     if constexpr (std::is_unsigned_v<T>) {
@@ -132,7 +133,7 @@ class MedianBand {
 }  // namespace
 
 void small_median_band(const StencilJob& job, const Band& band, Arena& arena) {
-  with_filter_element(job.source.type, [&](auto element) {
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     const MedianBand<decltype(element)> strips(job, band, arena);
     // On Zen 3, fewer streams gain the smallest window more than its shared rows do.
     const int rows = HWY_TARGET == HWY_AVX2 && job.size.width == 3 ? kStripRows / 2 : kStripRows;

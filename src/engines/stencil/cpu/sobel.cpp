@@ -60,6 +60,7 @@ void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena)
 
   const bool streams = is_worth_streaming(job.target);
   for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
     const std::uint8_t* const lines[3] = {rows.source<std::uint8_t>(y, 0),
                                           rows.source<std::uint8_t>(y, 1),
                                           rows.source<std::uint8_t>(y, 2)};
@@ -121,6 +122,7 @@ class SobelBand {
   void run(const Band& band) const {
     for (int tap = 0; tap + 1 < Size; ++tap) take_row(band.begin, tap);
     for (int y = band.begin; y < band.end; ++y) {
+      allow_interrupt();
       take_row(y, Size - 1);
       write_row(y);
     }
@@ -157,7 +159,7 @@ class SobelBand {
     if (output_ != Gradient::y) weigh<false>(slopes, count_, first);
     if (output_ != Gradient::x) weigh<true>(levels, count_, both ? second : first);
     if (direct) return;
-    with_filter_element(job_.target.type, [&](auto element) {
+    with_element<TypeSet::filter>(job_.target.type, [&](auto element) {
       write_gradients<Sum>(first, second, count_, rows_.target<decltype(element)>(y));
     });
   }
@@ -181,7 +183,7 @@ void sobel_band(const StencilJob& job, Gradient output, const Band& band, Arena&
     if (output == Gradient::x) return write_bytes_gradient<Gradient::x>(job, band, arena);
     if (output == Gradient::y) return write_bytes_gradient<Gradient::y>(job, band, arena);
   }
-  with_filter_element(job.source.type, [&](auto element) {
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     with_small_side(job.size.width, [&](auto size) {
       SobelBand<decltype(element), decltype(size)::value>(job, output, band, arena).run(band);
     });

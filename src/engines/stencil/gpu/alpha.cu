@@ -1,4 +1,5 @@
 #include "engines/stencil/alpha.hpp"
+#include "gpu/grid.hpp"
 #include "gpu/launch.hpp"
 #include "gpu/memory.hpp"
 

@@ -130,10 +130,9 @@ void any_median_on_gpu(ContextState& state, const StencilJob& job) {
   const TileGrid grid{Divisor(divide_up(job.row_elements(), kWarpSize)),
                       Divisor(divide_up(job.target.height, rows))};
   const LaunchShape shape{grid.blocks(job.target.count()), kWarpSize, kBins * kWarpSize * 4};
-  with_filter_element(job.source.type, [&](auto element) {
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     launch<SlidingMedian<decltype(element)>>(state.queue(), shape, {job, grid, rows});
   });
-  state.last_kernel = "gpu_stencil_histogram";
 }
 
 }  // namespace subtexel::detail

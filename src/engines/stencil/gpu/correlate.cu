@@ -3,9 +3,9 @@
 #include "engines/stencil/gpu/borders.hpp"
 #include "engines/stencil/gpu/stretches.hpp"
 #include "engines/stencil/gpu/tile.hpp"
-#include "engines/stencil/gpu/weights.hpp"
 #include "engines/stencil/kernels.hpp"
 #include "gpu/launch.hpp"
+#include "runtime/parameter_buffer.hpp"
 
 namespace subtexel::detail {
 namespace stencil {
@@ -16,7 +16,7 @@ SUBTEXEL_DEVICE float as_it_is(int /*output*/, float value) { return value; }
 struct TileWeights {
   static constexpr int kMostTaps = 31 * 27;  // parameters hold 4 KiB
 
-  TilePlan tiles;
+  TileLayout tiles;
   float columns[kMostTaps];
 };
 
@@ -27,18 +27,18 @@ struct CorrelateColumn {
   using Params = TileWeights;
 
   static SUBTEXEL_DEVICE void run(const Params& params, int source, int target) {
-    const TilePlan& plan = params.tiles;
-    const Window size = plan.job.size;
+    const TileLayout& tiling = params.tiles;
+    const Window size = tiling.job.size;
     float sums[kTileRows] = {};
     SUBTEXEL_NO_UNROLL
-    for (int x = 0; x < size.width; ++x, source += plan.job.source.pixel_size()) {
+    for (int x = 0; x < size.width; ++x, source += tiling.job.source.pixel_size()) {
       add_weighted<ManyBlocks>(
-          [&](int i) { return to_float(gpu::load_shared<T>(source + i * plan.source_pitch)); },
+          [&](int i) { return to_float(gpu::load_shared<T>(source + i * tiling.source_pitch)); },
           size.height, [&](int tap) { return params.columns[x * size.height + tap]; }, as_it_is,
           sums);
     }
-    write_sums(plan.job.target.type, sums, [&](int row, auto element) {
-      gpu::store_shared(target + row * plan.target_pitch, element);
+    write_sums(tiling.job.target.type, sums, [&](int row, auto element) {
+      gpu::store_shared(target + row * tiling.target_pitch, element);
     });
   }
 };
@@ -60,9 +60,9 @@ struct CorrelateUntiled {
     const int element = tile.column * kMaxThreads + gpu::thread_index();
     if (element >= job.row_elements()) return;
     const int channels = job.source.channels;
-    const int top = tile.row * kRun;
+    const int top = tile.row * kStretch;
     const T fill = job.fill_of<T>(element % channels);
-    float sums[kRun] = {};
+    float sums[kStretch] = {};
     SUBTEXEL_NO_UNROLL
     for (int tap_x = 0; tap_x < job.size.width; ++tap_x) {
       const int x = column_at(job, element / channels, tap_x);
@@ -86,26 +86,26 @@ struct CorrelateUntiled {
 };
 
 template <class T>
-void run_tiles(ContextState& state, const ColumnPlan& plan, std::span<const float> weights) {
-  const Window size = plan.tiles.job.size;
-  TileWeights params{plan.tiles, {}};
+void run_tiles(ContextState& state, const ColumnLaunch& tiling, std::span<const float> weights) {
+  const Window size = tiling.tiles.job.size;
+  TileWeights params{tiling.tiles, {}};
   for (int x = 0; x < size.width; ++x) {
     for (int y = 0; y < size.height; ++y)
       params.columns[x * size.height + y] = weights[static_cast<std::size_t>(y * size.width + x)];
   }
-  gpu::launch<ColumnKernel<CorrelateColumn<T>>>(state.queue(), plan.shape, params);
-  state.last_kernel = "gpu_stencil_tiles";
+  gpu::launch<ColumnKernel<CorrelateColumn<T>>>(state.queue(), tiling.shape, params);
 }
 
 template <class T>
 void run_untiled(ContextState& state, const StencilJob& job, std::span<const float> weights) {
   using Kernel = CorrelateUntiled<T>;
-  const UploadedWeights uploaded(state, weights);
+  ParameterBuffer buffer(state);
+  const Slot<float> slot = buffer.add(weights);
+  buffer.upload();
   const gpu::TileGrid grid{gpu::Divisor(divide_up(job.row_elements(), Kernel::kMaxThreads)),
-                           gpu::Divisor(divide_up(job.target.height, kRun))};
+                           gpu::Divisor(divide_up(job.target.height, kStretch))};
   gpu::launch<Kernel>(state.queue(), {grid.blocks(job.target.count()), Kernel::kMaxThreads},
-                      {job, uploaded.data(), grid});
-  state.last_kernel = "gpu_stencil_lines";
+                      {job, buffer[slot], grid});
 }
 
 }  // namespace
@@ -113,11 +113,11 @@ void run_untiled(ContextState& state, const StencilJob& job, std::span<const flo
 
 void correlate_on_gpu(ContextState& state, const StencilJob& job, std::span<const float> weights) {
   using namespace stencil;
-  const ColumnPlan plan = plan_columns(state.queue().limits(), job);
-  with_filter_element(job.source.type, [&](auto element) {
+  const ColumnLaunch tiling = column_launch_for(state.queue().limits(), job);
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     using T = decltype(element);
-    if (plan.fits && job.area() <= TileWeights::kMostTaps)
-      return run_tiles<T>(state, plan, weights);
+    if (tiling.fits && job.area() <= TileWeights::kMostTaps)
+      return run_tiles<T>(state, tiling, weights);
     run_untiled<T>(state, job, weights);
   });
 }

@@ -116,14 +116,13 @@ void integral_on_gpu(ContextState& state, const StencilJob& job) {
   std::optional<Temporary> wide;
   if (job.target.element_size != columns.element_size)
     columns = wide.emplace(state, columns).batch();
-  with_filter_element(job.source.type, [&](auto element) {
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     using T = decltype(element);
     stencil::sum_columns<T>(state.queue(), job, columns);
-    with_sum_element(job.target.type, [&](auto sum) {
+    with_element<TypeSet::sum>(job.target.type, [&](auto sum) {
       stencil::sum_rows<WideSum<T>, decltype(sum)>(state.queue(), job, columns);
     });
   });
-  state.last_kernel = "gpu_stencil_integral";
 }
 
 }  // namespace subtexel::detail

@@ -15,16 +15,16 @@ struct Reduced {
   [[nodiscard]] SUBTEXEL_DEVICE Value lift(Element element) const { return reducer.lift(element); }
 
   template <class Read>
-  static SUBTEXEL_DEVICE void pass(Axis /*axis*/, const Read& read, int taps,
-                                   Value (&results)[kRun]) {
-    reduce_run<Reducer>(read, taps, results);
+  static SUBTEXEL_DEVICE void pass(Direction /*direction*/, const Read& read, int taps,
+                                   Value (&results)[kStretch]) {
+    reduce_stretch<Reducer>(read, taps, results);
   }
 
   template <class Write>
-  SUBTEXEL_DEVICE void finish(Type /*type*/, const Value (&results)[kRun],
+  SUBTEXEL_DEVICE void finish(Type /*type*/, const Value (&results)[kStretch],
                               const Write& write) const {
     SUBTEXEL_UNROLL
-    for (int i = 0; i < kRun; ++i) write(i, reducer.finish(results[i]));
+    for (int i = 0; i < kStretch; ++i) write(i, reducer.finish(results[i]));
   }
 
   Reducer reducer;
@@ -37,11 +37,11 @@ void reduce_on_gpu(ContextState& state, const StencilJob& job, Reduction reducti
   using namespace stencil;
   with_reducer<true>(job, reduction, [&](auto reducer) {
     using Filter = Reduced<decltype(reducer)>;
-    const TwoPassPlan plan =
-        plan_two_passes(state.queue().limits(), job, sizeof(typename Filter::Value));
-    if (!plan.fits) return run_line_passes(state, job, Filter{reducer});
-    gpu::launch<TwoPassKernel<Filter, kRun>>(state.queue(), plan.shape, {plan.layout, {reducer}});
-    state.last_kernel = "gpu_stencil_tiles";
+    const TwoPassLaunch tiling =
+        two_pass_launch_for(state.queue().limits(), job, sizeof(typename Filter::Value));
+    if (!tiling.fits) return run_line_passes(state, job, Filter{reducer});
+    gpu::launch<TwoPassKernel<Filter, kStretch>>(state.queue(), tiling.shape,
+                                                 {tiling.layout, {reducer}});
   });
 }
 

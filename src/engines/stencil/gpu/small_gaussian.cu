@@ -121,7 +121,7 @@ bool blur_in_registers_on_gpu(ContextState& state, const StencilJob& job,
   using namespace stencil;
   const int side = job.size.width;
   if (!weights.centred || job.source.type != Type::float32 || job.source.channels != 1 ||
-      side != job.size.height || side < 3 || side > 7) {
+      side != job.size.height || !is_small_side(side)) {
     return false;
   }
   const TileGrid grid{Divisor(divide_up(job.target.width, kColumns)),
@@ -135,7 +135,6 @@ bool blur_in_registers_on_gpu(ContextState& state, const StencilJob& job,
     std::copy(weights.down.begin(), weights.down.end(), params.down);
     launch<Kernel>(state.queue(), {grid.blocks(job.target.count()), Kernel::kMaxThreads}, params);
   });
-  state.last_kernel = "gpu_stencil_registers";
   return true;
 }
 

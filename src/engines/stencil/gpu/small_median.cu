@@ -13,7 +13,7 @@ namespace {
 using namespace gpu;
 
 struct MedianParams {
-  TilePlan tiles;
+  TileLayout tiles;
 };
 
 template <class T, int Size>
@@ -26,9 +26,9 @@ struct SmallMedian {
   using Value = std::uint32_t;
 
   static SUBTEXEL_DEVICE void run(const Params& params, int source, int target) {
-    const TilePlan& plan = params.tiles;
-    const SmallMedian column{source, plan.source_pitch, plan.job.source.pixel_size(), target,
-                             plan.target_pitch};
+    const TileLayout& tiling = params.tiles;
+    const SmallMedian column{source, tiling.source_pitch, tiling.job.source.pixel_size(), target,
+                             tiling.target_pitch};
     MedianColumn<SmallMedian, Size>::run(column, kRows);
   }
 
@@ -64,14 +64,13 @@ struct SmallMedian {
 
 void small_median_on_gpu(ContextState& state, const StencilJob& job) {
   using namespace stencil;
-  const ColumnPlan plan = plan_columns(state.queue().limits(), job);
-  with_filter_element(job.source.type, [&](auto element) {
+  const ColumnLaunch tiling = column_launch_for(state.queue().limits(), job);
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     with_small_side(job.size.width, [&](auto size) {
       using Column = SmallMedian<decltype(element), decltype(size)::value>;
-      gpu::launch<ColumnKernel<Column>>(state.queue(), plan.shape, {plan.tiles});
+      gpu::launch<ColumnKernel<Column>>(state.queue(), tiling.shape, {tiling.tiles});
     });
   });
-  state.last_kernel = "gpu_stencil_tiles";
 }
 
 }  // namespace subtexel::detail

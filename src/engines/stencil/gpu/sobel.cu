@@ -11,7 +11,7 @@ namespace {
 using namespace gpu;
 
 struct SobelParams {
-  TilePlan tiles;
+  TileLayout tiles;
   Gradient output;
 };
 
@@ -20,8 +20,8 @@ class RollingSums {
  public:
   using Sum = std::conditional_t<std::is_integral_v<T>, int, double>;
 
-  SUBTEXEL_DEVICE RollingSums(const TilePlan& plan, int source)
-      : next_(source), pitch_(plan.source_pitch), step_(plan.job.source.pixel_size()) {
+  SUBTEXEL_DEVICE RollingSums(const TileLayout& tiling, int source)
+      : next_(source), pitch_(tiling.source_pitch), step_(tiling.job.source.pixel_size()) {
     SUBTEXEL_UNROLL
     for (int row = 1; row < Size; ++row) advance();
   }
@@ -87,18 +87,9 @@ struct AnySobel {
       const double result = params.output == Gradient::magnitude
                                 ? magnitude_of(sums.x(), sums.y())
                                 : (params.output == Gradient::x ? sums.x() : sums.y());
-      const Type type = params.tiles.job.target.type;
-      if (type == Type::float32) {
-        store_shared(target, from_double<float>(result));
-      } else if (type == Type::uint8) {
-        store_shared(target, from_double<std::uint8_t>(result));
-      } else if (type == Type::uint16) {
-        store_shared(target, from_double<std::uint16_t>(result));
-      } else if (type == Type::int16) {
-        store_shared(target, from_double<std::int16_t>(result));
-      } else {
-        store_shared(target, from_double<Half>(result));
-      }
+      with_element<TypeSet::filter>(params.tiles.job.target.type, [&](auto element) {
+        store_shared(target, from_double<decltype(element)>(result));
+      });
     }
   }
 };
@@ -122,14 +113,13 @@ void launch_sobel(Queue& queue, const LaunchShape& shape, const SobelParams& par
 }  // namespace stencil
 
 void sobel_on_gpu(ContextState& state, const StencilJob& job, Gradient output) {
-  const stencil::ColumnPlan plan = stencil::plan_columns(state.queue().limits(), job);
-  with_filter_element(job.source.type, [&](auto element) {
+  const stencil::ColumnLaunch tiling = stencil::column_launch_for(state.queue().limits(), job);
+  with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     with_small_side(job.size.width, [&](auto size) {
-      stencil::launch_sobel<decltype(element), decltype(size)::value>(state.queue(), plan.shape,
-                                                                      {plan.tiles, output});
+      stencil::launch_sobel<decltype(element), decltype(size)::value>(state.queue(), tiling.shape,
+                                                                      {tiling.tiles, output});
     });
   });
-  state.last_kernel = "gpu_stencil_tiles";
 }
 
 }  // namespace subtexel::detail

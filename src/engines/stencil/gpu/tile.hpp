@@ -10,12 +10,13 @@ namespace subtexel::detail::stencil {
 template <class T>
 class SharedTile {
  public:
-  SUBTEXEL_DEVICE explicit SharedTile(const TilePlan& plan) : plan_(plan), job_(plan.job) {
-    const gpu::Tile tile = plan.grid.tile();
+  SUBTEXEL_DEVICE explicit SharedTile(const TileLayout& tiling)
+      : tiling_(tiling), job_(tiling.job) {
+    const gpu::Tile tile = tiling.grid.tile();
     item_ = tile.item;
-    left_ = tile.column * plan.elements;
+    left_ = tile.column * tiling.elements;
     top_ = tile.row * kTileRows;
-    elements_ = lesser(plan.elements, job_.row_elements() - left_);
+    elements_ = lesser(tiling.elements, job_.row_elements() - left_);
     rows_ = lesser(kTileRows, job_.target.height - top_);
   }
 
@@ -26,22 +27,22 @@ class SharedTile {
   SUBTEXEL_DEVICE void load() const {
     using namespace gpu;
     const std::uint8_t* origin = job_.source.origin(item_);
-    const int first = left_ * kSize - plan_.lead;
+    const int first = left_ * kSize - tiling_.lead;
     const int row_size = job_.row_elements() * kSize;
     const int rows = rows_ + job_.size.height - 1;
     // Bytes begin..end - 1 of each row move in chunks. A shifted chunk reads its two neighbours.
-    const int margin = plan_.source_aligned ? 0 : kChunkBytes;
+    const int margin = tiling_.source_aligned ? 0 : kChunkBytes;
     const int begin = greater(margin - first, 0);
     const int end =
-        greater(begin, lesser(plan_.source_pitch, (row_size - margin - first) & -kChunkBytes));
-    if (!plan_.source_aligned || static_cast<int>(block_index()) < plan_.early_blocks) {
+        greater(begin, lesser(tiling_.source_pitch, (row_size - margin - first) & -kChunkBytes));
+    if (!tiling_.source_aligned || static_cast<int>(block_index()) < tiling_.early_blocks) {
       for (int row = thread_index(); row < rows; row += block_threads()) {
         const int y = job_.row_at(top_, row);
         if (y >= 0) prefetch(origin + y * job_.source.row_stride + (first + begin), end - begin);
       }
     }
     await_earlier_kernels();
-    if (plan_.source_aligned) {
+    if (tiling_.source_aligned) {
       for_each_chunk(origin + first, rows, begin, end, [](int offset, const std::uint8_t* chunk) {
         copy_to_shared_async(offset, chunk);
       });
@@ -54,11 +55,11 @@ class SharedTile {
       });
     }
     commit_copies();
-    const int used_end =
-        plan_.first_tap + elements_ * kSize + (job_.size.width - 1) * job_.source.channels * kSize;
+    const int used_end = tiling_.first_tap + elements_ * kSize +
+                         (job_.size.width - 1) * job_.source.channels * kSize;
     const int above = job_.size.height / 2 - top_;
     const bool fills = job_.border == Border::constant;
-    if (begin > plan_.first_tap || end < used_end ||
+    if (begin > tiling_.first_tap || end < used_end ||
         (fills && (above > 0 || job_.source.height + above < rows))) {
       const int inside_end = fills ? lesser(job_.source.height + above, rows) : rows;
       const Rect inside{lesser(begin, used_end), fills ? greater(above, 0) : 0, end, inside_end};
@@ -78,29 +79,30 @@ class SharedTile {
     std::uint8_t* origin =
         target.origin(item_) + top_ * target.row_stride + left_ * target.element_size;
     const int bytes = elements_ * target.element_size;
-    const int chunks = rows_ * plan_.target_chunks.value();
-    if (plan_.target_aligned && misalignment(bytes, kChunkBytes) == 0) {
+    const int chunks = rows_ * tiling_.target_chunks.value();
+    if (tiling_.target_aligned && misalignment(bytes, kChunkBytes) == 0) {
       const auto store_all = [&](auto piece) {
-        walk_chunks(plan_.target_chunks, {bytes, rows_}, origin, target.row_stride,
-                    plan_.target_offset, plan_.target_pitch, [](int offset, std::uint8_t* chunk) {
+        walk_chunks(tiling_.target_chunks, {bytes, rows_}, origin, target.row_stride,
+                    tiling_.target_offset, tiling_.target_pitch,
+                    [](int offset, std::uint8_t* chunk) {
                       gpu::store(chunk, reinterpret<Chunk>(load_shared<decltype(piece)>(offset)));
                     });
       };
-      return misalignment(plan_.target_pitch, kChunkBytes) == 0 ? store_all(Chunk{})
-                                                                : store_all(Words{});
+      return misalignment(tiling_.target_pitch, kChunkBytes) == 0 ? store_all(Chunk{})
+                                                                  : store_all(Words{});
     }
     for (int index = thread_index(); index < chunks; index += block_threads()) {
-      const auto [row, chunk] = plan_.target_chunks.divide(index);
+      const auto [row, chunk] = tiling_.target_chunks.divide(index);
       std::uint8_t* line = origin + row * target.row_stride;
       const int byte = bytes_before_chunk(line) + chunk * kChunkBytes;
       if (byte + kChunkBytes > bytes) continue;
       gpu::store(line + unsigned(byte),
-                 load_shared_unaligned(plan_.target_offset + row * plan_.target_pitch + byte));
+                 load_shared_unaligned(tiling_.target_offset + row * tiling_.target_pitch + byte));
     }
     SUBTEXEL_NO_UNROLL
     for (int row = warp_index(); row < rows_; row += block_threads() >> 5) {
       store_ends_by_warp(origin + row * target.row_stride,
-                         plan_.target_offset + row * plan_.target_pitch, bytes);
+                         tiling_.target_offset + row * tiling_.target_pitch, bytes);
     }
   }
 
@@ -145,16 +147,16 @@ class SharedTile {
   SUBTEXEL_DEVICE void for_each_chunk(const std::uint8_t* first, int rows, int begin, int end,
                                       const Copy& copy) const {
     using namespace gpu;
-    const int chunks = rows * plan_.source_chunks.value();
+    const int chunks = rows * tiling_.source_chunks.value();
     const int top = top_ - job_.size.height / 2;
-    if (top >= 0 && top + rows <= job_.source.height && end - begin == plan_.source_pitch) {
-      return walk_chunks(plan_.source_chunks, {plan_.source_pitch, rows},
+    if (top >= 0 && top + rows <= job_.source.height && end - begin == tiling_.source_pitch) {
+      return walk_chunks(tiling_.source_chunks, {tiling_.source_pitch, rows},
                          first + top * job_.source.row_stride, job_.source.row_stride, 0,
-                         plan_.source_pitch, copy);
+                         tiling_.source_pitch, copy);
     }
     SUBTEXEL_NO_UNROLL
     for (int index = thread_index(); index < chunks; index += block_threads()) {
-      const auto [row, chunk] = plan_.source_chunks.divide(index);
+      const auto [row, chunk] = tiling_.source_chunks.divide(index);
       const int y = job_.row_at(top_, row);
       if (y < 0 || chunk * kChunkBytes < begin || chunk * kChunkBytes >= end) continue;
       copy(index * kChunkBytes, first + y * job_.source.row_stride + chunk * kChunkBytes);
@@ -164,8 +166,8 @@ class SharedTile {
   // What lies left of, right of, above and below the chunks that were copied, in bytes and rows.
   [[nodiscard]] SUBTEXEL_DEVICE Rect margin_of(Rect inside, int used_end, int rows,
                                                int side) const {
-    if (side == 0) return {plan_.first_tap, 0, inside.left, rows};
-    if (side == 1) return {greater(inside.right, plan_.first_tap), 0, used_end, rows};
+    if (side == 0) return {tiling_.first_tap, 0, inside.left, rows};
+    if (side == 1) return {greater(inside.right, tiling_.first_tap), 0, used_end, rows};
     if (side == 2) return {inside.left, 0, inside.right, inside.top};
     return {inside.left, inside.bottom, inside.right, rows};
   }
@@ -175,7 +177,7 @@ class SharedTile {
     const int across = greater(part.right - part.left, 0) / kSize;
     const int channels = job_.source.channels;
     // Counted from the first tap of the row's first pixel, less 16 pixels, no index is negative.
-    const int first = left_ + (part.left - plan_.first_tap) / kSize + kChunkBytes * channels;
+    const int first = left_ + (part.left - tiling_.first_tap) / kSize + kChunkBytes * channels;
     SUBTEXEL_NO_UNROLL
     for (int index = thread_index(); index < across * (part.bottom - part.top);
          index += block_threads()) {
@@ -184,14 +186,14 @@ class SharedTile {
       const int x = job_.column_at(element / channels - kChunkBytes, 0);
       const int y = job_.row_at(top_, row);
       const int c = element % channels;
-      store_shared(row * plan_.source_pitch + part.left + index % across * kSize,
+      store_shared(row * tiling_.source_pitch + part.left + index % across * kSize,
                    (x | y) < 0 ? job_.fill_of<T>(c)
                                : gpu::load<T>(origin + y * job_.source.row_stride +
                                               (x * channels + c) * kSize));
     }
   }
 
-  const TilePlan& plan_;
+  const TileLayout& tiling_;
   const StencilJob& job_;
   int item_;
   int left_;
@@ -201,7 +203,7 @@ class SharedTile {
 };
 
 /// `Column::run(params, source, target)` gets the shared offsets of a column's first tap and first
-/// result. Its `Params` start with the `tiles` of a ColumnPlan.
+/// result. Its `Params` start with the `tiles` of a ColumnLaunch.
 template <class Column>
 struct ColumnKernel {
   static constexpr int kMaxThreads = kColumnThreads;
@@ -211,13 +213,13 @@ struct ColumnKernel {
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
     using T = typename Column::Element;
-    const TilePlan& plan = params.tiles;
-    const SharedTile<T> tile(plan);
+    const TileLayout& tiling = params.tiles;
+    const SharedTile<T> tile(tiling);
     tile.load();
     SUBTEXEL_NO_UNROLL
     for (int column = gpu::thread_index(); column < tile.elements(); column += kMaxThreads) {
-      Column::run(params, plan.first_tap + column * static_cast<int>(sizeof(T)),
-                  plan.target_offset + column * plan.job.target.element_size);
+      Column::run(params, tiling.first_tap + column * static_cast<int>(sizeof(T)),
+                  tiling.target_offset + column * tiling.job.target.element_size);
     }
     tile.store();
   }

@@ -4,7 +4,8 @@ namespace subtexel::detail::stencil {
 
 using gpu::kChunkBytes;
 
-TilePlan plan_tiles(const gpu::Limits& limits, const StencilJob& job, int elements, int row_gap) {
+TileLayout lay_out_tiles(const gpu::Limits& limits, const StencilJob& job, int elements,
+                         int row_gap) {
   constexpr int kEarlyBlocksPerMultiprocessor = 4;
   const int before = job.size.width / 2 * job.source.pixel_size();
   const int after = (job.size.width - 1) / 2 * job.source.pixel_size();
@@ -32,10 +33,10 @@ bool fits_in_shared(const gpu::Limits& limits, std::int64_t bytes) {
   return bytes <= std::min(limits.shared_per_block, kMostBytes);
 }
 
-ColumnPlan plan_columns(const gpu::Limits& limits, const StencilJob& job) {
+ColumnLaunch column_launch_for(const gpu::Limits& limits, const StencilJob& job) {
   const int usual = kColumnThreads * (job.source.element_size == 1 ? 2 : 1);
-  TilePlan tiles =
-      plan_tiles(limits, job, std::min(usual, round_up(job.row_elements(), gpu::kWarpSize)), 0);
+  TileLayout tiles =
+      lay_out_tiles(limits, job, std::min(usual, round_up(job.row_elements(), gpu::kWarpSize)), 0);
   if (!fits_in_shared(limits, tiles.source_bytes() + tiles.target_bytes()))
     return {tiles, {}, false};
   tiles.target_offset = static_cast<int>(tiles.source_bytes());
@@ -45,15 +46,16 @@ ColumnPlan plan_columns(const gpu::Limits& limits, const StencilJob& job) {
           true};
 }
 
-TwoPassPlan plan_two_passes(const gpu::Limits& limits, const StencilJob& job, int value_size) {
+TwoPassLaunch two_pass_launch_for(const gpu::Limits& limits, const StencilJob& job,
+                                  int value_size) {
   const int channels = job.source.channels;
   const int halo = (job.size.width - 1) * channels;
   const int usual_columns = job.source.element_size == 4 || value_size == 8 ? 160 : 288;
-  const int granule = kRun * channels;
+  const int granule = kStretch * channels;
   const int elements = std::min(round_down(std::max(usual_columns - halo, halo + granule), granule),
                                 round_up(job.row_elements(), granule));
   // With an odd number of words between rows, the lanes of the second pass store to all banks.
-  const TilePlan tiles = plan_tiles(limits, job, elements, sizeof(std::uint32_t));
+  const TileLayout tiles = lay_out_tiles(limits, job, elements, sizeof(std::uint32_t));
   const std::int64_t ends = std::max<std::int64_t>(tiles.source_bytes(), tiles.target_bytes());
   // Any 8 neighbouring elements then have columns that differ modulo 8.
   const int columns = round_up((elements + halo) / channels, 8) + divide_up(8, channels) % 8;

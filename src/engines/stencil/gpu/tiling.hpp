@@ -10,7 +10,7 @@ namespace subtexel::detail::stencil {
 
 inline constexpr int kTileRows = 32;
 
-struct TilePlan {
+struct TileLayout {
   StencilJob job;
   gpu::TileGrid grid;
   int elements;  ///< across a tile; a multiple of 16
@@ -34,32 +34,33 @@ struct TilePlan {
 };
 
 /// The results lie at offset 0, on top of the source, with `row_gap` bytes after each row.
-TilePlan plan_tiles(const gpu::Limits& limits, const StencilJob& job, int elements, int row_gap);
+TileLayout lay_out_tiles(const gpu::Limits& limits, const StencilJob& job, int elements,
+                         int row_gap);
 
 /// Whether a block can have this much, and leave room for another.
 bool fits_in_shared(const gpu::Limits& limits, std::int64_t bytes);
 
 /// For kernels whose threads each go down whole columns of a tile.
-struct ColumnPlan {
-  TilePlan tiles;
+struct ColumnLaunch {
+  TileLayout tiles;
   gpu::LaunchShape shape;
   bool fits;
 };
 
 inline constexpr int kColumnThreads = 128;
 
-ColumnPlan plan_columns(const gpu::Limits& limits, const StencilJob& job);
+ColumnLaunch column_launch_for(const gpu::Limits& limits, const StencilJob& job);
 
 /// For kernels that go down the columns into a second tile, and then along its rows.
 struct TwoPassTiles {
-  TilePlan tiles;
+  TileLayout tiles;
   gpu::Divisor channels;
   /// The second tile holds each channel's columns apart, and each column's rows together.
   int middle_offset;
   int columns_per_channel;
 };
 
-struct TwoPassPlan {
+struct TwoPassLaunch {
   TwoPassTiles layout;
   gpu::LaunchShape shape;
   bool fits;
@@ -67,13 +68,13 @@ struct TwoPassPlan {
 
 inline constexpr int kMostTwoPassThreads = 320;
 /// The outputs that a thread computes at once along a row.
-inline constexpr int kRun = 16;
+inline constexpr int kStretch = 16;
 
 /// Bytes between the columns of the second tile. The extra chunk spreads them over the banks.
 SUBTEXEL_SHARED constexpr int column_pitch(int value_size) {
   return kTileRows * value_size + gpu::kChunkBytes;
 }
 
-TwoPassPlan plan_two_passes(const gpu::Limits& limits, const StencilJob& job, int value_size);
+TwoPassLaunch two_pass_launch_for(const gpu::Limits& limits, const StencilJob& job, int value_size);
 
 }  // namespace subtexel::detail::stencil

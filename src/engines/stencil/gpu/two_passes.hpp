@@ -1,7 +1,7 @@
 // Separable filters: down the columns, and then along the rows. A `Filter` has
 //   Element, Value      the source's type, and that between the passes;
 //   lift(element)       a Value;
-//   pass(axis, read, taps, results)  one run, as in runs.hpp;
+//   pass(direction, read, taps, results)  one run, as in runs.hpp;
 //   finish(type, results, write)     calls write(output, element).
 #pragma once
 
@@ -12,7 +12,7 @@
 
 namespace subtexel::detail::stencil {
 
-enum class Axis { down, across };
+enum class Direction { down, across };
 
 /// Both passes in one tile. In the first, a thread computes `RunDown` outputs at once. In the
 /// second, a warp's lanes are the tile's rows.
@@ -42,8 +42,8 @@ class TwoPassKernel {
     SUBTEXEL_NO_UNROLL
     for (int run = warp_index();; run += block_threads() >> 5) {
       const auto [segment, channel] = params.layout.channels.divide(run);
-      if (segment * kRun * channels >= tile.elements()) break;
-      go_across(params, segment * kRun, channel);
+      if (segment * kStretch * channels >= tile.elements()) break;
+      go_across(params, segment * kStretch, channel);
     }
     tile.store();
   }
@@ -60,17 +60,17 @@ class TwoPassKernel {
 
   static SUBTEXEL_DEVICE void go_down(const Params& params, int column) {
     using namespace gpu;
-    const TilePlan& plan = params.layout.tiles;
+    const TileLayout& tiling = params.layout.tiles;
     const auto [x, channel] = params.layout.channels.divide(column);
     SUBTEXEL_NO_UNROLL
     for (int top = 0; top < kTileRows; top += RunDown) {
       const int first =
-          plan.first_tap + column * static_cast<int>(sizeof(T)) + top * plan.source_pitch;
+          tiling.first_tap + column * static_cast<int>(sizeof(T)) + top * tiling.source_pitch;
       const auto read = [&](int i) {
-        return params.filter.lift(load_shared<T>(first + i * plan.source_pitch));
+        return params.filter.lift(load_shared<T>(first + i * tiling.source_pitch));
       };
       Value results[RunDown];
-      params.filter.pass(Axis::down, read, plan.job.size.height, results);
+      params.filter.pass(Direction::down, read, tiling.job.size.height, results);
       constexpr int kInChunk = kChunkBytes / kValueSize;
       SUBTEXEL_UNROLL
       for (int row = 0; row < RunDown; row += kInChunk) {
@@ -84,14 +84,15 @@ class TwoPassKernel {
 
   static SUBTEXEL_DEVICE void go_across(const Params& params, int x, int channel) {
     using namespace gpu;
-    const TilePlan& plan = params.layout.tiles;
-    const Batch& target = plan.job.target;
+    const TileLayout& tiling = params.layout.tiles;
+    const Batch& target = tiling.job.target;
     const int first = middle_column(params.layout, x, channel) + lane_index() * kValueSize;
     const auto read = [&](int i) { return load_shared<Value>(first + i * kColumnPitch); };
-    Value results[kRun];
-    params.filter.pass(Axis::across, read, plan.job.size.width, results);
+    Value results[kStretch];
+    params.filter.pass(Direction::across, read, tiling.job.size.width, results);
     const int step = target.pixel_size();
-    const int result = lane_index() * plan.target_pitch + x * step + channel * target.element_size;
+    const int result =
+        lane_index() * tiling.target_pitch + x * step + channel * target.element_size;
     params.filter.finish(target.type, results,
                          [&](int i, auto element) { store_shared(result + i * step, element); });
   }
@@ -99,7 +100,7 @@ class TwoPassKernel {
 
 /// For windows too long for a tile, a launch for each pass. Between them, each channel lies in
 /// global memory column by column, with one more column for the fill.
-template <class Filter, Axis Along>
+template <class Filter, Direction Along>
 class LinePassKernel {
  public:
   static constexpr int kMaxThreads = 128;
@@ -113,11 +114,11 @@ class LinePassKernel {
 
   static void launch(gpu::Queue& queue, const StencilJob& job, const Filter& filter,
                      const Batch& middle) {
-    const bool down = Along == Axis::down;
+    const bool down = Along == Direction::down;
     const gpu::TileGrid grid{
         gpu::Divisor(divide_up(down ? middle.height : middle.width, kMaxThreads)),
-        gpu::Divisor(down ? divide_up(job.source.height, kRun)
-                          : divide_up(job.source.width, kRun) * job.source.channels)};
+        gpu::Divisor(down ? divide_up(job.source.height, kStretch)
+                          : divide_up(job.source.width, kStretch) * job.source.channels)};
     gpu::launch<LinePassKernel>(queue, {grid.blocks(middle.count()), kMaxThreads},
                                 {job, filter, middle, grid});
   }
@@ -125,11 +126,11 @@ class LinePassKernel {
   static SUBTEXEL_DEVICE void run(const Params& params) {
     const gpu::Tile tile = params.grid.tile();
     const int line = tile.column * kMaxThreads + gpu::thread_index();
-    if constexpr (Along == Axis::down) {
-      if (line < params.middle.height) go_down(params, tile.item, line, tile.row * kRun);
+    if constexpr (Along == Direction::down) {
+      if (line < params.middle.height) go_down(params, tile.item, line, tile.row * kStretch);
     } else if (line < params.middle.width) {
       const int channels = params.job.source.channels;
-      go_across(params, tile.item, line, tile.row / channels * kRun, tile.row % channels);
+      go_across(params, tile.item, line, tile.row / channels * kStretch, tile.row % channels);
     }
   }
 
@@ -145,11 +146,11 @@ class LinePassKernel {
       const int y = column < job.row_elements() ? row_at(job, top, i) : -1;
       return params.filter.lift(y < 0 ? fill : gpu::load<T>(first + y * job.source.row_stride));
     };
-    Value results[kRun];
-    params.filter.pass(Axis::down, read, job.size.height, results);
+    Value results[kStretch];
+    params.filter.pass(Direction::down, read, job.size.height, results);
     std::uint8_t* middle = gpu::address_of(params.middle, {top, column, item});
     SUBTEXEL_UNROLL
-    for (int i = 0; i < kRun; ++i) {
+    for (int i = 0; i < kStretch; ++i) {
       if (top + i < job.source.height) gpu::store(middle + i * sizeof(Value), results[i]);
     }
   }
@@ -163,8 +164,8 @@ class LinePassKernel {
       const int x = column_at(job, left, i);
       return gpu::load<Value>(first + (x < 0 ? job.source.width : x) * step);
     };
-    Value results[kRun];
-    params.filter.pass(Axis::across, read, job.size.width, results);
+    Value results[kStretch];
+    params.filter.pass(Direction::across, read, job.size.width, results);
     std::uint8_t* target =
         gpu::address_of(job.target, {left, y, item}) + channel * job.target.element_size;
     params.filter.finish(job.target.type, results, [&](int i, auto element) {
@@ -181,9 +182,8 @@ void run_line_passes(ContextState& state, const StencilJob& job, const Filter& f
   shape.height = job.row_elements() + job.source.channels;
   shape.channels = 1;
   const Temporary middle(state, shape);
-  LinePassKernel<Filter, Axis::down>::launch(state.queue(), job, filter, middle.batch());
-  LinePassKernel<Filter, Axis::across>::launch(state.queue(), job, filter, middle.batch());
-  state.last_kernel = "gpu_stencil_lines";
+  LinePassKernel<Filter, Direction::down>::launch(state.queue(), job, filter, middle.batch());
+  LinePassKernel<Filter, Direction::across>::launch(state.queue(), job, filter, middle.batch());
 }
 
 }  // namespace subtexel::detail::stencil

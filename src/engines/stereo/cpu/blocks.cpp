@@ -34,6 +34,7 @@ class BlockBand {
       }
     }
     for (int y = band.begin; y < band.end; ++y) {
+      allow_interrupt();
       std::fill_n(totals_, pitch_, 0);
       for (int u = -2 * radius; u < job_.width; ++u) take_column(u, y);
     }

@@ -34,6 +34,7 @@ void write_band(const CostJob& job, const Batch& slices, const Band& band, Arena
   const int disparity = job.first_disparity + static_cast<int>(band.item);
   auto* buffer = arena.take<std::uint8_t>(slices.row_size());
   for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
     std::uint8_t* first = slices.origin(band.item) + y * slices.row_stride;
     write_pixels(slices, first, width, buffer, [&](std::uint8_t* costs) {
       for (int c = 0, row = y; c < job.left.channels; ++c, row += slices.height) {

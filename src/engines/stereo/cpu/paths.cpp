@@ -139,6 +139,7 @@ void run_columns(const MatchJob& job, const Bands& bands, int begin, int end, Ar
   auto* unused = arena.take<std::uint8_t>(pitch);
   const Paths paths(job, end - begin, arena);
   for (int y = 0; y < bands.last_top(); ++y) {
+    allow_interrupt();
     row.load(y);
     for (int u = begin; u < end; ++u) {
       row.write(u, costs);
@@ -150,6 +151,7 @@ void run_columns(const MatchJob& job, const Bands& bands, int begin, int end, Ar
   if (!job.has_upward_path()) return;
   for (int u = begin; u < end; ++u) paths.restart(u - begin);
   for (int y = job.height - 1; y >= 0; --y) {
+    allow_interrupt();
     row.load(y);
     std::uint8_t* added = bands.upward(begin, y);
     for (int u = begin; u < end; ++u, added += pitch) {
@@ -173,6 +175,7 @@ void run_rows(const MatchJob& job, const Bands& bands, const Band& band, Arena& 
   const Paths down(job, job.width, arena);
   if (band.begin > 0) Paths(job, bands.copy_for(band.begin)).copy_to(down, 0, job.width);
   for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
     row.load(y);
     across.restart(0);
     for (int u = job.width - 1; u >= 0; --u) {

@@ -21,7 +21,10 @@ template <class Task>
 void for_each_row(ContextState& state, const MatchJob& job, int work_per_pixel, const Task& task) {
   state.for_each_band(1, job.height, 1, std::int64_t{work_per_pixel} * job.width * job.height,
                       [&](const Band& band, Arena&) {
-                        for (int y = band.begin; y < band.end; ++y) task(job, y);
+                        for (int y = band.begin; y < band.end; ++y) {
+                          allow_interrupt();
+                          task(job, y);
+                        }
                       });
 }
 

@@ -61,8 +61,8 @@ void on_gpu::find_words(ContextState& state, const CostJob& job) {
   with_element(job.left.type, [&](auto element) {
     using T = decltype(element);
     if (job.cost == stereo::Cost::census)
-      return launch_pixel_stages<CostWords<T, true>>(state, job);
-    launch_pixel_stages<CostWords<T, false>>(state, job);
+      return gpu::launch_pixel_stages<CostWords<T, true>>(state.queue(), job);
+    gpu::launch_pixel_stages<CostWords<T, false>>(state.queue(), job);
   });
 }
 

@@ -41,17 +41,18 @@ void on_gpu::find_levels(ContextState& state, const MatchJob& job) {
   with_element(job.left.type, [&](auto element) {
     using T = decltype(element);
     if constexpr (sizeof(T) > 1) {
-      launch_pixel_stages<ClearRange>(state, job);
+      gpu::launch_pixel_stages<ClearRange>(state.queue(), job);
       gpu::launch<MeasureRange<T>>(state.queue(), {job.height, MeasureRange<T>::kMaxThreads}, job);
     }
-    launch_pixel_stages<GreyLevels<T>, GuideColours<T>>(state, job);
+    gpu::launch_pixel_stages<GreyLevels<T>, GuideColours<T>>(state.queue(), job);
   });
 }
 
 void on_gpu::find_features(ContextState& state, const MatchJob& job) {
-  if (job.method == stereo::Method::bm) return launch_pixel_stages<Slopes, NoRightKeys>(state, job);
-  launch_pixel_stages<LeftFeatures, RightFeatures, OutsideFeatures, Penalties, NoRightKeys>(state,
-                                                                                            job);
+  if (job.method == stereo::Method::bm)
+    return gpu::launch_pixel_stages<Slopes, NoRightKeys>(state.queue(), job);
+  gpu::launch_pixel_stages<LeftFeatures, RightFeatures, OutsideFeatures, Penalties, NoRightKeys>(
+      state.queue(), job);
 }
 
 }  // namespace subtexel::detail::matching

@@ -129,15 +129,15 @@ struct GuidedMedian {
 }  // namespace
 
 void on_gpu::check(ContextState& state, const MatchJob& job) {
-  launch_pixel_stages<Check>(state, job);
+  gpu::launch_pixel_stages<Check>(state.queue(), job);
 }
 
 void on_gpu::remove_speckles(ContextState& state, const MatchJob& job) {
   const TileGrid grid{Divisor(divide_up(job.width, LabelRuns::kMaxThreads)), Divisor(job.height)};
   launch<LabelRuns>(state.queue(), {grid.blocks(1), LabelRuns::kMaxThreads}, {job, grid});
-  launch_pixel_stages<JoinRuns<DeviceAtomics>>(state, job);
-  launch_pixel_stages<CountRegions<DeviceAtomics>>(state, job);
-  launch_pixel_stages<DropSpeckles<DeviceAtomics>>(state, job);
+  gpu::launch_pixel_stages<JoinRuns<DeviceAtomics>>(state.queue(), job);
+  gpu::launch_pixel_stages<CountRegions<DeviceAtomics>>(state.queue(), job);
+  gpu::launch_pixel_stages<DropSpeckles<DeviceAtomics>>(state.queue(), job);
 }
 
 void on_gpu::fill_holes(ContextState& state, const MatchJob& job) {
@@ -145,11 +145,11 @@ void on_gpu::fill_holes(ContextState& state, const MatchJob& job) {
 }
 
 void on_gpu::take_guided_median(ContextState& state, const MatchJob& job) {
-  launch_pixel_stages<GuidedMedian>(state, job);
+  gpu::launch_pixel_stages<GuidedMedian>(state.queue(), job);
 }
 
 void on_gpu::write_disparities(ContextState& state, const MatchJob& job) {
-  launch_pixel_stages<WriteDisparities>(state, job);
+  gpu::launch_pixel_stages<WriteDisparities>(state.queue(), job);
 }
 
 }  // namespace subtexel::detail::matching

@@ -4,7 +4,7 @@
 namespace subtexel::detail {
 
 void reproject_on_gpu(ContextState& state, const ReprojectJob& job) {
-  matching::launch_pixel_stages<Reproject>(state, job);
+  gpu::launch_pixel_stages<Reproject>(state.queue(), job);
 }
 
 }  // namespace subtexel::detail

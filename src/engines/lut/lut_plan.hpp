@@ -17,12 +17,12 @@ class LutPlan final : public Plan {
   LutPlan(const LutState& lut, Type type, gpu::Queue* queue);
 
   [[nodiscard]] std::size_t bytes() const override;
-  void keep_forever();
+  [[nodiscard]] std::string describe() const override;
 
   /// For a lone 1-D table on uint8, in place of the two below: the red, green and blue of each
   /// level, on the host. Otherwise empty.
   [[nodiscard]] const std::vector<std::uint8_t>& levels() const { return levels_; }
-  [[nodiscard]] const Stages& stages() const { return stages_; }
+  [[nodiscard]] const LutTables& tables() const { return tables_; }
   [[nodiscard]] const PackedLattice& packed() const { return packed_; }
 
  private:
@@ -32,11 +32,11 @@ class LutPlan final : public Plan {
   void move_to_gpu(gpu::Queue& queue, bool has_codes);
 
   std::vector<std::uint8_t> levels_;
-  Stages stages_;
+  LutTables tables_;
   PackedLattice packed_;
   std::vector<float> curves_;
   std::vector<LatticePoint> points_;
-  std::optional<gpu::Table> on_gpu_;
+  std::optional<Table> on_gpu_;
 };
 
 }  // namespace subtexel::detail

@@ -1,7 +1,9 @@
-#include "engines/lut/tables.hpp"
+#include "engines/lut/lut_plan.hpp"
 
 #include <algorithm>
 #include <cmath>
+
+#include <fmt/core.h>
 
 #include "base/element.hpp"
 
@@ -77,9 +79,8 @@ LutPlan::LutPlan(const LutState& lut, Type type, gpu::Queue* queue) {
     levels_ = sample_levels<std::uint8_t>(*lut.table_1d, lut.size_1d, kLevels - 1, nearest_level);
     return;
   }
-  const float white =
-      with_element(type, [](auto element) { return kFullScale<decltype(element)>; });
-  stages_.gain = white;
+  const float white = traits_of(type).white;
+  tables_.gain = white;
   if (lut.table_1d) {
     const LutTable& table = *lut.table_1d;
     if (type == Type::uint8 || (type == Type::uint16 && is_steep(table, lut.size_1d))) {
@@ -100,8 +101,11 @@ std::size_t LutPlan::bytes() const {
          (on_gpu_ ? on_gpu_->bytes() : 0);
 }
 
-void LutPlan::keep_forever() {
-  if (on_gpu_) on_gpu_->keep_forever();
+std::string LutPlan::describe() const {
+  if (!levels_.empty()) return "lut: a table of levels";
+  return fmt::format("lut: curves of {} points, a lattice of {} a side{}",
+                     std::max(tables_.curves.stride - 1, 0), tables_.lattice.steps[1],
+                     packed_.codes != nullptr ? ", packed for shared memory" : "");
 }
 
 void LutPlan::add_curves(const LutTable& table, int size, float white) {
@@ -110,17 +114,17 @@ void LutPlan::add_curves(const LutTable& table, int size, float white) {
   for (std::size_t i = 0; i < table.values.size(); ++i) {
     curves_[i % 3 * stride + i / 3] = table.values[i];
   }
-  stages_.curves.values = curves_.data();
-  stages_.curves.stride = static_cast<int>(stride);
-  set_axes(stages_.curves.axes, table, size, white);
+  tables_.curves.values = curves_.data();
+  tables_.curves.stride = static_cast<int>(stride);
+  set_axes(tables_.curves.axes, table, size, white);
 }
 
 void LutPlan::add_lattice(const LutTable& table, int size, float white) {
   // The padding holds the far corner of the last point's cell.
   points_.resize(static_cast<std::size_t>(round_up(((size + 1) * size + 1) * size + 1, 8)));
   for (std::size_t i = 0; i < table.values.size(); ++i) points_[i / 3].at[i % 3] = table.values[i];
-  stages_.lattice = {.points = points_.data(), .steps = {1, size, size * size}, .axes = {}};
-  set_axes(stages_.lattice.axes, table, size, white);
+  tables_.lattice = {.points = points_.data(), .steps = {1, size, size * size}, .axes = {}};
+  set_axes(tables_.lattice.axes, table, size, white);
 }
 
 // Makes each value a whole number of 2^-bits levels of uint8, with the most bits that fit int16.
@@ -138,7 +142,7 @@ bool LutPlan::round_lattice_to_codes() {
     for (LatticePoint& point : points_) {
       for (float& value : point.at) value = static_cast<float>(std::rint(value * codes_per_unit));
     }
-    stages_.gain = std::ldexp(1.0F, -bits);
+    tables_.gain = std::ldexp(1.0F, -bits);
     return true;
   }
   return false;
@@ -147,13 +151,13 @@ bool LutPlan::round_lattice_to_codes() {
 void LutPlan::move_to_gpu(gpu::Queue& queue, bool has_codes) {
   packed_.points = static_cast<int>(points_.size());
   const bool packs = has_codes && packed_.bytes() <= queue.limits().shared_per_block;
-  gpu::Table& table = on_gpu_.emplace(queue);
+  Table& table = on_gpu_.emplace(queue);
   const auto curves = table.add(curves_);
   const auto codes = table.add(packs ? pack(points_) : std::vector<std::uint16_t>());
   const auto points = table.add(points_);
   table.upload();
-  if (!curves_.empty()) stages_.curves.values = table[curves];
-  if (!points_.empty()) stages_.lattice.points = table[points];
+  if (!curves_.empty()) tables_.curves.values = table[curves];
+  if (!points_.empty()) tables_.lattice.points = table[points];
   if (packs) packed_.codes = table[codes];
   curves_ = std::vector<float>();
   points_ = std::vector<LatticePoint>();

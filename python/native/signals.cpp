@@ -1,0 +1,36 @@
+#include "signals.hpp"
+
+#include "gil.hpp"
+
+namespace subtexel::python {
+namespace {
+
+// A handler may call subtexel itself, and must not get the context that the interrupted call is
+// using. So the thread's contexts are put aside meanwhile. That cannot be written in Python, where
+// a handler may run before the first line. False if a handler raised.
+bool check_signals_with_other_contexts() {
+  const nb::object thread = nb::module_::import_("subtexel._runtime").attr("_thread");
+  const nb::object busy = thread.attr("contexts");
+  thread.attr("contexts") = nb::none();
+  const bool passed = PyErr_CheckSignals() == 0;
+  const nb::error_scope keeps_the_error;
+  thread.attr("contexts") = busy;
+  return passed;
+}
+
+}  // namespace
+
+void run_signal_handlers(void* thread) {
+  if (gettid() != getpid()) return;
+  PyEval_RestoreThread(static_cast<PyThreadState*>(thread));
+  bool passed = false;
+  try {
+    passed = check_signals_with_other_contexts();
+  } catch (nb::python_error& error) {
+    error.restore();
+  }
+  PyEval_SaveThread();
+  if (!passed) throw Interrupted();
+}
+
+}  // namespace subtexel::python

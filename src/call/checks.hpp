@@ -1,0 +1,51 @@
+// Checks of a call's images: their number, their devices and their memory. Each throws Error.
+#pragma once
+
+#include <string_view>
+
+#include "base/checks.hpp"
+#include "call/overlap.hpp"
+#include "runtime/context_state.hpp"
+
+namespace subtexel::detail {
+
+/// `view` is writable, and no two of its elements share memory.
+void check_output(std::string_view operation, const ImageView& view);
+
+/// No two of the outputs share memory. They may interleave.
+void check_distinct(std::string_view operation, Views targets);
+
+/// There is one output for each input.
+void check_counts(std::string_view operation, std::size_t inputs, std::size_t outputs);
+
+/// There is one output for each input, and all are valid and distinct.
+void check_outputs_of_any_type(std::string_view operation, Views sources, Views targets);
+
+/// The same, and all are of the four pixel types.
+void check_outputs(std::string_view operation, Views sources, Views targets);
+
+/// Every view is on `expected`. `role` is "input" or "output".
+void check_device(std::string_view operation, const ContextState& state, std::string_view role,
+                  Views views, Device expected);
+
+/// Whether pixels must go up to a context's GPU, or come down from it.
+struct Crossing {
+  bool up;
+  bool down;
+};
+
+/// Each side is on one device, and at least one is on the context's.
+Crossing check_crossing(std::string_view operation, const ContextState& state, Views sources,
+                        Views targets);
+
+/// No graph is being captured, since one would read the host's memory long after this call.
+void check_may_upload(const ContextState& state, std::string_view what);
+
+/// `target` is a float32 output of this shape, on the context's device.
+void check_float_output(std::string_view operation, const ContextState& state,
+                        const ImageView& target, Shape shape);
+
+/// No target's address range meets a source's.
+void check_apart(std::string_view operation, Views sources, Views targets);
+
+}  // namespace subtexel::detail

@@ -1,0 +1,88 @@
+#include "call/recoding.hpp"
+
+#include "call/formats.hpp"
+#include "engines/pointwise/job.hpp"
+#include "runtime/scratch.hpp"
+
+namespace subtexel::detail {
+namespace {
+
+// Each of a mosaic's four lattices is a copy of one channel.
+void make_mosaic(ContextState& state, const Batch& source, bool blue_first,
+                 const CodedBatch& target) {
+  for (int cell = 0; cell < 4; ++cell) {
+    const int x = cell % 2;
+    const int y = cell / 2;
+    const auto lattice = [&](const Batch& whole) {
+      Batch part = cropped(whole, {x, y, whole.width, whole.height});
+      part.width = divide_up(part.width, 2);
+      part.height = divide_up(part.height, 2);
+      part.pixel_stride *= 2;
+      part.row_stride *= 2;
+      part.channels = 1;
+      return part;
+    };
+    const int channel = target.is_green(x, y) ? 1 : (target.is_red_row(y) != blue_first ? 0 : 2);
+    Batch colour = lattice(source);
+    if (source.channels > 1) colour.data += channel * source.channel_stride;
+    run_job(state, ConvertJob{colour, lattice(target.main)});
+  }
+}
+
+void convert_coded(ContextState& state, const CodedBatch& source, const CodedBatch& target,
+                   const ConvertOptions& options);
+
+void convert_through_rgb(ContextState& state, const CodedBatch& source, const CodedBatch& target,
+                         const ConvertOptions& options) {
+  Batch shape = target.main;
+  shape.channels = 3;
+  const Temporary rgb(state, shape);
+  ConvertOptions half = options;
+  half.target = Format::rgb;
+  convert_coded(state, source, {rgb.batch()}, half);
+  half = options;
+  half.source = Format::rgb;
+  convert_coded(state, {rgb.batch()}, target, half);
+}
+
+void convert_coded(ContextState& state, const CodedBatch& source, const CodedBatch& target,
+                   const ConvertOptions& options) {
+  const Batch& pixels = source.main;
+  const bool from_pixels = source.coding == Coding::pixels;
+  if (target.coding == Coding::pixels) {
+    const Load load = load_for(options, target.main.type);
+    if (from_pixels) return run_job(state, ConvertJob{pixels, target.main, load.conversion});
+    run_job(state, DecodeJob{source, load, target.main});
+  } else if (source.coding == Coding::yuv && target.coding == Coding::yuv) {
+    run_job(state, ConvertJob{pixels, target.main});
+    run_job(state, ChromaJob{source, target});
+  } else if (options.source == options.target) {
+    run_job(state, ConvertJob{pixels, target.main});
+  } else if (from_pixels && target.coding == Coding::bayer) {
+    make_mosaic(state, pixels, conversion_for(options, pixels.type).swap, target);
+  } else if (from_pixels && pixels.type == Type::uint8 && pixels.channels > 1) {
+    run_job(state, EncodeJob{pixels, encoding_for(options), target});
+  } else {
+    convert_through_rgb(state, source, target, options);
+  }
+}
+
+}  // namespace
+
+void convert_frames(ContextState& state, std::span<const Frame> sources,
+                    std::span<const Frame> targets, const ConvertOptions& options) {
+  const auto pair_at = [&](std::size_t index) {
+    return std::pair(coded_batch_of("convert: source", sources[index], options.source),
+                     coded_batch_of("convert: target", targets[index], options.target));
+  };
+  for (std::size_t next = 0; next < sources.size();) {
+    auto run = pair_at(next++);
+    for (auto longer = run; next < sources.size(); ++next, run = longer) {
+      const auto [source, target] = pair_at(next);
+      if (!try_to_append(longer.first, source) || !try_to_append(longer.second, target)) break;
+    }
+    convert_coded(state, run.first, run.second, options);
+  }
+}
+
+}  // namespace subtexel::detail

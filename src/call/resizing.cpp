@@ -1,0 +1,121 @@
+#include "call/resizing.hpp"
+
+#include <cstring>
+#include <vector>
+
+#include "call/channels.hpp"
+#include "call/formats.hpp"
+#include "call/geometry.hpp"
+#include "call/padding.hpp"
+#include "engines/pointwise/job.hpp"
+
+namespace subtexel::detail {
+namespace {
+
+// Evenly spaced images that are treated alike, as one entry.
+std::optional<Resizing> merged(std::span<const Resizing> images) {
+  Resizing all = images.front();
+  CodedBatch targets{all.target};
+  for (const Resizing& image : images.subspan(1)) {
+    const Geometry& geometry = image.geometry;
+    const bool alike = geometry.x == all.geometry.x && geometry.y == all.geometry.y &&
+                       geometry.crop.left == all.geometry.crop.left &&
+                       geometry.crop.top == all.geometry.crop.top && image.flipped == all.flipped;
+    if (!alike || !try_to_append(all.source, image.source) ||
+        !try_to_append(targets, {image.target}))
+      return std::nullopt;
+  }
+  all.target = targets.main;
+  return all;
+}
+
+Rect picture_of(const Resizing& image) {
+  const Rect picture = image.geometry.picture;
+  if (!image.flipped) return picture;
+  const int width = image.target.width;
+  return {width - picture.right, picture.top, width - picture.left, picture.bottom};
+}
+
+// The fill is in the source's units, and is stored as any pixel is.
+void pad(ContextState& state, std::span<const Resizing> images, const Fill& fill,
+         const std::optional<LoadAndStore>& conversions) {
+  std::vector<Batch> bars;
+  for (const Resizing& image : images) add_bars(image.target, picture_of(image), bars);
+  if (bars.empty()) return;
+  const Type source_type = images.front().source.main.type;
+  fill_bars(state, bars, [&](int c) {
+    if (!conversions) return element_bits(source_type, fill_value(fill, c));
+    std::uint32_t bits = 0;
+    with_element(source_type, [&](auto source) {
+      source = from_float<decltype(source)>(static_cast<float>(fill_value(fill, c)));
+      with_element<TypeSet::tensor>(bars.front().type, [&](auto target) {
+        target = conversions->store.channels[c].finished<decltype(target)>(source);
+        std::memcpy(&bits, &target, sizeof target);
+      });
+    });
+    return bits;
+  });
+}
+
+RoutedRecipe routed(const Resizing& image, const ResizeOptions& options) {
+  RoutedRecipe result{
+      recipe_for(image.geometry, image.source.main.type, image.target.channels, options),
+      {image.source, image.geometry.crop, cropped(image.target, picture_of(image))}};
+  if (image.flipped) {
+    Batch& target = result.route.target;
+    target.data += (target.width - 1) * target.pixel_stride;
+    target.pixel_stride = -target.pixel_stride;
+  }
+  if (goes_vertically_first(result.recipe)) {
+    result.route.is_transposed = true;
+    std::swap(result.recipe.x, result.recipe.y);
+  }
+  return result;
+}
+
+// Pillow takes any box through premultiplied bytes, unless it is the whole image.
+bool is_plain_copy(const Recipe& recipe) {
+  const bool whole =
+      recipe.x.scaled_size == recipe.x.source_size && recipe.y.scaled_size == recipe.y.source_size;
+  return recipe.x.is_copy() && recipe.y.is_copy() &&
+         (whole || !recipe.premultiply || recipe.method != Method::fixed_point);
+}
+
+void resize_plainly(ContextState& state, RoutedRecipe image) {
+  auto& [recipe, route] = image;
+  if (is_plain_copy(recipe)) {
+    const int left = static_cast<int>(recipe.x.begin) + recipe.x.offset;
+    const int top = static_cast<int>(recipe.y.begin) + recipe.y.offset;
+    const Rect part{left, top, left + recipe.x.size, top + recipe.y.size};
+    return run_job(state, ConvertJob{cropped(route.input(), part), route.output()});
+  }
+  if (!recipe.premultiply && goes_by_planes(route.source.main)) {
+    route.source.main = split_channels(route.source.main);
+    route.target = split_channels(route.target);
+  }
+  run_job(state, ResizeJob::plain(image));
+}
+
+}  // namespace
+
+void resize_images(ContextState& state, std::span<const Resizing> images,
+                   const ResizeOptions& options, const std::optional<LoadAndStore>& conversions) {
+  const std::optional<Resizing> all = merged(images);
+  if (all) images = {&*all, 1};
+  pad(state, images, options.fill, conversions);
+  if (!conversions) return resize_plainly(state, routed(images.front(), options));
+  std::vector<RoutedRecipe> list;
+  list.reserve(images.size());
+  for (const Resizing& image : images) list.push_back(routed(image, options));
+  run_job(state, ResizeJob{list, conversions->load, conversions->store});
+}
+
+void resize_run(ContextState& state, const Run& run, const ResizeOptions& options) {
+  const Resizing images{{run.source},
+                        run.target,
+                        geometry_of({run.source.width, run.source.height},
+                                    {run.target.width, run.target.height}, options)};
+  resize_images(state, {&images, 1}, options, std::nullopt);
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,79 @@
+// Chooses a job's device and kernel. Only a Gaussian's weights are worth caching.
+#include <fmt/core.h>
+
+#include "base/gaussian.hpp"
+#include "engines/stencil/kernels.hpp"
+
+namespace subtexel::detail {
+namespace {
+
+// Two passes of this many float32 roundings leave a flat 16-bit image within half a level.
+constexpr int kMostPlainTaps = 101;
+
+struct GaussianKey {
+  static constexpr Residence kResidence = Residence::host;
+
+  bool operator==(const GaussianKey&) const = default;
+
+  double sigma;
+  int taps;
+};
+
+struct GaussianPlan final : Plan {
+  explicit GaussianPlan(const std::vector<double>& exact) : weights(exact.begin(), exact.end()) {}
+
+  [[nodiscard]] std::size_t bytes() const override { return weights.size() * sizeof(float); }
+  [[nodiscard]] std::string describe() const override {
+    return fmt::format("stencil: a Gaussian of {} taps", weights.size());
+  }
+
+  std::vector<float> weights;
+};
+
+Lease<GaussianPlan> lease_gaussian(ContextState& state, double sigma, int taps) {
+  return state.plans().lease(GaussianKey{sigma, taps}, [&] {
+    return std::make_unique<GaussianPlan>(gaussian_weights(sigma, taps));
+  });
+}
+
+}  // namespace
+
+void run_job(ContextState& state, const StencilJob& job, const SeparableWeights& weights) {
+  (state.on_gpu() ? weigh_separably_on_gpu : weigh_separably_on_cpu)(state, job, weights);
+}
+
+void run_job(ContextState& state, const StencilJob& job, GaussianSigmas sigmas) {
+  const auto across = lease_gaussian(state, sigmas.across, job.size.width);
+  const auto down = lease_gaussian(state, sigmas.down, job.size.height);
+  const bool centred = job.source.type == Type::float32 ||
+                       std::max(job.size.width, job.size.height) > kMostPlainTaps;
+  run_job(state, job, SeparableWeights{across->weights, down->weights, centred});
+}
+
+void run_job(ContextState& state, const StencilJob& job, WindowWeights window) {
+  (state.on_gpu() ? correlate_on_gpu : correlate_on_cpu)(state, job, window.weights);
+}
+
+void run_job(ContextState& state, const StencilJob& job, Reduction reduction) {
+  (state.on_gpu() ? reduce_on_gpu : reduce_on_cpu)(state, job, reduction);
+}
+
+void run_job(ContextState& state, const StencilJob& job, Gradient output) {
+  (state.on_gpu() ? sobel_on_gpu : sobel_on_cpu)(state, job, output);
+}
+
+void run_job(ContextState& state, const StencilJob& job, Median /*median*/) {
+  if (job.size.width == job.size.height && is_small_side(job.size.width))
+    return (state.on_gpu() ? small_median_on_gpu : small_median_on_cpu)(state, job);
+  (state.on_gpu() ? any_median_on_gpu : any_median_on_cpu)(state, job);
+}
+
+void run_job(ContextState& state, const StencilJob& job, Integral /*integral*/) {
+  (state.on_gpu() ? integral_on_gpu : integral_on_cpu)(state, job);
+}
+
+void run_job(ContextState& state, const StencilJob& job, AlphaStep step) {
+  (state.on_gpu() ? alpha_step_on_gpu : alpha_step_on_cpu)(state, job, step);
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "gpu/queue.hpp"
+
+namespace subtexel::emulator {
+
+/// Turing's shared memory, the least of any supported GPU, and Hopper's, the most. There are so few
+/// multiprocessors that a small image still has long bands.
+inline constexpr gpu::Limits kSmallGpu{
+    .multiprocessors = 2, .shared_per_block = 64 << 10, .shared_per_multiprocessor = 64 << 10};
+inline constexpr gpu::Limits kLargeGpu{
+    .multiprocessors = 3, .shared_per_block = 227 << 10, .shared_per_multiprocessor = 228 << 10};
+
+/// For the queues that this thread opens from now on.
+void set_limits(const gpu::Limits& limits);
+
+}  // namespace subtexel::emulator
