@@ -23,6 +23,7 @@ include(cmake/Ccache.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Flags.cmake)
+include(cmake/Precompile.cmake)
 
 add_subdirectory(src)
 if(SUBTEXEL_IO)

@@ -4,6 +4,8 @@ IMAGE ?= $(PHOTO)
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 60
 SANITIZERS ?= address,undefined
+# What outlasts a checkout: the frameworks, and the record of files that clang-tidy has passed.
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/subtexel
 # The wheel's machine code besides sm_90 and its PTX, as PTX:GPU. Each serves its whole major
 # version, and the kernels use nothing that is newer than sm_90.
 WHEEL_GPUS ?= 75:75 80:80 90:100 90:120
@@ -12,19 +14,22 @@ VENV := build/venv
 PHOTO := build/photos/retina.jpg
 PAIR := build/photos/motorcycle_left.png build/photos/motorcycle_right.png
 PIP := $(VENV)/bin/pip --disable-pip-version-check --quiet
-# Without a GPU, kernels that cannot run are built only once.
-CMAKE := cmake -S . -G Ninja -DSUBTEXEL_FALLBACK_GPUS=90
+HAS_GPU = $(shell nvidia-smi -L 2>/dev/null)
 COMMA := ,
 SANITIZED = build/$(subst $(COMMA),-,$(SANITIZERS))
+SANITIZER_PRESET = $(if $(findstring thread,$(SANITIZERS)),thread,address)
+FRAMEWORKS_LINK := $(VENV)/frameworks.txt
 WHEEL_CUDA_FLAGS = -Xfatbin=-compress-all --compress-mode=size \
   $(foreach pair,$(WHEEL_GPUS),-gencode=arch=compute_$(subst :,$(COMMA)code=sm_,$(pair)))
 
-.PHONY: demo test lint bench bench-thumbnails study fuzz sanitize test-arm wheel
-.PHONY: packages develop configure clean
+.PHONY: demo test lint other-gpus sanitize release-check bench bench-thumbnails study fuzz
+.PHONY: test-arm wheel packages develop configure clean
 .NOTPARALLEL:
 
 demo: packages $(PHOTO) $(PAIR)
-	$(CMAKE) -B build/release $(CMAKE_ARGS)
+	$(if $(HAS_GPU)$(findstring SUBTEXEL_CUDA,$(CMAKE_ARGS)),,@echo "No GPU was found, so the GPU \
+	  kernels are skipped. CMAKE_ARGS=-DSUBTEXEL_CUDA=ON builds them.")
+	cmake --preset release -DSUBTEXEL_CUDA=$(if $(HAS_GPU),ON,OFF) $(CMAKE_ARGS)
 	cmake --build build/release -j $(JOBS)
 	build/release/bin/subtexel info
 	build/release/bin/subtexel resize "$$IMAGE" build/demo.png --width 640 --filter lanczos
@@ -33,23 +38,51 @@ demo: packages $(PHOTO) $(PAIR)
 	@echo "The result is in $(CURDIR)/build/demo.png, and a stereo pair's in build/demo-stereo.png"
 export IMAGE
 
-test: develop $(PHOTO)
+# FRAMEWORKS=1 adds the tests that need torch, torchvision and transformers, and fails if they skip.
+test: develop $(PHOTO) $(if $(FRAMEWORKS),$(FRAMEWORKS_LINK))
 	ctest --test-dir build/dev -j $(JOBS) --output-on-failure
-	$(VENV)/bin/pytest -q
+	$(VENV)/bin/pytest -q -n $(JOBS) $(if $(FRAMEWORKS),--require-frameworks)
 
 lint: configure
 	scripts/install-packages lint
 	git ls-files -co --exclude-standard '*.[ch]pp' '*.cu' '*.cuh' | xargs clang-format -n -Werror
+	$(VENV)/bin/python scripts/layers.py src
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
+	cmake --build build/dev -j $(JOBS) --target _native_stub
 	$(VENV)/bin/mypy
-	$(VENV)/bin/python scripts/tidy.py build/dev
+	$(VENV)/bin/python scripts/tidy.py build/dev "$(CACHE)/tidy"
+
+other-gpus: configure
+	@if test -d build/dev/tests/other_gpus; \
+	then cmake --build build/dev -j $(JOBS) --target other_gpus; \
+	else echo "nvcc was not found, so nothing is compiled for sm_75 and sm_86."; fi
+
+# The C++ tests on the CPU, and the file parsers. SANITIZERS=thread checks the pool and the caches.
+sanitize: packages $(VENV)/requirements.txt
+	scripts/install-packages test
+	scripts/install-packages fuzz
+	cmake --preset $(SANITIZER_PRESET) -B $(SANITIZED) -DSUBTEXEL_SANITIZE=$(SANITIZERS)
+	cmake --build $(SANITIZED) -j $(JOBS) --target conformance_real \
+	  $(if $(filter address,$(SANITIZER_PRESET)),parser_checks)
+	TSAN_OPTIONS=die_after_fork=0 ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure
+	$(if $(filter address,$(SANITIZER_PRESET)),$(VENV)/bin/python tests/fuzz/check.py $(SANITIZED))
+
+# The checks that are too slow for every change. The git URL gives the last commit, built as on a
+# machine without nvcc.
+release-check: $(PHOTO)
+	rm -rf dist
+	$(MAKE) wheel
+	PYTHON=$(VENV)/bin/python scripts/check-python-package dist/*.whl $(PHOTO)
+	CMAKE_ARGS=-DSUBTEXEL_CUDA=OFF CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
+	  scripts/check-python-package "git+file://$(CURDIR)" $(PHOTO)
+	$(MAKE) test-arm fuzz sanitize SANITIZERS=thread
 
 # The GPU rows hold their pixels in torch tensors.
 bench: configure
 	cmake --build build/dev -j $(JOBS) --target _native
 	$(PIP) install pyvips pyvips-binary pic-scale cykooz.resizer kornia-rs
-	if nvidia-smi >/dev/null 2>&1; then $(PIP) install torch torchvision; fi
+	$(if $(HAS_GPU),$(PIP) install torch torchvision)
 	PYTHONPATH=build/dev/python $(VENV)/bin/python -m bench $(BENCH_ARGS)
 
 bench-thumbnails: configure $(PHOTO)
@@ -64,20 +97,9 @@ study: configure
 
 fuzz: packages $(VENV)/requirements.txt
 	scripts/install-packages fuzz
-	cmake -S . -B build/fuzz -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DSUBTEXEL_CUDA=OFF \
-	  -DSUBTEXEL_FUZZ=ON -DCMAKE_CXX_FLAGS_RELEASE='-O1 -gline-tables-only'
+	cmake --preset fuzz
 	cmake --build build/fuzz -j $(JOBS) --target fuzzers
 	$(VENV)/bin/python tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS)
-
-# The C++ tests on the CPU. SANITIZERS=thread checks the pool and the caches.
-sanitize: packages
-	scripts/install-packages test
-	scripts/install-packages fuzz
-	cmake -S . -B $(SANITIZED) -G Ninja -DCMAKE_CXX_COMPILER=clang++ -DSUBTEXEL_CONFORMANCE=ON \
-	  -DSUBTEXEL_CUDA=OFF -DSUBTEXEL_IO=OFF -DSUBTEXEL_SANITIZE=$(SANITIZERS) \
-	  -DCMAKE_CXX_FLAGS_RELEASE='-O1 -gline-tables-only'
-	cmake --build $(SANITIZED) -j $(JOBS) --target conformance_real
-	TSAN_OPTIONS=die_after_fork=0 ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure
 
 test-arm: packages
 	JOBS=$(JOBS) scripts/test-arm
@@ -98,8 +120,7 @@ develop: configure
 
 configure: packages $(VENV)/requirements.txt
 	scripts/install-packages test
-	$(CMAKE) -B build/dev -DSUBTEXEL_DEVELOP=ON -DSUBTEXEL_PYTHON=ON \
-	  -DPython_EXECUTABLE="$(CURDIR)/$(VENV)/bin/python" $(CMAKE_ARGS)
+	cmake --preset dev $(CMAKE_ARGS)
 
 clean:
 	rm -rf build
@@ -109,6 +130,10 @@ $(VENV)/bin/pip: | packages
 
 $(VENV)/requirements.txt: scripts/requirements.txt | $(VENV)/bin/pip
 	$(PIP) install -r $<
+	cp $< $@
+
+$(FRAMEWORKS_LINK): scripts/frameworks.txt $(VENV)/requirements.txt
+	scripts/link-packages $(VENV) $< "$(CACHE)"
 	cp $< $@
 
 $(PHOTO) $(PAIR) &: | $(VENV)/bin/pip

@@ -5,6 +5,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
+subtexel_precompile(_native filesystem fmt/format.h)
 target_link_libraries(_native PRIVATE subtexel::io subtexel_internal)
 # Other modules in the process bring CUDA runtimes of their own.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

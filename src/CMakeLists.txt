@@ -12,6 +12,7 @@ set(SUBTEXEL_KERNELS ${kernels} PARENT_SCOPE)
 
 add_library(subtexel_host OBJECT ${host_sources})
 target_link_libraries(subtexel_host PUBLIC subtexel_internal hwy::hwy Threads::Threads)
+subtexel_precompile(subtexel_host fmt/format.h)
 # Below AVX2, Highway has no fused multiply-add, so its emulated vectors serve as the portable path.
 target_compile_definitions(subtexel_host PRIVATE
   HWY_BROKEN_EMU128=0 "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
@@ -23,7 +24,7 @@ set_source_files_properties(engines/separable/cpu/opencv_linear.cpp PROPERTIES
 # Unrolled, inlined and instrumented, each of these takes clang over 10 minutes.
 if(SUBTEXEL_SANITIZE)
   set_source_files_properties(engines/gather/cpu/band.cpp engines/stencil/cpu/small_median.cpp
-    PROPERTIES COMPILE_OPTIONS "-O0;-Dalways_inline=;-Dflatten=")
+    PROPERTIES COMPILE_OPTIONS "-O0;-Dalways_inline=;-Dflatten=" SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 add_library(subtexel STATIC $<TARGET_OBJECTS:subtexel_host> ${kernels})
@@ -41,5 +42,7 @@ if(SUBTEXEL_HAS_CUDA)
 else()
   # The host compiler sees the launches, and leaves the kernels' bodies out. None of that can run.
   target_sources(subtexel PRIVATE gpu/queue_absent.cpp)
-  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS -O0)
+  set_source_files_properties(${kernels} PROPERTIES LANGUAGE CXX)
+  target_compile_options(subtexel PRIVATE -O0)
+  subtexel_precompile(subtexel)
 endif()

@@ -10,7 +10,9 @@ target_link_libraries(subtexel_harness PUBLIC subtexel_testing)
 file(GLOB conformance_sources CONFIGURE_DEPENDS cpp/*_test.cpp)
 add_library(subtexel_conformance OBJECT ${conformance_sources})
 target_compile_options(subtexel_conformance PRIVATE -O0)
-set_source_files_properties(cpp/match_stages_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
+set_source_files_properties(cpp/match_stages_test.cpp
+  PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+subtexel_precompile(subtexel_conformance gmock/gmock.h random)
 target_link_libraries(subtexel_conformance PUBLIC subtexel_testing GTest::gmock_main)
 
 # The same tests, and a bridge for pytest, against each of the two libraries.
@@ -54,6 +56,7 @@ add_library(emulated_kernels OBJECT ${SUBTEXEL_KERNELS}
   emulator/allocations.cpp emulator/block.cpp emulator/builtins.cpp emulator/texture_unit.cpp)
 target_compile_options(emulated_kernels PRIVATE -O1 -fno-strict-aliasing)
 target_compile_definitions(emulated_kernels PRIVATE SUBTEXEL_EMULATED)
+subtexel_precompile(emulated_kernels)
 target_link_libraries(emulated_kernels PUBLIC subtexel_testing Boost::context)
 
 # subtexel_add_emulated(NAME SOURCES...): that library, with these sources as its gpu/queue.hpp.
@@ -79,5 +82,8 @@ if(SUBTEXEL_HAS_CUDA)
   add_test(NAME mock_cuda COMMAND mock_cuda_test --gtest_brief=1)
 endif()
 
+if(SUBTEXEL_HAS_CUDA)
+  add_subdirectory(other_gpus)
+endif()
 add_test(NAME architectures
   COMMAND ${CMAKE_COMMAND} -P ${CMAKE_CURRENT_SOURCE_DIR}/cmake/architectures.cmake)

@@ -44,6 +44,17 @@ auto without_gil(const Step& step) {
   return step();
 }
 
+/// Inside without_gil(), takes the GIL back for `step`. `thread` is the one that gave it up.
+template <class Step>
+auto with_gil(PyThreadState* thread, const Step& step) {
+  struct Taken {
+    ~Taken() { PyEval_SaveThread(); }
+  };
+  sleeping_at_exit([thread] { PyEval_RestoreThread(thread); });
+  const Taken taken;
+  return step();
+}
+
 /// Takes over what a function of the C API returned, or throws the error that it set.
 inline nb::object checked(PyObject* result) {
   if (result == nullptr) throw nb::python_error();

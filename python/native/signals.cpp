@@ -22,14 +22,14 @@ bool check_signals_with_other_contexts() {
 
 void run_signal_handlers(void* thread) {
   if (gettid() != getpid()) return;
-  PyEval_RestoreThread(static_cast<PyThreadState*>(thread));
-  bool passed = false;
-  try {
-    passed = check_signals_with_other_contexts();
-  } catch (nb::python_error& error) {
-    error.restore();
-  }
-  PyEval_SaveThread();
+  const bool passed = with_gil(static_cast<PyThreadState*>(thread), [] {
+    try {
+      return check_signals_with_other_contexts();
+    } catch (nb::python_error& error) {
+      error.restore();
+      return false;
+    }
+  });
   if (!passed) throw Interrupted();
 }
 

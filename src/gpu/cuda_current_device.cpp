@@ -26,14 +26,14 @@ Function* driver_function(const char* name) {
 CUcontext primary_context(int device) {
   constexpr int kMostDevices = 1024;
   static std::atomic<CUcontext> retained[kMostDevices];
-  static auto* const kGetDevice = driver_function<decltype(cuDeviceGet)>("cuDeviceGet");
-  static auto* const kRetain =
+  static auto* const get_device = driver_function<decltype(cuDeviceGet)>("cuDeviceGet");
+  static auto* const retain =
       driver_function<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
   if (device >= kMostDevices) return nullptr;
   CUcontext context = retained[device];
   CUdevice handle = 0;
-  if (context == nullptr && kGetDevice(&handle, device) == CUDA_SUCCESS &&
-      kRetain(&context, handle) == CUDA_SUCCESS) {
+  if (context == nullptr && get_device(&handle, device) == CUDA_SUCCESS &&
+      retain(&context, handle) == CUDA_SUCCESS) {
     retained[device] = context;
   }
   return context;
@@ -44,16 +44,16 @@ CUcontext primary_context(int device) {
 CurrentDevice::CurrentDevice(int device) noexcept {
   int current = 0;
   if (cudaGetDevice(&current) != cudaSuccess || current == device) return;
-  static auto* const kPush = driver_function<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent");
+  static auto* const push = driver_function<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent");
   CUcontext context = primary_context(device);
-  pushed_ = context != nullptr && kPush(context) == CUDA_SUCCESS;
+  pushed_ = context != nullptr && push(context) == CUDA_SUCCESS;
 }
 
 CurrentDevice::~CurrentDevice() {
   if (!pushed_) return;
-  static auto* const kPop = driver_function<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent");
+  static auto* const pop = driver_function<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent");
   CUcontext context = nullptr;
-  kPop(&context);
+  pop(&context);
 }
 
 void start_gpu(int device) {

@@ -10,6 +10,7 @@ set(SUBTEXEL_CODEC_MODULES ${modules} PARENT_SCOPE)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(subtexel_io STATIC ${sources})
 add_library(subtexel::io ALIAS subtexel_io)
+subtexel_precompile(subtexel_io filesystem fmt/format.h)
 target_link_libraries(subtexel_io
   PUBLIC subtexel
   PRIVATE $<BUILD_INTERFACE:subtexel_internal> fmt::fmt JPEG::JPEG PNG::PNG

@@ -27,8 +27,8 @@ class Cursor {
     }
     if (rest_.empty()) fail_as_cut();
     int value = 0;
-    const auto [end, error] =
-        std::from_chars(rest_.data(), rest_.data() + std::min(longest, rest_.size()), value);
+    const std::string_view text = rest_.substr(0, longest);
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc() || value < 0)
       fail(ErrorCode::file, "the PNM data has text where a number belongs, or one too large");
     skip(static_cast<std::size_t>(end - rest_.data()));

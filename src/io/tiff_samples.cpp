@@ -55,7 +55,8 @@ void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_i
   const auto height = unsigned(target.height());
   const auto channels = unsigned(target.channels());
   const bool tiled = TIFFIsTiled(tiff) != 0;
-  const unsigned planes = file.field(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? channels : 1;
+  const std::uint16_t planes =
+      file.field(TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE ? std::uint16_t(channels) : 1;
   const std::uint32_t columns = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : width;
   const std::uint32_t rows =
       tiled ? file.field<std::uint32_t>(TIFFTAG_TILELENGTH)

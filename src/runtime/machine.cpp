@@ -36,11 +36,12 @@ void read_group(const std::string& folder, GroupLimits& limits) {
 // its own group at the top of the mount, which the walk upwards reaches too.
 GroupLimits group_limits(const std::string& root) {
   GroupLimits limits;
+  const std::string mounts = root + "/sys/fs/cgroup/";
   std::ifstream lines(root + "/proc/self/cgroup");
   for (std::string number, controllers, group; std::getline(lines, number, ':') &&
                                                std::getline(lines, controllers, ':') &&
                                                std::getline(lines, group);) {
-    const std::string mount = root + "/sys/fs/cgroup/" + controllers;
+    const std::string mount = mounts + controllers;
     for (; group.size() > 1; group.erase(std::min(group.rfind('/'), group.size() - 1)))
       read_group(mount + group, limits);
     read_group(mount, limits);

@@ -66,7 +66,8 @@ TEST_P(Outputs, ThatOverlapEachOtherAreRefused) {
       },
       [&] { rotate(context, sources, 10, targets); },
       [&] { median(context, sources, 3, targets); }};
-  for (const auto& call : calls) EXPECT_THAT(call, fails_with("outputs 0 and 1 are the same memory"));
+  for (const auto& call : calls)
+    EXPECT_THAT(call, fails_with("outputs 0 and 1 are the same memory"));
   EXPECT_SAME_PIXELS(stack.read(), before);
 }
 

@@ -112,7 +112,9 @@ TEST_P(Streams, ACaptureRefusesWhatAGraphCannotHold) {
   EXPECT_THAT(captured([&] { resize(context, source, target); }),
               fails_with("40x40 to 31x31 is new", ErrorCode::device));
   const Placed samples(backend(), {float32, {1, 1}});
-  EXPECT_THAT(captured([&] { sample(context, source, Points(std::array{Point{1, 2}}), samples); }),
+  EXPECT_THAT(captured([&] {
+                sample(context, source, Points(std::array{Point{1, 2}}), samples);
+              }),
               fails_with("points from the host", ErrorCode::device));
   EXPECT_THAT(captured([&] { context.release_memory(); }),
               fails_with("after the capture", ErrorCode::device));

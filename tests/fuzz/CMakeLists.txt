@@ -2,7 +2,6 @@
 if(SUBTEXEL_FUZZ)
   # The parsers are in the file library. The rest only has to be quick to compile.
   target_compile_options(subtexel_host PRIVATE -O0 -DHWY_COMPILE_ONLY_STATIC)
-  target_compile_options(subtexel PRIVATE -O0)
   target_compile_options(subtexel_io PRIVATE -fsanitize=fuzzer-no-link)
   add_custom_target(fuzzers)
 endif()

@@ -36,7 +36,7 @@ cudaError_t create(Handle* handle) {
 
 cudaError_t find_in_driver(const std::string& name, void** function) {
   // A context is its GPU's index, plus one so that it is not null.
-  static const std::map<std::string, void*> kFunctions{
+  static const std::map<std::string, void*> functions{
       {"cuDeviceGet", reinterpret_cast<void*>(+[](CUdevice* device, int index) {
          *device = index;
          return CUDA_SUCCESS;
@@ -54,7 +54,7 @@ cudaError_t find_in_driver(const std::string& name, void** function) {
          current.pop_back();
          return CUDA_SUCCESS;
        })}};
-  *function = kFunctions.at(name);
+  *function = functions.at(name);
   return cudaSuccess;
 }
 

@@ -19,6 +19,15 @@
 #pragma GCC optimize("O2")
 #endif
 
+// For steps of many operations that a kernel repeats in unrolled loops. On emulated vectors a call
+// costs little beside such a step, and each inlined copy is slow to compile.
+#undef SUBTEXEL_VECTOR_STEP
+#if HWY_TARGET == HWY_EMU128
+#define SUBTEXEL_VECTOR_STEP inline HWY_NOINLINE
+#else
+#define SUBTEXEL_VECTOR_STEP HWY_INLINE
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
@@ -67,7 +76,7 @@ HWY_INLINE void store_blocks(hn::Vec<D> bytes, D d, std::uint8_t* first, std::pt
 }
 
 /// Transposes the 4x4 matrix of 32-bit words in each block.
-HWY_INLINE void transpose_words(VU8 (&rows)[4]) {
+SUBTEXEL_VECTOR_STEP void transpose_words(VU8 (&rows)[4]) {
   const DI32 d32;
   const hn::ScalableTag<std::int64_t> d64;
   const auto word = [&](int row) HWY_ATTR { return hn::BitCast(d32, rows[row]); };

@@ -46,7 +46,7 @@ bool gives(Context& context, const ImageView& source, Shape shape, const std::ve
 
 /// A matrix or a grid of points, in the form that goes with one image or with a list.
 template <class T>
-const T& like(const ImageView& /*one*/, const T& parameter) {
+T like(const ImageView& /*one*/, const T& parameter) {
   return parameter;
 }
 

@@ -15,7 +15,7 @@ namespace subtexel::detail::HWY_NAMESPACE {
 
 /// tap_weights() for a vector.
 template <int Taps>
-HWY_INLINE void vector_weights(VF32 t, VF32 (&weights)[Taps]) {
+SUBTEXEL_VECTOR_STEP void vector_weights(VF32 t, VF32 (&weights)[Taps]) {
   const DF32 d;
   const VF32 rest = hn::Sub(hn::Set(d, 1), t);
   if constexpr (Taps <= 2) {
@@ -103,7 +103,7 @@ class Blender {
   static constexpr int kMaxLoads = divide_up(Taps * (Channels != 0 ? Channels : 4) * kSize, 16);
   using RowWords = VU8[kMaxLoads][4];
 
-  static HWY_INLINE VF32 element(const RowWords& words, int index) {
+  static SUBTEXEL_VECTOR_STEP VF32 element(const RowWords& words, int index) {
     const int byte = index * kSize;
     const VU8 word = words[byte / 16][byte / 4 % 4];
     if constexpr (kSize == 4) return hn::BitCast(DF32(), word);
@@ -118,8 +118,8 @@ class Blender {
     return hn::LoadU(DF32(), values);
   }
 
-  static HWY_INLINE VF32 blend(const VF32 (&weights)[Taps], const VF32 (&values)[Taps],
-                               VF32 fraction) {
+  static SUBTEXEL_VECTOR_STEP VF32 blend(const VF32 (&weights)[Taps], const VF32 (&values)[Taps],
+                                         VF32 fraction) {
     if constexpr (Taps == 1) return values[0];
     VF32 sum = hn::Mul(weights[0], values[0]);
     for (int tap = 1; tap < Taps; ++tap) sum = fused(weights[tap], values[tap], sum);

@@ -195,10 +195,13 @@ void launch_for(Queue& queue, const DirectParams& params) {
   }
   shape.shared_bytes =
       params.pairs_offset > 0 ? params.pairs_offset + kPairsBytes : params.stage_bytes;
-  switch (params.job.source.taps) {
-    case 1: return launch<DirectGather<LoadedTaps<T, Channels, 1>>>(queue, shape, params);
-    case 2: return launch<DirectGather<LoadedTaps<T, Channels, 2>>>(queue, shape, params);
-    default: return launch<DirectGather<LoadedTaps<T, Channels, 4>>>(queue, shape, params);
+  const int taps = params.job.source.taps;
+  if (taps == 1) return launch<DirectGather<LoadedTaps<T, Channels, 1>>>(queue, shape, params);
+  if (taps == 2) return launch<DirectGather<LoadedTaps<T, Channels, 2>>>(queue, shape, params);
+  if constexpr (has_direct_kernel<T>(Channels, 4)) {
+    launch<DirectGather<LoadedTaps<T, Channels, 4>>>(queue, shape, params);
+  } else {
+    ruled_out();
   }
 }
 

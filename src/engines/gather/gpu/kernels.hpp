@@ -82,7 +82,15 @@ struct DirectParams {
   }
 };
 
-/// For packed rows of aligned pixels, up to 4 taps, and neither alpha nor antialiasing.
+/// Cubic kernels take the longest to compile, so rare pixels leave them to the general kernel:
+/// float16, and pairs of 16 or 32 bits.
+template <class T>
+constexpr bool has_direct_kernel(int channels, int taps) {
+  const bool is_rare = std::is_same_v<T, Half> || (channels == 2 && sizeof(T) > 1);
+  return taps <= (is_rare ? 2 : 4);
+}
+
+/// For packed rows of aligned pixels that have a direct kernel, without alpha or antialiasing.
 void launch_direct(gpu::Queue& queue, const DirectParams& params);
 
 /// For any job.

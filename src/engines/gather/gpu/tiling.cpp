@@ -108,7 +108,10 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
   const bool rgb8 = source.type == Type::uint8 && source.channels == 3;
   const int margin = rgb8 ? 1 : 0;
   const Offset span{source.width - source.taps + 1 - 2 * margin, source.height - source.taps + 1};
-  if (source.taps > 4 || source.premultiply || job.max_reach > 0 || span.x < 1 || span.y < 1 ||
+  const bool has_kernel = with_element(source.type, [&](auto element) {
+    return has_direct_kernel<decltype(element)>(source.channels, source.taps);
+  });
+  if (!has_kernel || source.premultiply || job.max_reach > 0 || span.x < 1 || span.y < 1 ||
       !std::in_range<int>(source.strides.row) || !has_aligned_pixels(job.images) ||
       !has_aligned_pixels(job.target)) {
     return std::nullopt;
