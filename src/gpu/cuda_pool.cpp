@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <deque>
+#include <map>
+#include <mutex>
 
 #include "gpu/cuda_calls.hpp"
 
@@ -10,25 +12,53 @@ namespace {
 
 constexpr const char* kAllocate = "allocate working memory";
 
-class DriverPool final : public CudaPool {
+/// cudaMemPoolDestroy() promises to wait for queued releases and for live blocks, but CUDA 13.0's
+/// driver crashes on both. So no pool is destroyed: an emptied one waits here for the next context.
+class SparePools {
  public:
-  explicit DriverPool(int device) {
+  static SparePools& instance() {
+    static auto* const pools = new SparePools;  // outlives the contexts that end at exit
+    return *pools;
+  }
+
+  cudaMemPool_t take_or_create(int device) {
+    {
+      const std::scoped_lock lock(mutex_);
+      if (const auto spare = pools_.extract(device)) return spare.mapped();
+    }
     cudaMemPoolProps properties{};
     properties.allocType = cudaMemAllocationTypePinned;
     properties.location = {cudaMemLocationTypeDevice, device};
-    check(cudaMemPoolCreate(&pool_, &properties), "create a memory pool");
+    cudaMemPool_t pool = nullptr;
+    check(cudaMemPoolCreate(&pool, &properties), "create a memory pool");
     // Reusing memory whose release is still queued would make an upload wait for the caller's work.
     int allowed = 0;
-    check(cudaMemPoolSetAttribute(pool_, cudaMemPoolReuseAllowInternalDependencies, &allowed),
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies, &allowed),
           "configure a memory pool");
+    return pool;
   }
 
-  // CUDA defers this until the last block is released.
+  void add(int device, cudaMemPool_t pool) {
+    const std::scoped_lock lock(mutex_);
+    pools_.emplace(device, pool);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<int, cudaMemPool_t> pools_;  // by device
+};
+
+class DriverPool final : public CudaPool {
+ public:
+  explicit DriverPool(int device)
+      : device_(device), pool_(SparePools::instance().take_or_create(device)) {}
+
+  // With a threshold of zero, blocks that are still in use go back at a later synchronization.
   ~DriverPool() override {
     std::uint64_t nothing = 0;
     cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &nothing);
     cudaMemPoolTrimTo(pool_, 0);
-    cudaMemPoolDestroy(pool_);
+    SparePools::instance().add(device_, pool_);
   }
 
   Block allocate(std::size_t bytes, Stream stream) override {
@@ -46,7 +76,8 @@ class DriverPool final : public CudaPool {
   }
 
  private:
-  cudaMemPool_t pool_ = nullptr;
+  int device_;
+  cudaMemPool_t pool_;
 };
 
 /// cudaFree() waits for the whole GPU, so released blocks are kept for a request of the same size,

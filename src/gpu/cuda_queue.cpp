@@ -64,7 +64,7 @@ class CudaQueue final : public Queue {
                    attribute_of(device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
   }
 
-  // CUDA defers each of these until the work and the allocations that depend on it are gone.
+  // CUDA keeps events and streams until the work that is queued on them is done.
   ~CudaQueue() override {
     const Housekeeping scope(device_);
     if (pool_) release_from_ended_graphs();

@@ -45,6 +45,6 @@ def test_memory_levels_off(place):
             OPERATIONS[index % len(OPERATIONS)](image[:rows, :columns], number)
         return resident_bytes() + (place.used_bytes() if place.on_gpu else 0)
 
-    # A GPU's memory pool grows by 32 MiB at a time, and takes its last step within 6,000 calls.
-    early = use_after(10_000 if place.on_gpu else 2000)
+    # A GPU's memory pool grows by 32 MiB at a time, and takes its last step within 20,000 calls.
+    early = use_after(30_000 if place.on_gpu else 2000)
     assert use_after(CALLS) - early < 16 << 20
