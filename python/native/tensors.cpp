@@ -1,8 +1,7 @@
-// The memory of a torch tensor through DLPack's table of C functions, which torch has from 2.10 on.
-// Reading the same from its attributes takes about as long as a launch.
+#include "tensors.hpp"
+
 #include <nanobind/stl/optional.h>
 
-#include "arrays.hpp"
 #include "bindings.hpp"
 #include "gil.hpp"
 
@@ -18,56 +17,44 @@ struct ExchangeTable {
   int (*describe)(void* object, nb::dlpack::dltensor* tensor);
 };
 
-class TensorReader {
- public:
-  /// `capsule` is torch.Tensor.__dlpack_c_exchange_api__, or None.
-  explicit TensorReader(nb::handle capsule) {
-    if (!nb::isinstance<nb::capsule>(capsule)) return;
-    const auto* table = static_cast<const ExchangeTable*>(nb::borrow<nb::capsule>(capsule).data());
-    if (table->major == 1) describe_ = table->describe;
-  }
-
-  /// None for any tensor that is not plain, so that the caller can say why.
-  [[nodiscard]] std::optional<Array> read(nb::handle tensor) const {
-    nb::dlpack::dltensor found;
-    if (describe_ == nullptr || tensor.attr(requires_grad_).is(Py_True) ||
-        call_method(tensor, is_neg_).is(Py_True) || describe_(tensor.ptr(), &found) != 0) {
-      PyErr_Clear();
-      return std::nullopt;
-    }
-    const bool on_gpu = found.device.device_type == nb::device::cuda::value;
-    const std::optional<Type> type = type_of(found.dtype);
-    if (!type || found.strides == nullptr ||
-        !(on_gpu || found.device.device_type == nb::device::cpu::value)) {
-      return std::nullopt;
-    }
-    Array array{static_cast<std::byte*>(found.data) + found.byte_offset, *type,
-                Numbers(found.shape, found.shape + found.ndim),
-                Numbers(found.strides, found.strides + found.ndim),
-                on_gpu ? std::optional(found.device.device_id) : std::nullopt};
-    for (std::int64_t& stride : array.strides) stride *= size_of(*type);
-    if (!fits_storage(tensor, array)) return std::nullopt;
-    return array;
-  }
-
- private:
-  // A storage can be resized under its views, which keep their shapes.
-  [[nodiscard]] bool fits_storage(nb::handle tensor, const Array& array) const {
-    const nb::object storage = call_method(tensor, untyped_storage_);
-    const auto offset = nb::cast<std::int64_t>(call_method(tensor, storage_offset_));
-    const auto start = reinterpret_cast<std::intptr_t>(array.data) - offset * size_of(array.type);
-    // The length of an untyped storage counts bytes.
-    return lies_within(array, start, static_cast<std::int64_t>(nb::len(storage)));
-  }
-
-  decltype(ExchangeTable::describe) describe_ = nullptr;
-  nb::object is_neg_ = interned("is_neg");
-  nb::object requires_grad_ = interned("requires_grad");
-  nb::object storage_offset_ = interned("storage_offset");
-  nb::object untyped_storage_ = interned("untyped_storage");
-};
-
 }  // namespace
+
+TensorReader::TensorReader(nb::handle capsule) {
+  if (!nb::isinstance<nb::capsule>(capsule)) return;
+  const auto* table = static_cast<const ExchangeTable*>(nb::borrow<nb::capsule>(capsule).data());
+  if (table->major == 1) describe_ = table->describe;
+}
+
+std::optional<Array> TensorReader::read(nb::handle tensor) const {
+  nb::dlpack::dltensor found;
+  if (describe_ == nullptr || tensor.attr(requires_grad_).is(Py_True) ||
+      call_method(tensor, is_neg_).is(Py_True) || describe_(tensor.ptr(), &found) != 0) {
+    PyErr_Clear();
+    return std::nullopt;
+  }
+  const bool on_gpu = found.device.device_type == nb::device::cuda::value;
+  const std::optional<Type> type = type_of(found.dtype);
+  if (!type || found.strides == nullptr ||
+      !(on_gpu || found.device.device_type == nb::device::cpu::value)) {
+    return std::nullopt;
+  }
+  Array array{static_cast<std::byte*>(found.data) + found.byte_offset, *type,
+              Numbers(found.shape, found.shape + found.ndim),
+              Numbers(found.strides, found.strides + found.ndim),
+              on_gpu ? std::optional(found.device.device_id) : std::nullopt};
+  for (std::int64_t& stride : array.strides) stride *= size_of(*type);
+  if (!fits_storage(tensor, array)) return std::nullopt;
+  return array;
+}
+
+// A storage can be resized under its views, which keep their shapes.
+bool TensorReader::fits_storage(nb::handle tensor, const Array& array) const {
+  const nb::object storage = call_method(tensor, untyped_storage_);
+  const auto offset = nb::cast<std::int64_t>(call_method(tensor, storage_offset_));
+  const auto start = reinterpret_cast<std::intptr_t>(array.data) - offset * size_of(array.type);
+  // The length of an untyped storage counts bytes.
+  return lies_within(array, start, static_cast<std::int64_t>(nb::len(storage)));
+}
 
 void bind_tensors(nb::module_& module) {
   nb::class_<TensorReader>(module, "TensorReader")

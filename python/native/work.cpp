@@ -29,6 +29,7 @@ struct Hooks {
   nb::object cpu_context = nb::module_::import_("subtexel._runtime").attr("cpu_context");
   nb::object gpu_context = nb::module_::import_("subtexel._runtime").attr("gpu_context");
   nb::object out = interned("out");
+  nb::object reader = interned("reader");
   nb::object describe = interned("describe");
   nb::object describe_output = interned("describe_output");
   nb::object current_stream = interned("current_stream");
@@ -83,20 +84,42 @@ Images Work::images(nb::handle name, nb::handle value, nb::handle layout) {
   return images_in(memory, axes_of(name, memory, layout));
 }
 
-nb::typed<nb::list, Images> Work::each_image(nb::handle values, nb::handle layout) {
-  nb::list found;
+Images Work::each_image(nb::handle values, nb::handle layout) {
+  const nb::object reader = library_.attr(Hooks::get().reader);
+  const TensorReader* tensors = reader.is_none() ? nullptr : &nb::cast<TensorReader&>(reader);
+  Images found{};
   for (const nb::handle value : values) {
-    const nb::object name = nb::steal(PyUnicode_FromFormat("images[%zu]", found.size()));
-    try {
-      Images entry = images(name, value, layout);
-      if (entry.views.size() != 1)
-        raise(PyExc_ValueError, "{} is a batch; give a list of single images", name);
-      found.append(std::move(entry));
-    } catch (const Error& error) {
-      raise(PyExc_ValueError, "{}: {}", name, error.what());
-    }
+    const bool alike = tensors != nullptr && value.type().is(leader_.type());
+    std::optional<ImageView> view = alike ? plain_tensor(*tensors, value, layout) : std::nullopt;
+    if (!view) view = entry_of_list(found.views.size(), value, layout);
+    found.views.push_back(*view);
   }
   return found;
+}
+
+// A list has hundreds of these, so they get no Python objects of their own. Empty for anything
+// amiss, which entry_of_list() then names.
+std::optional<ImageView> Work::plain_tensor(const TensorReader& reader, nb::handle value,
+                                            nb::handle layout) try {
+  const std::optional<Array> memory = reader.read(value);
+  if (!memory || memory->gpu != gpu_ || memory->shape.size() > 3) return std::nullopt;
+  const ImageView view = images_in(*memory, axes_of(nb::none(), *memory, layout)).views.front();
+  if (gpu_) keep(library_, value);
+  return view;
+} catch (const std::exception&) {
+  return std::nullopt;
+}
+
+ImageView Work::entry_of_list(std::size_t index, nb::handle value, nb::handle layout) {
+  const nb::object name = nb::steal(PyUnicode_FromFormat("images[%zu]", index));
+  try {
+    const Images entry = images(name, value, layout);
+    if (entry.views.size() != 1)
+      raise(PyExc_ValueError, "{} is a batch; give a list of single images", name);
+    return entry.views.front();
+  } catch (const Error& error) {
+    raise(PyExc_ValueError, "{}: {}", name, error.what());
+  }
 }
 
 Typed<Array> Work::result(const Numbers& shape, std::string_view dtype) {
@@ -146,7 +169,10 @@ void Work::use(nb::handle name, const nb::object& library, nb::handle value, nb:
           "{} is on {}, but the image is on {}; give an array on the image's device", name,
           place(gpu), place(gpu_));
   }
-  if (!gpu) return;
+  if (gpu) keep(library, value);
+}
+
+void Work::keep(const nb::object& library, nb::handle value) {
   if (on_gpu_.empty() || !on_gpu_.back().first.is(library))
     on_gpu_.emplace_back(library, nb::list());
   on_gpu_.back().second.append(value);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "arrays.hpp"
+#include "tensors.hpp"
 
 namespace subtexel::python {
 
@@ -17,7 +18,8 @@ class Work {
   Typed<Array> parameter(nb::handle name, nb::handle value);
   /// Another image, on the leader's device.
   Images images(nb::handle name, nb::handle value, nb::handle layout);
-  nb::typed<nb::list, Images> each_image(nb::handle values, nb::handle layout);
+  /// The same for a list of single images, whose shapes may differ.
+  Images each_image(nb::handle values, nb::handle layout);
 
   /// Checks `out`, or allocates the result.
   Typed<Array> result(const Numbers& shape, std::string_view dtype);
@@ -34,6 +36,10 @@ class Work {
   [[nodiscard]] nb::object library_for(nb::handle name, nb::handle value) const;
   nb::object describe(nb::handle name, nb::handle value, bool may_be_on_host);
   void use(nb::handle name, const nb::object& library, nb::handle value, nb::handle memory);
+  void keep(const nb::object& library, nb::handle value);
+  std::optional<ImageView> plain_tensor(const TensorReader& reader, nb::handle value,
+                                        nb::handle layout);
+  ImageView entry_of_list(std::size_t index, nb::handle value, nb::handle layout);
 
   nb::object leader_;
   nb::object library_;

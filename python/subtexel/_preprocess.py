@@ -162,7 +162,7 @@ def _gather(
     first = images[0][0] if is_in_planes("images[0]", images[0], source) else images[0]
     work = Work("images[0]", first, out, stream)
     if source not in YUV_FORMATS:
-        return work, work.each_image(images, layout), True
+        return work, [work.each_image(images, layout)], True
     frames: list[Any] = []
     for index, frame in enumerate(images):
         name = f"images[{index}]"

@@ -37,8 +37,11 @@ inline constexpr int kSectorBytes = 32;
 SUBTEXEL_BUILTIN int thread_index();
 SUBTEXEL_BUILTIN int block_threads();
 SUBTEXEL_BUILTIN unsigned block_index();
-/// Whole warps may reach this barrier from different places in a kernel.
+/// Every thread of the block must reach the very same call.
 SUBTEXEL_BUILTIN void sync_block();
+/// The barrier of a kernel whose warps have roles, and so reach it from different places. It costs
+/// more, since the compiler must allow for a warp that has split.
+SUBTEXEL_BUILTIN void sync_roles();
 SUBTEXEL_BUILTIN void sync_warp();
 
 /// Programmatic dependent launch: from sm_90 on, a block may start while the stream's previous

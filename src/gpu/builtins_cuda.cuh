@@ -8,8 +8,8 @@ extern __shared__ __align__(16) std::uint8_t block_shared_memory[];
 SUBTEXEL_BUILTIN int thread_index() { return static_cast<int>(threadIdx.x); }
 SUBTEXEL_BUILTIN int block_threads() { return static_cast<int>(blockDim.x); }
 SUBTEXEL_BUILTIN unsigned block_index() { return blockIdx.x; }
-// Not bar.sync, which is defined only if all threads reach the very same instruction.
-SUBTEXEL_BUILTIN void sync_block() { asm volatile("barrier.sync 0;" ::: "memory"); }
+SUBTEXEL_BUILTIN void sync_block() { asm volatile("bar.sync 0;" ::: "memory"); }
+SUBTEXEL_BUILTIN void sync_roles() { asm volatile("barrier.sync 0;" ::: "memory"); }
 SUBTEXEL_BUILTIN void sync_warp() { __syncwarp(); }
 
 SUBTEXEL_BUILTIN void await_earlier_kernels() {

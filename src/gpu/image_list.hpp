@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/integers.hpp"
+#include "base/types.hpp"
 
 namespace subtexel::gpu {
 
@@ -21,6 +22,17 @@ struct ImageList {
     Entry entry = first;
     if (entries != nullptr) entry = entries[item];
     return entry;
+  }
+
+  /// For inner loops. The visitor is compiled twice, and takes `first` as constant operands.
+  SUBTEXEL_CALLS_EITHER_SIDE
+  template <class Visitor>
+  SUBTEXEL_SHARED void visit(int item, const Visitor& visitor) const {
+    if (entries == nullptr) {
+      visitor(first);
+    } else {
+      visitor(Entry(entries[item]));
+    }
   }
 
   /// Which image of its entry's batches an item is.

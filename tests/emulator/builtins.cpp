@@ -96,6 +96,7 @@ void prefetch_chunks(const void* first, int bytes) {
   global_address(first, static_cast<std::size_t>(bytes), kChunkBytes);
 }
 void sync_block() { emulator::meet_block(); }
+void sync_roles() { emulator::meet_block(); }
 void sync_warp() {
   emulator::meet_warp([](WarpOperands) {}, nullptr);
 }

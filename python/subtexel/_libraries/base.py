@@ -19,6 +19,9 @@ def read_only_output() -> ValueError:
 class Library(ABC):
     """What a call needs from an array library. A stream of None is the library's current one."""
 
+    # Describes the plain arrays of a list without a call into Python for each.
+    reader: _native.TensorReader | None = None
+
     @abstractmethod
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
         """The memory of the argument called `name`, which will be read on `stream`."""

@@ -38,7 +38,8 @@ class Torch(Library):
         self._types = {name: getattr(torch, name) for name in (*ARRAY_TYPE_NAMES, "bfloat16")}
         self._names = {dtype: name for name, dtype in self._types.items()}
         table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
-        self._read = _native.TensorReader(table).read
+        self.reader = _native.TensorReader(table)
+        self._read = self.reader.read
         self._increment_version = torch.autograd.graph.increment_version
         self._held = HeldMemory()
 

@@ -29,13 +29,14 @@ class ThreadPixels {
   SUBTEXEL_DEVICE void find_points(int done, Point (&points)[Count]) {
     const Coordinates& from = params_.job.coordinates;
     const auto through_matrix = [&](const auto& transform) {
-      const Homography matrix = from.matrices.copy_of(first_.item);
-      SUBTEXEL_UNROLL
-      for (Point& point : points) {
-        point = transform(matrix, next_.x, next_.y);
-        if (!Whole) next_.x += params_.pixel_step.x;
-        next_.y += params_.pixel_step.y;
-      }
+      from.matrices.visit(first_.item, [&](const Homography& matrix) {
+        SUBTEXEL_UNROLL
+        for (Point& point : points) {
+          point = transform(matrix, next_.x, next_.y);
+          if (!Whole) next_.x += params_.pixel_step.x;
+          next_.y += params_.pixel_step.y;
+        }
+      });
     };
     if (from.kind == Coordinates::Kind::affine) {
       through_matrix([](const Homography& h, double x, double y) { return affine_point(h, x, y); });

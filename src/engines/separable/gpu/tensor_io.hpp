@@ -234,6 +234,14 @@ class Finisher {
   }
 
   SUBTEXEL_DEVICE void flush(int buffer, int first_row, int rows) const {
+    with_element<TypeSet::tensor>(params_.target.type, [&](auto element) {
+      flush_as<decltype(element)>(buffer, first_row, rows);
+    });
+  }
+
+ private:
+  template <class To>
+  SUBTEXEL_DEVICE void flush_as(int buffer, int first_row, int rows) const {
     const Batch& target = params_.target;
     const int channels = params_.source.channels;
     SUBTEXEL_NO_UNROLL
@@ -243,19 +251,15 @@ class Finisher {
       if (c >= target.channels) continue;
       std::uint8_t* first = image_.target + first_row * target.row_stride +
                             x * image_.target_pixel_stride + c * target.channel_stride;
-      const Store::Channel channel = params_.store.channels[c];
-      with_element<TypeSet::tensor>(target.type, [&](auto element) {
-        go_down<decltype(element)>(buffer + byte - begin_, first, rows, channel);
-      });
+      go_down<To>(buffer + byte - begin_, first, rows, params_.store.channels[c]);
     }
   }
 
- private:
   // The block waits for this one warp, so it keeps several rows in flight. Those past the last are
   // still inside the buffer.
   template <class To>
   SUBTEXEL_DEVICE void go_down(int shared, std::uint8_t* target, int rows,
-                               const Store::Channel& channel) const {
+                               const Store::Channel channel) const {
     SUBTEXEL_NO_UNROLL
     for (; rows > 0; rows -= kGroupRows, shared += kGroupRows * output_pitch(TilesPerWarp)) {
       To elements[kGroupRows];

@@ -22,7 +22,8 @@ struct TensorResize {
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
     const Tile block = params.grid.tile();
-    if (warp_index() >> params.warps_log2 == 0) {
+    // The reduction shows the compiler that a warp does not split here, which makes barriers cheap.
+    if (warp_min(warp_index()) >> params.warps_log2 == 0) {
       filter(params, block);
     } else if (params.finishes) {
       move<Finisher<Tiles>>(params, block);
@@ -46,10 +47,10 @@ struct TensorResize {
     int stage = 0;
     SUBTEXEL_NO_UNROLL
     for (int index = 0; index < params.rounds_per_band; ++index) {
-      sync_block();
+      sync_roles();
       if (!params.source_aligned) {
         realign(params, shifts, strip.bytes, stage);
-        sync_block();
+        sync_roles();
       }
       const auto round = load_shared<Round>(stage + shared.round_offset);
       if (round.source_rows() > 0) {
@@ -67,7 +68,7 @@ struct TensorResize {
       }
       stage = shared.stage_after(stage);
     }
-    sync_block();
+    sync_roles();
   }
 
   // The first warp after the filtering ones loads, and the block's last stores.
@@ -87,8 +88,8 @@ struct TensorResize {
       const bool in_band = index < params.rounds_per_band;
       if (index >= 0) {
         await_copies(shared.stages - 2);
-        sync_block();
-        if (!params.source_aligned && in_band) sync_block();
+        sync_roles();
+        if (!params.source_aligned && in_band) sync_roles();
       }
       if (loads && in_band) loader.fetch(Math::kLimbs);
       if (!stores || index < 0) continue;
