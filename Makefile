@@ -41,7 +41,7 @@ export IMAGE
 # FRAMEWORKS=1 adds the tests that need torch, torchvision and transformers, and fails if they skip.
 test: develop $(PHOTO) $(if $(FRAMEWORKS),$(FRAMEWORKS_LINK))
 	ctest --test-dir build/dev -j $(JOBS) --output-on-failure
-	$(VENV)/bin/pytest -q -n $(JOBS) $(if $(FRAMEWORKS),--require-frameworks)
+	$(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal $(if $(FRAMEWORKS),--require-frameworks)
 
 lint: configure
 	scripts/install-packages lint
@@ -59,13 +59,16 @@ other-gpus: configure
 	else echo "nvcc was not found, so nothing is compiled for sm_75 and sm_86."; fi
 
 # The C++ tests on the CPU, and the file parsers. SANITIZERS=thread checks the pool and the caches.
+# QUICK=1 leaves UBSan out of the kernels, and runs the portable code only as the tests' reference.
 sanitize: packages $(VENV)/requirements.txt
 	scripts/install-packages test
 	scripts/install-packages fuzz
-	cmake --preset $(SANITIZER_PRESET) -B $(SANITIZED) -DSUBTEXEL_SANITIZE=$(SANITIZERS)
+	cmake --preset $(SANITIZER_PRESET) -B $(SANITIZED) -DSUBTEXEL_SANITIZE=$(SANITIZERS) \
+	  -DSUBTEXEL_QUICK_SANITIZE=$(if $(QUICK),ON,OFF)
 	cmake --build $(SANITIZED) -j $(JOBS) --target conformance_real \
 	  $(if $(filter address,$(SANITIZER_PRESET)),parser_checks)
-	TSAN_OPTIONS=die_after_fork=0 ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure
+	TSAN_OPTIONS=die_after_fork=0 $(if $(QUICK),GTEST_FILTER='-*/portable') \
+	  ctest --test-dir $(SANITIZED) -j $(JOBS) --output-on-failure
 	$(if $(filter address,$(SANITIZER_PRESET)),$(VENV)/bin/python tests/fuzz/check.py $(SANITIZED))
 
 # The checks that are too slow for every change. The git URL gives the last commit, built as on a
@@ -76,7 +79,8 @@ release-check: $(PHOTO)
 	PYTHON=$(VENV)/bin/python scripts/check-python-package dist/*.whl $(PHOTO)
 	CMAKE_ARGS=-DSUBTEXEL_CUDA=OFF CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
 	  scripts/check-python-package "git+file://$(CURDIR)" $(PHOTO)
-	$(MAKE) test-arm fuzz sanitize SANITIZERS=thread
+	$(MAKE) test-arm fuzz sanitize
+	$(MAKE) sanitize SANITIZERS=thread
 
 # The GPU rows hold their pixels in torch tensors.
 bench: configure
@@ -129,7 +133,7 @@ $(VENV)/bin/pip: | packages
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/requirements.txt: scripts/requirements.txt | $(VENV)/bin/pip
-	$(PIP) install -r $<
+	$(PIP) install --no-compile -r $<
 	cp $< $@
 
 $(FRAMEWORKS_LINK): scripts/frameworks.txt $(VENV)/requirements.txt

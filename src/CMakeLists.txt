@@ -21,6 +21,11 @@ set_source_files_properties(runtime/info.cpp PROPERTIES
 # g++ before 12.3 vectorises the emulated MulHigh wrongly.
 set_source_files_properties(engines/separable/cpu/opencv_linear.cpp PROPERTIES
   COMPILE_OPTIONS -fno-tree-vectorize)
+# UBSan more than doubles the time that the vector kernels take to compile, and to run.
+if(SUBTEXEL_SANITIZE AND SUBTEXEL_QUICK_SANITIZE)
+  file(GLOB cpu_kernels CONFIGURE_DEPENDS base/cpu/*.cpp engines/*/cpu/*.cpp)
+  set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_FLAGS -fno-sanitize=undefined)
+endif()
 # Unrolled, inlined and instrumented, each of these takes clang over 10 minutes.
 if(SUBTEXEL_SANITIZE)
   set_source_files_properties(engines/gather/cpu/band.cpp engines/stencil/cpu/small_median.cpp

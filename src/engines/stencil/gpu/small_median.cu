@@ -12,7 +12,7 @@ namespace {
 
 using namespace gpu;
 
-struct MedianParams {
+struct SmallMedianParams {
   TileLayout tiles;
 };
 
@@ -22,7 +22,7 @@ struct SmallMedian {
   static constexpr bool kPaired = sizeof(T) <= 2;
   static constexpr int kRows = kPaired ? kTileRows / 2 : kTileRows;
   using Element = T;
-  using Params = MedianParams;
+  using Params = SmallMedianParams;
   using Value = std::uint32_t;
 
   static SUBTEXEL_DEVICE void run(const Params& params, int source, int target) {
