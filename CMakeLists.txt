@@ -7,7 +7,7 @@ option(SUBTEXEL_PYTHON "Build the Python module, which needs SUBTEXEL_IO" OFF)
 option(SUBTEXEL_DEVELOP "Build tests and examples, with warnings as errors" OFF)
 option(SUBTEXEL_CONFORMANCE "Build the C++ tests alone, without the emulator" OFF)
 set(SUBTEXEL_SANITIZE "" CACHE STRING "What to pass to -fsanitize")
-option(SUBTEXEL_QUICK_SANITIZE "Leave UBSan out of the CPU kernels" OFF)
+option(SUBTEXEL_QUICK_SANITIZE "Leave out AVX-512, and UBSan in the CPU kernels and the tests" OFF)
 option(SUBTEXEL_FUZZ "Build the libFuzzer harnesses, with clang, ASan and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)

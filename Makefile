@@ -39,7 +39,10 @@ demo: packages $(PHOTO) $(PAIR)
 export IMAGE
 
 # FRAMEWORKS=1 adds the tests that need torch, torchvision and transformers, and fails if they skip.
-test: develop $(PHOTO) $(if $(FRAMEWORKS),$(FRAMEWORKS_LINK))
+# They are downloaded during the build.
+test: configure $(PHOTO)
+	$(if $(FRAMEWORKS),$(MAKE) $(FRAMEWORKS_LINK),true) & download=$$!; \
+	  cmake --build build/dev -j $(JOBS); built=$$?; wait $$download && exit $$built
 	ctest --test-dir build/dev -j $(JOBS) --output-on-failure
 	$(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal $(if $(FRAMEWORKS),--require-frameworks)
 
@@ -59,7 +62,8 @@ other-gpus: configure
 	else echo "nvcc was not found, so nothing is compiled for sm_75 and sm_86."; fi
 
 # The C++ tests on the CPU, and the file parsers. SANITIZERS=thread checks the pool and the caches.
-# QUICK=1 leaves UBSan out of the kernels, and runs the portable code only as the tests' reference.
+# QUICK=1 leaves out AVX-512, and UBSan in the kernels. It runs the portable code only as the tests'
+# reference.
 sanitize: packages $(VENV)/requirements.txt
 	scripts/install-packages test
 	scripts/install-packages fuzz

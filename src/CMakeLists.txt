@@ -14,15 +14,19 @@ add_library(subtexel_host OBJECT ${host_sources})
 target_link_libraries(subtexel_host PUBLIC subtexel_internal hwy::hwy Threads::Threads)
 subtexel_precompile(subtexel_host fmt/format.h)
 # Below AVX2, Highway has no fused multiply-add, so its emulated vectors serve as the portable path.
+set(targets "HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR")
+if(NOT SUBTEXEL_QUICK_SANITIZE)
+  string(APPEND targets "|HWY_AVX3")
+endif()
 target_compile_definitions(subtexel_host PRIVATE
-  HWY_BROKEN_EMU128=0 "HWY_DISABLED_TARGETS=~(HWY_AVX3|HWY_AVX2|HWY_NEON|HWY_EMU128|HWY_SCALAR)")
+  HWY_BROKEN_EMU128=0 "HWY_DISABLED_TARGETS=~(${targets})")
 set_source_files_properties(runtime/info.cpp PROPERTIES
   COMPILE_DEFINITIONS SUBTEXEL_VERSION="${PROJECT_VERSION}")
 # g++ before 12.3 vectorises the emulated MulHigh wrongly.
 set_source_files_properties(engines/separable/cpu/opencv_linear.cpp PROPERTIES
   COMPILE_OPTIONS -fno-tree-vectorize)
 # UBSan more than doubles the time that the vector kernels take to compile, and to run.
-if(SUBTEXEL_SANITIZE AND SUBTEXEL_QUICK_SANITIZE)
+if(SUBTEXEL_QUICK_SANITIZE)
   file(GLOB cpu_kernels CONFIGURE_DEPENDS base/cpu/*.cpp engines/*/cpu/*.cpp)
   set_source_files_properties(${cpu_kernels} PROPERTIES COMPILE_FLAGS -fno-sanitize=undefined)
 endif()
