@@ -17,6 +17,9 @@ namespace stx = subtexel;
 
 namespace {
 
+// stx::Sampler takes any image and options at run time. This one is far less code.
+using PhotoSampler = stx::TypedSampler<float, 3, stx::Filter::cubic, stx::Border::reflect>;
+
 // Rows of floats.
 struct Rows {
   explicit Rows(const stx::ImageView& view)
@@ -30,7 +33,7 @@ struct Rows {
   int channels;
 };
 
-EVERYWHERE void swirl_pixel(const stx::Sampler& sampler, stx::Shape shape, int x, int y,
+EVERYWHERE void swirl_pixel(const PhotoSampler& sampler, stx::Shape shape, int x, int y,
                             Rows points, Rows result) {
   const float dx = static_cast<float>(2 * x - shape.width + 1) / 2;
   const float dy = static_cast<float>(2 * y - shape.height + 1) / 2;
@@ -43,13 +46,13 @@ EVERYWHERE void swirl_pixel(const stx::Sampler& sampler, stx::Shape shape, int x
 }
 
 #ifdef __CUDACC__
-__global__ void swirl_kernel(stx::Sampler sampler, stx::Shape shape, Rows points, Rows result) {
+__global__ void swirl_kernel(PhotoSampler sampler, stx::Shape shape, Rows points, Rows result) {
   for (int x = threadIdx.x; x < shape.width; x += blockDim.x)
     swirl_pixel(sampler, shape, x, blockIdx.x, points, result);
 }
 #endif
 
-void swirl([[maybe_unused]] stx::Device device, const stx::Sampler& sampler, stx::Shape shape,
+void swirl([[maybe_unused]] stx::Device device, const PhotoSampler& sampler, stx::Shape shape,
            Rows points, Rows result) {
 #ifdef __CUDACC__
   if (device.is_cuda()) return swirl_kernel<<<shape.height, 256>>>(sampler, shape, points, result);
@@ -78,7 +81,7 @@ int main(int argc, char** argv) try {
   const stx::SampleOptions options{.filter = stx::Filter::cubic, .border = stx::Border::reflect};
   const stx::Image points(context, stx::Type::float32, {shape.width, shape.height, 2});
   const stx::Image own(context, stx::Type::float32, shape);
-  swirl(context.device(), stx::Sampler(source, options), shape, Rows(points), Rows(own));
+  swirl(context.device(), PhotoSampler(source), shape, Rows(points), Rows(own));
   const stx::Image result = on_host(context, own);
   stx::write(argv[2], result);
 

@@ -32,6 +32,11 @@ void gaussian_blur(Context& context, const ImageView& source, Sigma sigma, const
 void gaussian_blur(Context& context, std::span<const ImageView> sources, Sigma sigma,
                    std::span<const ImageView> targets, const GaussianOptions& options = {});
 
+/// With a sigma for each image. Here a sigma may be 0, which leaves that axis as it is.
+void gaussian_blur(Context& context, std::span<const ImageView> sources,
+                   std::span<const Sigma> sigmas, std::span<const ImageView> targets,
+                   const GaussianOptions& options = {});
+
 struct BoxOptions {
   Border border = Border::reflect101;
   Fill fill = 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "subtexel/detail/sampling.hpp"
+#include "subtexel/detail/typed_sampling.hpp"
 #include "subtexel/sample.hpp"
 
 namespace subtexel {
@@ -32,6 +33,34 @@ class Sampler {
   const std::uint8_t* origin_;
   detail::SampleSource source_;
   bool normalized_;
+};
+
+/// An element of Type::float16, for TypedSampler.
+using Float16 = detail::Half;
+
+/// A Sampler for one kind of image, which compiles to little more than the reads themselves and
+/// needs no float64. It gives what sample() gives for float32 points. `Element` is std::uint8_t,
+/// std::uint16_t, std::int16_t, Float16 or float.
+template <class Element, int Channels, Filter UsedFilter = Filter::linear,
+          Border UsedBorder = Border::replicate>
+class TypedSampler {
+ public:
+  /// Throws Error unless the image has this type and these channels.
+  explicit TypedSampler(const ImageView& image, const Fill& fill = 0)
+      : image_(detail::sampled_image(image, detail::type_of(Element{}), Channels, fill)) {}
+
+  SUBTEXEL_SHARED Texel operator()(float x, float y) const {
+    Texel texel{};
+    detail::sample_typed<Element, Channels, kTaps, UsedBorder>(image_, x, y, texel.channel);
+    return texel;
+  }
+
+ private:
+  static constexpr int kTaps = detail::taps_of(UsedFilter);
+  static_assert(Channels >= 1 && Channels <= 4, "make one sampler for each 4 channels");
+  static_assert(kTaps > 0, "the filter is nearest, linear, cubic or lanczos");
+
+  detail::SampledImage image_;
 };
 
 }  // namespace subtexel

@@ -10,21 +10,41 @@ namespace subtexel {
 /// The longest side of any image: 2^24, the last pixel edge that float32 holds exactly.
 inline constexpr int kMaxSide = 1 << 24;
 
-/// Every operation takes the first four. int16 is for gradients, and filters take it too. The next
-/// three hold sums, and bfloat16 results of preprocess(); only copy() takes those as inputs.
-enum class Type { uint8, uint16, float16, float32, int16, int32, int64, float64, bfloat16 };
+/// Every operation takes the first four. Resizing, sampling, the filters and convert() take int16
+/// too. copy() and Filter::nearest, which only move elements, take all of them.
+enum class Type {
+  uint8,
+  uint16,
+  float16,
+  float32,
+  int16,
+  int32,
+  int64,
+  float64,
+  bfloat16,
+  boolean,  ///< a byte of 0 or 1
+  int8,
+  uint32,
+  uint64,
+  complex64,
+};
 
 /// Bytes in one element.
 constexpr int size_of(Type type) {
   switch (type) {
-    case Type::uint8: return 1;
+    case Type::uint8:
+    case Type::int8:
+    case Type::boolean: return 1;
     case Type::uint16:
     case Type::float16:
     case Type::int16:
     case Type::bfloat16: return 2;
     case Type::float32:
+    case Type::uint32:
     case Type::int32: return 4;
     case Type::int64:
+    case Type::uint64:
+    case Type::complex64:
     case Type::float64: return 8;
   }
   return 2;

@@ -42,6 +42,10 @@ void rotate(Context& context, const ImageView& source, double degrees, const Ima
 void rotate(Context& context, std::span<const ImageView> sources, double degrees,
             std::span<const ImageView> targets, const WarpOptions& options = {});
 
+/// One angle, or one for each image.
+void rotate(Context& context, std::span<const ImageView> sources, std::span<const double> degrees,
+            std::span<const ImageView> targets, const WarpOptions& options = {});
+
 /// Each output pixel comes from its point in the source. `inverse` must be off.
 void remap(Context& context, const ImageView& source, const Points& points, const ImageView& target,
            const WarpOptions& options = {});

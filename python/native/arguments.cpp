@@ -52,8 +52,9 @@ Rectangle to_rectangle(Argument argument, Edge (*to_edge)(Argument)) {
   if (nb::len(argument.value) != edges.size()) {
     reject_value(argument, "does not have four values; give (left, top, right, bottom)");
   }
+  std::string name = std::string(argument.name) + "[0]";
   for (std::size_t index = 0; index < edges.size(); ++index) {
-    const std::string name = std::string(argument.name) + '[' + "0123"[index] + ']';
+    name[name.size() - 2] = "0123"[index];
     edges.at(index) = to_edge({name.c_str(), nb::object(argument.value[index])});
   }
   return {edges[0], edges[1], edges[2], edges[3]};

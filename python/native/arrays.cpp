@@ -18,6 +18,8 @@ namespace {
 nb::dlpack::dtype dlpack_type(Type type) {
   using Code = nb::dlpack::dtype_code;
   if (type == Type::bfloat16) return {static_cast<std::uint8_t>(Code::Bfloat), 16, 1};
+  if (type == Type::boolean) return {static_cast<std::uint8_t>(Code::Bool), 8, 1};
+  if (type == Type::complex64) return {static_cast<std::uint8_t>(Code::Complex), 64, 1};
   const char kind = name_of(type).front();
   const Code code = kind == 'f' ? Code::Float : (kind == 'i' ? Code::Int : Code::UInt);
   return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * size_of(type)), 1};
@@ -29,7 +31,8 @@ std::optional<Array> import_array(nb::handle exporter, bool on_gpu) {
   if (!nb::try_cast(exporter, owner, false)) return std::nullopt;
   const std::optional<Type> type = type_of(owner.dtype());
   if (!type) return std::nullopt;
-  Array array{static_cast<std::byte*>(const_cast<void*>(owner.data())), *type, {}, {}, {}, owner};
+  Array array{
+      static_cast<std::byte*>(const_cast<void*>(owner.data())), *type, {}, {}, {}, false, owner};
   for (std::size_t axis = 0; axis < owner.ndim(); ++axis) {
     array.shape.push_back(owner.shape_ptr()[axis]);
     array.strides.push_back(owner.stride(axis) * size_of(*type));
@@ -165,6 +168,9 @@ bool lies_within(const Array& array, std::intptr_t address, std::int64_t bytes) 
 
 Images images_in(const Array& array, std::string_view axes) {
   Images images;
+  if (axes.front() == 'n')
+    images.views.reserve(
+        static_cast<std::size_t>(std::min<std::int64_t>(array.shape.front(), kMaxSide)));
   images.shape = for_each_image(
       array, axes, [&](std::byte* data, Shape shape, Strides strides, Device device) {
         images.views.push_back(ImageView::strided(data, array.type, shape, strides).on(device));

@@ -21,6 +21,7 @@ struct Array {
   Numbers shape;
   Numbers strides;  ///< bytes
   std::optional<int> gpu;
+  bool is_torchs = false;          ///< torch allocated it, and can be told which streams use it
   nb::ndarray<nb::ro> owner = {};  ///< of what came through DLPack or the buffer protocol
 };
 

@@ -13,14 +13,18 @@ using Weights = nb::ndarray<nb::numpy, const float, nb::c_contig>;
 
 std::span<const float> span_of(const Weights& weights) { return {weights.data(), weights.size()}; }
 
-void run_gaussian(Call& call, Keyword<"sigma", Sigma> sigma, OptionalKeyword<"size", Window> size,
+void run_gaussian(Call& call, OptionalKeyword<"sigma", Sigma> sigma,
+                  Keyword<"sigmas", PerImage<Sigma>> sigmas, OptionalKeyword<"size", Window> size,
                   Keyword<"border", Border> border, Keyword<"fill", Fill> fill,
                   Keyword<"alpha", Alpha> alpha) {
   const GaussianOptions options{.size = *size, .border = *border, .fill = *fill, .alpha = *alpha};
-  const Sigma deviation = *sigma;
+  const std::optional<Sigma> for_all = *sigma;
+  const std::vector<Sigma> for_each = *sigmas;
   const Images target = call.target();
-  without_gil(
-      [&] { gaussian_blur(call.context(), call.source.views, deviation, target.views, options); });
+  without_gil([&] {
+    for_all ? gaussian_blur(call.context(), call.source.views, *for_all, target.views, options)
+            : gaussian_blur(call.context(), call.source.views, for_each, target.views, options);
+  });
 }
 
 void run_box(Call& call, Keyword<"size", Window> size, Keyword<"border", Border> border,

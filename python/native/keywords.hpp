@@ -79,6 +79,25 @@ struct Conversion<std::optional<T>> : Conversion<T> {
   }
 };
 
+/// A list with a T for each image. None is the empty list.
+template <class T>
+struct PerImage;
+
+template <class T>
+struct Conversion<PerImage<T>> {
+  static std::vector<T> convert(Argument argument) {
+    std::vector<T> entries;
+    if (argument.value.is_none()) return entries;
+    for (const nb::handle entry : argument.value) {
+      const std::string name = argument.name + ('[' + std::to_string(entries.size()) + ']');
+      entries.push_back(Conversion<T>::convert({name.c_str(), entry}));
+    }
+    return entries;
+  }
+  static constexpr auto kHint = nb::detail::const_name("collections.abc.Sequence[") +
+                                Conversion<T>::kHint + nb::detail::const_name(" | None]");
+};
+
 /// A keyword's value, still as Python gave it. `*keyword` converts it, and so needs the GIL.
 template <Text Name, class T>
 struct Keyword {

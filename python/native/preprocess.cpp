@@ -1,4 +1,3 @@
-#include <fmt/core.h>
 #include <nanobind/stl/pair.h>
 
 #include "bindings.hpp"
@@ -6,25 +5,6 @@
 #include "work.hpp"
 
 namespace subtexel::python {
-
-/// A list with a T for each image. None is the empty list.
-template <class T>
-struct PerImage;
-
-template <class T>
-struct Conversion<PerImage<T>> {
-  static std::vector<T> convert(Argument argument) {
-    std::vector<T> entries;
-    if (argument.value.is_none()) return entries;
-    for (const nb::handle entry : argument.value) {
-      const std::string name = fmt::format("{}[{}]", argument.name, entries.size());
-      entries.push_back(Conversion<T>::convert({name.c_str(), entry}));
-    }
-    return entries;
-  }
-  static constexpr auto kHint = nb::detail::const_name("collections.abc.Sequence[") +
-                                Conversion<T>::kHint + nb::detail::const_name(" | None]");
-};
 
 namespace {
 

@@ -38,7 +38,10 @@ void run_resize(Call& call, const ResizeOptions& options, OptionalKeyword<"width
                 OptionalKeyword<"shorter_side", int> shorter_side) {
   const SizeRequest request{
       .width = *width, .height = *height, .scale = *scale, .shorter_side = *shorter_side};
-  const Shape shape = resized_shape(call.source.shape, or_size_of_out(request, call), options);
+  const SizeRequest wanted = or_size_of_out(request, call);
+  const Shape shape = resized_shape(call.source.shape, wanted, options);
+  for (std::size_t index = 1; call.is_list && index < call.source.views.size(); ++index)
+    check_one_size(index, resized_shape(call.source.views[index].shape(), wanted, options), shape);
   const Images target = call.target(Size(shape.width, shape.height));
   without_gil([&] { resize(call.context(), call.source.views, target.views, options); });
 }

@@ -1,4 +1,3 @@
-#include <nanobind/stl/array.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
@@ -48,25 +47,47 @@ void make_warp_options(WarpOptions* options, Keyword<"inverse", bool> inverse,
                             .fetch = *fetch};
 }
 
-Size warped_size(const Call& call, OptionalKeyword<"width", Side> width,
-                 OptionalKeyword<"height", Side> height, Keyword<"degrees", double> degrees,
-                 Keyword<"expand", bool> expand) {
-  const double angle = *degrees;
-  const Shape usual = *expand ? rotated_shape(call.source.shape, angle) : call.source.shape;
+double to_angle(Keyword<"degrees", double> degrees) { return *degrees; }
+bool expands(Keyword<"expand", bool> expand) { return *expand; }
+
+// With angles, one or one for each image, it is large enough for every rotated image.
+Size warped_size(const Call& call, const std::vector<double>& angles,
+                 OptionalKeyword<"width", Side> width, OptionalKeyword<"height", Side> height) {
+  const std::optional<Side> columns = *width;
+  const std::optional<Side> rows = *height;
+  Shape usual = angles.empty() ? call.source.shape : rotated_shape(call.source.shape, angles[0]);
+  for (std::size_t index = 0; index < call.source.views.size(); ++index) {
+    const Shape own = call.source.views[index].shape();
+    if (index > 0 && !angles.empty()) {
+      const Shape turned = rotated_shape(own, angles[std::min(index, angles.size() - 1)]);
+      usual = {std::max(usual.width, turned.width), std::max(usual.height, turned.height)};
+    } else if (angles.empty()) {
+      check_one_size(index,
+                     {columns ? columns->pixels : own.width, rows ? rows->pixels : own.height},
+                     {columns ? columns->pixels : usual.width, rows ? rows->pixels : usual.height});
+    }
+  }
   const auto side = [](const char* name, std::optional<Side> given, int otherwise) {
     return (given ? *given : to_side({name, nb::int_(otherwise)})).pixels;
   };
-  return {side("width", *width, usual.width), side("height", *height, usual.height)};
+  return {side("width", columns, usual.width), side("height", rows, usual.height)};
 }
 
-void run_warp(const Call& call, const std::vector<Matrix>& matrices, const Images& target,
+/// The last axes are (2, 3) or (3, 3).
+using Matrices = nb::ndarray<nb::numpy, const double, nb::c_contig>;
+
+void run_warp(const Call& call, const Matrices& values, const Images& target,
               const WarpOptions& options) {
+  const std::size_t length = 3 * values.shape(values.ndim() - 2);
+  std::vector<Matrix> matrices(values.size() / length, {0, 0, 0, 0, 0, 0, 0, 0, 1});
+  for (std::size_t index = 0; index < matrices.size(); ++index)
+    std::copy_n(values.data() + index * length, length, matrices[index].begin());
   without_gil([&] { warp(call.context(), call.source.views, matrices, target.views, options); });
 }
 
-void run_rotate(const Call& call, double degrees, const Images& target,
+void run_rotate(const Call& call, const std::vector<double>& angles, const Images& target,
                 const WarpOptions& options) {
-  without_gil([&] { rotate(call.context(), call.source.views, degrees, target.views, options); });
+  without_gil([&] { rotate(call.context(), call.source.views, angles, target.views, options); });
 }
 
 void run_remap(const Call& call, const Grids& grids, const Images& target,
@@ -81,6 +102,8 @@ void bind_sampling(nb::module_& module) {
   define(module, "sample", run_sample);
   define(module, "lookup", run_lookup);
   define(nb::class_<WarpOptions>(module, "WarpOptions"), "__init__", make_warp_options);
+  define(module, "angle", to_angle);
+  define(module, "expands", expands);
   define(module, "warped_size", warped_size);
   module.def("warp", run_warp);
   module.def("rotate", run_rotate);

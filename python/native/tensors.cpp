@@ -43,13 +43,15 @@ std::optional<Array> TensorReader::read(nb::handle tensor) const {
               Numbers(found.strides, found.strides + found.ndim),
               on_gpu ? std::optional(found.device.device_id) : std::nullopt};
   for (std::int64_t& stride : array.strides) stride *= size_of(*type);
-  if (!fits_storage(tensor, array)) return std::nullopt;
+  const nb::object storage = call_method(tensor, untyped_storage_);
+  if (!fits_storage(tensor, storage, array)) return std::nullopt;
+  // Memory that torch only borrows cannot be resized.
+  array.is_torchs = on_gpu && call_method(storage, resizable_).is(Py_True);
   return array;
 }
 
 // A storage can be resized under its views, which keep their shapes.
-bool TensorReader::fits_storage(nb::handle tensor, const Array& array) const {
-  const nb::object storage = call_method(tensor, untyped_storage_);
+bool TensorReader::fits_storage(nb::handle tensor, nb::handle storage, const Array& array) const {
   const auto offset = nb::cast<std::int64_t>(call_method(tensor, storage_offset_));
   const auto start = reinterpret_cast<std::intptr_t>(array.data) - offset * size_of(array.type);
   // The length of an untyped storage counts bytes.

@@ -15,13 +15,14 @@ class TensorReader {
   [[nodiscard]] std::optional<Array> read(nb::handle tensor) const;
 
  private:
-  [[nodiscard]] bool fits_storage(nb::handle tensor, const Array& array) const;
+  [[nodiscard]] bool fits_storage(nb::handle tensor, nb::handle storage, const Array& array) const;
 
   int (*describe_)(void* object, nb::dlpack::dltensor* tensor) = nullptr;
   nb::object is_neg_ = interned("is_neg");
   nb::object requires_grad_ = interned("requires_grad");
   nb::object storage_offset_ = interned("storage_offset");
   nb::object untyped_storage_ = interned("untyped_storage");
+  nb::object resizable_ = interned("resizable");
 };
 
 }  // namespace subtexel::python

@@ -34,6 +34,8 @@ struct Hooks {
   nb::object describe_output = interned("describe_output");
   nb::object current_stream = interned("current_stream");
   nb::object keep_for_stream = interned("keep_for_stream");
+  nb::object stream_to_record = interned("stream_to_record");
+  nb::object record_stream = interned("record_stream");
   nb::object empty = interned("empty");
   nb::object of_kind = interned("of_kind");
 };
@@ -46,7 +48,25 @@ nb::object index_or_none(std::optional<int> gpu) {
   return gpu ? nb::object(nb::int_(*gpu)) : nb::object(nb::none());
 }
 
+bool is_list_or_tuple(nb::handle value) {
+  return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
+}
+
+nb::object leader_of(nb::handle image, nb::handle name, bool takes_lists) {
+  if (!takes_lists || !is_list_or_tuple(image)) return nb::borrow(image);
+  if (nb::len(image) == 0) raise(PyExc_ValueError, "{} is an empty list; give at least one", name);
+  return image[0];
+}
+
 }  // namespace
+
+void check_one_size(std::size_t index, Shape own, Shape first) {
+  if (own.width == first.width && own.height == first.height) return;
+  raise(PyExc_ValueError,
+        "images[{}] would become {}x{}, but images[0] {}x{}; a list gives one batch, so give both "
+        "width and height, with options that keep that size",
+        index, own.width, own.height, first.width, first.height);
+}
 
 Work::Work(nb::handle name, nb::handle leader, nb::handle given_out, nb::handle stream)
     : leader_(nb::borrow(leader)), stream_(nb::none()), result_(nb::borrow(given_out)) {
@@ -88,6 +108,7 @@ Images Work::each_image(nb::handle values, nb::handle layout) {
   const nb::object reader = library_.attr(Hooks::get().reader);
   const TensorReader* tensors = reader.is_none() ? nullptr : &nb::cast<TensorReader&>(reader);
   Images found{};
+  found.views.reserve(nb::len(values));
   for (const nb::handle value : values) {
     const bool alike = tensors != nullptr && value.type().is(leader_.type());
     std::optional<ImageView> view = alike ? plain_tensor(*tensors, value, layout) : std::nullopt;
@@ -104,7 +125,7 @@ std::optional<ImageView> Work::plain_tensor(const TensorReader& reader, nb::hand
   const std::optional<Array> memory = reader.read(value);
   if (!memory || memory->gpu != gpu_ || memory->shape.size() > 3) return std::nullopt;
   const ImageView view = images_in(*memory, axes_of(nb::none(), *memory, layout)).views.front();
-  if (gpu_) keep(library_, value);
+  if (gpu_) keep(library_, value, *memory);
   return view;
 } catch (const std::exception&) {
   return std::nullopt;
@@ -142,6 +163,12 @@ Typed<Array> Work::result(const Numbers& shape, std::string_view dtype) {
 
 Typed<nb::any> Work::finish() {
   const Hooks& hooks = Hooks::get();
+  if (torch_.is_valid()) {
+    const nb::object stream =
+        call_method(torch_, hooks.stream_to_record, context_owner_, index_or_none(gpu_), handle_);
+    for (const nb::object& tensor : allocated_by_torch_)
+      call_method(tensor, hooks.record_stream, stream);
+  }
   for (const auto& [library, values] : on_gpu_)
     call_method(library, hooks.keep_for_stream, values, context_owner_, index_or_none(gpu_),
                 handle_);
@@ -169,26 +196,45 @@ void Work::use(nb::handle name, const nb::object& library, nb::handle value, nb:
           "{} is on {}, but the image is on {}; give an array on the image's device", name,
           place(gpu), place(gpu_));
   }
-  if (gpu) keep(library, value);
+  if (gpu) keep(library, value, array_in(memory));
 }
 
-void Work::keep(const nb::object& library, nb::handle value) {
+void Work::keep(const nb::object& library, nb::handle value, const Array& memory) {
+  if (memory.is_torchs) {
+    torch_ = library;
+    allocated_by_torch_.push_back(nb::borrow(value));
+    return;
+  }
   if (on_gpu_.empty() || !on_gpu_.back().first.is(library))
     on_gpu_.emplace_back(library, nb::list());
   on_gpu_.back().second.append(value);
 }
 
 Call::Call(nb::handle image, nb::handle layout, nb::handle given_out, nb::handle stream,
-           nb::handle name)
-    : Work(name, image, given_out, stream),
+           nb::handle name, bool takes_lists)
+    : Work(name, leader_of(image, name, takes_lists), given_out, stream),
+      is_list(takes_lists && is_list_or_tuple(image)),
       axes(axes_of(name, array_in(array), layout)),
-      source(images_in(array_in(array), axes)),
-      layout_(nb::borrow(layout)) {}
+      source(is_list ? each_image(image, layout) : images_in(array_in(array), axes)),
+      layout_(nb::borrow(layout)) {
+  if (!is_list) return;
+  const ImageView& first = source.views.front();
+  source.shape = first.shape();
+  for (std::size_t index = 1; index < source.views.size(); ++index) {
+    const ImageView& own = source.views[index];
+    if (own.type() == first.type() && own.channels() == first.channels()) continue;
+    raise(own.type() == first.type() ? PyExc_ValueError : PyExc_TypeError,
+          "images[{}] has {} channels of {}, but images[0] has {} of {}; give them the same", index,
+          own.channels(), name_of(own.type()), first.channels(), name_of(first.type()));
+  }
+}
 
 std::optional<Size> Call::size_of_out() const {
   if (out.is_none()) return std::nullopt;
   const Array& given = array_in(out);
-  const std::string_view its_axes = axes_of(Hooks::get().out, given, layout_);
+  const bool is_stack_of_planes = is_list && axes == "hw" && given.shape.size() == 3;
+  const std::string_view its_axes =
+      is_stack_of_planes ? "nhw" : axes_of(Hooks::get().out, given, layout_);
   return Size(given.shape[its_axes.find('w')], given.shape[its_axes.find('h')]);
 }
 
@@ -203,7 +249,9 @@ Images Call::target(std::optional<Size> size, std::optional<int> channels,
   if (axes == "hw" && channels.value_or(1) != 1) its_axes = axes_with_channels(layout_);
   if (channels == 1 && axes.size() < 4 && !out.is_none() && array_in(out).shape.size() == 2)
     its_axes = "hw";
+  if (is_list) its_axes = its_axes == "hw" ? "nhw" : (its_axes == "chw" ? "nchw" : "nhwc");
   const auto length = [&](char axis) -> std::int64_t {
+    if (axis == 'n') return std::ssize(source.views);
     if (axis == 'c' && channels) return *channels;
     if (size && (axis == 'w' || axis == 'h')) return axis == 'w' ? size->first : size->second;
     return input.shape[axes.find(axis)];
@@ -231,8 +279,8 @@ void bind_work(nb::module_& module) {
       .def("result", &Work::result)
       .def("finish", &Work::finish);
   nb::class_<Call, Work>(module, "Call")
-      .def(nb::init<Any, Any, Any, Any, Name>(), "image"_a.none(), layout, out, stream,
-           "name"_a = "image")
+      .def(nb::init<Any, Any, Any, Any, Name, bool>(), "image"_a.none(), layout, out, stream,
+           "name"_a = "image", "takes_lists"_a = false)
       .def_ro("axes", &Call::axes)
       .def_ro("source", &Call::source)
       .def("size_of_out", &Call::size_of_out)

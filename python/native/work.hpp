@@ -36,7 +36,7 @@ class Work {
   [[nodiscard]] nb::object library_for(nb::handle name, nb::handle value) const;
   nb::object describe(nb::handle name, nb::handle value, bool may_be_on_host);
   void use(nb::handle name, const nb::object& library, nb::handle value, nb::handle memory);
-  void keep(const nb::object& library, nb::handle value);
+  void keep(const nb::object& library, nb::handle value, const Array& memory);
   std::optional<ImageView> plain_tensor(const TensorReader& reader, nb::handle value,
                                         nb::handle layout);
   ImageView entry_of_list(std::size_t index, nb::handle value, nb::handle layout);
@@ -49,17 +49,22 @@ class Work {
   nb::object context_owner_;
   Context* context_ = nullptr;
   std::optional<int> gpu_;
+  nb::object torch_;  // its library, if there are any of the next
+  std::vector<nb::object> allocated_by_torch_;
   std::vector<nb::object> arrays_;                       // some own a copy of their pixels
   std::vector<std::pair<nb::object, nb::list>> on_gpu_;  // a library, and its arrays
 };
 
 using Size = std::pair<std::int64_t, std::int64_t>;  // width, height
 
-/// Work that an image or a batch leads.
+/// Throws unless an image of a list has a result of the same size as the first.
+void check_one_size(std::size_t index, Shape own, Shape first);
+
+/// Work that an image or a batch leads, or with `takes_lists` the first image of a list.
 class Call : public Work {
  public:
   Call(nb::handle image, nb::handle layout, nb::handle given_out, nb::handle stream,
-       nb::handle name);
+       nb::handle name, bool takes_lists);
 
   [[nodiscard]] std::optional<Size> size_of_out() const;
   [[nodiscard]] std::optional<std::string_view> dtype_of_out() const;
@@ -68,7 +73,8 @@ class Call : public Work {
   Images target(std::optional<Size> size = {}, std::optional<int> channels = {},
                 std::optional<std::string_view> dtype = {});
 
-  std::string_view axes;
+  bool is_list;
+  std::string_view axes;  ///< of the leader
   Images source;
 
  private:

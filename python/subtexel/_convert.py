@@ -11,7 +11,7 @@ from subtexel._planes import (
     picture_size,
     planes_of,
 )
-from subtexel._types import Layout, keeps_kind, type_name
+from subtexel._types import FILTER_TYPE_NAMES, Layout, keeps_kind, type_name
 
 _PIXEL_FORMATS = get_args(PixelFormat)
 
@@ -37,7 +37,7 @@ def convert(
     a tuple of planes, (y, uv) or (y, u, v), and is returned as one when its size is odd.
 
     Args:
-        image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, float16 or float32.
+        image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, int16, float16 or float32.
         source: The format that the image has.
         target: The format of the result. From "rgb" and its like, "gray" keeps the channel axis.
         dtype: The type of the result; by default that of `out` or of the image. Full range maps
@@ -52,7 +52,7 @@ def convert(
     options = _native.ConvertOptions(
         source=source, target=target, fill=fill, matrix=matrix, range=range, chroma=chroma
     )
-    wanted = None if dtype is None else type_name(dtype)
+    wanted = None if dtype is None else type_name(dtype, FILTER_TYPE_NAMES)
     if source not in _PIXEL_FORMATS or target not in _PIXEL_FORMATS:
         return _convert_frame(image, source, target, wanted, options, layout, out, stream)
     call = Call(image, layout, out, stream)

@@ -10,13 +10,12 @@ from subtexel import _native
 from subtexel._libraries import on_host
 from subtexel._names import Alpha, Border, Gradient
 from subtexel._native import Call
-from subtexel._points import host_floats
-from subtexel._types import TYPE_NAMES, Layout, keeps_kind, type_name
+from subtexel._points import for_each_image, host_floats
+from subtexel._types import FILTER_TYPE_NAMES, Layout, keeps_kind, type_name
 
 Size = int | Sequence[int]  # a side, or (width, height)
 Fill = float | Sequence[float]
 
-_FILTER_TYPES = (*TYPE_NAMES, "int16")
 _SUM_TYPES = ("int32", "int64", "float32", "float64")
 
 
@@ -38,8 +37,9 @@ def _weights(name: str, values: Any, rank: int) -> NDArray[np.float32]:
 @keeps_kind
 def gaussian_blur(
     image: Any,
-    sigma: float | Sequence[float],
+    sigma: float | Sequence[float] | None = None,
     *,
+    sigmas: Any = None,
     size: Size | None = None,
     border: Border = "reflect101",
     fill: Fill = 0,
@@ -52,13 +52,24 @@ def gaussian_blur(
 
     Args:
         sigma: In pixels, or (x, y).
+        sigmas: Instead, one of those for each image of a batch. Here 0 leaves the image as it is.
         size: Odd, or (width, height); by default 2 * ceil(3 * sigma) + 1.
         border: What lies outside the image.
         fill: The "constant" border.
         alpha: With "straight", the last of 2 or 4 channels weights the others.
     """
     call = Call(image, layout, out, stream)
-    _native.gaussian_blur(call, sigma=sigma, size=size, border=border, fill=fill, alpha=alpha)
+    if (sigma is None) == (sigmas is None):
+        raise TypeError("gaussian_blur needs either sigma or sigmas; give exactly one of them")
+    _native.gaussian_blur(
+        call,
+        sigma=sigma,
+        sigmas=None if sigmas is None else for_each_image("sigmas", sigmas, True),
+        size=size,
+        border=border,
+        fill=fill,
+        alpha=alpha,
+    )
     return call.finish()
 
 
@@ -152,7 +163,7 @@ def correlate(
     """
     call = Call(image, layout, out, stream)
     weights = _weights("kernel", kernel, 2)
-    target = call.target(dtype=_result_type(call, dtype, "float32", _FILTER_TYPES))
+    target = call.target(dtype=_result_type(call, dtype, "float32", FILTER_TYPE_NAMES))
     _native.correlate(call, weights, target, size=weights.shape[::-1], border=border, fill=fill)
     return call.finish()
 
@@ -173,7 +184,7 @@ def correlate_separable(
     """`correlate` with one list of weights along the rows, and one down the columns."""
     call = Call(image, layout, out, stream)
     across, down = _weights("kernel_x", kernel_x, 1), _weights("kernel_y", kernel_y, 1)
-    target = call.target(dtype=_result_type(call, dtype, "float32", _FILTER_TYPES))
+    target = call.target(dtype=_result_type(call, dtype, "float32", FILTER_TYPE_NAMES))
     _native.correlate_separable(call, across, down, target, border=border, fill=fill)
     return call.finish()
 
@@ -200,7 +211,7 @@ def sobel(
     """
     call = Call(image, layout, out, stream)
     usual = _native.sobel_type(call, size=size)
-    target = call.target(dtype=_result_type(call, dtype, usual, _FILTER_TYPES))
+    target = call.target(dtype=_result_type(call, dtype, usual, FILTER_TYPE_NAMES))
     _native.sobel(call, target, output=output, size=size, border=border, fill=fill)
     return call.finish()
 

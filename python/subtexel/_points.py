@@ -26,6 +26,17 @@ def host_floats(name: str, values: Any) -> NDArray[Any]:
     return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
 
 
+def for_each_image(name: str, values: Any, may_be_empty: bool) -> Any:
+    """A list or a tuple as it is, an array as a list, or None."""
+    check_storage(name, values)
+    entries = values.tolist() if hasattr(values, "tolist") else values
+    if entries is not None and not isinstance(entries, list | tuple):
+        raise TypeError(f"{name}={values!r} has the wrong type; give an entry for each image")
+    if entries is not None and not entries and not may_be_empty:
+        raise ValueError(f"{name} is empty; give an entry for each image, or None")
+    return entries
+
+
 def points_in(work: Work, name: str, values: Any) -> _native.Array:
     array = work.parameter(name, values if is_on_gpu(values) else host_floats(name, values))
     if array.dtype not in POINT_TYPES:

@@ -2,7 +2,6 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from subtexel import _native
-from subtexel._libraries import check_storage
 from subtexel._names import (
     CropRounding,
     Filter,
@@ -16,6 +15,7 @@ from subtexel._names import (
 )
 from subtexel._native import Call, Work
 from subtexel._planes import YUV_FORMATS, is_in_planes, planes_of
+from subtexel._points import for_each_image
 from subtexel._types import TYPE_NAMES, Layout, type_name
 
 _RESULT_TYPES = (*TYPE_NAMES, "bfloat16")
@@ -106,8 +106,8 @@ def preprocess(
     if crops is not None or flips is not None:
         empty = not isinstance(images, list) and work.array.shape[0] == 0
         crops, flips = (
-            _for_each_image("crops", crops, empty),
-            _for_each_image("flips", flips, empty),
+            for_each_image("crops", crops, empty),
+            for_each_image("flips", flips, empty),
         )
     options = _native.PreprocessOptions(
         shorter_side=shorter_side,
@@ -137,16 +137,6 @@ def preprocess(
         out_layout=out_layout,
     )
     return work.finish()
-
-
-def _for_each_image(name: str, values: Any, may_be_empty: bool) -> Any:
-    check_storage(name, values)
-    entries = values.tolist() if hasattr(values, "tolist") else values
-    if entries is not None and not isinstance(entries, _SEQUENCES):
-        raise TypeError(f"{name}={values!r} has the wrong type; give an entry for each image")
-    if entries is not None and not entries and not may_be_empty:
-        raise ValueError(f"{name} is empty; give an entry for each image, or None")
-    return entries
 
 
 def _gather(

@@ -29,12 +29,13 @@ def resize(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Resize an image or a batch, on the device that holds it.
+    """Resize an image, a batch or a list of images, on the device that holds it.
 
     With default options, 8-bit box, linear, hamming, cubic and lanczos give Pillow's bytes.
 
     Args:
-        image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, float16 or float32.
+        image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, int16, float16 or float32, or
+            of any type for "nearest". A list of images of any sizes gives their results stacked.
         width, height: The size. One alone keeps the aspect ratio; neither means that of `out`.
         scale: Instead, a factor for both sides.
         shorter_side: Instead, the length of the shorter side.
@@ -65,7 +66,7 @@ def resize(
         linear_light=linear_light,
         match=match,
     )
-    call = Call(image, layout, out, stream)
+    call = Call(image, layout, out, stream, "image", True)
     _native.resize(
         call, options, width=width, height=height, scale=scale, shorter_side=shorter_side
     )

@@ -1,6 +1,6 @@
 """Element types, and the annotations that operations share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Concatenate, Literal, ParamSpec, Protocol, TypeVar, cast, overload
 
 import numpy as np
@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 Layout = Literal["hwc", "chw"]
 
 TYPE_NAMES = ("uint8", "uint16", "float16", "float32")
-ARRAY_TYPE_NAMES = (*TYPE_NAMES, "int16", "int32", "int64", "float64")  # gradients, sums, points
+FILTER_TYPE_NAMES = (*TYPE_NAMES, "int16")
+_OTHER_TYPE_NAMES = ("bool", "int8", "int32", "uint32", "int64", "uint64", "float64", "complex64")
+ARRAY_TYPE_NAMES = (*FILTER_TYPE_NAMES, *_OTHER_TYPE_NAMES)
 
 
 def unsupported_type(subject: str, choices: tuple[str, ...] = TYPE_NAMES) -> TypeError:
@@ -50,11 +52,15 @@ class _Operation(Protocol[_Options]):
         self, image: _ArrayT, *args: _Options.args, **kwargs: _Options.kwargs
     ) -> _ArrayT: ...
     @overload
+    def __call__(  # type: ignore[overload-overlap]
+        self, image: Sequence[_ArrayT], *args: _Options.args, **kwargs: _Options.kwargs
+    ) -> _ArrayT: ...
+    @overload
     def __call__(
         self, image: object, *args: _Options.args, **kwargs: _Options.kwargs
     ) -> NDArray[Any]: ...
 
 
 def keeps_kind(function: Callable[Concatenate[Any, _Options], Any]) -> _Operation[_Options]:
-    """Tell type checkers that an array gives its own kind, and anything else gives NumPy."""
+    """Tell type checkers that arrays give their own kind, and anything else gives NumPy."""
     return cast("_Operation[_Options]", function)

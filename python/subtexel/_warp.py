@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from subtexel import _native
 from subtexel._libraries import on_host
@@ -13,21 +14,28 @@ from subtexel._points import host_floats, points_in
 from subtexel._types import Layout, keeps_kind
 
 
-def _matrices(matrix: Any) -> list[list[float]]:
+def _matrices(matrix: Any) -> NDArray[np.float64]:
     array = host_floats("matrix", on_host("matrix", matrix))
     if array.ndim not in (2, 3) or array.shape[-2:] not in ((2, 3), (3, 3)):
         raise ValueError(f"matrix has the shape {array.shape}; give (2, 3), (3, 3), or N of those")
-    length = array.shape[-2] * 3
-    return [[*values, 0, 0, 1][:9] for values in np.reshape(array, (-1, length)).tolist()]
+    return np.ascontiguousarray(array, np.float64)
+
+
+def _angles(degrees: Any) -> list[float]:
+    if isinstance(degrees, list | tuple) or getattr(degrees, "ndim", 0) > 0:
+        array = host_floats("degrees", on_host("degrees", degrees))
+        if array.ndim != 1 and array.size != 1:
+            raise ValueError(f"degrees has the shape {array.shape}; give one angle, or N of them")
+        return [*array.ravel().tolist()]
+    return [_native.angle(degrees=degrees)]
 
 
 def _target(
-    call: Call, width: int | None, height: int | None, degrees: float = 0, expand: bool = False
+    call: Call, width: int | None, height: int | None, expand_for: Sequence[float] = ()
 ) -> _native.Images:
-    if width is None and height is None and not expand:
+    if width is None and height is None and not expand_for:
         width, height = call.size_of_out() or (None, None)
-    size = _native.warped_size(call, width=width, height=height, degrees=degrees, expand=expand)
-    return call.target(size)
+    return call.target(_native.warped_size(call, expand_for, width=width, height=height))
 
 
 @keeps_kind
@@ -49,9 +57,10 @@ def warp(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Apply an affine or perspective transform to an image or a batch.
+    """Apply an affine or perspective transform to an image, a batch or a list of images.
 
     Args:
+        image: As in `resize`, of any type for "nearest". A list gives its results stacked.
         matrix: (2, 3) or (3, 3), from source points to output points; or N of them for a batch.
             Keep it on the host: reading one from a GPU waits for that GPU.
         width, height: Of the result; by default those of `out`, or of the image.
@@ -63,7 +72,7 @@ def warp(
         precision: "texture" is a GPU texture unit's arithmetic, for "nearest" and "linear".
         fetch: A hint for how a GPU reads. It never changes an integer result.
     """
-    call = Call(image, layout, out, stream)
+    call = Call(image, layout, out, stream, "image", True)
     options = _native.WarpOptions(
         inverse=inverse,
         filter=filter,
@@ -81,7 +90,7 @@ def warp(
 @keeps_kind
 def rotate(
     image: Any,
-    degrees: float,
+    degrees: Any,
     *,
     expand: bool = False,
     width: int | None = None,
@@ -98,12 +107,14 @@ def rotate(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Turn an image or a batch counter-clockwise about its centre, which becomes the result's.
+    """Turn images counter-clockwise about their centres, which become those of the results.
 
-    With `expand`, the result holds the whole image. The other options are those of `warp`.
+    `degrees` is one angle, or one for each image. With `expand`, the result is large enough for
+    the whole of every image. The other arguments are those of `warp`.
     """
-    call = Call(image, layout, out, stream)
-    target = _target(call, width, height, degrees, expand)
+    call = Call(image, layout, out, stream, "image", True)
+    angles = _angles(degrees)
+    target = _target(call, width, height, angles if _native.expands(expand=expand) else ())
     options = _native.WarpOptions(
         inverse=inverse,
         filter=filter,
@@ -114,7 +125,7 @@ def rotate(
         precision=precision,
         fetch=fetch,
     )
-    _native.rotate(call, float(degrees), target, options)
+    _native.rotate(call, angles, target, options)
     return call.finish()
 
 

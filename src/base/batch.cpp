@@ -53,6 +53,13 @@ Batch split_channels(const Batch& batch) {
   return split;
 }
 
+Batch in_pieces(Batch channel, Type piece) {
+  channel.channels = channel.element_size / size_of(piece);
+  channel.type = piece;
+  channel.channel_stride = channel.element_size = size_of(piece);
+  return channel;
+}
+
 Extent extent_of(const Batch& batch) {
   Extent extent{0, batch.element_size};
   for (const std::int64_t reach :

@@ -101,6 +101,10 @@ inline bool is_planar(const Batch& batch) {
 /// Each channel as a plane of its own.
 Batch split_channels(const Batch& batch);
 
+/// One channel, whose elements are cut into pieces of a type that is no wider. Each piece is a
+/// channel of the result, the lowest bits first.
+Batch in_pieces(Batch channel, Type piece);
+
 /// The extent of one item.
 Extent extent_of(const Batch& batch);
 

@@ -39,6 +39,20 @@ void check_type(std::string_view operation, Type type, TypeSet set) {
        operation, name_of(type), fmt::join(choices, ", "));
 }
 
+void check_resampled_type(std::string_view operation, Type type, bool only_moves) {
+  if (only_moves || traits_of(type).is_in(TypeSet::filter)) return;
+  fail(ErrorCode::unsupported_type,
+       "{}: pixels of the type {} cannot be blended; use filter='nearest' for labels, or one of "
+       "uint8, uint16, float16, float32, int16",
+       operation, name_of(type));
+}
+
+void check_brightness(std::string_view operation, std::string_view option, bool is_on, Type type) {
+  if (!is_on || type != Type::int16) return;
+  fail(ErrorCode::unsupported_type, "{}: {} is not defined for int16; convert() to float32 first",
+       operation, option);
+}
+
 void check_same_pixels(std::string_view operation, const ImageView& source,
                        const ImageView& target) {
   if (source.type() != target.type()) {

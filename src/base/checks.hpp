@@ -32,11 +32,17 @@ inline void check_pixel_type(std::string_view operation, Type type) {
   check_type(operation, type, TypeSet::pixel);
 }
 
+/// `type` can be blended, or `only_moves` says that the call picks whole elements.
+void check_resampled_type(std::string_view operation, Type type, bool only_moves);
+
 /// The two have one type and one number of channels.
 void check_same_pixels(std::string_view operation, const ImageView& source,
                        const ImageView& target);
 
 void check_alpha(std::string_view operation, Alpha alpha, int channels);
+
+/// An `option` that takes elements for shares of full brightness is off, or `type` has no sign.
+void check_brightness(std::string_view operation, std::string_view option, bool is_on, Type type);
 
 /// `fill` has one value or one for each channel, which `type` can hold.
 void check_fill(std::string_view operation, const Fill& fill, Type type, int channels);

@@ -1,6 +1,8 @@
 // Images of any Format as kernels see them, and where their chroma samples lie.
 #pragma once
 
+#include <optional>
+
 #include "base/batch.hpp"
 #include "base/bayer.hpp"
 
@@ -42,6 +44,11 @@ struct CodedBatch {
     return ((x ^ y ^ red_x ^ red_y) & 1) != 0;
   }
 };
+
+/// The usual ways in which an image lies in memory, for which there are fast kernels.
+enum class Packing { interleaved, planar, nv12, i420, yuyv, mosaic };
+
+std::optional<Packing> packing_of(const CodedBatch& image);
 
 /// The two chroma samples nearest to a pixel along one axis. Samples lie at the centre of their
 /// pixels, so these weigh 3/4 and 1/4.

@@ -16,8 +16,11 @@ inline constexpr float kLumaBlue = 0.114F;
 template <class T>
 SUBTEXEL_SHARED T luma(T red, T green, T blue) {
   if constexpr (std::is_integral_v<T>) {
-    return static_cast<T>((kLumaRed16 * red + kLumaGreen16 * green + kLumaBlue16 * blue + 0x8000) >>
-                          16);
+    // Modulo 2^32, which leaves the right 16 bits for a negative sum too.
+    const auto word = [](T level) { return static_cast<std::uint32_t>(level); };
+    return static_cast<T>(
+        (kLumaRed16 * word(red) + kLumaGreen16 * word(green) + kLumaBlue16 * word(blue) + 0x8000) >>
+        16);
   } else {
     const float partial = fmaf(kLumaGreen, to_float(green), kLumaRed * to_float(red));
     return from_float<T>(fmaf(kLumaBlue, to_float(blue), partial));

@@ -11,13 +11,15 @@
 
 namespace subtexel::detail {
 
-/// The value of white in a pixel type. Using it for any other type does not compile.
+/// The value of white in a type of TypeSet::filter. Using it for any other type does not compile.
 template <class T>
 inline constexpr std::nullptr_t kFullScale = nullptr;
 template <>
 inline constexpr float kFullScale<std::uint8_t> = traits_of(Type::uint8).white;
 template <>
 inline constexpr float kFullScale<std::uint16_t> = traits_of(Type::uint16).white;
+template <>
+inline constexpr float kFullScale<std::int16_t> = traits_of(Type::int16).white;
 template <>
 inline constexpr float kFullScale<Half> = traits_of(Type::float16).white;
 template <>

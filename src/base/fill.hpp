@@ -17,6 +17,9 @@ inline double fill_value(const Fill& fill, int channel) {
   return values[values.size() == 1 ? 0 : static_cast<std::size_t>(channel)];
 }
 
+/// element_bits() for any type, which can hold `value`. Integers round to the nearest.
+std::uint64_t wide_element_bits(Type type, double value);
+
 /// Up to 4 channels of a fill, from `first` on, as elements of `type`.
 inline Colour colour_of(const Fill& fill, Type type, int first, int count) {
   Colour colour{};

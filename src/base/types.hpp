@@ -29,7 +29,7 @@ struct BFloat16 {
 /// The types that a group of operations takes or gives. Every set holds float32.
 enum class TypeSet {
   pixel,   ///< what every operation takes
-  filter,  ///< what the filters take and give
+  filter,  ///< what resizing, sampling, the filters and convert() take
   sum,     ///< what an integral image holds
   tensor,  ///< what preprocess() gives
   any,     ///< what a view can describe
@@ -37,7 +37,7 @@ enum class TypeSet {
 
 struct TypeTraits {
   bool is_integer;
-  double lowest;  ///< of the values that an element can hold
+  double lowest;  ///< of the values that both an element and a double can hold
   double highest;
   float white;    ///< the value of full brightness
   unsigned sets;  ///< a bit for each TypeSet that holds the type
@@ -56,11 +56,16 @@ constexpr TypeTraits traits_of(Type type) {
     case Type::uint16: return {true, 0, 65535, 65535, in(pixel, filter, tensor)};
     case Type::float16: return {false, -kInfinity, kInfinity, 1, in(pixel, filter, tensor)};
     case Type::float32: return {false, -kInfinity, kInfinity, 1, in(pixel, filter, sum, tensor)};
-    case Type::int16: return {true, -32768, 32767, 1, in(filter)};
+    case Type::int16: return {true, -32768, 32767, 32767, in(filter)};
     case Type::int32: return {true, -0x1p31, 0x1p31 - 1, 1, in(sum)};
-    case Type::int64: return {true, -0x1p63, 0x1p63, 1, in(sum)};
+    case Type::int64: return {true, -0x1p63, 0x1p63 - 0x1p10, 1, in(sum)};
     case Type::float64: return {false, -kInfinity, kInfinity, 1, in(sum)};
     case Type::bfloat16: return {false, -kInfinity, kInfinity, 1, in(tensor)};
+    case Type::boolean: return {true, 0, 1, 1, 0};
+    case Type::int8: return {true, -128, 127, 1, 0};
+    case Type::uint32: return {true, 0, 0x1p32 - 1, 1, 0};
+    case Type::uint64: return {true, 0, 0x1p64 - 0x1p11, 1, 0};
+    case Type::complex64: return {false, -kInfinity, kInfinity, 1, 0};
   }
   return {};
 }
@@ -102,6 +107,11 @@ SUBTEXEL_SHARED auto with_element(Type type, Visitor&& visitor) {
     case Type::int64: return visit_element<kIsIn<Type::int64, Set>, std::int64_t, R>(visitor);
     case Type::float64: return visit_element<kIsIn<Type::float64, Set>, double, R>(visitor);
     case Type::bfloat16: return visit_element<kIsIn<Type::bfloat16, Set>, BFloat16, R>(visitor);
+    case Type::boolean:  // These are only ever moved; see with_bits().
+    case Type::int8:
+    case Type::uint32:
+    case Type::uint64:
+    case Type::complex64: break;
   }
   ruled_out();
 }

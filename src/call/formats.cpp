@@ -198,8 +198,10 @@ CodedBatch coded_batch_of(std::string_view argument, const Frame& frame, Format 
 void check_conversion(const Frame& source, const Frame& target, const ConvertOptions& options) {
   const Batch input = coded_batch_of("convert: source", source, options.source).main;
   const Batch output = coded_batch_of("convert: target", target, options.target).main;
-  check_pixel_type("convert", input.type);
-  check_pixel_type("convert", output.type);
+  const bool is_coded =
+      coding_of(options.source) != Coding::pixels || coding_of(options.target) != Coding::pixels;
+  for (const Type type : {input.type, output.type})
+    check_type("convert", type, is_coded ? TypeSet::pixel : TypeSet::filter);
   if (input.width != output.width || input.height != output.height) {
     reject("convert: the input is {}x{} but the output is {}x{}; give them one size", input.width,
            input.height, output.width, output.height);

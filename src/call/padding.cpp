@@ -14,15 +14,23 @@ void add_bars(const Batch& frame, Rect picture, std::vector<Batch>& bars) {
 }
 
 void fill_bars(ContextState& state, std::span<const Batch> bars,
-               const std::function<std::uint32_t(int)>& bits_of_channel) {
+               const std::function<std::uint64_t(int)>& bits_of_channel) {
   const int channels = bars.empty() ? 0 : bars.front().channels;
-  for (int first = 0; first < channels; first += 4) {
-    const int count = std::min(4, channels - first);
+  // The kernels take up to 4 channels of up to 4 bytes.
+  const bool is_wide = channels > 0 && bars.front().element_size == 8;
+  const int group = is_wide ? 1 : 4;
+  for (int first = 0; first < channels; first += group) {
+    const int count = std::min(group, channels - first);
     std::vector<Batch> areas;
     areas.reserve(bars.size());
-    for (const Batch& bar : bars) areas.push_back(sliced_channels(bar, first, count));
+    for (const Batch& bar : bars) {
+      const Batch area = sliced_channels(bar, first, count);
+      areas.push_back(is_wide ? in_pieces(area, Type::uint32) : area);
+    }
     Colour colour{};
-    for (int c = 0; c < count; ++c) colour.bits[c] = bits_of_channel(first + c);
+    for (int c = 0; c < count; ++c)
+      colour.bits[c] = static_cast<std::uint32_t>(bits_of_channel(first + c));
+    if (is_wide) colour.bits[1] = static_cast<std::uint32_t>(bits_of_channel(first) >> 32);
     run_job(state, FillJob{areas, colour});
   }
 }

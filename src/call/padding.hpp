@@ -13,8 +13,8 @@ namespace subtexel::detail {
 void add_bars(const Batch& frame, Rect picture, std::vector<Batch>& bars);
 
 /// The bars have one type and any one number of channels. `bits_of_channel(c)` gives the
-/// element_bits() of channel c.
+/// wide_element_bits() of channel c.
 void fill_bars(ContextState& state, std::span<const Batch> bars,
-               const std::function<std::uint32_t(int)>& bits_of_channel);
+               const std::function<std::uint64_t(int)>& bits_of_channel);
 
 }  // namespace subtexel::detail

@@ -43,8 +43,8 @@ void pad(ContextState& state, std::span<const Resizing> images, const Fill& fill
   for (const Resizing& image : images) add_bars(image.target, picture_of(image), bars);
   if (bars.empty()) return;
   const Type source_type = images.front().source.main.type;
-  fill_bars(state, bars, [&](int c) {
-    if (!conversions) return element_bits(source_type, fill_value(fill, c));
+  fill_bars(state, bars, [&](int c) -> std::uint64_t {
+    if (!conversions) return wide_element_bits(source_type, fill_value(fill, c));
     std::uint32_t bits = 0;
     with_element(source_type, [&](auto source) {
       source = from_float<decltype(source)>(static_cast<float>(fill_value(fill, c)));
@@ -81,19 +81,50 @@ bool is_plain_copy(const Recipe& recipe) {
          (whole || !recipe.premultiply || recipe.method != Method::fixed_point);
 }
 
-void resize_plainly(ContextState& state, RoutedRecipe image) {
-  auto& [recipe, route] = image;
-  if (is_plain_copy(recipe)) {
+void resize_plainly(ContextState& state, std::vector<RoutedRecipe>& images) {
+  const bool is_list = images.size() > 1;
+  std::erase_if(images, [&](const RoutedRecipe& image) {
+    const auto& [recipe, route] = image;
+    // These kernels change no bit of a copy, which so needs no launch of its own.
+    const bool keeps_bits =
+        recipe.method == Method::nearest ||
+        (route.target.type == Type::uint8 && !recipe.premultiply && !recipe.linear_light);
+    if (!is_plain_copy(recipe) || (is_list && keeps_bits)) return false;
     const int left = static_cast<int>(recipe.x.begin) + recipe.x.offset;
     const int top = static_cast<int>(recipe.y.begin) + recipe.y.offset;
     const Rect part{left, top, left + recipe.x.size, top + recipe.y.size};
-    return run_job(state, ConvertJob{cropped(route.input(), part), route.output()});
-  }
-  if (!recipe.premultiply && goes_by_planes(route.source.main)) {
+    run_job(state, ConvertJob{cropped(route.input(), part), route.output()});
+    return true;
+  });
+  for (auto& [recipe, route] : images) {
+    if (recipe.premultiply || !goes_by_planes(route.source.main)) continue;
     route.source.main = split_channels(route.source.main);
     route.target = split_channels(route.target);
   }
-  run_job(state, ResizeJob::plain(image));
+  if (!images.empty()) run_job(state, ResizeJob::plain(images));
+}
+
+Resizing resizing_of(const Run& run, const ResizeOptions& options) {
+  return {{run.source},
+          run.target,
+          geometry_of({run.source.width, run.source.height}, {run.target.width, run.target.height},
+                      options)};
+}
+
+// A list has an entry for each image, and tables for one call. Long runs do better with a plan
+// each.
+bool suit_a_list(Runs runs) {
+  constexpr int kLongRun = 16;
+  const Batch& first = runs.front().source;
+  std::int64_t images = 0;
+  for (const auto& [source, target] : runs) {
+    if (source.type != first.type || source.channels != first.channels ||
+        is_planar(source) != is_planar(first)) {
+      return false;
+    }
+    images += source.images;
+  }
+  return images < kLongRun * std::ssize(runs);
 }
 
 }  // namespace
@@ -103,19 +134,29 @@ void resize_images(ContextState& state, std::span<const Resizing> images,
   const std::optional<Resizing> all = merged(images);
   if (all) images = {&*all, 1};
   pad(state, images, options.fill, conversions);
-  if (!conversions) return resize_plainly(state, routed(images.front(), options));
   std::vector<RoutedRecipe> list;
   list.reserve(images.size());
   for (const Resizing& image : images) list.push_back(routed(image, options));
+  if (!conversions) return resize_plainly(state, list);
   run_job(state, ResizeJob{list, conversions->load, conversions->store});
 }
 
 void resize_run(ContextState& state, const Run& run, const ResizeOptions& options) {
-  const Resizing images{{run.source},
-                        run.target,
-                        geometry_of({run.source.width, run.source.height},
-                                    {run.target.width, run.target.height}, options)};
+  const Resizing images = resizing_of(run, options);
   resize_images(state, {&images, 1}, options, std::nullopt);
+}
+
+void resize_runs(ContextState& state, Runs runs, const ResizeOptions& options) {
+  if (runs.size() <= 2 || !suit_a_list(runs)) {
+    for (const Run& run : runs) resize_run(state, run, options);
+    return;
+  }
+  std::vector<Resizing> images;
+  for (const Run& run : runs) {
+    for (int index = 0; index < run.source.images; ++index)
+      images.push_back(resizing_of(sliced_images(run, index), options));
+  }
+  resize_images(state, images, options, std::nullopt);
 }
 
 }  // namespace subtexel::detail

@@ -24,12 +24,15 @@ struct LoadAndStore {
 };
 
 /// Resizes each image and pads it with `options.fill`. The images' own geometries stand in for the
-/// options' crop, box and fit. Without `conversions`, there is one entry, whose source and target
-/// have one type and any one number of channels.
+/// options' crop, box and fit. Without `conversions`, all sources and targets have one type
+/// and any one number of channels, and either all or none of the sources are planar.
 void resize_images(ContextState& state, std::span<const Resizing> images,
                    const ResizeOptions& options, const std::optional<LoadAndStore>& conversions);
 
 /// resize() for a run whose options have been checked.
 void resize_run(ContextState& state, const Run& run, const ResizeOptions& options);
+
+/// The same for any runs. Many short ones of like pixels share their launches.
+void resize_runs(ContextState& state, Runs runs, const ResizeOptions& options);
 
 }  // namespace subtexel::detail

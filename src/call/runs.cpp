@@ -40,11 +40,13 @@ std::vector<Run> runs_of(Views sources, Views targets) {
   return runs;
 }
 
-void run_through_temporaries(ContextState& state, const std::vector<Run>& runs,
-                             const std::function<void(const Run&)>& operation) {
+void run_through_temporaries(ContextState& state, Runs runs,
+                             const std::function<void(Runs)>& operation) {
   std::deque<Temporary> results;
+  std::vector<Run> diverted;
   for (const Run& run : runs)
-    operation({run.source, results.emplace_back(state, run.target).batch()});
+    diverted.push_back({run.source, results.emplace_back(state, run.target).batch()});
+  operation(diverted);
   for (std::size_t index = 0; index < runs.size(); ++index)
     run_job(state, ConvertJob{results[index].batch(), runs[index].target});
 }

@@ -17,21 +17,35 @@ struct Run {
   Batch target;
 };
 
+using Runs = std::span<const Run>;
+
+/// One of a run's images.
+inline Run sliced_images(const Run& run, int index) {
+  return {sliced_images(run.source, index), sliced_images(run.target, index)};
+}
+
 /// The fewest runs that hold all pairs, in their order.
 std::vector<Run> runs_of(Views sources, Views targets);
 
 /// Gives each run a temporary target, and copies those to the real ones after the last.
-void run_through_temporaries(ContextState& state, const std::vector<Run>& runs,
-                             const std::function<void(const Run&)>& operation);
+void run_through_temporaries(ContextState& state, Runs runs,
+                             const std::function<void(Runs)>& operation);
 
-/// Calls operation(run) for each run of `sources` and `targets`, as if all sources had been read
-/// before any target was written.
+/// Calls operation(runs) once, as if all sources had been read before any target was written.
 template <class Operation>
-void for_each_run(ContextState& state, Views sources, Views targets, const Operation& operation) {
+void with_runs(ContextState& state, Views sources, Views targets, const Operation& operation) {
   const std::vector<Run> runs = runs_of(sources, targets);
   if (may_overlap(sources, targets))
     return run_through_temporaries(state, runs, std::cref(operation));
-  for (const Run& run : runs) operation(run);
+  operation(Runs(runs));
+}
+
+/// The same with operation(run) for each.
+template <class Operation>
+void for_each_run(ContextState& state, Views sources, Views targets, const Operation& operation) {
+  with_runs(state, sources, targets, [&](Runs runs) {
+    for (const Run& run : runs) operation(run);
+  });
 }
 
 }  // namespace subtexel::detail

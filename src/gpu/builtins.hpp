@@ -39,9 +39,6 @@ SUBTEXEL_BUILTIN int block_threads();
 SUBTEXEL_BUILTIN unsigned block_index();
 /// Every thread of the block must reach the very same call.
 SUBTEXEL_BUILTIN void sync_block();
-/// The barrier of a kernel whose warps have roles, and so reach it from different places. It costs
-/// more, since the compiler must allow for a warp that has split.
-SUBTEXEL_BUILTIN void sync_roles();
 SUBTEXEL_BUILTIN void sync_warp();
 
 /// Programmatic dependent launch: from sm_90 on, a block may start while the stream's previous
@@ -51,6 +48,9 @@ SUBTEXEL_BUILTIN void await_earlier_kernels();
 /// From sm_90 on, starts moving whole aligned chunks into the L2 cache. All writes go through that
 /// cache, so this is safe before await_earlier_kernels().
 SUBTEXEL_BUILTIN void prefetch_chunks(const void* first, int bytes);
+
+/// The same for the cache line at any address, even one that may not be read.
+SUBTEXEL_BUILTIN void prefetch_line(const void* address);
 
 /// The word of the next lane; the last lane gets its own. All 32 lanes call it.
 SUBTEXEL_BUILTIN std::uint32_t from_next_lane(std::uint32_t word);
@@ -74,6 +74,10 @@ SUBTEXEL_BUILTIN std::uint32_t min_of_sum_halves(std::uint32_t a, std::uint32_t 
 
 /// |a - b| for each unsigned byte.
 SUBTEXEL_BUILTIN std::uint32_t byte_distances(std::uint32_t a, std::uint32_t b);
+
+/// sum + the two unsigned 16-bit halves of `weights` times bytes 2 * `pair` and the next.
+SUBTEXEL_BUILTIN std::uint32_t weigh_byte_pair(std::uint32_t weights, std::uint32_t bytes, int pair,
+                                               std::uint32_t sum);
 
 /// The clear bits above the highest set one, and below the lowest; 32 for 0.
 SUBTEXEL_BUILTIN int leading_zeros(std::uint32_t word);
@@ -111,15 +115,11 @@ SUBTEXEL_BUILTIN void commit_copies();
 /// Waits until at most `pending` (0 to 3) of this thread's newest groups are incomplete.
 SUBTEXEL_BUILTIN void await_copies(int pending);
 
-/// ldmatrix.x4. Lane 8m + r gives the offset of row r (16 bytes) of matrix m; in word m, lane
-/// 4r + t gets word t of that row.
-SUBTEXEL_BUILTIN Chunk load_matrices(int shared_offset);
-
 /// mma.m16n8k32 on bytes: sum += a (16x32) * b (32x8). For lane 4g + t and byte i:
 ///   a.at[r] is row g + 8 (r & 1), column 16 (r >> 1) + 4t + i;
 ///   b_r is row 16r + 4t + i, column g;
 ///   sum.at[r] is row g + 8 (r >> 1), column 2t + (r & 1).
-enum class Signs { none, a_signed, b_signed };
+enum class Signs { none, a_signed };
 SUBTEXEL_BUILTIN void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t b_0,
                                      std::uint32_t b_1, Vector<int, 4>& sum);
 
@@ -129,8 +129,33 @@ SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t byt
                                             std::size_t alignment);
 SUBTEXEL_BUILTIN void* shared_address(int offset, std::size_t bytes, std::size_t alignment);
 
+SUBTEXEL_DEVICE int byte_of(std::uint32_t word, int index) {
+  return static_cast<int>(permute_bytes(word, 0, 0x4440 + static_cast<unsigned>(index)));
+}
+
 SUBTEXEL_DEVICE int lane_index() { return thread_index() & (kWarpSize - 1); }
 SUBTEXEL_DEVICE int warp_index() { return thread_index() >> 5; }
+/// The same, in a way that tells the compiler that a warp's lanes agree. All of them call this.
+SUBTEXEL_DEVICE int uniform_warp_index() {
+  return static_cast<int>(from_lane(static_cast<unsigned>(warp_index()), 0));
+}
+
+/// These hide how a value was made, so that the compiler keeps it and does not work it out again at
+/// each use.
+template <class T>
+SUBTEXEL_DEVICE T* in_registers(T* pointer) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(pointer));
+#endif
+  return pointer;
+}
+
+SUBTEXEL_DEVICE float in_registers(float value) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+f"(value));
+#endif
+  return value;
+}
 
 }  // namespace subtexel::gpu
 

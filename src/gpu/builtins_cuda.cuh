@@ -9,7 +9,6 @@ SUBTEXEL_BUILTIN int thread_index() { return static_cast<int>(threadIdx.x); }
 SUBTEXEL_BUILTIN int block_threads() { return static_cast<int>(blockDim.x); }
 SUBTEXEL_BUILTIN unsigned block_index() { return blockIdx.x; }
 SUBTEXEL_BUILTIN void sync_block() { asm volatile("bar.sync 0;" ::: "memory"); }
-SUBTEXEL_BUILTIN void sync_roles() { asm volatile("barrier.sync 0;" ::: "memory"); }
 SUBTEXEL_BUILTIN void sync_warp() { __syncwarp(); }
 
 SUBTEXEL_BUILTIN void await_earlier_kernels() {
@@ -23,6 +22,10 @@ SUBTEXEL_BUILTIN void prefetch_chunks([[maybe_unused]] const void* first,
 #if __CUDA_ARCH__ >= 900
   asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" : : "l"(first), "r"(bytes));
 #endif
+}
+
+SUBTEXEL_BUILTIN void prefetch_line(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
 SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t, std::size_t) {
@@ -96,6 +99,11 @@ SUBTEXEL_BUILTIN std::uint32_t byte_distances(std::uint32_t a, std::uint32_t b) 
   return __vabsdiffu4(a, b);
 }
 
+SUBTEXEL_BUILTIN std::uint32_t weigh_byte_pair(std::uint32_t weights, std::uint32_t bytes, int pair,
+                                               std::uint32_t sum) {
+  return pair == 0 ? __dp2a_lo(weights, bytes, sum) : __dp2a_hi(weights, bytes, sum);
+}
+
 SUBTEXEL_BUILTIN int leading_zeros(std::uint32_t word) { return __clz(static_cast<int>(word)); }
 SUBTEXEL_BUILTIN int trailing_zeros(std::uint32_t word) { return leading_zeros(__brev(word)); }
 
@@ -145,15 +153,6 @@ SUBTEXEL_BUILTIN std::uint32_t pack_saturated(int first, int second, std::uint32
       : "=r"(packed)
       : "r"(second), "r"(first), "r"(upper));
   return packed;
-}
-
-SUBTEXEL_BUILTIN Chunk load_matrices(int shared_offset) {
-  Chunk words;
-  asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-               : "=r"(words.at[0]), "=r"(words.at[1]), "=r"(words.at[2]), "=r"(words.at[3])
-               : "r"(shared_window_address(shared_offset))
-               : "memory");
-  return words;
 }
 
 #if __CUDA_ARCH__ >= 800
@@ -210,8 +209,6 @@ SUBTEXEL_BUILTIN void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t 
                                      std::uint32_t b_1, Vector<int, 4>& sum) {
   if (signs == Signs::a_signed) {
     SUBTEXEL_MMA("s8.u8");
-  } else if (signs == Signs::b_signed) {
-    SUBTEXEL_MMA("u8.s8");
   } else {
     SUBTEXEL_MMA("u8.u8");
   }

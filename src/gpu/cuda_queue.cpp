@@ -61,7 +61,9 @@ class CudaQueue final : public Queue {
     limits_ = {.multiprocessors = attribute_of(device, cudaDevAttrMultiProcessorCount),
                .shared_per_block = attribute_of(device, cudaDevAttrMaxSharedMemoryPerBlockOptin),
                .shared_per_multiprocessor =
-                   attribute_of(device, cudaDevAttrMaxSharedMemoryPerMultiprocessor)};
+                   attribute_of(device, cudaDevAttrMaxSharedMemoryPerMultiprocessor),
+               .compute_capability = 10 * attribute_of(device, cudaDevAttrComputeCapabilityMajor) +
+                                     attribute_of(device, cudaDevAttrComputeCapabilityMinor)};
   }
 
   // CUDA keeps events and streams until the work that is queued on them is done.

@@ -26,7 +26,7 @@ template <class To, class From>
 SUBTEXEL_DEVICE To reinterpret(const From& from) {
   static_assert(sizeof(To) <= sizeof(From));
   To to;
-  memcpy(&to, &from, sizeof to);
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof to);
   return to;
 }
 
@@ -178,6 +178,14 @@ SUBTEXEL_DEVICE Chunk load_shared_unaligned(int offset) {
   SUBTEXEL_UNROLL
   for (int i = 0; i < 4; ++i) chunk.at[i] = funnel_shift(words[i], words[i + 1], 8 * offset);
   return chunk;
+}
+
+/// Every four lanes have neighbouring 8-bit RGB pixels that start at a multiple of 4 bytes, and
+/// store them as three words. All lanes call this, each with its own pixel's address.
+SUBTEXEL_DEVICE void store_rgb_by_quad(std::uint8_t* pixel, std::uint32_t bytes, bool exists) {
+  const int place = lane_index() & 3;
+  const std::uint32_t word = funnel_shift(bytes << 8, from_next_lane(bytes), 8 * place + 8);
+  if (exists && place < 3) store(pixel + place, word);
 }
 
 SUBTEXEL_DEVICE int bytes_before_chunk(const std::uint8_t* line) {

@@ -23,10 +23,17 @@ struct Limits {
   int multiprocessors = 0;
   int shared_per_block = 0;  ///< bytes
   int shared_per_multiprocessor = 0;
+  int compute_capability = 90;
+
+  static constexpr int kReservedPerBlock = 1024;
+
+  /// The most that a block may use, for this many to fit on a multiprocessor.
+  [[nodiscard]] int shared_for_each_of(int blocks) const {
+    return std::min(shared_per_multiprocessor / blocks - kReservedPerBlock, shared_per_block);
+  }
 
   /// How many blocks fit on a multiprocessor, if its registers hold `most`.
   [[nodiscard]] int resident_blocks(int shared_bytes, int most) const {
-    constexpr int kReservedPerBlock = 1024;
     return std::clamp(shared_per_multiprocessor / (shared_bytes + kReservedPerBlock), 1, most);
   }
 };

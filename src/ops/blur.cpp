@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "call/blurring.hpp"
 #include "call/filter_checks.hpp"
-#include "engines/separable/job.hpp"
 
 namespace subtexel {
 namespace detail {
@@ -22,33 +22,17 @@ int default_side(double sigma) {
          kMaxWindowSide, kMaxWindowSide / 6);
 }
 
-// Most 8-bit Gaussians are resizes that keep the size, which on a GPU use the tensor cores. Each
-// window must then be one stretch of the image, and the tables have a row for each output.
-bool suits_separable_engine(const StencilJob& job) {
-  constexpr int kMostTaps = 63;
-  constexpr int kLongestSide = 1 << 16;
-  return job.source.type == Type::uint8 && job.border != Border::constant &&
-         job.border != Border::wrap && std::max(job.size.width, job.size.height) <= kMostTaps &&
-         std::max(job.source.width, job.source.height) <= kLongestSide;
-}
-
-Axis blurred_axis(int size, int taps, double sigma) {
-  Axis axis = Axis::unchanged(size);
-  axis.blur_taps = taps;
-  axis.sigma = sigma;
-  return axis;
-}
-
-void blur(ContextState& state, const StencilJob& job, Sigma sigma) {
-  if (!suits_separable_engine(job)) return run_job(state, job, GaussianSigmas{sigma.x, sigma.y});
-  const Batch& source = job.source;
-  const RoutedRecipe image{{.method = Method::fixed_point,
-                            .antialias = false,
-                            .x = blurred_axis(source.width, job.size.width, sigma.x),
-                            .y = blurred_axis(source.height, job.size.height, sigma.y),
-                            .border = job.border},
-                           {{source}, {0, 0, source.width, source.height}, job.target}};
-  run_job(state, ResizeJob::plain(image));
+// An axis with a sigma of 0 has one tap, whose weight is one for any other sigma.
+ImageGaussian gaussian_of(Sigma sigma, std::size_t index, const GaussianOptions& options) {
+  for (const double value : {sigma.x, sigma.y}) {
+    if (std::isfinite(value) && value >= 0) continue;
+    reject("gaussian_blur: sigmas[{}]={} is out of range; give a finite number, 0 or more", index,
+           value);
+  }
+  const Window size =
+      options.size ? *options.size : Window(default_side(sigma.x), default_side(sigma.y));
+  return {{sigma.x > 0 ? sigma.x : 1, sigma.y > 0 ? sigma.y : 1},
+          {sigma.x > 0 ? size.width : 1, sigma.y > 0 ? size.height : 1}};
 }
 
 }  // namespace
@@ -72,7 +56,29 @@ void gaussian_blur(Context& context, Views sources, Sigma sigma, Views targets,
   const Surroundings surroundings{size, options.border, options.fill, options.alpha};
   check_filter("gaussian_blur", state, sources, targets, surroundings, TargetType::same);
   for_each_run(state, sources, targets, [&](const Run& run) {
-    filter_run(state, run, surroundings, [&](const StencilJob& job) { blur(state, job, sigma); });
+    blur_run(state, run, surroundings, {sigma.x, sigma.y});
+  });
+}
+
+void gaussian_blur(Context& context, Views sources, std::span<const Sigma> sigmas, Views targets,
+                   const GaussianOptions& options) {
+  ContextState& state = ContextState::of(context);
+  if (sigmas.size() != sources.size()) {
+    reject("gaussian_blur: sigmas has {} entries for {} images; give one for each", sigmas.size(),
+           sources.size());
+  }
+  const Surroundings surroundings{options.size.value_or(1), options.border, options.fill,
+                                  options.alpha};
+  check_odd_window("gaussian_blur", surroundings.size);
+  check_filter("gaussian_blur", state, sources, targets, surroundings, TargetType::same);
+  std::vector<ImageGaussian> gaussians;
+  gaussians.reserve(sigmas.size());
+  for (const Sigma sigma : sigmas)
+    gaussians.push_back(gaussian_of(sigma, gaussians.size(), options));
+  const ImageGaussian* next = gaussians.data();
+  for_each_run(state, sources, targets, [&](const Run& run) {
+    blur_each_image(state, run, surroundings, {next, next + run.source.images});
+    next += run.source.images;
   });
 }
 

@@ -101,7 +101,7 @@ void Camera::undistort(Context& context, const ImageView& source, const ImageVie
 
 void Camera::undistort(Context& context, Views sources, Views targets,
                        const WarpOptions& options) const {
-  check_outputs("undistort", sources, targets);
+  check_outputs_of_any_type("undistort", sources, targets);
   if (targets.empty()) return;
   for (const ImageView& source : sources) check_calibrated_size("undistort", parameters(), source);
   const std::shared_ptr<const Image> map = state_->map_for(context, targets.front());

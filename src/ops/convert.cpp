@@ -76,7 +76,7 @@ void convert(Context& context, std::span<const ImageView> sources,
     return convert(context, std::vector<Frame>(sources.begin(), sources.end()),
                    std::vector<Frame>(targets.begin(), targets.end()), options);
   }
-  check_outputs("convert", sources, targets);
+  check_outputs_of_any_type("convert", sources, targets);
   for (std::size_t index = 0; index < sources.size(); ++index)
     check_conversion(sources[index], targets[index], options);
   convert_views("convert", ContextState::of(context), sources, targets,

@@ -9,6 +9,11 @@ namespace detail {
 namespace {
 
 void check_pair(const ImageView& source, const ImageView& target, const ResizeOptions& options) {
+  const bool blends = options.filter != Filter::nearest;
+  check_resampled_type("resize", source.type(), !blends);
+  check_brightness("resize", "linear_light", blends && options.linear_light, source.type());
+  check_brightness("resize", "alpha='straight'", blends && options.alpha == Alpha::straight,
+                   source.type());
   check_same_pixels("resize", source, target);
   check_alpha("resize", options.alpha, source.channels());
   check_fill("resize", options.fill, target.type(), target.channels());
@@ -33,13 +38,13 @@ void resize(Context& context, std::span<const ImageView> sources,
   ContextState& state = ContextState::of(context);
   check_known(options.filter, options.fit, options.alpha, options.match);
   check_match(options);
-  check_outputs("resize", sources, targets);
+  check_outputs_of_any_type("resize", sources, targets);
   check_device("resize", state, "input", sources, state.device());
   check_device("resize", state, "output", targets, state.device());
   for (std::size_t index = 0; index < sources.size(); ++index) {
     check_pair(sources[index], targets[index], options);
   }
-  for_each_run(state, sources, targets, [&](const Run& run) { resize_run(state, run, options); });
+  with_runs(state, sources, targets, [&](Runs runs) { resize_runs(state, runs, options); });
 }
 
 }  // namespace subtexel

@@ -16,10 +16,12 @@ namespace {
 void check_results(std::string_view operation, const ContextState& state, Views sources,
                    Views targets, const WarpOptions& options) {
   check_sampling(operation, options);
-  check_outputs(operation, sources, targets);
+  check_outputs_of_any_type(operation, sources, targets);
   check_device(operation, state, "output", targets, state.device());
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const ImageView& target = targets[index];
+    check_type(operation, sources[index].type(), TypeSet::filter);
+    check_sampled_type(operation, sources[index].type(), options);
     if (target.type() != Type::float32) {
       fail(ErrorCode::unsupported_type, "{}: the output is {}; give a float32 one", operation,
            name_of(target.type()));

@@ -17,11 +17,12 @@ namespace {
 void check_warp(std::string_view operation, const ContextState& state, Views sources, Views targets,
                 const WarpOptions& options) {
   check_sampling(operation, options);
-  check_outputs(operation, sources, targets);
+  check_outputs_of_any_type(operation, sources, targets);
   check_device(operation, state, "input", sources, state.device());
   check_device(operation, state, "output", targets, state.device());
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const ImageView& target = targets[index];
+    check_sampled_type(operation, sources[index].type(), options);
     check_same_pixels(operation, sources[index], target);
     check_alpha(operation, options.alpha, target.channels());
     check_fill(operation, options.fill, target.type(), target.channels());
@@ -35,14 +36,24 @@ void check_count(std::string_view operation, std::string_view things, std::size_
          things, sources.size());
 }
 
-// There is one matrix, or one for each image of the run.
-void warp_run(ContextState& state, const Run& run, std::span<const Homography> matrices,
-              const WarpOptions& options) {
-  Coordinates coordinates{};
-  coordinates.kind = std::ranges::all_of(matrices, is_affine) ? Coordinates::Kind::affine
-                                                              : Coordinates::Kind::perspective;
-  coordinates.matrices = {matrices.front(), matrices.size() > 1 ? matrices.data() : nullptr};
-  gather_run(state, run, coordinates, options);
+// There is one matrix, or one for each image.
+void warp_images(ContextState& state, Views sources, std::span<const Homography> matrices,
+                 Views targets, const WarpOptions& options) {
+  with_runs(state, sources, targets, [&](Runs runs) {
+    std::vector<Coordinates> coordinates(runs.size());
+    const Homography* next = matrices.data();
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+      const int count = matrices.size() > 1 ? runs[index].source.images : 1;
+      const auto differs = [&](const Homography& h) { return !std::ranges::equal(h.m, next->m); };
+      coordinates[index].kind = std::all_of(next, next + count, is_affine)
+                                    ? Coordinates::Kind::affine
+                                    : Coordinates::Kind::perspective;
+      coordinates[index].matrices = {*next,
+                                     std::any_of(next, next + count, differs) ? next : nullptr};
+      if (matrices.size() > 1) next += count;
+    }
+    gather_runs(state, runs, coordinates, options);
+  });
 }
 
 }  // namespace
@@ -60,21 +71,10 @@ void warp(Context& context, Views sources, std::span<const Matrix> matrices, Vie
   ContextState& state = ContextState::of(context);
   check_warp("warp", state, sources, targets, options);
   check_count("warp", "matrices", matrices.size(), sources);
-  if (matrices.size() == 1) {
-    const Homography matrix = to_source(matrices.front(), options.inverse);
-    for_each_run(state, sources, targets, [&](const Run& run) {
-      warp_run(state, run, {&matrix, 1}, options);
-    });
-    return;
-  }
   std::vector<Homography> inverses;
   inverses.reserve(matrices.size());
   for (const Matrix& matrix : matrices) inverses.push_back(to_source(matrix, options.inverse));
-  const Homography* next = inverses.data();
-  for_each_run(state, sources, targets, [&](const Run& run) {
-    warp_run(state, run, {next, next + run.source.images}, options);
-    next += run.source.images;
-  });
+  warp_images(state, sources, inverses, targets, options);
 }
 
 Shape rotated_shape(Shape source, double degrees) { return shape_around_rotated(source, degrees); }
@@ -86,14 +86,22 @@ void rotate(Context& context, const ImageView& source, double degrees, const Ima
 
 void rotate(Context& context, Views sources, double degrees, Views targets,
             const WarpOptions& options) {
+  rotate(context, sources, std::span(&degrees, 1), targets, options);
+}
+
+void rotate(Context& context, Views sources, std::span<const double> degrees, Views targets,
+            const WarpOptions& options) {
   ContextState& state = ContextState::of(context);
   check_warp("rotate", state, sources, targets, options);
-  for_each_run(state, sources, targets, [&](const Run& run) {
-    const Homography matrix = rotation_to_source(options.inverse ? -degrees : degrees,
-                                                 {run.source.width, run.source.height},
-                                                 {run.target.width, run.target.height});
-    warp_run(state, run, {&matrix, 1}, options);
-  });
+  check_count("rotate", "angles", degrees.size(), sources);
+  std::vector<Homography> matrices;
+  matrices.reserve(sources.size());
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const double angle = degrees[degrees.size() > 1 ? index : 0];
+    matrices.push_back(rotation_to_source(options.inverse ? -angle : angle, sources[index].shape(),
+                                          targets[index].shape()));
+  }
+  warp_images(state, sources, matrices, targets, options);
 }
 
 void remap(Context& context, const ImageView& source, const Points& points, const ImageView& target,

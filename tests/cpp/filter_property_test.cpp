@@ -90,6 +90,20 @@ TEST_P(FilterProperty, ErodeAndDilate) {
   });
 }
 
+TEST_P(FilterProperty, SmallSquaresOfBytes) {
+  for (int round = 0; round < 64; ++round) {
+    const Pixels image = noise(uint8, {between(1, 300), between(1, 40), 1 + round / 4 % 4});
+    const Window size(3 + round % 4 * 2);
+    const Border border = one_of(kBorders);
+    const Operation rank = round >= 48      ? WITH_ARGUMENT(median, 9, border, 80)
+                           : round % 3 == 0 ? WITH_ARGUMENT(erode, size, border, 80)
+                                            : WITH_ARGUMENT(dilate, size, border, 200);
+    ASSERT_SAME_PIXELS(filter_on(backend(), image, rank, {}, any_placements()),
+                       filter_on(reference(), image, rank))
+        << "round " << round;
+  }
+}
+
 TEST_P(FilterProperty, Median) {
   check(100, [&](int round, Border border, const Fill& fill, int /*channels*/) {
     const bool small = round < 60 || round % 7 == 3;
@@ -127,7 +141,8 @@ TEST_P(FilterProperty, CorrelateSeparable) {
 TEST_P(FilterProperty, Integral) {
   for (int round = 0; round < 60; ++round) {
     const Pixels image = noise(kFilterTypes.at(unsigned(round) % 5),
-                               {between(1, 99), between(1, 70), 1 + round / 5 % 6});
+                               {between(1, round % 7 == 0 ? 1200 : 99),
+                                between(1, round % 7 == 1 ? 600 : 70), 1 + round / 5 % 6});
     const Type wide = integral_type(image.type);
     const Type type = wide == int64 ? one_of(std::array{int32, int64, float32, float64})
                                     : one_of(std::array{float32, float64});

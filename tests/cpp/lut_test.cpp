@@ -161,8 +161,9 @@ TEST_P(Luts, EveryKindEqualsTheReferenceInAnyPlacement) {
 
 TEST_P(Luts, ALatticeThatFitsIsReadFromSharedMemory) {
   // 21 points a side fit the least shared memory of any GPU, and 41 fit none.
-  for (const auto& [size, kernel] :
-       {std::pair{21, "InterpolateInShared"}, {41, "InterpolatePixels"}}) {
+  for (const auto& [size, kernel] : {std::pair{21, "InterpolateInShared"},
+                                     {16, "InterpolateInShared"},
+                                     {41, "InterpolatePixels"}}) {
     const Lut lut({}, any_table(size * size * size));
     for (const LutFilter filter : kLutFilters) {
       const Pixels source =

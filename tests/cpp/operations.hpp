@@ -72,6 +72,16 @@ inline std::vector<Operation> every_operation() {
        },
        {16, 32, 3},
        float16},
+      {"resize of a list",
+       [](Context& context, View from, View to) {
+         const std::array images{from, from.cropped({1, 2, 30, 33}), from.cropped({5, 0, 20, 9})};
+         resize(context, images, slices(to, 3));
+       },
+       {16, 33, 3}},
+      {"a sigma for each image",
+       [](Context& context, View from, View to) {
+         gaussian_blur(context, slices(from, 4), std::vector<Sigma>{1, 0, 14, 2}, slices(to, 4));
+       }},
       {"convert",
        [](Context& context, View from, View to) { convert(context, from, to, {}); },
        {48, 40, 4}},

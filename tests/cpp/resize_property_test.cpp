@@ -71,10 +71,7 @@ TEST_P(ResizeProperty, Bytes) {
     resize.options.antialias = between(0, 3) > 0;
     check(resize);
   }
-  for (const auto& kernel : {fast_kernel(),
-                             {backend().is_gpu() ? "general" : "fixed point"},
-                             {"floating point"},
-                             {"nearest"}}) {
+  for (const auto& kernel : {fast_kernel(), {"fixed point"}, {"floating point"}, {"nearest"}}) {
     EXPECT_TRUE(ran(kernel)) << kernel;
   }
 }
@@ -104,18 +101,20 @@ TEST_P(ResizeProperty, AreaAtEveryAlignment) {
     if (resize.source.channels % 2 == 0 && round % 2 == 0) resize.options.alpha = Alpha::straight;
     check(resize);
   }
+  EXPECT_TRUE(ran(backend().is_gpu() ? "area" : "floating point"));
 }
 
 TEST_P(ResizeProperty, EveryTypeAndOption) {
   for (int round = 0; round < 500 && !HasFailure(); ++round) {
-    Case resize = any_case(one_of(kTypes), 100);
+    Case resize = any_case(one_of(kFilterTypes), 100);
+    const bool has_brightness = resize.type != Type::int16;
     ResizeOptions& options = resize.options;
     options.antialias = between(0, 3) > 0;
-    options.linear_light = between(0, 3) == 0;
+    options.linear_light = has_brightness && between(0, 3) == 0;
     options.fit = one_of(std::array{Fit::stretch, Fit::stretch, Fit::cover, Fit::pad});
     options.fill = 1;
     if (between(0, 9) == 0) resize.source.channels = between(5, 7);
-    if (resize.source.channels == 2 || resize.source.channels == 4) {
+    if (has_brightness && (resize.source.channels == 2 || resize.source.channels == 4)) {
       options.alpha = one_of(std::array{Alpha::none, Alpha::straight});
     }
     if (between(0, 3) == 0) {
@@ -137,7 +136,7 @@ TEST_P(ResizeProperty, OtherLibraries) {
     if (resize.source.channels == 4 && round % 2 == 0) resize.options.alpha = Alpha::straight;
     check(resize);
   }
-  EXPECT_TRUE(ran(backend().is_gpu() ? "general" : "OpenCV"));
+  EXPECT_TRUE(ran(backend().is_gpu() ? "pairs of taps" : "OpenCV"));
 }
 
 TEST_P(ResizeProperty, LongWindows) {
@@ -149,6 +148,41 @@ TEST_P(ResizeProperty, LongWindows) {
     if (resize.source.channels == 4 && round % 3 == 0) resize.options.alpha = Alpha::straight;
     check(resize);
   }
+}
+
+TEST_P(ResizeProperty, ThumbnailsHaveALaunchForEachPass) {
+  for (int round = 0; round < 12 && !HasFailure(); ++round) {
+    Case resize = any_case(Type::uint8, 40);
+    resize.width = round % 3 == 0 ? 32 : resize.width + 16;
+    resize.height += 2;
+    resize.source = {resize.width * between(11, 13), resize.height * between(11, 13),
+                     round % 4 + 1};
+    resize.options.filter = Filter::lanczos;
+    if (round % 2 == 0) resize.placements = {};
+    backend().take_launches();
+    check(resize);
+    if (backend().is_gpu() && round % 2 == 0) {
+      EXPECT_EQ(backend().take_launches().size(), 2) << resize.describe();
+    }
+  }
+}
+
+TEST_P(ResizeProperty, TwoTapsOfFloats) {
+  for (int round = 0; round < 120 && !HasFailure(); ++round) {
+    Case resize = any_case(one_of(kFilterTypes), 150);
+    resize.options = {.filter = Filter::linear, .antialias = false};
+    check(resize);
+  }
+  EXPECT_TRUE(ran(backend().is_gpu() ? "floating point, pairs" : "floating point"));
+}
+
+// Every third output lies on a source pixel, and its other tap has no weight.
+TEST_P(ResizeProperty, ATapWithoutWeightSpreadsNoInfinity) {
+  const Pixels source(Type::float32, {3, 3, 1}, {1, 1, 1, 1, INFINITY, 1, 1, 1, 1});
+  const std::vector<double> values =
+      resize_on(backend(), source, 9, 9, {.filter = Filter::linear}).values();
+  EXPECT_EQ(std::ranges::count(values, INFINITY), 5 * 5);
+  EXPECT_EQ(std::ranges::count(values, 1), 9 * 9 - 5 * 5);
 }
 
 }  // namespace

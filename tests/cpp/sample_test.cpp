@@ -1,3 +1,4 @@
+#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -25,6 +26,37 @@ Pixels by_sampler(const Pixels& image, std::span<const Point> points,
     std::memcpy(&result.bytes[i * bytes], sampler(points[i].x, points[i].y).channel, bytes);
   }
   return result;
+}
+
+template <class Element, int Channels, Filter UsedFilter, Border UsedBorder>
+void expect_typed_sampler_equal(std::mt19937& random) {
+  const Pixels image = Pixels::noise(detail::type_of(Element{}), {13, 7, Channels}, random);
+  const Sampler any(image.view(), {.filter = UsedFilter, .border = UsedBorder, .fill = 2.5});
+  const TypedSampler<Element, Channels, UsedFilter, UsedBorder> typed(image.view(), 2.5);
+  // Half of the coordinates have any bits at all: tiny, huge and not finite.
+  const auto coordinate = [&] {
+    const auto bits = static_cast<std::uint32_t>(random());
+    const float near = static_cast<float>(bits % 4096) / (bits % 3 == 0 ? 128 : 127.3F) - 9;
+    return random() % 2 == 0 ? std::bit_cast<float>(bits) : near;
+  };
+  for (int round = 0; round < 3000; ++round) {
+    const float x = coordinate();
+    const float y = coordinate();
+    ASSERT_THAT(typed(x, y).channel, testing::ElementsAreArray(any(x, y).channel))
+        << x << ", " << y;
+  }
+}
+
+TEST(TypedSampler, EqualsSampler) {
+  std::mt19937 random(13);
+  expect_typed_sampler_equal<std::uint8_t, 3, Filter::linear, Border::constant>(random);
+  expect_typed_sampler_equal<std::uint16_t, 1, Filter::nearest, Border::wrap>(random);
+  expect_typed_sampler_equal<std::int16_t, 2, Filter::cubic, Border::reflect>(random);
+  expect_typed_sampler_equal<Float16, 4, Filter::lanczos, Border::replicate>(random);
+  expect_typed_sampler_equal<float, 1, Filter::linear, Border::reflect101>(random);
+  const Pixels grey(uint8, {2, 2});
+  EXPECT_THAT([&] { return (TypedSampler<float, 1>(grey.view())); },
+              fails_with("1 channels of uint8", ErrorCode::unsupported_type));
 }
 
 TEST_P(Sample, EqualsTheScalarDefinition) {

@@ -31,20 +31,6 @@ Operands& operands_of(WarpOperands warp, int lane) {
   return *static_cast<Operands*>(operands);
 }
 
-struct MatrixLoad {
-  const Chunk* row;
-  Chunk words;
-};
-
-void distribute_matrices(WarpOperands warp) {
-  for (int lane = 0; lane < kWarpSize; ++lane) {
-    for (int m = 0; m < 4; ++m) {
-      operands_of<MatrixLoad>(warp, lane).words.at[m] =
-          operands_of<MatrixLoad>(warp, 8 * m + lane / 4).row->at[lane % 4];
-    }
-  }
-}
-
 struct Product {
   Signs signs;
   Chunk a;
@@ -69,8 +55,7 @@ void multiply_matrices(WarpOperands warp) {
              &a[lane / 4 + 8 * (r & 1)][16 * (r >> 1) + 4 * (lane % 4)]);
     }
     for (int r = 0; r < 2; ++r) {
-      unpack(product.b[r], product.signs == Signs::b_signed,
-             &b_transposed[lane / 4][16 * r + 4 * (lane % 4)]);
+      unpack(product.b[r], false, &b_transposed[lane / 4][16 * r + 4 * (lane % 4)]);
     }
   }
   for (int lane = 0; lane < kWarpSize; ++lane) {
@@ -95,8 +80,8 @@ void prefetch_chunks(const void* first, int bytes) {
     fault("not whole chunks", static_cast<std::size_t>(bytes), 0);
   global_address(first, static_cast<std::size_t>(bytes), kChunkBytes);
 }
+void prefetch_line(const void* address) { global_address(address, 1, 1); }
 void sync_block() { emulator::meet_block(); }
-void sync_roles() { emulator::meet_block(); }
 void sync_warp() {
   emulator::meet_warp([](WarpOperands) {}, nullptr);
 }
@@ -169,6 +154,12 @@ std::uint32_t byte_distances(std::uint32_t a, std::uint32_t b) {
   for (std::uint32_t byte = 0xFF; byte != 0; byte <<= 8)
     distances |= std::max(a & byte, b & byte) - std::min(a & byte, b & byte);
   return distances;
+}
+
+std::uint32_t weigh_byte_pair(std::uint32_t weights, std::uint32_t bytes, int pair,
+                              std::uint32_t sum) {
+  bytes >>= 16 * pair;
+  return sum + (weights & 0xFFFF) * (bytes & 0xFF) + (weights >> 16) * (bytes >> 8 & 0xFF);
 }
 
 int leading_zeros(std::uint32_t word) { return std::countl_zero(word); }
@@ -244,12 +235,6 @@ void await_copies(int pending) {
     std::memcpy(thread.shared.data() + copy.shared_offset, &copy.bytes, kChunkBytes);
     return true;
   });
-}
-
-Chunk load_matrices(int shared_offset) {
-  MatrixLoad load{static_cast<Chunk*>(shared_address(shared_offset, kChunkBytes, kChunkBytes)), {}};
-  emulator::meet_warp(distribute_matrices, &load);
-  return load.words;
 }
 
 void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t b_0, std::uint32_t b_1,

@@ -93,6 +93,8 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int) {
       {cudaDevAttrMultiProcessorCount, emulator::kSmallGpu.multiprocessors},
       {cudaDevAttrMaxSharedMemoryPerBlockOptin, emulator::kSmallGpu.shared_per_block},
       {cudaDevAttrMaxSharedMemoryPerMultiprocessor, emulator::kSmallGpu.shared_per_multiprocessor},
+      {cudaDevAttrComputeCapabilityMajor, 7},
+      {cudaDevAttrComputeCapabilityMinor, 5},
       {cudaDevAttrMemoryPoolsSupported, 0}};
   *value = values.at(which);
   return cudaSuccess;

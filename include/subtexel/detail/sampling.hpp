@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "subtexel/detail/taps.hpp"
+#include "subtexel/resize.hpp"
 #include "subtexel/view.hpp"
 
 namespace subtexel::detail {
@@ -22,6 +23,21 @@ struct SampleSource {
   Border border;
   float fill[4];  ///< premultiplied, if the pixels are
 };
+
+/// Along each axis, or 0 for a filter that only resize() has.
+constexpr int taps_of(Filter filter) {
+  switch (filter) {
+    case Filter::nearest: return 1;
+    case Filter::linear: return 2;
+    case Filter::cubic: return 4;
+    case Filter::lanczos: return 6;
+    case Filter::area:
+    case Filter::box:
+    case Filter::hamming:
+    case Filter::mitchell: break;
+  }
+  return 0;
+}
 
 struct PlainReader {
   template <class T>
@@ -171,8 +187,13 @@ SUBTEXEL_SHARED void sample_any(const SampleSource& source, const std::uint8_t* 
     case Type::uint16: return sample_as<Reader, std::uint16_t>(source, origin, x, y, texel);
     case Type::float16: return sample_as<Reader, Half>(source, origin, x, y, texel);
     case Type::float32: return sample_as<Reader, float>(source, origin, x, y, texel);
-    case Type::int16:  // The rest are refused before a SampleSource is made.
-    case Type::int32:
+    case Type::int16: return sample_as<Reader, std::int16_t>(source, origin, x, y, texel);
+    case Type::int32:  // The rest are refused before a SampleSource is made.
+    case Type::boolean:
+    case Type::int8:
+    case Type::uint32:
+    case Type::uint64:
+    case Type::complex64:
     case Type::int64:
     case Type::float64:
     case Type::bfloat16: return;

@@ -25,6 +25,11 @@ constexpr std::string_view spelling(Type value) {
     case Type::int64: return "int64";
     case Type::float64: return "float64";
     case Type::bfloat16: return "bfloat16";
+    case Type::boolean: return "bool";
+    case Type::int8: return "int8";
+    case Type::uint32: return "uint32";
+    case Type::uint64: return "uint64";
+    case Type::complex64: return "complex64";
   }
   return {};
 }

@@ -76,6 +76,12 @@ class Torch(Library):
         handle: int = self._torch._C._cuda_getCurrentRawStream(gpu)
         return handle
 
+    def stream_to_record(self, context: _native.Context, gpu: int, stream: int) -> Any:
+        """In place of keep_for_stream, native code calls record_stream on what torch allocated."""
+        if self._held:
+            self.keep_for_stream((), context, gpu, stream)
+        return _stream(gpu, stream)
+
     def keep_for_stream(
         self, arrays: Sequence[Any], context: _native.Context, gpu: int, stream: int
     ) -> None:

@@ -99,7 +99,9 @@ using Rearrange = void (*)(const void*, int, Conversion, void*);
 using Rescale = void (*)(const void*, int, void*);
 
 Rearrange rearrange_for(Type type, int from_channels, int to_channels, bool streams) {
-  return with_element(type, [&](auto element) {
+  if (type == Type::int16 && to_channels == 1)
+    return from_channels == 3 ? rearrange<std::int16_t, 3, 1> : rearrange<std::int16_t, 4, 1>;
+  return with_element(type == Type::int16 ? Type::uint16 : type, [&](auto element) {
     return with_channels(from_channels, [&](auto from) {
       return with_channels(to_channels, [&](auto to) -> Rearrange {
         constexpr int kFrom = decltype(from)::value;
@@ -118,9 +120,9 @@ Rearrange rearrange_for(Type type, int from_channels, int to_channels, bool stre
 }
 
 Rescale rescale_for(Type from_type, Type to_type) {
-  return with_element(from_type, [&](auto from) {
-    return with_element(to_type,
-                        [](auto to) -> Rescale { return rescale<decltype(from), decltype(to)>; });
+  return with_element<TypeSet::filter>(from_type, [&](auto from) {
+    return with_element<TypeSet::filter>(
+        to_type, [](auto to) -> Rescale { return rescale<decltype(from), decltype(to)>; });
   });
 }
 

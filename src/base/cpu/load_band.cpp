@@ -153,11 +153,83 @@ void demosaic_pairs(const T* HWY_RESTRICT rows, int pairs, T* HWY_RESTRICT own,
   }
 }
 
+/// demosaic_pairs() for integers, in whole vectors.
+template <class T>
+void demosaic_vectors(const T* rows, int count, bool green_first, T* own, T* green, T* other) {
+  const hn::ScalableTag<T> d;
+  const auto one = hn::Set(d, 1);
+  const auto is_green = hn::Eq(hn::And(hn::Iota(d, green_first ? 1 : 0), one), one);
+  using V = decltype(hn::Zero(d));
+  // The mean of two means is one too high if it and either of them were rounded up.
+  const auto mean_of_four = [one](V a, V b, V c, V e) HWY_ATTR {
+    const V first = hn::AverageRound(a, b);
+    const V second = hn::AverageRound(c, e);
+    const V excess = hn::And(hn::Or(hn::Xor(a, b), hn::Xor(c, e)), hn::Xor(first, second));
+    return hn::Sub(hn::AverageRound(first, second), hn::And(excess, one));
+  };
+  for (int x = 0; x < count; x += kVectorBytes / int{sizeof(T)}) {
+    const auto at = [&](int dx, int dy)
+                        HWY_ATTR { return hn::LoadU(d, rows + dy * kRoom + x + dx); };
+    const V centre = at(0, 0);
+    const V left = at(-1, 0);
+    const V right = at(1, 0);
+    const V above = at(0, -1);
+    const V below = at(0, 1);
+    const V corners = mean_of_four(at(-1, -1), at(1, -1), at(-1, 1), at(1, 1));
+    hn::StoreU(hn::IfThenElse(is_green, hn::AverageRound(left, right), centre), d, own + x);
+    hn::StoreU(hn::IfThenElse(is_green, centre, mean_of_four(left, right, above, below)), d,
+               green + x);
+    hn::StoreU(hn::IfThenElse(is_green, hn::AverageRound(above, below), corners), d, other + x);
+  }
+}
+
+/// The planes have room for whole vectors.
+template <class T>
+void weigh_planes(const Planes<T>& planes, int count, T* HWY_RESTRICT grey) {
+  const T* HWY_RESTRICT red = planes[0];
+  const T* HWY_RESTRICT green = planes[1];
+  const T* HWY_RESTRICT blue = planes[2];
+  int x = 0;
+  if constexpr (sizeof(T) == 1) {
+    // The weights sum to one, so luma is green plus the weighted differences from it.
+    const DU8 d;
+    const VI16 weights = hn::BitCast(DI16(), hn::Set(DI32(), kLumaRed16 | kLumaBlue16 << 16));
+    for (; x + kVectorBytes <= count; x += kVectorBytes) {
+      const VI16 r = hn::BitCast(DI16(), hn::LoadU(d, red + x));
+      const VI16 g = hn::BitCast(DI16(), hn::LoadU(d, green + x));
+      const VI16 b = hn::BitCast(DI16(), hn::LoadU(d, blue + x));
+      const auto weigh = [&](const auto& byte_of) HWY_ATTR {
+        const VI16 reds = hn::Sub(byte_of(r), byte_of(g));
+        const VI16 blues = hn::Sub(byte_of(b), byte_of(g));
+        const auto sum = [&](VI16 pairs) HWY_ATTR {
+          return hn::BitCast(DI16(),
+                             hn::Add(multiply_pairs(pairs, weights), hn::Set(DI32(), 0x8000)));
+        };
+        const auto shifted_up = [](VI16 v) HWY_ATTR {
+          return hn::BitCast(DI16(), hn::ShiftLeft<16>(hn::BitCast(DI32(), v)));
+        };
+        const auto shifted_down = [](VI16 v) HWY_ATTR {
+          return hn::BitCast(DI16(), hn::ShiftRight<16>(hn::BitCast(DI32(), v)));
+        };
+        const VI16 even = sum(hn::OddEven(shifted_up(blues), reds));
+        const VI16 odd = sum(hn::OddEven(blues, shifted_down(reds)));
+        return hn::Add(hn::OddEven(odd, shifted_down(even)), byte_of(g));
+      };
+      const VI16 low = weigh([](VI16 v) HWY_ATTR { return hn::And(v, hn::Set(DI16(), 0xFF)); });
+      const VI16 high = weigh([](VI16 v) HWY_ATTR {
+        return hn::BitCast(DI16(), hn::ShiftRight<8>(hn::BitCast(DU16(), v)));
+      });
+      hn::StoreU(hn::BitCast(d, hn::Or(low, hn::ShiftLeft<8>(high))), d, grey + x);
+    }
+  }
+  for (; x < count; ++x) grey[x] = luma(red[x], green[x], blue[x]);
+}
+
 template <class T>
 class MosaicRows {
  public:
   MosaicRows(const CodedBatch& image, const Load& /*load*/, std::int64_t item, Arena& arena)
-      : image_(image), item_(item), centre_(arena.take<T>(3 * kRoom) + kRoom + 1) {}
+      : image_(image), item_(item), centre_(arena.take<T>(3 * kRoom + 2) + kRoom + 1) {}
 
   /// `left` is even.
   void decode(int left, int y, int count, const Planes<T>& planes) const {
@@ -175,9 +247,14 @@ class MosaicRows {
       line[count] = *reinterpret_cast<const T*>(at(left + count));
     }
     const std::size_t own = image_.is_red_row(y) ? 0 : 2;
-    (image_.is_green(0, y) ? demosaic_pairs<T, true>
-                           : demosaic_pairs<T, false>)(centre_, divide_up(count, 2), planes[own],
-                                                       planes[1], planes[2 - own]);
+    const bool green_first = image_.is_green(0, y);
+    if constexpr (std::is_integral_v<T>) {
+      demosaic_vectors(centre_, count, green_first, planes[own], planes[1], planes[2 - own]);
+    } else {
+      (green_first ? demosaic_pairs<T, true>
+                   : demosaic_pairs<T, false>)(centre_, divide_up(count, 2), planes[own], planes[1],
+                                               planes[2 - own]);
+    }
   }
 
  private:
@@ -239,6 +316,10 @@ void decode_rows(const CodedBatch& source, const Load& load, int left, const Bat
       const Batch part = cropped(target, {x, y, x + decoded.width, y + 1});
       if (direct) {
         interleave(wanted, part.width, part.channels, load.conversion, part.origin(band.item));
+        continue;
+      }
+      if (target.type == decoded.type && target.packed_rows() && target.channels == 1) {
+        weigh_planes(wanted, part.width, reinterpret_cast<T*>(part.origin(band.item)));
         continue;
       }
       interleave(wanted, part.width, decoded.channels, {}, decoded.data);

@@ -128,7 +128,8 @@ HWY_INLINE VU8 pack_bytes_in_order(VI32 a, VI32 b, VI32 c, VI32 d) {
 template <class V>
 HWY_INLINE V fused(V a, V b, V c) {
 #if HWY_TARGET == HWY_EMU128
-  for (int i = 0; i < kLanes; ++i) c.raw[i] = std::fma(a.raw[i], b.raw[i], c.raw[i]);
+  for (std::size_t i = 0; i < hn::MaxLanes(hn::DFromV<V>()); ++i)
+    c.raw[i] = std::fma(a.raw[i], b.raw[i], c.raw[i]);
   return c;
 #else
   return hn::MulAdd(a, b, c);

@@ -80,19 +80,21 @@ SUBTEXEL_SHARED Footprint coarsened(const Footprint& fine, const CoarseSource& c
 template <class Reader>
 SUBTEXEL_SHARED Footprint footprint_of(const GatherJob& job, int item, int x, int y) {
   const bool stored = job.coordinates.points != nullptr;
-  Point points[5];  // left, above, the centre, below, right
-  SUBTEXEL_NO_UNROLL
-  for (int i = 0; i < 5; ++i) {
-    const int column = x + (i - 2) / 2;
-    const int row = y + (i - 2) % 2;
+  const Coordinates& from = job.coordinates;
+  const Homography matrix = from.matrices.copy_of(item);
+  const auto point_at = [&](int column, int row) {
+    if (!stored) {
+      return from.kind == Coordinates::Kind::affine ? affine_point(matrix, column, row)
+                                                    : perspective_point(matrix, column, row);
+    }
     const bool outside =
         column < 0 || column >= job.target.width || row < 0 || row >= job.target.height;
-    points[i] =
-        stored && outside ? Point{NAN, NAN} : point_of<Reader>(job.coordinates, item, column, row);
-  }
-  const Point centre = points[2];
-  Footprint footprint{centre, side_between(points[0], centre, points[4], job.max_reach),
-                      side_between(points[1], centre, points[3], job.max_reach)};
+    return outside ? Point{NAN, NAN} : stored_point<Reader>(from, column, row);
+  };
+  const Point centre = point_at(x, y);
+  const Footprint footprint{
+      centre, side_between(point_at(x - 1, y), centre, point_at(x + 1, y), job.max_reach),
+      side_between(point_at(x, y - 1), centre, point_at(x, y + 1), job.max_reach)};
   // Near a horizon footprints are huge, but mostly far from the image.
   const auto misses = [&](double middle, double a, double b, int size) {
     const double reach = fabs(a) * footprint.across.reach + fabs(b) * footprint.down.reach + 3;

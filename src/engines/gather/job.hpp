@@ -2,6 +2,8 @@
 // target. Batches are on the context's device, and do not overlap.
 #pragma once
 
+#include <span>
+
 #include "base/batch.hpp"
 #include "base/colour.hpp"
 #include "gpu/image_list.hpp"
@@ -107,14 +109,12 @@ struct GatherJob {
   }
 };
 
-/// Along each axis, or 0 for a filter that only resize() has.
-int taps_of(Filter filter);
-
 /// `images` are the channels from `first_channel` on of those that `options.fill` is for.
 SampleSource source_for(const Batch& images, int first_channel, const WarpOptions& options);
 
 class ContextState;
 
-void run_job(ContextState& state, const GatherJob& job);
+/// On a GPU, any number of jobs of one type take at most four launches.
+void run_jobs(ContextState& state, std::span<const GatherJob> jobs);
 
 }  // namespace subtexel::detail

@@ -3,20 +3,6 @@
 
 namespace subtexel::detail {
 
-int taps_of(Filter filter) {
-  switch (filter) {
-    case Filter::nearest: return 1;
-    case Filter::linear: return 2;
-    case Filter::cubic: return 4;
-    case Filter::lanczos: return 6;
-    case Filter::area:
-    case Filter::box:
-    case Filter::hamming:
-    case Filter::mitchell: break;
-  }
-  return 0;
-}
-
 SampleSource source_for(const Batch& images, int first_channel, const WarpOptions& options) {
   const int taps = taps_of(options.filter);
   const bool texture = options.precision == Precision::texture && taps == 2;

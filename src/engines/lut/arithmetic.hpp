@@ -45,7 +45,8 @@ struct Curves {
 /// A 3-D table.
 struct Lattice {
   const LatticePoint* points = nullptr;  ///< null if there is no such table
-  int steps[3] = {};                     ///< to the next point along red, green and blue
+  /// To the next point along red, green and blue. All are odd, which the GPU's reads rely on.
+  int steps[3] = {};
   TableAxis axes[3];
 };
 

@@ -103,8 +103,10 @@ std::size_t LutPlan::bytes() const {
 
 std::string LutPlan::describe() const {
   if (!levels_.empty()) return "lut: a table of levels";
+  const Lattice& lattice = tables_.lattice;
+  const int side = lattice.points != nullptr ? static_cast<int>(lattice.axes[0].last) + 1 : 0;
   return fmt::format("lut: curves of {} points, a lattice of {} a side{}",
-                     std::max(tables_.curves.stride - 1, 0), tables_.lattice.steps[1],
+                     std::max(tables_.curves.stride - 1, 0), side,
                      packed_.codes != nullptr ? ", packed for shared memory" : "");
 }
 
@@ -120,10 +122,16 @@ void LutPlan::add_curves(const LutTable& table, int size, float white) {
 }
 
 void LutPlan::add_lattice(const LutTable& table, int size, float white) {
+  const int row = size | 1;
+  const int slice = row * size | 1;
   // The padding holds the far corner of the last point's cell.
-  points_.resize(static_cast<std::size_t>(round_up(((size + 1) * size + 1) * size + 1, 8)));
-  for (std::size_t i = 0; i < table.values.size(); ++i) points_[i / 3].at[i % 3] = table.values[i];
-  tables_.lattice = {.points = points_.data(), .steps = {1, size, size * size}, .axes = {}};
+  points_.resize(static_cast<std::size_t>(round_up((slice + row + 1) * size + 1, 8)));
+  auto value = table.values.begin();
+  for (int line = 0; line < size * size; ++line) {
+    const int first = line / size * slice + line % size * row;
+    for (int i = 0; i < 3 * size; ++i) points_[unsigned(first + i / 3)].at[i % 3] = *value++;
+  }
+  tables_.lattice = {.points = points_.data(), .steps = {1, row, slice}, .axes = {}};
   set_axes(tables_.lattice.axes, table, size, white);
 }
 

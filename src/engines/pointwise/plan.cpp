@@ -25,15 +25,16 @@ void merge_rows(Batch& batch) {
   batch.row_stride = batch.row_size();
 }
 
-// Copies gradients and sums as the pixel types of their size, and 8 bytes as two times 4.
+// Copies any type as the pixel type of its size, and 8 bytes as two times 4.
 void copy_bits(ContextState& state, Batch source, Batch target) {
   const int size = source.element_size;
-  const bool packed = source.packed_rows() && target.packed_rows();
+  const bool packed = source.channels == 1 || (source.packed_rows() && target.packed_rows());
   for (Batch* batch : {&source, &target}) {
-    batch->type = size == 2 ? Type::uint16 : Type::float32;
+    batch->type = size == 1 ? Type::uint8 : (size == 2 ? Type::uint16 : Type::float32);
     batch->element_size = size_of(batch->type);
-    if (size == 8 && packed) batch->channels *= 2;
-    if (size == 8 && (packed || batch->channels == 1)) batch->channel_stride = 4;
+    if (size != 8 || !packed) continue;
+    batch->channels *= 2;
+    batch->channel_stride = 4;
   }
   run_job(state, ConvertJob{source, target});
   if (size != 8 || packed) return;
@@ -42,11 +43,24 @@ void copy_bits(ContextState& state, Batch source, Batch target) {
   run_job(state, ConvertJob{source, target});
 }
 
+bool is_turn(const ConvertJob& job) {
+  const auto& [source, target, conversion] = job;
+  return source.type == target.type && source.channels == target.channels && !conversion.swap &&
+         source.channels <= 4 && source.channel_stride == source.element_size &&
+         target.packed_rows() && !source.packed_rows() && source.height > 1 &&
+         (is_transposing(source) || source.pixel_stride == -source.pixel_size());
+}
+
 }  // namespace
 
 void run_job(ContextState& state, ConvertJob job) {
   auto& [source, target, conversion] = job;
-  if (!traits_of(source.type).is_in(TypeSet::pixel)) return copy_bits(state, source, target);
+  if (!traits_of(source.type).is_in(TypeSet::filter)) return copy_bits(state, source, target);
+  // Only a change of type, and luma, depend on the sign.
+  if (source.type == Type::int16 && target.type == Type::int16 &&
+      (target.channels > 1 || source.channels == 1)) {
+    source.type = target.type = Type::uint16;
+  }
   if (source.channels == target.channels && !conversion.swap) {
     const bool planar =
         source.pixel_stride == source.element_size && target.pixel_stride == target.element_size;
@@ -59,6 +73,7 @@ void run_job(ContextState& state, ConvertJob job) {
       target = split_channels(target);
     }
   }
+  if (is_turn(job)) return (state.on_gpu() ? turn_on_gpu : turn_on_cpu)(state, source, target);
   if (!state.on_gpu()) return convert_on_cpu(state, job);
   if (has_no_gaps(source) && has_no_gaps(target)) {
     merge_rows(source);

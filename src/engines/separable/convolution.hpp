@@ -1,5 +1,5 @@
-// The windows and polynomial weights of an ordinary resize, for the host and the device. Pillow's
-// bytes depend on the last bit of these, so the order of operations is part of each.
+// Where a resize's filter lies, and how its weights are rounded, for the host and the device.
+// Pillow's bytes depend on the last bit of these, so the order of operations is part of each.
 #pragma once
 
 #include <cmath>
@@ -8,27 +8,30 @@
 
 namespace subtexel::detail {
 
-SUBTEXEL_SHARED double box_weight(double distance) {
-  return distance > -0.5 && distance <= 0.5 ? 1 : 0;
-}
-
-SUBTEXEL_SHARED double triangle_weight(double distance) { return fmax(0.0, 1 - fabs(distance)); }
-
-/// Keys's cubic, with a = Quarters / 4.
-template <int Quarters>
-SUBTEXEL_SHARED double keys_weight(double distance) {
-  constexpr double kA = Quarters / 4.0;
-  const double d = fabs(distance);
-  if (d < 1) return ((kA + 2) * d - (kA + 3)) * d * d + 1;
-  return d < 2 ? (((d - 5) * d + 8) * d - 4) * kA : 0;
-}
-
 inline constexpr int kPillowPrecision = 22;
+/// The most bits at which a weight of one fits int16, which halves the multiplications.
+inline constexpr int kShortPrecision = 14;
+/// A blur has a weight of one only alone, where the next lower value gives the same bytes.
+inline constexpr int kBlurPrecision = 15;
 
 /// Rounds half away from zero.
 SUBTEXEL_SHARED std::int32_t rounded_weight(double weight, double scale) {
   return static_cast<std::int32_t>(weight * scale + copysign(0.5, weight));
 }
+
+/// Rounds the running sum of one output's weights, so that the differences add up to exactly one.
+struct SumKeeper {
+  double scale;  ///< the rounded weights are whole numbers over this
+  double sum = 0;
+  double previous = 0;
+
+  SUBTEXEL_SHARED double next(double weight, bool is_last) {
+    sum += weight;
+    const double before = previous;
+    previous = is_last ? scale : nearbyint(sum * scale);
+    return previous - before;
+  }
+};
 
 /// Source pixels first..end - 1, cut to an axis of `size` and never empty.
 SUBTEXEL_SHARED Interval window_within(int size, double first, double end) {
@@ -55,6 +58,44 @@ struct Convolution {
   }
   [[nodiscard]] SUBTEXEL_SHARED double distance(int index, int pixel) const {
     return (pixel - centre(index) + 0.5) * step;
+  }
+};
+
+/// Where OpenCV samples for the pixels of a scaled axis.
+struct OpencvAxis {
+  int source_size;
+  int scaled_size;
+  bool is_area;
+  bool is_across;
+
+  /// `fraction` of the way from `pixel` to the next.
+  struct Position {
+    int pixel;
+    float fraction;
+  };
+
+  [[nodiscard]] SUBTEXEL_SHARED Position position(int index) const {
+    const double zoom = static_cast<double>(scaled_size) / source_size;
+    const double ratio = 1 / zoom;
+    if (is_area) {
+      const int pixel = static_cast<int>(index * ratio);
+      const auto past_edge = static_cast<float>(index + 1 - (pixel + 1) * zoom);
+      return {pixel, past_edge <= 0 ? 0 : past_edge - floorf(past_edge)};
+    }
+    const auto place = static_cast<float>((index + 0.5) * ratio - 0.5);
+    return {static_cast<int>(floorf(place)), place - floorf(place)};
+  }
+
+  [[nodiscard]] SUBTEXEL_SHARED TapPair pair(int index) const {
+    const Position at = position(index);
+    const int first = lesser(greater(at.pixel, 0), source_size - 1);
+    const int second = lesser(greater(at.pixel + 1, 0), source_size - 1);
+    // Past an edge, columns take one tap; rows keep two, which truncate separately.
+    const float fraction = is_across && first == second ? 0 : at.fraction;
+    const auto weight = static_cast<int>(rintf(fraction * 2048));
+    // A pixel without weight need not be read.
+    return {{first, weight == 0 ? first : second},
+            {static_cast<int>(rintf((1 - fraction) * 2048)), weight}};
   }
 };
 

@@ -82,7 +82,7 @@ Weights<double> convolution_weights(const Axis& axis, FilterShape shape, bool an
 template <class PositionOf>
 Weights<double> interpolation_weights(const Axis& axis, FilterShape shape,
                                       const PositionOf& position_of) {
-  const int reach = static_cast<int>(shape.support);
+  const int reach = static_cast<int>(shape.support());
   return tabulate(axis, 2 * reach, [&](int index, double* weights) {
     const double position = position_of(index);
     const int first = static_cast<int>(std::floor(position)) - reach + 1;
@@ -102,23 +102,15 @@ Convolution convolution_of(const Axis& axis, FilterShape shape, bool antialias) 
   const auto begin = static_cast<float>(axis.begin);
   const double ratio = double{static_cast<float>(axis.end) - begin} / axis.scaled_size;
   const double stretch = antialias ? std::max(ratio, 1.0) : 1.0;
-  return {begin, ratio, shape.support * stretch, 1 / stretch, axis.source_size};
+  return {begin, ratio, shape.support() * stretch, 1 / stretch, axis.source_size};
 }
 
 bool opencv_averages(const Recipe& recipe) {
   return recipe.filter == Filter::area && recipe.x.ratio() >= 1 && recipe.y.ratio() >= 1;
 }
 
-OpencvPosition opencv_position(const Recipe& recipe, const Axis& axis, int scaled_index) {
-  const double zoom = static_cast<double>(axis.scaled_size) / axis.source_size;
-  const double ratio = 1 / zoom;
-  if (recipe.filter == Filter::area) {
-    const int pixel = static_cast<int>(scaled_index * ratio);
-    const auto past_edge = static_cast<float>(scaled_index + 1 - (pixel + 1) * zoom);
-    return {pixel, past_edge <= 0 ? 0 : past_edge - std::floor(past_edge)};
-  }
-  const auto position = static_cast<float>((scaled_index + 0.5) * ratio - 0.5);
-  return {static_cast<int>(std::floor(position)), position - std::floor(position)};
+OpencvAxis opencv_axis_of(const Recipe& recipe, const Axis& axis) {
+  return {axis.source_size, axis.scaled_size, recipe.filter == Filter::area, &axis == &recipe.x};
 }
 
 Weights<double> exact_weights(const Recipe& recipe, const Axis& axis) {
@@ -126,7 +118,7 @@ Weights<double> exact_weights(const Recipe& recipe, const Axis& axis) {
   if (axis.blur_taps > 0) return blur_weights(axis, recipe.border);
   if (recipe.match == Match::opencv && !opencv_averages(recipe)) {
     return interpolation_weights(axis, opencv_shape_of(recipe.filter), [&](int index) {
-      const auto [pixel, fraction] = opencv_position(recipe, axis, index);
+      const auto [pixel, fraction] = opencv_axis_of(recipe, axis).position(index);
       return pixel + double{fraction};
     });
   }
@@ -135,7 +127,7 @@ Weights<double> exact_weights(const Recipe& recipe, const Axis& axis) {
                                  [&](int index) { return axis.ratio() * (index + 0.5) - 0.5; });
   }
   if (recipe.filter == Filter::area) return coverage_weights(axis);
-  return convolution_weights(axis, shape_of(recipe.filter), recipe.antialias);
+  return convolution_weights(axis, {recipe.filter}, recipe.antialias);
 }
 
 }  // namespace subtexel::detail

@@ -13,13 +13,8 @@ Weights<double> exact_weights(const Recipe& recipe, const Axis& axis);
 /// With `antialias`, the filter is stretched by the ratio when shrinking.
 Convolution convolution_of(const Axis& axis, FilterShape shape, bool antialias);
 
-/// Where OpenCV samples for one output pixel: `fraction` of the way from `pixel` to the next.
-struct OpencvPosition {
-  int pixel;
-  float fraction;
-};
-
-OpencvPosition opencv_position(const Recipe& recipe, const Axis& axis, int scaled_index);
+/// `axis` is recipe.x or recipe.y.
+OpencvAxis opencv_axis_of(const Recipe& recipe, const Axis& axis);
 
 /// Whether OpenCV's `area` averages; when either axis grows it interpolates instead.
 bool opencv_averages(const Recipe& recipe);

@@ -22,12 +22,12 @@ struct ResizeJob {
   std::span<const RoutedRecipe> images;
   Load load;
   Store store;
-  /// There is one entry, and the load and the store change nothing. Only such a job may have
-  /// planes, alpha or linear light.
+  /// The load and the store change nothing. Only such a job may have planes, alpha, linear light,
+  /// or a type outside TypeSet::pixel.
   bool is_plain = false;
 
-  static ResizeJob plain(const RoutedRecipe& image) {
-    return {{&image, 1}, Load::plain(image.route.target.channels), {}, true};
+  static ResizeJob plain(std::span<const RoutedRecipe> images) {
+    return {images, Load::plain(images.front().route.target.channels), {}, true};
   }
 };
 

@@ -1,10 +1,10 @@
 // Chooses a job's kernel, and finds its plan.
 #include <algorithm>
-#include <cstdlib>
-#include <tuple>
 
 #include <fmt/core.h>
 
+#include "engines/separable/filters.hpp"
+#include "engines/separable/gpu/general_plan.hpp"
 #include "engines/separable/plans.hpp"
 
 namespace subtexel::detail {
@@ -47,50 +47,52 @@ void resize_on_cpu(ContextState& state, const ResizeJob& job) {
       [&](const Band& band, Arena& arena) { plan->run_band(source, target, band, arena); });
 }
 
-// Unless the job is plain, only the tensor-core kernel has a use for the layout. It can serve where
-// the load only picks bytes of packed rows.
-Layout layout_of(const ResizeJob& job) {
-  const auto& [recipe, route] = job.images.front();
-  const Batch input = route.input();
-  if (job.is_plain) {
-    return {input.type, input.channels, input.packed_rows() && route.output().packed_rows(),
-            input.count(), true};
-  }
-  const Batch rows = is_planar(input) ? split_channels(input) : input;
-  if (recipe.method != Method::fixed_point || !job.load.only_picks(route.source) ||
-      input.channels < job.load.channels || !rows.packed_rows()) {
-    return {};
-  }
-  return {Type::uint8, rows.channels, true, rows.count() * std::ssize(job.images)};
+// The tensor-core kernel reads every source pixel, which is a waste when the filter skips most.
+bool suits_tensor_cores(const Recipe& recipe) {
+  if (recipe.method != Method::fixed_point || recipe.premultiply) return false;
+  if (recipe.antialias || recipe.x.blur_taps > 0) return true;
+  const double shrinking = recipe.x.ratio() * recipe.y.ratio();
+  const double taps = 2 * FilterShape{recipe.filter}.support();
+  return shrinking <= (general::has_tap_pairs(recipe) ? 1 : 8 * taps * taps);
 }
 
-// Whether the images differ only in their addresses and flips.
-bool have_one_geometry(std::span<const RoutedRecipe> images) {
-  const auto geometry = [](const RoutedRecipe& image) {
-    Batch input = image.route.input();
-    Batch target = image.route.target;
-    input.data = target.data = nullptr;
-    target.pixel_stride = std::abs(target.pixel_stride);
-    return std::tuple(image.recipe, input, target, image.route.is_transposed);
+// A window has up to two more taps than the ratio, and the kernel sums only one block of them.
+bool suits_area_kernel(const ResizeJob& job, const RoutedRecipe& image) {
+  const auto& [recipe, route] = image;
+  const auto suits = [](const Axis& axis) {
+    return axis.ratio() > 1 && axis.ratio() <= kTapsPerBlock - 2;
   };
-  return !images.front().route.is_transposed &&
-         std::ranges::all_of(images, [&, first = geometry(images.front())](const auto& image) {
-           return geometry(image) == first;
-         });
+  return job.is_plain && job.images.size() == 1 && recipe.filter == Filter::area &&
+         !recipe.linear_light && suits(recipe.x) && suits(recipe.y) &&
+         route.source.main.type == Type::uint8 && route.source.main.packed_rows();
 }
 
 void resize_on_gpu(ContextState& state, const ResizeJob& job) {
-  const bool is_list = job.images.size() > 1;
-  const GpuKey key{job.images.front().recipe, layout_of(job)};
-  if (is_list && !(key.layout.packed_rows && have_one_geometry(job.images)))
+  const RoutedRecipe& first = job.images.front();
+  const GpuKey key{first.recipe, layout_of(job, first)};
+  const bool share_a_plan = std::ranges::all_of(job.images.subspan(1), [&](const auto& image) {
+    return image.recipe == key.recipe && layout_of(job, image) == key.layout;
+  });
+  // A list needs no plan, so a CUDA graph can capture one that has not run before.
+  if (!share_a_plan || (job.images.size() > 1 && state.queue().capture()))
     return resize_mixed_list(state, job);
   const auto plan =
       state.plans().lease(key, [&] { return plan_for_gpu(state.queue(), key.recipe, key.layout); });
-  if (is_list && !plan->takes_lists()) return resize_mixed_list(state, job);
   plan->run(state, job);
 }
 
 }  // namespace
+
+Layout layout_of(const ResizeJob& job, const RoutedRecipe& image) {
+  const CodedBatch& source = image.route.source;
+  Layout layout{source.main.type, job.is_plain,
+                job.load.only_picks(source) && source.main.channels >= job.load.channels};
+  layout.has_packed_rows = source.coding == Coding::pixels && image.route.input().packed_rows() &&
+                           image.route.output().packed_rows();
+  if (suits_tensor_cores(image.recipe)) layout.reading = tensor::reading_of(image.route, job.load);
+  if (suits_area_kernel(job, image)) layout.area_channels = source.main.channels;
+  return layout;
+}
 
 std::unique_ptr<CpuResizePlan> plan_for_cpu(const Recipe& recipe) {
   switch (recipe.method) {
@@ -104,17 +106,14 @@ std::unique_ptr<CpuResizePlan> plan_for_cpu(const Recipe& recipe) {
 
 std::unique_ptr<GpuResizePlan> plan_for_gpu(gpu::Queue& queue, const Recipe& recipe,
                                             const Layout& layout) {
-  if (layout.is_plain && recipe.method == Method::nearest) return plan_gpu_nearest(queue, recipe);
-  if (layout.is_plain && recipe.method == Method::floating_point)
-    return plan_gpu_float(queue, recipe, layout);
-  if (recipe.method == Method::fixed_point && layout.packed_rows && !recipe.premultiply) {
-    const FixedWeights x = fixed_weights(recipe, recipe.x);
-    const FixedWeights y = fixed_weights(recipe, recipe.y);
-    // The tensor kernel reads every source pixel, which is a waste when the filter skips most.
-    const bool sparse = recipe.x.ratio() * recipe.y.ratio() > 8.0 * x.max_taps * y.max_taps;
-    if (auto plan = sparse ? nullptr : plan_gpu_tensor(queue, layout, x, y)) return plan;
+  if (layout.reading) {
+    if (auto plan = plan_gpu_tensor(queue, layout, fixed_weights(recipe, recipe.x),
+                                    fixed_weights(recipe, recipe.y))) {
+      return plan;
+    }
   }
-  return plan_gpu_general(queue, recipe);
+  if (layout.area_channels > 0) return plan_gpu_area(queue, recipe, layout.area_channels);
+  return plan_gpu_general(queue, recipe, layout);
 }
 
 void run_job(ContextState& state, const ResizeJob& job) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "engines/separable/job.hpp"
 #include "engines/separable/weights.hpp"
@@ -10,16 +11,38 @@
 
 namespace subtexel::detail {
 
+namespace tensor {
+
+/// How the tensor-core kernel can read a source.
+struct Reading {
+  Packing packing;
+  int channels;  ///< that are filtered
+  /// Source columns before the crop at which the kernel starts, and so where the tables count from.
+  int lead = 0;
+
+  bool operator==(const Reading&) const = default;
+};
+
+/// Empty if it cannot.
+std::optional<Reading> reading_of(const Route& route, const Load& load);
+
+}  // namespace tensor
+
 /// What a GPU plan may depend on, besides the recipe.
 struct Layout {
   Type type = Type::uint8;
-  int channels = 0;
-  bool packed_rows = false;  ///< of the source, and in a plain job of the target too
-  std::int64_t items = 0;    ///< images times planes
-  bool is_plain = false;     ///< the job's
+  bool is_plain = false;         ///< the job's
+  bool only_picks = false;       ///< the load takes each channel from a different one of the source
+  bool has_packed_rows = false;  ///< both the source and the target
+  /// Empty unless the tensor cores suit both the recipe and the source.
+  std::optional<tensor::Reading> reading = std::nullopt;
+  int area_channels = 0;  ///< 0 unless the area kernel suits the job
 
   bool operator==(const Layout&) const = default;
 };
+
+/// For one of the job's images.
+Layout layout_of(const ResizeJob& job, const RoutedRecipe& image);
 
 class CpuResizePlan : public Plan {
  public:
@@ -34,8 +57,7 @@ class GpuResizePlan : public Plan {
  public:
   explicit GpuResizePlan(gpu::Queue& queue) : table_(queue) {}
 
-  /// Whether run() takes a list, whose images differ only in their addresses and flips.
-  [[nodiscard]] virtual bool takes_lists() const { return false; }
+  /// The images of a list all have the plan's recipe and layout.
   virtual void run(ContextState& state, const ResizeJob& job) const = 0;
 
   [[nodiscard]] std::size_t bytes() const final { return table_.bytes(); }
@@ -54,19 +76,19 @@ std::unique_ptr<CpuResizePlan> plan_cpu_fixed(const Recipe& recipe);
 std::unique_ptr<CpuResizePlan> plan_cpu_float(const Recipe& recipe);
 std::unique_ptr<CpuResizePlan> plan_cpu_opencv_linear(const Recipe& recipe);
 
-/// These two are for plain jobs.
-std::unique_ptr<GpuResizePlan> plan_gpu_nearest(gpu::Queue& queue, const Recipe& recipe);
-std::unique_ptr<GpuResizePlan> plan_gpu_float(gpu::Queue& queue, const Recipe& recipe,
-                                              const Layout& layout);
+/// For any recipe and layout.
+std::unique_ptr<GpuResizePlan> plan_gpu_general(gpu::Queue& queue, const Recipe& recipe,
+                                                const Layout& layout);
 
-/// For any method; but only fixed point has alpha, and none has linear light.
-std::unique_ptr<GpuResizePlan> plan_gpu_general(gpu::Queue& queue, const Recipe& recipe);
-
-/// For packed rows without alpha. Null if the windows do not fit the GPU's shared memory.
+/// For a layout with a reading. Null if the windows do not fit the GPU's shared memory.
 std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& layout,
-                                               FixedWeights x, FixedWeights y);
+                                               FixedWeights x, const FixedWeights& y);
 
-/// A job that is not plain, on the CPU. `plan` serves a job of one entry, and is null for a list.
+/// For a layout with area channels.
+std::unique_ptr<GpuResizePlan> plan_gpu_area(gpu::Queue& queue, const Recipe& recipe, int channels);
+
+/// A list, or a job that is not plain, on the CPU. `plan` serves a job of one entry, and is null
+/// for a list.
 void resize_in_strips(ContextState& state, const ResizeJob& job, const CpuResizePlan* plan);
 
 /// A list of any geometries on the GPU, with tables for this call alone.

@@ -10,13 +10,20 @@ namespace subtexel::detail {
 /// Float sums run in float32 over this many taps; the sums of such blocks add up in float64.
 inline constexpr int kTapsPerBlock = 32;
 
-/// One output pixel of OpenCV's 8-bit linear resize: two source pixels, and weights over 2^11.
+/// One output pixel of a linear resize: a source pixel, and the same or the next. OpenCV's weights
+/// are over 2^11.
 struct alignas(16) TapPair {
   int index[2];
   int weight[2];
 };
 
-/// Its horizontal pass, which leaves 15 bits.
+/// Our own pairs are over 2^16. A weight of one stands alone, where the next lower gives the same
+/// bytes.
+SUBTEXEL_SHARED int pair_weight(int weight, int precision) {
+  return lesser(weight << (16 - precision), 0xFFFF);
+}
+
+/// OpenCV's horizontal pass, which leaves 15 bits.
 SUBTEXEL_SHARED int blend_columns(const TapPair& taps, int first, int second) {
   return (first * taps.weight[0] + second * taps.weight[1]) >> 4;
 }

@@ -9,11 +9,6 @@
 namespace subtexel::detail {
 namespace {
 
-// The most bits at which a weight of one fits int16, which halves the multiplications.
-constexpr int kShortPrecision = 14;
-// A blur has a weight of one only alone, where the next lower value gives the same bytes.
-constexpr int kBlurPrecision = 15;
-
 // `round_row(exact, count, rounded)` converts one output's weights. Zeros at the ends of a window
 // are then dropped, so that they cost nothing and a NaN under them does not spread.
 template <class Weight, class RoundRow>
@@ -46,17 +41,11 @@ Weights<Weight> round_table(const Weights<double>& exact, const RoundRow& round_
   return table;
 }
 
-// Rounds the running sum to multiples of 1 / `scale`, so the differences add up to exactly one.
 template <class Weight>
 void round_keeping_sum(const double* exact, int count, double scale, double unit, Weight* rounded) {
-  double sum = 0;
-  double previous = 0;
-  for (int tap = 0; tap < count; ++tap) {
-    sum += exact[tap];
-    const double current = tap + 1 == count ? scale : std::nearbyint(sum * scale);
-    rounded[tap] = static_cast<Weight>((current - previous) * unit);
-    previous = current;
-  }
+  SumKeeper keeper{scale};
+  for (int tap = 0; tap < count; ++tap)
+    rounded[tap] = static_cast<Weight>(keeper.next(exact[tap], tap + 1 == count) * unit);
 }
 
 // torch gives its largest weight on the whole axis 15 bits.
@@ -71,22 +60,24 @@ int torch_precision(const Recipe& recipe, Axis axis) {
   return precision;
 }
 
+}  // namespace
+
 int precision_for(const Recipe& recipe, const Axis& axis) {
   if (axis.blur_taps > 0) return kBlurPrecision;
   if (recipe.match == Match::torch) return torch_precision(recipe, axis);
   return recipe.antialias && !axis.is_copy() ? kPillowPrecision : kShortPrecision;
 }
 
-}  // namespace
+bool keeps_sum(const Recipe& recipe) {
+  return recipe.match != Match::torch && (!recipe.antialias || recipe.filter == Filter::mitchell);
+}
 
 FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis) {
   const int precision = precision_for(recipe, axis);
   const double scale = std::ldexp(1.0, precision);
-  const bool reproduces_another =
-      recipe.match == Match::torch || (recipe.antialias && recipe.filter != Filter::mitchell);
   FixedWeights table = round_table<std::int32_t>(
       exact_weights(recipe, axis), [&](const double* exact, int count, std::int32_t* rounded) {
-        if (!reproduces_another) return round_keeping_sum(exact, count, scale, 1, rounded);
+        if (keeps_sum(recipe)) return round_keeping_sum(exact, count, scale, 1, rounded);
         std::transform(exact, exact + count, rounded,
                        [scale](double weight) { return rounded_weight(weight, scale); });
       });
@@ -137,17 +128,11 @@ std::vector<int> nearest_indices(const Recipe& recipe, const Axis& axis) {
 }
 
 std::vector<TapPair> opencv_tap_pairs(const Recipe& recipe, const Axis& axis) {
-  const auto rounded = [](float weight) { return static_cast<int>(std::lrint(weight * 2048)); };
-  const auto clamped = [&](int pixel) { return std::clamp(pixel, 0, axis.source_size - 1); };
+  const OpencvAxis opencv = opencv_axis_of(recipe, axis);
   std::vector<TapPair> pairs;
   pairs.reserve(static_cast<std::size_t>(axis.size));
-  for (int index = axis.offset; index < axis.offset + axis.size; ++index) {
-    auto [pixel, fraction] = opencv_position(recipe, axis, index);
-    // Past an edge, columns take one tap; rows keep two, which truncate separately.
-    if (&axis == &recipe.x && clamped(pixel) == clamped(pixel + 1)) fraction = 0;
-    pairs.push_back(
-        {{clamped(pixel), clamped(pixel + 1)}, {rounded(1 - fraction), rounded(fraction)}});
-  }
+  for (int index = axis.offset; index < axis.offset + axis.size; ++index)
+    pairs.push_back(opencv.pair(index));
   return pairs;
 }
 

@@ -46,6 +46,12 @@ using FloatWeights = Weights<float>;
 /// `axis` is recipe.x or recipe.y, here and below. Each weight is below 2^23 in magnitude.
 FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis);
 
+/// The bits of those weights.
+int precision_for(const Recipe& recipe, const Axis& axis);
+
+/// Whether they sum to exactly one. Those that reproduce another library's are rounded one by one.
+bool keeps_sum(const Recipe& recipe);
+
 /// Each output's weights sum to exactly one, in the order in which kernels add them.
 FloatWeights float_weights(const Recipe& recipe, const Axis& axis);
 

@@ -54,6 +54,12 @@ struct GaussianSigmas {
   double down;
 };
 
+/// The Gaussian of one image, whose window has odd sides and lies within the job's.
+struct ImageGaussian {
+  GaussianSigmas sigmas;
+  Window size;
+};
+
 /// A weight for each pixel of the window, row by row.
 struct WindowWeights {
   std::span<const float> weights;
@@ -74,6 +80,8 @@ class ContextState;
 /// The last argument says what is made of each window.
 void run_job(ContextState& state, const StencilJob& job, const SeparableWeights& weights);
 void run_job(ContextState& state, const StencilJob& job, GaussianSigmas sigmas);
+/// On a GPU alone, with one for each image.
+void run_job(ContextState& state, const StencilJob& job, std::span<const ImageGaussian> gaussians);
 void run_job(ContextState& state, const StencilJob& job, WindowWeights window);
 void run_job(ContextState& state, const StencilJob& job, Reduction reduction);
 void run_job(ContextState& state, const StencilJob& job, Gradient output);

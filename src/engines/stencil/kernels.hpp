@@ -12,6 +12,10 @@ void weigh_separably_on_cpu(ContextState& state, const StencilJob& job,
 void weigh_separably_on_gpu(ContextState& state, const StencilJob& job,
                             const SeparableWeights& weights);
 
+/// With one entry, or one for each image. The weights lie in the middle of the job's window.
+void weigh_each_image_on_gpu(ContextState& state, const StencilJob& job,
+                             std::span<const SeparableWeights> weights);
+
 /// `weights` are row by row, but are applied column by column.
 void correlate_on_cpu(ContextState& state, const StencilJob& job, std::span<const float> weights);
 void correlate_on_gpu(ContextState& state, const StencilJob& job, std::span<const float> weights);
@@ -22,9 +26,12 @@ void reduce_on_gpu(ContextState& state, const StencilJob& job, Reduction reducti
 void sobel_on_cpu(ContextState& state, const StencilJob& job, Gradient output);
 void sobel_on_gpu(ContextState& state, const StencilJob& job, Gradient output);
 
-/// For squares of 3, 5 and 7.
+/// For squares of 3, 5 and 7, and on a GPU for bytes in squares of 9.
 void small_median_on_cpu(ContextState& state, const StencilJob& job);
 void small_median_on_gpu(ContextState& state, const StencilJob& job);
+
+/// For bytes, in windows whose area fits int16.
+void byte_median_on_cpu(ContextState& state, const StencilJob& job);
 
 void any_median_on_cpu(ContextState& state, const StencilJob& job);
 void any_median_on_gpu(ContextState& state, const StencilJob& job);

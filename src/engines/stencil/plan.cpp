@@ -1,4 +1,6 @@
 // Chooses a job's device and kernel. Only a Gaussian's weights are worth caching.
+#include <deque>
+
 #include <fmt/core.h>
 
 #include "base/gaussian.hpp"
@@ -9,6 +11,10 @@ namespace {
 
 // Two passes of this many float32 roundings leave a flat 16-bit image within half a level.
 constexpr int kMostPlainTaps = 101;
+
+bool is_centred(Type type, Window size) {
+  return type == Type::float32 || std::max(size.width, size.height) > kMostPlainTaps;
+}
 
 struct GaussianKey {
   static constexpr Residence kResidence = Residence::host;
@@ -45,9 +51,21 @@ void run_job(ContextState& state, const StencilJob& job, const SeparableWeights&
 void run_job(ContextState& state, const StencilJob& job, GaussianSigmas sigmas) {
   const auto across = lease_gaussian(state, sigmas.across, job.size.width);
   const auto down = lease_gaussian(state, sigmas.down, job.size.height);
-  const bool centred = job.source.type == Type::float32 ||
-                       std::max(job.size.width, job.size.height) > kMostPlainTaps;
-  run_job(state, job, SeparableWeights{across->weights, down->weights, centred});
+  run_job(state, job,
+          SeparableWeights{across->weights, down->weights, is_centred(job.source.type, job.size)});
+}
+
+void run_job(ContextState& state, const StencilJob& job, std::span<const ImageGaussian> gaussians) {
+  std::deque<GaussianPlan> plans;
+  const auto weights_of = [&](double sigma, int taps) -> std::span<const float> {
+    return plans.emplace_back(gaussian_weights(sigma, taps)).weights;
+  };
+  std::vector<SeparableWeights> weights;
+  for (const auto& [sigmas, size] : gaussians) {
+    weights.push_back({weights_of(sigmas.across, size.width), weights_of(sigmas.down, size.height),
+                       is_centred(job.source.type, size)});
+  }
+  weigh_each_image_on_gpu(state, job, weights);
 }
 
 void run_job(ContextState& state, const StencilJob& job, WindowWeights window) {
@@ -63,8 +81,13 @@ void run_job(ContextState& state, const StencilJob& job, Gradient output) {
 }
 
 void run_job(ContextState& state, const StencilJob& job, Median /*median*/) {
-  if (job.size.width == job.size.height && is_small_side(job.size.width))
+  const int side = job.size.width;
+  // A GPU has the registers for the next network too. It is slow to compile, so only bytes get it.
+  const bool fits_registers = state.on_gpu() && side == 9 && job.source.type == Type::uint8;
+  if (side == job.size.height && (is_small_side(side) || fits_registers))
     return (state.on_gpu() ? small_median_on_gpu : small_median_on_cpu)(state, job);
+  if (!state.on_gpu() && job.source.type == Type::uint8 && job.area() <= INT16_MAX)
+    return byte_median_on_cpu(state, job);
   (state.on_gpu() ? any_median_on_gpu : any_median_on_cpu)(state, job);
 }
 

@@ -11,6 +11,7 @@
 #define HWY_TARGET_INCLUDE "engines/gather/cpu/band.cpp"
 #include <hwy/foreach_target.h>
 
+#include "engines/gather/cpu/picker-inl.hpp"
 #include "engines/gather/cpu/sampler-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -46,9 +47,10 @@ class GatherBand {
       : job_(job),
         band_(band),
         item_(static_cast<int>(band.item)),
+        picker_(job, item_),
         sampler_(job.images, job.source, item_),
-        pack_(with_element(job.target.type,
-                           [](auto element) { return pack_planes<decltype(element)>; })) {
+        pack_(with_element<TypeSet::filter>(
+            job.target.type, [](auto element) { return pack_planes<decltype(element)>; })) {
     if (job.coarse.images.data != nullptr)
       coarse_sampler_.emplace(job.coarse.images, job.coarse.source, item_);
   }
@@ -60,6 +62,7 @@ class GatherBand {
         allow_interrupt();
         const int count = std::min(kStretch, job_.target.width - left);
         for (int y = top; y < std::min(top + kTileRows, band_.end); ++y) {
+          if (picker_.suits() && pick(left, y, count)) continue;
           if (job_.max_reach > 0) {
             average(left, y, count);
           } else {
@@ -74,6 +77,18 @@ class GatherBand {
   }
 
  private:
+  bool pick(int left, int y, int count) {
+    if (job_.coordinates.kind == Coordinates::Kind::affine)
+      return picker_.pick(job_.coordinates.matrices[item_], left, y, count, pixel_at(left, y));
+    find_points(left, y, count);
+    return picker_.pick(points_, count, pixel_at(left, y));
+  }
+
+  [[nodiscard]] std::uint8_t* pixel_at(int x, int y) const {
+    return job_.target.origin(band_.item) + y * job_.target.row_stride +
+           x * job_.target.pixel_stride;
+  }
+
   void find_points(int left, int y, int count) {
     const Coordinates& from = job_.coordinates;
     const auto set_all = [&](const auto& point_at) HWY_ATTR {
@@ -169,8 +184,7 @@ class GatherBand {
       for (int i = 0; i < count; ++i)
         planes_.at[c][i] = unpremultiply(planes_.at[c][i], planes_.at[last][i]);
     }
-    std::uint8_t* first =
-        target.origin(band_.item) + y * target.row_stride + left * target.pixel_stride;
+    std::uint8_t* first = pixel_at(left, y);
     if (count == kStretch && target.packed_rows()) {
       for (int byte = 0; byte < kStretch * target.pixel_size(); byte += 64) {
         __builtin_prefetch(first + 4 * target.row_stride + byte, 1);
@@ -185,6 +199,7 @@ class GatherBand {
   const GatherJob& job_;
   Band band_;
   int item_;
+  StretchPicker picker_;
   StretchSampler sampler_;
   std::optional<StretchSampler> coarse_sampler_;
   decltype(&pack_planes<float>) pack_;

@@ -107,6 +107,10 @@ class Blender {
     const int byte = index * kSize;
     const VU8 word = words[byte / 16][byte / 4 % 4];
     if constexpr (kSize == 4) return hn::BitCast(DF32(), word);
+    if constexpr (std::is_same_v<T, std::int16_t>) {
+      const VI32 raised = hn::ShiftLeftSame(hn::BitCast(DI32(), word), 16 - byte % 4 * 8);
+      return hn::ConvertTo(DF32(), hn::ShiftRight<16>(raised));
+    }
     const VI32 bits = hn::And(hn::ShiftRightSame(hn::BitCast(DI32(), word), byte % 4 * 8),
                               hn::Set(DI32(), kSize == 1 ? 0xFF : 0xFFFF));
     if constexpr (std::is_integral_v<T>) return hn::ConvertTo(DF32(), bits);
@@ -171,7 +175,7 @@ Blend blend_with_taps(const SampleSource& source) {
 }
 
 inline Blend blend_for(const SampleSource& source) {
-  return with_element(source.type, [&](auto element) {
+  return with_element<TypeSet::filter>(source.type, [&](auto element) {
     using T = decltype(element);
     switch (source.taps) {
       case 1: return blend_with_taps<T, 1>(source);

@@ -168,7 +168,7 @@ class StretchSampler {
   }
 
   void copy_taps(const std::uint8_t* line, const std::int64_t* offsets, std::uint8_t* copy) const {
-    with_element(source_.type, [&](auto element) {
+    with_element<TypeSet::filter>(source_.type, [&](auto element) {
       for (int tap = 0; tap < source_.taps; ++tap) {
         for (int c = 0; c < source_.channels; ++c, copy += sizeof element) {
           std::memcpy(copy, line + offsets[tap] + c * source_.strides.channel, sizeof element);

@@ -35,11 +35,4 @@ SUBTEXEL_DEVICE void store_sample(const GatherJob& job, const gpu::Tile& pixel,
   }
 }
 
-/// A whole output pixel, without antialiasing.
-template <class T>
-SUBTEXEL_DEVICE void gather_pixel(const GatherJob& job, const gpu::Tile& pixel) {
-  const Point point = point_of<GlobalReader>(job.coordinates, pixel.item, pixel.column, pixel.row);
-  store_sample<T>(job, pixel, sample_anywhere<T>(job.source, job.origin(pixel.item), point));
-}
-
 }  // namespace subtexel::detail::gather

@@ -1,10 +1,12 @@
-// The fast gather kernels. A tile whose taps are all inside the source reads them from a copy in
-// shared memory, and any other from global memory. Pixels whose taps cross a border fall back on
-// the definition, at the very end: a call anywhere else would spill the whole kernel's registers.
+// The fast gather kernels. A tile reads its taps from a copy of the source in shared memory, if
+// that fits. Any other tile reads global memory, and its pixels whose taps cross a border fall back
+// on the definition, at the very end: a call anywhere else would spill the whole kernel's
+// registers.
 #include "engines/gather/gpu/readers.hpp"
 #include "engines/gather/gpu/source_box.hpp"
 #include "engines/gather/gpu/thread_pixels.hpp"
 #include "gpu/launch.hpp"
+#include "gpu/rows.hpp"
 
 namespace subtexel::detail::gather {
 namespace {
@@ -47,16 +49,18 @@ class DirectGather {
  public:
   static constexpr int kMaxThreads = kThreads;
   static constexpr int kMinBlocks = 4;
+  using AwaitsItself = void;
   using Params = DirectParams;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
     if constexpr (Taps::kCanStage) {
       if (params.stage_bytes > 0 && run_staged(params)) return;
     }
+    await_earlier_kernels();
     ThreadPixels<Taps, kInFlight, false> pixels(params);
     unsigned at_border = 0;  // a bit for each pixel
     SUBTEXEL_NO_UNROLL
-    for (int done = 0; done < kPixelsPerThread; done += kInFlight)
+    for (int done = 0; done < params.tiling.pixels_per_thread; done += kInFlight)
       at_border |= run_group(params, pixels, done) << done;
     sync_warp();  // a neighbour's word may hold bytes of these pixels
     constexpr int kLinearChannels = Taps::kTaps == 2 ? Taps::kChannels : 0;
@@ -73,20 +77,22 @@ class DirectGather {
   static SUBTEXEL_DEVICE bool run_staged(const Params& params) {
     // Pixels that share the loads of the matrix.
     constexpr int kGroup = greater(kInFlight, sizeof(Taps) <= 72 ? 2 : 1);
-    SourceBox box;
-    const SourceBox::Outcome outcome = box.load(params, Taps::kTaps, Taps::kPixelBytes);
-    if (outcome == SourceBox::Outcome::refused) return false;
+    using Box = SourceBox<typename Taps::Element, Taps::kChannels>;
+    Box box;
+    const typename Box::Outcome outcome = box.load(params, Taps::kTaps);
+    if (outcome == Box::Outcome::refused) return false;
     ThreadPixels<Taps, kGroup, true> pixels(params);
     Sample samples[kGroup];
-    if (outcome == SourceBox::Outcome::only_fill) {
+    int done = 0;
+    if (outcome == Box::Outcome::only_fill) {
+      await_earlier_kernels();
       SUBTEXEL_UNROLL
       for (Sample& sample : samples) sample = fill_of(params);
       SUBTEXEL_NO_UNROLL
-      for (int done = 0; done < kPixelsPerThread; done += kGroup) pixels.write(done, samples);
-      return true;
+      for (; done < pixels.existing(); done += kGroup) pixels.write(done, samples);
     }
     SUBTEXEL_NO_UNROLL
-    for (int done = 0; done < kPixelsPerThread; done += kGroup) {
+    for (; done < pixels.existing(); done += kGroup) {
       Point points[kGroup];
       pixels.find_points(done, points);
       Taps taps[kGroup];
@@ -94,12 +100,25 @@ class DirectGather {
       for (int i = 0; i < kGroup; ++i) {
         const Position x = position_of(params.job.source.rounding.fixed(points[i].x));
         const Position y = position_of(params.job.source.rounding.fixed(points[i].y));
-        taps[i].fetch_from(box.offset_of(x.index, y.index, Taps::kPixelBytes), box.pitch(), x, y);
+        taps[i].fetch_from(box.offset_of(x.index, y.index), box.pitch(), x, y);
       }
       finish<true>(params, taps, samples);
       pixels.write(done, samples);
     }
+    if constexpr (results_meet(Taps::kPixelBytes)) store_results(params);
     return true;
+  }
+
+  static SUBTEXEL_DEVICE void store_results(const Params& params) {
+    const Batch& target = params.job.target;
+    const Offset size = params.tiling.tile;
+    const Tile tile = params.tiling.grid.tile();
+    const Tile corner{tile.column * size.x, tile.row * size.y, tile.item};
+    sync_block();
+    store_rows({params.results_offset, params.result_pitch,
+                lesser(size.x, target.width - corner.column) * Taps::kPixelBytes,
+                lesser(size.y, target.height - corner.row)},
+               params.result_chunks, address_of(target, corner), target.row_stride);
   }
 
   // Returns a bit for each pixel that is left to the definition.
@@ -193,8 +212,7 @@ void launch_for(Queue& queue, const DirectParams& params) {
     if (params.texture != 0)
       return launch<DirectGather<FilteredTexel<T, Channels>>>(queue, shape, params);
   }
-  shape.shared_bytes =
-      params.pairs_offset > 0 ? params.pairs_offset + kPairsBytes : params.stage_bytes;
+  shape.shared_bytes = params.shared_bytes;
   const int taps = params.job.source.taps;
   if (taps == 1) return launch<DirectGather<LoadedTaps<T, Channels, 1>>>(queue, shape, params);
   if (taps == 2) return launch<DirectGather<LoadedTaps<T, Channels, 2>>>(queue, shape, params);

@@ -1,4 +1,5 @@
-// The gather kernel for any strides, filter and alpha, and for antialiasing. A thread has a pixel.
+// The gather kernel for any strides, filter and alpha, for antialiasing, and for a list of jobs. A
+// thread has a pixel.
 #include "engines/gather/footprint.hpp"
 #include "engines/gather/gpu/definition.hpp"
 #include "engines/gather/gpu/kernels.hpp"
@@ -9,21 +10,149 @@ namespace {
 
 using namespace gpu;
 
+/// The definition reads its taps one after the other. This has all of a plain linear or nearest
+/// sample's reads in flight.
 template <class T>
+SUBTEXEL_DEVICE Sample sample_quickly(const SampleSource& source, const std::uint8_t* origin,
+                                      Point point) {
+  const Position x = source.rounding(point.x);
+  const Position y = source.rounding(point.y);
+  const int taps = source.taps;
+  const bool is_near = fabs(point.x) < kNear && fabs(point.y) < kNear;
+  if (is_near &&
+      sees_only_fill(source, taps, x.index - taps_before(taps), y.index - taps_before(taps)))
+    return {{source.fill[0], source.fill[1], source.fill[2], source.fill[3]}};
+  if (!is_near || taps > 2 || source.texture_weights || source.premultiply)
+    return sample_anywhere<T>(source, origin, point);
+  // Nearest reads its one tap four times, and its fractions are 0.
+  const Strides strides = source.strides;
+  const int columns[] = {bordered(x.index, source.width, source.border),
+                         bordered(x.index + taps - 1, source.width, source.border)};
+  const int rows[] = {bordered(y.index, source.height, source.border),
+                      bordered(y.index + taps - 1, source.height, source.border)};
+  const auto is_fill = [&](int tap) { return (rows[tap / 2] | columns[tap % 2]) < 0; };
+  T values[4][4] = {};
+  SUBTEXEL_UNROLL
+  for (int tap = 0; tap < 4; ++tap) {
+    const std::uint8_t* pixel =
+        origin + rows[tap / 2] * strides.row + columns[tap % 2] * strides.pixel;
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < 4; ++c) {
+      if (c < source.channels && !is_fill(tap))
+        values[c][tap] = load<T>(pixel + c * strides.channel);
+    }
+  }
+  float across[2];
+  float downwards[2];
+  tap_weights(x.fraction, across);
+  tap_weights(y.fraction, downwards);
+  Sample sample{};
+  SUBTEXEL_UNROLL
+  for (int c = 0; c < 4; ++c) {
+    if (c >= source.channels) break;
+    const auto value = [&](int tap) {
+      return is_fill(tap) ? source.fill[c] : to_float(values[c][tap]);
+    };
+    // As floats, since the fill of an integer image may be NaN.
+    const auto row = [&](int tap) {
+      return blend<float>(across, {value(tap), value(tap + 1)}, x.fraction);
+    };
+    sample.at[c] = blend<float>(downwards, {row(0), row(2)}, y.fraction);
+  }
+  return sample;
+}
+
+/// Plain linear samples of packed rows, where a whole footprint needs no test for a border.
+template <class T>
+class InnerSampler {
+ public:
+  static SUBTEXEL_DEVICE bool covers(const SampleSource& source, const Footprint& footprint) {
+    const auto is_inside = [&](double centre, double across, double down, int size) {
+      const double reach =
+          fabs(across) * footprint.across.reach + fabs(down) * footprint.down.reach;
+      return centre - reach > 0.01 && centre + reach < size - 1.01;
+    };
+    return source.taps == 2 && !source.texture_weights && !source.premultiply &&
+           source.channels != 2 && source.strides.channel == int{sizeof(T)} &&
+           source.strides.pixel == source.channels * int{sizeof(T)} &&
+           source.strides.row == static_cast<int>(source.strides.row) &&
+           is_inside(footprint.centre.x, footprint.across.step.x, footprint.down.step.x,
+                     source.width) &&
+           is_inside(footprint.centre.y, footprint.across.step.y, footprint.down.step.y,
+                     source.height);
+  }
+
+  SUBTEXEL_DEVICE InnerSampler(const SampleSource& source, const std::uint8_t* origin)
+      : origin_(in_registers(origin)),
+        rounding_(source.rounding),
+        pitch_(static_cast<int>(source.strides.row)) {}
+
+  template <int Channels>
+  [[nodiscard]] SUBTEXEL_DEVICE Sample sample(Point point) const {
+    constexpr int kSize = sizeof(T);
+    const Position x = rounding_(point.x);
+    const Position y = rounding_(point.y);
+    const std::uint8_t* above =
+        origin_ + (std::int64_t{y.index} * pitch_ + x.index * Channels * kSize);
+    float across[2];
+    float down[2];
+    tap_weights(x.fraction, across);
+    tap_weights(y.fraction, down);
+    SUBTEXEL_UNROLL
+    for (float& weight : across) weight *= kDenormal ? 0x1p126F : 1;
+    Sample result{};
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c) {
+      const auto row = [&](const std::uint8_t* first) {
+        return blend<T>(across,
+                        {value_at(first + c * kSize), value_at(first + (Channels + c) * kSize)},
+                        x.fraction);
+      };
+      result.at[c] =
+          blend<T>(down, {row(above), row(above + pitch_)}, y.fraction) * (kDenormal ? 0x1p23F : 1);
+    }
+    return result;
+  }
+
+ private:
+  // See LoadedTaps::kDenormal.
+  static constexpr bool kDenormal = std::is_unsigned_v<T>;
+
+  static SUBTEXEL_DEVICE float value_at(const std::uint8_t* address) {
+    if constexpr (kDenormal) {
+      return float_with_bits(load<T>(address));
+    } else {
+      return to_float(load<T>(address));
+    }
+  }
+
+  const std::uint8_t* origin_;
+  Rounding rounding_;
+  int pitch_;
+};
+
+template <class T, bool Averages>
 struct GeneralGather {
   static constexpr int kMaxThreads = PixelGrid::kThreads;
-  static constexpr int kMinBlocks = 2;
+  static constexpr int kMinBlocks = Averages ? 2 : 3;
   struct Params {
-    GatherJob job;
+    ImageList<GatherJob> jobs;  ///< those of a list have one image each
     PixelGrid grid;
   };
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    const GatherJob& job = params.job;
     Tile pixel;
     if (!params.grid.find(pixel)) return;
-    if (job.max_reach == 0) return gather_pixel<T>(job, pixel);
-    store_sample<T>(job, pixel, average(job, pixel));
+    const GatherJob& job = params.jobs[pixel.item];
+    pixel.item = params.jobs.index_in_entry(pixel.item);
+    if (pixel.column >= job.target.width || pixel.row >= job.target.height) return;
+    if constexpr (Averages) {
+      store_sample<T>(job, pixel, average(job, pixel));
+    } else {
+      const Point point =
+          point_of<GlobalReader>(job.coordinates, pixel.item, pixel.column, pixel.row);
+      store_sample<T>(job, pixel, sample_quickly<T>(job.source, job.origin(pixel.item), point));
+    }
   }
 
   static SUBTEXEL_DEVICE Sample average(const GatherJob& job, const Tile& pixel) {
@@ -32,13 +161,31 @@ struct GeneralGather {
     const SampleSource& source = footprint.is_coarse ? job.coarse.source : job.source;
     const std::uint8_t* origin =
         (footprint.is_coarse ? job.coarse.images : job.images).origin(pixel.item);
+    if (!InnerSampler<T>::covers(source, footprint)) {
+      return sum_over(footprint,
+                      [&](Point point) { return sample_quickly<T>(source, origin, point); });
+    }
+    const InnerSampler<T> sampler(source, origin);
+    switch (source.channels) {
+      case 1: return sum_over(footprint, [&](Point at) { return sampler.template sample<1>(at); });
+      case 3: return sum_over(footprint, [&](Point at) { return sampler.template sample<3>(at); });
+      default: return sum_over(footprint, [&](Point at) { return sampler.template sample<4>(at); });
+    }
+  }
+
+  template <class Take>
+  static SUBTEXEL_DEVICE Sample sum_over(const Footprint footprint, const Take& take) {
+    // All samples but the outermost have one weight.
+    const int reach = footprint.across.reach;
+    const float inner = in_registers(footprint.across.weight(0));
+    const float outer = in_registers(footprint.across.weight(reach));
     Sample total{};
+    SUBTEXEL_NO_UNROLL
     for (int j = -footprint.down.reach; j <= footprint.down.reach; ++j) {
       Sample line{};
-      for (int i = -footprint.across.reach; i <= footprint.across.reach; ++i) {
-        add(footprint.across.weight(i), sample_anywhere<T>(source, origin, footprint.point(i, j)),
-            line);
-      }
+      SUBTEXEL_NO_UNROLL
+      for (int i = -reach; i <= reach; ++i)
+        add(i == reach || i == -reach ? outer : inner, take(footprint.point(i, j)), line);
       add(footprint.down.weight(j), line, total);
     }
     return total;
@@ -52,10 +199,13 @@ struct GeneralGather {
 
 }  // namespace
 
-void launch_general(Queue& queue, const GatherJob& job) {
-  const PixelGrid grid(job.target);
-  with_element(job.source.type, [&](auto element) {
-    launch<GeneralGather<decltype(element)>>(queue, grid.shape(), {job, grid});
+void launch_general(Queue& queue, const ImageList<GatherJob>& jobs, const Batch& largest) {
+  const PixelGrid grid(largest);
+  with_element<TypeSet::filter>(jobs.first.source.type, [&](auto element) {
+    using T = decltype(element);
+    if (jobs.first.max_reach > 0)
+      return launch<GeneralGather<T, true>>(queue, grid.shape(), {jobs, grid});
+    launch<GeneralGather<T, false>>(queue, grid.shape(), {jobs, grid});
   });
 }
 

@@ -1,5 +1,6 @@
-// Copies the box of source pixels under a tile into shared memory. Wide asynchronous copies keep
-// far more bytes in flight than the taps' own loads, and no tap in the box needs a check.
+// Copies the box of source pixels under a tile into shared memory, with the border filled in. Wide
+// asynchronous copies keep far more bytes in flight than the taps' own loads, and no tap in the box
+// needs a check.
 #pragma once
 
 #include "engines/gather/gpu/kernels.hpp"
@@ -7,67 +8,77 @@
 
 namespace subtexel::detail::gather {
 
+template <class T, int Channels>
 class SourceBox {
  public:
   enum class Outcome { copied, only_fill, refused };
 
-  /// All threads of the block call this, and get one outcome.
-  SUBTEXEL_DEVICE Outcome load(const DirectParams& params, int taps, int pixel_bytes) {
+  /// All threads of the block call this, and get one outcome. Awaits earlier kernels.
+  SUBTEXEL_DEVICE Outcome load(const DirectParams& params, int taps) {
     const GatherJob& job = params.job;
     const SampleSource& source = job.source;
     const gpu::Tile tile = params.tiling.grid.tile();
-    const Offset corner{tile.column * kTileWidth, tile.row * kTileHeight};
-    if (corner.x + kTileWidth > job.target.width || corner.y + kTileHeight > job.target.height) {
-      return Outcome::refused;
-    }
     const Rect indices = job.coordinates.kind == Coordinates::Kind::pairs
                              ? indices_of_pairs(params)
-                             : indices_of_corners(job, tile.item, corner);
-    const Offset first{indices.left - taps_before(taps), indices.top - taps_before(taps)};
+                             : indices_of_corners(params, tile);
+    Offset first{indices.left - taps_before(taps), indices.top - taps_before(taps)};
     const Offset size{indices.right - indices.left + taps, indices.bottom - indices.top + taps};
-    if (size.x > source.width || size.y > source.height) return Outcome::refused;
-    if (source.border == Border::constant && (first.x + size.x <= 0 || first.x >= source.width ||
-                                              first.y + size.y <= 0 || first.y >= source.height)) {
-      return Outcome::only_fill;
+    if (greater(size.x, size.y) > params.stage_bytes) return Outcome::refused;
+    if (source.border == Border::wrap)
+      first = {wrapped_once(first.x, source.width), wrapped_once(first.y, source.height)};
+    // The part of the box that is inside the source.
+    Rect inside{greater(-first.x, 0), greater(-first.y, 0), lesser(source.width - first.x, size.x),
+                lesser(source.height - first.y, size.y)};
+    if (inside.left >= inside.right || inside.top >= inside.bottom) {
+      if (source.border == Border::constant) return Outcome::only_fill;
+      inside = {};
     }
-    const Offset place =
-        source.border == Border::wrap
-            ? Offset{wrapped_once(first.x, source.width), wrapped_once(first.y, source.height)}
-            : first;
-    // Whole chunks reach past a row's ends, so the first and last rows are left out.
-    if (place.x < 0 || place.x + size.x > source.width || place.y < 1 ||
-        place.y + size.y >= source.height) {
+    const bool crosses = inside.right - inside.left < size.x || inside.bottom - inside.top < size.y;
+    pitch_ = stage_pitch(size.x * kPixelBytes, params.source_pitch);
+    if (stage_bytes(pitch_, size.y) > params.stage_bytes || (crosses && !params.stages_borders))
       return Outcome::refused;
-    }
-    pitch_ = stage_pitch(size.x * pixel_bytes, params.source_pitch);
-    if (stage_bytes(pitch_, size.y) > params.stage_bytes) return Outcome::refused;
+
+    const std::uint8_t* image = job.origin(tile.item);
     const std::uint8_t* from =
-        job.origin(tile.item) + std::int64_t{place.y} * params.source_pitch + place.x * pixel_bytes;
+        image + std::int64_t{first.y} * params.source_pitch + std::int64_t{first.x} * kPixelBytes;
     const int to = kStageHeader + gpu::misalignment(from, gpu::kSectorBytes);
-    copy_rows(from, params.source_pitch, to, {size.x * pixel_bytes, size.y});
+    copy_rows(params, image, from, to, inside);
+    if (crosses) {
+      // Chunks reach past the rows' ends, so these pixels are written after them.
+      SUBTEXEL_NO_UNROLL
+      for (int side = 0; side < 4; ++side)
+        fill_border(source, image, first, to, margin_of(inside, size, side));
+      gpu::sync_block();
+    }
     origin_ = unsigned(to) - unsigned(indices.top) * unsigned(pitch_) -
-              unsigned(indices.left) * unsigned(pixel_bytes);
+              unsigned(indices.left) * unsigned(kPixelBytes);
     return Outcome::copied;
   }
 
   /// Where the first tap is for a point with these indices.
-  [[nodiscard]] SUBTEXEL_DEVICE int offset_of(int x, int y, int pixel_bytes) const {
+  [[nodiscard]] SUBTEXEL_DEVICE int offset_of(int x, int y) const {
     return static_cast<int>(unsigned(y) * unsigned(pitch_) +
-                            (unsigned(x) * unsigned(pixel_bytes) + origin_));
+                            (unsigned(x) * unsigned(kPixelBytes) + origin_));
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE int pitch() const { return pitch_; }
 
  private:
-  // These give the least and the greatest index of the tile's points.
+  using Pixel = gpu::Vector<T, Channels>;
+  static constexpr int kPixelBytes = sizeof(Pixel);
+
+  // These two bound the indices of the points of a whole tile, even one that overhangs the target.
 
   // The planner has checked that a tile's image is convex, and its points near and accurate.
-  static SUBTEXEL_DEVICE Rect indices_of_corners(const GatherJob& job, int item, Offset corner) {
+  static SUBTEXEL_DEVICE Rect indices_of_corners(const DirectParams& params,
+                                                 const gpu::Tile& tile) {
+    const GatherJob& job = params.job;
     const int lane = gpu::lane_index();
-    const double x = corner.x + (lane & 1) * (kTileWidth - 1);
-    const double y = corner.y + (lane >> 1 & 1) * (kTileHeight - 1);
+    const Offset size = params.tiling.tile;
+    const double x = tile.column * size.x + (lane & 1) * (size.x - 1);
+    const double y = tile.row * size.y + (lane >> 1 & 1) * (size.y - 1);
     const bool affine = job.coordinates.kind == Coordinates::Kind::affine;
-    const Homography matrix = job.coordinates.matrices.copy_of(item);
+    const Homography matrix = job.coordinates.matrices.copy_of(tile.item);
     const Point point = affine ? affine_point(matrix, x, y) : perspective_point(matrix, x, y);
     const int column = job.source.rounding.fixed(point.x).index;
     const int row = job.source.rounding.fixed(point.y).index;
@@ -76,38 +87,56 @@ class SourceBox {
             gpu::warp_max(column) + slack, gpu::warp_max(row) + slack};
   }
 
-  // As integers, positive floats keep their order, and all others are negative or huge.
+  // As integers, positive floats keep their order, and all others are negative or huge. So points
+  // are compared with a bias, which makes those near the source positive.
   static SUBTEXEL_DEVICE Rect indices_of_pairs(const DirectParams& params) {
     using namespace gpu;
-    const Coordinates& from = params.job.coordinates;
+    constexpr int kBias = 1 << 12;
+    constexpr float kFarthest = 1 << 20;  // a sum is then rounded by far less than a pixel
     const Tile first = params.tiling.first_pixel();
-    const std::uint8_t* next = from.points + first.row * from.strides.row + first.column * 8;
-    Vector<int, 2> pairs[kPixelsPerThread];
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < kPixelsPerThread; ++i, next += params.points_step)
-      pairs[i] = gpu::load<Vector<int, 2>>(next);
-    if (params.pairs_offset > 0) {
+    if (static_cast<int>(block_index()) < params.early_blocks) {
+      const int pixel =
+          lesser(lane_index() & (kMostPixelsPerThread - 1), params.tiling.pixels_per_thread - 1);
+      prefetch_line(params.address_of_pair(first, pixel));
+    }
+    await_earlier_kernels();
+    Vector<int, 4> bits{{INT32_MAX, INT32_MAX, INT32_MIN, INT32_MIN}};
+    // With fewer pixels than are in flight, a thread reads its last one again.
+    constexpr int kInFlight = 8;
+    SUBTEXEL_NO_UNROLL
+    for (int done = 0; done < params.tiling.pixels_per_thread; done += kInFlight) {
+      Vector<float, 2> pairs[kInFlight];
+      const auto pixel = [&](int i) {
+        return lesser(done + i, params.tiling.pixels_per_thread - 1);
+      };
       SUBTEXEL_UNROLL
-      for (int i = 0; i < kPixelsPerThread; ++i) store_shared(params.offset_of_pair(i), pairs[i]);
+      for (int i = 0; i < kInFlight; ++i) pairs[i] = params.pair_at(first, pixel(i));
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kInFlight; ++i) {
+        store_shared(params.offset_of_pair(pixel(i)), pairs[i]);
+        const auto x = static_cast<int>(bits_of(pairs[i].at[0] + kBias));
+        const auto y = static_cast<int>(bits_of(pairs[i].at[1] + kBias));
+        bits = {{lesser(bits.at[0], x), lesser(bits.at[1], y), greater(bits.at[2], x),
+                 greater(bits.at[3], y)}};
+      }
     }
-    Vector<int, 4> bits{{pairs[0].at[0], pairs[0].at[1], pairs[0].at[0], pairs[0].at[1]}};
-    SUBTEXEL_UNROLL
-    for (const Vector<int, 2>& pair : pairs) {
-      bits = {{lesser(bits.at[0], pair.at[0]), lesser(bits.at[1], pair.at[1]),
-               greater(bits.at[2], pair.at[0]), greater(bits.at[3], pair.at[1])}};
-    }
+    const Tile later =
+        params.tiling.first_pixel(static_cast<int>(block_index()) + params.blocks_ahead);
+    prefetch_line(params.address_of_pair(later, lesser(lane_index() & (kMostPixelsPerThread - 1),
+                                                       params.tiling.pixels_per_thread - 1)));
     bits = across_warp(bits);
     if (lane_index() == 0) store_shared(warp_index() * kChunkBytes, bits);
     sync_block();
     bits = across_warp(load_shared<Vector<int, 4>>(lane_index() % kWarps * kChunkBytes));
     if (lesser(bits.at[0], bits.at[1]) < 0 ||
-        greater(bits.at[2], bits.at[3]) > static_cast<int>(bits_of(kMaxSide))) {
+        greater(bits.at[2], bits.at[3]) > static_cast<int>(bits_of(kFarthest))) {
       return {0, 0, kMaxSide, kMaxSide};
     }
-    const auto index = [&](int side) {
-      return params.job.source.rounding.fixed(float_with_bits(unsigned(bits.at[side]))).index;
+    const auto index = [&](int side, float slack) {
+      const float coordinate = float_with_bits(unsigned(bits.at[side])) + slack;
+      return params.job.source.rounding.fixed(coordinate).index - kBias;
     };
-    return {index(0), index(1), index(2), index(3)};
+    return {index(0, -0.125F), index(1, -0.125F), index(2, 0.125F), index(3, 0.125F)};
   }
 
   static SUBTEXEL_DEVICE gpu::Vector<int, 4> across_warp(const gpu::Vector<int, 4>& box) {
@@ -115,24 +144,77 @@ class SourceBox {
              gpu::warp_max(box.at[3])}};
   }
 
-  SUBTEXEL_DEVICE void copy_rows(const std::uint8_t* from, int source_pitch, int to,
-                                 Offset bytes) const {
+  // `from` and `to` are those of the box's corner.
+  SUBTEXEL_DEVICE void copy_rows(const DirectParams& params, const std::uint8_t* image,
+                                 const std::uint8_t* from, int to, Rect inside) const {
     using namespace gpu;
     constexpr int kLanes = 8;  // for each row
+    const int bytes = (inside.right - inside.left) * kPixelBytes;
+    from += inside.left * kPixelBytes;
+    to += inside.left * kPixelBytes;
+    if (static_cast<int>(block_index()) < params.early_blocks) {
+      SUBTEXEL_NO_UNROLL
+      for (int row = inside.top + warp_index() + lane_index() * kWarps; row < inside.bottom;
+           row += kThreads)
+        prefetch(from + std::int64_t{row} * params.source_pitch, bytes);
+    }
+    await_earlier_kernels();
     SUBTEXEL_NO_UNROLL
-    for (int row = thread_index() / kLanes; row < bytes.y; row += kThreads / kLanes) {
+    for (int row = inside.top + thread_index() / kLanes; row < inside.bottom;
+         row += kThreads / kLanes) {
       const int begin = to + row * pitch_;
       int offset = (begin & -kChunkBytes) + thread_index() % kLanes * kChunkBytes;
-      const std::uint8_t* chunk = from + std::int64_t{row} * source_pitch + (offset - begin);
-      SUBTEXEL_NO_UNROLL
-      for (; offset < begin + bytes.x; offset += kLanes * kChunkBytes) {
-        copy_to_shared_async(offset, chunk);
-        chunk += kLanes * kChunkBytes;
+      const std::uint8_t* line = from + std::int64_t{row} * params.source_pitch;
+      const std::uint8_t* chunk = line + (offset - begin);
+      const auto copy_all = [&](const auto& copy) {
+        SUBTEXEL_NO_UNROLL
+        for (; offset < begin + bytes;
+             offset += kLanes * kChunkBytes, chunk += kLanes * kChunkBytes)
+          copy();
+      };
+      if (line - image - kChunkBytes >= params.readable.begin &&
+          line - image + bytes + kChunkBytes <= params.readable.end) {
+        copy_all([&] { copy_to_shared_async(offset, chunk); });
+      } else {
+        copy_all([&] { copy_readable(offset, chunk, image, params.readable); });
       }
     }
     commit_copies();
     await_copies(0);
     sync_block();
+  }
+
+  // What a box has above, below, left of and right of `inside`.
+  static SUBTEXEL_DEVICE Rect margin_of(Rect inside, Offset size, int side) {
+    if (side == 0) return {0, 0, size.x, inside.top};
+    if (side == 1) return {0, inside.bottom, size.x, size.y};
+    return {side == 2 ? 0 : inside.right, inside.top, side == 2 ? inside.left : size.x,
+            inside.bottom};
+  }
+
+  // `first` is the box's corner in the source, and `to` in shared memory.
+  SUBTEXEL_DEVICE void fill_border(const SampleSource& source, const std::uint8_t* image,
+                                   Offset first, int to, Rect part) const {
+    using namespace gpu;
+    const int width = part.right - part.left;
+    const int count = width * (part.bottom - part.top);
+    if (count == 0) return;
+    Pixel pixel;
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c) pixel.at[c] = from_float<T>(source.fill[c]);
+    const float reciprocal = 1 / static_cast<float>(width);
+    SUBTEXEL_NO_UNROLL
+    for (int index = thread_index(); index < count; index += kThreads) {
+      const auto rows = static_cast<int>((static_cast<float>(index) + 0.5F) * reciprocal);
+      const int x = part.left + index - rows * width;
+      const int y = part.top + rows;
+      if (source.border != Border::constant) {
+        pixel = gpu::load<Pixel>(
+            image + bordered(first.y + y, source.height, source.border) * source.strides.row +
+            bordered(first.x + x, source.width, source.border) * kPixelBytes);
+      }
+      store_shared(to + y * pitch_ + x * kPixelBytes, pixel);
+    }
   }
 
   int pitch_ = 0;

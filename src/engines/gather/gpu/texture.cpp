@@ -94,7 +94,7 @@ bool unit_agrees(ContextState& state, Type type, int channels) {
     GatherJob job{
         image, source_for(image, 0, {.precision = Precision::texture}), target.batch(), 0, {}};
     job.coordinates.matrices.first = {{0.4321, 0.0371, 0, 0.0293, 0.4457, 0, 0, 0, 1}};
-    DirectParams params = plan_direct(job).value();
+    DirectParams params = plan_direct(queue.limits(), job).value();
     params.texture = hardware ? texture.handle() : 0;
     launch_direct(queue, params);
     queue.copy(

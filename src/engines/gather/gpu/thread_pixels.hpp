@@ -6,8 +6,9 @@
 
 namespace subtexel::detail::gather {
 
-/// Goes through a thread's pixels, `Count` at a time. With `Whole`, the tile is inside the target.
-template <class Taps, int Count, bool Whole>
+/// Goes through a thread's pixels, `Count` at a time. With `Staged`, they lie in one column,
+/// and those outside the target get points too.
+template <class Taps, int Count, bool Staged>
 class ThreadPixels {
  public:
   SUBTEXEL_DEVICE explicit ThreadPixels(const DirectParams& params)
@@ -17,14 +18,22 @@ class ThreadPixels {
     const Batch& target = params.job.target;
     target_ = target.data + first_.item * target.image_stride + first_.row * target.row_stride +
               first_.column * target.pixel_size();
+    existing_ = params.tiling.pixels_per_thread;
     SUBTEXEL_NO_UNROLL
-    for (; !Whole && existing_ > 0; --existing_) {
+    for (; existing_ > 0; --existing_) {
       const Offset last = pixel(existing_ - 1);
-      if (last.x < target.width && last.y < target.height) break;
+      // Where results meet, a warp's lanes stay together.
+      const int x = kMeets ? last.x & -(1 << params.tiling.lanes_across_log2) : last.x;
+      if (x < target.width && last.y < target.height) break;
     }
+    const Offset tile = params.tiling.tile;
+    result_ = params.results_offset + (first_.row & (tile.y - 1)) * params_.result_pitch +
+              (first_.column & (tile.x - 1)) * kPixelBytes;
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE int item() const { return first_.item; }
+  /// Those of the thread's pixels that are to be computed.
+  [[nodiscard]] SUBTEXEL_DEVICE int existing() const { return existing_; }
 
   SUBTEXEL_DEVICE void find_points(int done, Point (&points)[Count]) {
     const Coordinates& from = params_.job.coordinates;
@@ -33,7 +42,7 @@ class ThreadPixels {
         SUBTEXEL_UNROLL
         for (Point& point : points) {
           point = transform(matrix, next_.x, next_.y);
-          if (!Whole) next_.x += params_.pixel_step.x;
+          if (!Staged) next_.x += params_.pixel_step.x;
           next_.y += params_.pixel_step.y;
         }
       });
@@ -43,13 +52,13 @@ class ThreadPixels {
     } else if (from.kind == Coordinates::Kind::perspective) {
       through_matrix(
           [](const Homography& h, double x, double y) { return perspective_point(h, x, y); });
-    } else if (Whole || from.kind == Coordinates::Kind::pairs) {
+    } else if (Staged || from.kind == Coordinates::Kind::pairs) {
       const Offset at = pixel(done);
       const std::uint8_t* next = from.points + at.y * from.strides.row + at.x * 8;
       gpu::Vector<float, 2> pairs[Count] = {};
       SUBTEXEL_UNROLL
       for (int i = 0; i < Count; ++i, next += params_.points_step) {
-        if (Whole && params_.pairs_offset > 0) {
+        if (Staged) {
           pairs[i] = gpu::load_shared<gpu::Vector<float, 2>>(params_.offset_of_pair(done + i));
         } else if (exists(done + i)) {
           pairs[i] = gpu::load<gpu::Vector<float, 2>>(next);
@@ -57,6 +66,7 @@ class ThreadPixels {
       }
       SUBTEXEL_UNROLL
       for (int i = 0; i < Count; ++i) points[i] = {pairs[i].at[0], pairs[i].at[1]};
+      if (kMeets) gpu::sync_warp();  // before results overwrite them
     } else {
       SUBTEXEL_UNROLL
       for (int i = 0; i < Count; ++i) {
@@ -73,16 +83,30 @@ class ThreadPixels {
       for (int i = 0; i < Count; ++i, target_ += params_.target_step)
         write_one(samples[i], exists(done + i));
     };
-    if (std::is_same_v<T, float> || (!Whole && params_.job.target.type == Type::float32)) {
+    if constexpr (kMeets) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Count;
+           ++i, result_ += params_.tiling.pixel_step.y * params_.result_pitch) {
+        if constexpr (sizeof(T) == 1) {
+          // Samples of bytes are finite and small; see packed().
+          SUBTEXEL_UNROLL
+          for (int c = 0; c < kChannels; ++c) {
+            const float level = samples[i].at[c];
+            store_shared(result_ + c, Taps::kTaps <= 2
+                                          ? static_cast<std::uint8_t>(bits_of(level + 0x1.8p23F))
+                                          : round_to_byte(level));
+          }
+        } else {
+          store_shared(result_, converted<T>(samples[i]));
+        }
+      }
+    } else if (std::is_same_v<T, float> || (!Staged && params_.job.target.type == Type::float32)) {
       write_each([&](const Sample& sample, bool is_pixel) {
         if (is_pixel) store(target_, converted<float>(sample));
       });
     } else if (sizeof(T) == 1 && kChannels == 3 && is_in_whole_quads(done)) {
-      const int place = first_.column & 3;
       write_each([&](const Sample& sample, bool is_pixel) {
-        const std::uint32_t own = packed(sample);
-        const std::uint32_t word = funnel_shift(own << 8, from_next_lane(own), 8 * place + 8);
-        if (is_pixel && place < 3) store(target_ + place, word);
+        store_rgb_by_quad(target_, packed(sample), is_pixel);
       });
     } else if (sizeof(T) == 1 && kChannels == 4) {
       write_each([&](const Sample& sample, bool is_pixel) {
@@ -98,19 +122,21 @@ class ThreadPixels {
  private:
   using T = typename Taps::Element;
   static constexpr int kChannels = Taps::kChannels;
+  static constexpr int kPixelBytes = kChannels * sizeof(T);
+  static constexpr bool kMeets = Staged && results_meet(kPixelBytes);
 
-  [[nodiscard]] SUBTEXEL_DEVICE bool exists(int index) const { return Whole || index < existing_; }
+  [[nodiscard]] SUBTEXEL_DEVICE bool exists(int index) const { return index < existing_; }
 
   [[nodiscard]] SUBTEXEL_DEVICE Offset pixel(int index) const {
     const Offset step = params_.tiling.pixel_step;
-    return {first_.column + (Whole ? 0 : index * step.x), first_.row + index * step.y};
+    return {first_.column + (Staged ? 0 : index * step.x), first_.row + index * step.y};
   }
 
   // The same in all lanes of a warp.
   [[nodiscard]] SUBTEXEL_DEVICE bool is_in_whole_quads(int done) const {
     const int last_lane = (1 << params_.tiling.lanes_across_log2) - 1;
     return params_.words_of_rgb &&
-           (Whole || (pixel(done + Count - 1).x | last_lane) < params_.job.target.width);
+           (pixel(done + Count - 1).x | last_lane) < params_.job.target.width;
   }
 
   // Samples of bytes are finite and small, so a sum with 1.5 * 2^23 holds them in its low bits.
@@ -121,7 +147,10 @@ class ThreadPixels {
       const std::uint32_t upper = kChannels == 4 ? permute_bytes(bits(2), bits(3), 0x40) : bits(2);
       return permute_bytes(permute_bytes(bits(0), bits(1), 0x40), upper, 0x5410);
     }
-    const auto level = [&](int c) { return static_cast<int>(bits(c) - bits_of(0x1.8p23F)); };
+    // The bits of n * 2^-149 are n, and those of any negative number saturate to 0.
+    const auto level = [&](int c) {
+      return c < kChannels ? static_cast<int>(bits_of(sample.at[c] * 0x1p-149F)) : 0;
+    };
     return pack_saturated(level(0), level(1), pack_saturated(level(2), level(3), 0));
   }
 
@@ -135,9 +164,10 @@ class ThreadPixels {
 
   const DirectParams& params_;
   gpu::Tile first_;
-  Point next_;                       // the next pixel to go through a matrix
-  std::uint8_t* target_;             // the next pixel to write
-  int existing_ = kPixelsPerThread;  // those of the thread's pixels that are in the target
+  Point next_;            // the next pixel to go through a matrix
+  std::uint8_t* target_;  // the next pixel to write
+  int result_;            // the same in shared memory
+  int existing_;
 };
 
 }  // namespace subtexel::detail::gather

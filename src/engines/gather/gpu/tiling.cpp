@@ -5,6 +5,8 @@
 #include <cmath>
 #include <utility>
 
+#include "gpu/tuning.hpp"
+
 namespace subtexel::detail::gather {
 namespace {
 
@@ -17,79 +19,136 @@ int lanes_across_log2(const GatherJob& job) {
   if (job.coordinates.points != nullptr) return 5;
   const double* m = job.coordinates.matrices.first.m;
   const double slope = std::abs(m[3] / m[4]);
-  return slope < 0.1 ? 5 : (slope < 0.4 ? 4 : 3);
+  // A staged tile of wide pixels stores them from its lanes, so those had better be neighbours.
+  const bool stores_words =
+      job.images.pixel_size() >= 4 && job.fetch != Fetch::texture && !job.source.texture_weights;
+  if (job.coordinates.matrices.entries != nullptr) return stores_words ? 4 : 3;
+  return slope < 0.1 ? 5 : (slope < 0.4 || stores_words ? 4 : 3);
 }
 
-Tiling tiling_for(const GatherJob& job) {
+constexpr int kLeastTileHeight = 8;
+
+Tiling tiling_for(const GatherJob& job, int pixels_per_thread) {
   constexpr int kWarpsLog2 = 3;
   Tiling tiling{};
-  if (job.target.height < 8) {
-    constexpr int kWarpPixels = gpu::kWarpSize * kPixelsPerThread;
-    tiling = {
-        {}, {kWarpPixels << kWarpsLog2, 1}, 5, kWarpsLog2, {kWarpPixels, 0}, {gpu::kWarpSize, 0}};
+  if (job.target.height < kLeastTileHeight) {
+    const int pixels = gpu::kWarpSize * pixels_per_thread;
+    tiling = {{}, {pixels << kWarpsLog2, 1}, 5, kWarpsLog2, {pixels, 0}, {gpu::kWarpSize, 0}, 0};
   } else {
     const int lanes = lanes_across_log2(job);
     const int warps = std::countr_zero(unsigned{kTileWidth}) - lanes;
     const Offset patch{1 << lanes, gpu::kWarpSize >> lanes};
-    const Offset step{patch.x, patch.y * kPixelsPerThread};
-    tiling = {{}, {kTileWidth, kTileHeight}, lanes, warps, step, {0, patch.y}};
+    const Offset step{patch.x, patch.y * pixels_per_thread};
+    const Offset tile{kTileWidth, kThreads * pixels_per_thread / kTileWidth};
+    tiling = {{}, tile, lanes, warps, step, {0, patch.y}, 0};
   }
+  tiling.pixels_per_thread = pixels_per_thread;
   tiling.grid = {gpu::Divisor(divide_up(job.target.width, tiling.tile.x)),
                  gpu::Divisor(divide_up(job.target.height, tiling.tile.y))};
   return tiling;
 }
 
-// The sides of the box around the image of a central tile. Empty unless the divisor keeps its sign
-// and most of its bits over the target, and all points are near.
-std::optional<Point> box_under_tile(const Homography& h, const Batch& target) {
-  const Point last{target.width - 1.0, target.height - 1.0};
+/// How far the source's points move, along each of its axes, for one pixel of the target.
+struct Steps {
+  Point across;
+  Point down;
+};
+
+// At the centre of the target. Empty unless the divisor keeps its sign and most of its bits over
+// all tiles, and all points are near.
+std::optional<Steps> steps_of(const Homography& h, const Batch& target) {
+  const Point last{round_up(target.width, kTileWidth) - 1.0,
+                   round_up(target.height, kTileWidth) - 1.0};
   const auto largest = [&](const double* row) {
     return std::abs(row[0]) * last.x + std::abs(row[1]) * last.y + std::abs(row[2]);
   };
-  double divisor = HUGE_VAL;
-  for (const Point corner : {Point{}, Point{last.x, 0}, Point{0, last.y}, last}) {
-    const double sign = std::copysign(1.0, h.m[8]);
-    divisor = std::min(divisor, sign * row_times_point(h.m + 6, corner.x, corner.y));
-  }
+  const double sign = std::copysign(1.0, h.m[8]);
+  const double divisor =
+      sign * h.m[8] + std::min(sign * h.m[6], 0.0) * last.x + std::min(sign * h.m[7], 0.0) * last.y;
   if (divisor < largest(h.m + 6) * 0x1p-16 ||
       std::max(largest(h.m), largest(h.m + 3)) >= divisor * kNear / 2) {
     return std::nullopt;
   }
-  const Point centre = perspective_point(h, last.x / 2, last.y / 2);
-  const Point right = perspective_point(h, last.x / 2 + 1, last.y / 2);
-  const Point below = perspective_point(h, last.x / 2, last.y / 2 + 1);
-  return Point{
-      std::abs(right.x - centre.x) * kTileWidth + std::abs(below.x - centre.x) * kTileHeight,
-      std::abs(right.y - centre.y) * kTileWidth + std::abs(below.y - centre.y) * kTileHeight};
+  const Point middle{last.x / 2, last.y / 2};
+  const double scale = 1 / (h.m[6] * middle.x + h.m[7] * middle.y + h.m[8]);
+  const auto slope = [&](const double* row, int axis) {
+    const double point = (row[0] * middle.x + row[1] * middle.y + row[2]) * scale;
+    return std::abs((row[axis] - point * h.m[6 + axis]) * scale);
+  };
+  return Steps{{slope(h.m, 0), slope(h.m + 3, 0)}, {slope(h.m, 1), slope(h.m + 3, 1)}};
 }
 
-int stage_bytes_for(const GatherJob& job) {
-  constexpr double kMostBytes = 48 << 10;  // four blocks fit on a multiprocessor
+// The greatest of all images. Empty if no tile can be staged.
+std::optional<Steps> greatest_steps(const GatherJob& job) {
   const Coordinates& from = job.coordinates;
-  const std::int64_t pitch = job.source.strides.row;
-  if (job.target.type != job.source.type || job.target.height < kTileHeight ||
-      from.kind == Coordinates::Kind::general || std::abs(pitch) < gpu::kSectorBytes) {
-    return 0;
+  if (job.target.type != job.source.type || job.target.height < kLeastTileHeight ||
+      from.kind == Coordinates::Kind::general) {
+    return std::nullopt;
   }
-  const auto bytes_for = [&](Point box, double growth) {
-    const auto side = [&](double length) {
-      return static_cast<int>(std::min(length * growth, kMostBytes)) + job.source.taps + 3;
+  // A map is given room for some rotation or shrinking.
+  if (from.kind == Coordinates::Kind::pairs) {
+    if (!std::in_range<int>(from.strides.row)) return std::nullopt;
+    return Steps{{1, 0.2}, {0.2, 1}};
+  }
+  Steps most{};
+  for (int item = 0; item < (from.matrices.entries != nullptr ? job.images.images : 1); ++item) {
+    const std::optional<Steps> steps = steps_of(from.matrices[item], job.target);
+    if (!steps) return std::nullopt;
+    const auto greatest = [](Point a, Point b) {
+      return Point{std::max(a.x, b.x), std::max(a.y, b.y)};
     };
-    return static_cast<double>(stage_bytes(
-        stage_pitch(side(box.x) * job.images.pixel_size(), static_cast<int>(pitch)), side(box.y)));
-  };
-  // A map is given room for some rotation or shrinking, and a perspective for tiles that shrink
-  // more.
-  double most =
-      from.kind == Coordinates::Kind::pairs ? bytes_for({kTileWidth, kTileWidth}, 1.2) : 0;
-  for (int item = 0;
-       from.points == nullptr && item < (from.matrices.entries != nullptr ? job.images.images : 1);
-       ++item) {
-    const std::optional<Point> box = box_under_tile(from.matrices[item], job.target);
-    if (!box || bytes_for(*box, 1) > kMostBytes) return 0;
-    most = std::max(most, bytes_for(*box, from.kind == Coordinates::Kind::affine ? 1 : 1.4));
+    most = {greatest(most.across, steps->across), greatest(most.down, steps->down)};
   }
-  return static_cast<int>(std::min(most, kMostBytes));
+  return most;
+}
+
+std::int64_t stage_bytes_for(const GatherJob& job, Offset tile, const Steps& steps, double growth) {
+  const auto side = [&](double across, double down) {
+    constexpr double kLongest = 1 << 16;
+    return static_cast<int>(std::min((across * tile.x + down * tile.y) * growth, kLongest)) +
+           job.source.taps + 3;
+  };
+  const int pitch = stage_pitch(side(steps.across.x, steps.down.x) * job.images.pixel_size(),
+                                static_cast<int>(job.source.strides.row));
+  return stage_bytes(pitch, side(steps.across.y, steps.down.y));
+}
+
+// Tall tiles share more of their source, but a small target needs low ones to fill the GPU, and a
+// warp that shrinks needs them to fit. With no tile that fits, none is staged.
+void choose_tiles(const gpu::Limits& limits, DirectParams& params) {
+  constexpr int kResidentBlocks = 4;
+  const GatherJob& job = params.job;
+  const bool has_pairs = job.coordinates.kind == Coordinates::Kind::pairs;
+  const std::int64_t slots = std::int64_t{kResidentBlocks} * limits.multiprocessors;
+  params.early_blocks = limits.multiprocessors * gpu::tuning_for(limits).early_blocks;
+  params.blocks_ahead = limits.multiprocessors * gpu::tuning_for(limits).remap_blocks_ahead;
+  int pixels = kMostPixelsPerThread;
+  while (pixels > kLeastPixelsPerThread &&
+         tiling_for(job, pixels).grid.blocks(job.target.count()) < 3 * slots / 4)
+    pixels /= 2;
+  params.tiling = tiling_for(job, pixels);
+  const std::optional<Steps> steps = greatest_steps(job);
+  const int room = std::max(limits.shared_for_each_of(kResidentBlocks), 32 << 10);
+  for (; steps && pixels >= kLeastPixelsPerThread; pixels /= 2) {
+    const Tiling tiling = tiling_for(job, pixels);
+    const int pixel_bytes = job.images.pixel_size();
+    const int pitch = has_pairs ? kPairsPitch : kTileWidth * pixel_bytes + gpu::kSectorBytes;
+    const int rows_bytes = has_pairs || results_meet(pixel_bytes) ? tiling.tile.y * pitch : 0;
+    const int most = round_down(room - rows_bytes, gpu::kChunkBytes);
+    if (stage_bytes_for(job, tiling.tile, *steps, 1) > most) continue;
+    // Away from the centre, a perspective or a map may shrink more.
+    const double growth = job.coordinates.kind == Coordinates::Kind::affine ? 1 : 1.4;
+    params.tiling = tiling;
+    params.stage_bytes = static_cast<int>(std::min<std::int64_t>(
+        round_up(stage_bytes_for(job, tiling.tile, *steps, growth), gpu::kChunkBytes), most));
+    params.pairs_offset = params.stage_bytes;
+    params.results_offset =
+        params.stage_bytes + (has_pairs ? (kPairsPitch - kTileWidth * pixel_bytes) / 2 : 0);
+    params.result_pitch = pitch;
+    params.result_chunks = gpu::Divisor(kTileWidth * pixel_bytes / gpu::kChunkBytes);
+    params.shared_bytes = params.stage_bytes + rows_bytes;
+    return;
+  }
 }
 
 bool holds_fill(const SampleSource& source) {
@@ -100,15 +159,22 @@ bool holds_fill(const SampleSource& source) {
   });
 }
 
+// A sample that sees nothing else is the fill itself, which a blend of floats may round.
+bool blends_to_fill(const SampleSource& source) {
+  return source.border != Border::constant || source.taps == 1 ||
+         traits_of(source.type).is_integer ||
+         std::ranges::all_of(source.fill, [](float value) { return bits_of(value) == 0; });
+}
+
 }  // namespace
 
-std::optional<DirectParams> plan_direct(const GatherJob& job) {
+std::optional<DirectParams> plan_direct(const gpu::Limits& limits, const GatherJob& job) {
   const SampleSource& source = job.source;
   // Words of 8-bit RGB reach up to a pixel past their taps.
   const bool rgb8 = source.type == Type::uint8 && source.channels == 3;
   const int margin = rgb8 ? 1 : 0;
   const Offset span{source.width - source.taps + 1 - 2 * margin, source.height - source.taps + 1};
-  const bool has_kernel = with_element(source.type, [&](auto element) {
+  const bool has_kernel = with_element<TypeSet::filter>(source.type, [&](auto element) {
     return has_direct_kernel<decltype(element)>(source.channels, source.taps);
   });
   if (!has_kernel || source.premultiply || job.max_reach > 0 || span.x < 1 || span.y < 1 ||
@@ -116,24 +182,22 @@ std::optional<DirectParams> plan_direct(const GatherJob& job) {
       !has_aligned_pixels(job.target)) {
     return std::nullopt;
   }
-  const Tiling tiling = tiling_for(job);
-  const Point step{static_cast<double>(tiling.pixel_step.x),
-                   static_cast<double>(tiling.pixel_step.y)};
-  const Batch& target = job.target;
+  DirectParams params{.job = job,
+                      .margin = margin,
+                      .span = span,
+                      .source_pitch = static_cast<int>(source.strides.row),
+                      .readable = extent_of(job.images),
+                      .words_of_rgb = rgb8 && rows_aligned(job.target, 4),
+                      .fill_is_element = source.border != Border::constant || holds_fill(source)};
+  params.stages_borders = params.fill_is_element && blends_to_fill(source);
+  choose_tiles(limits, params);
+  const Offset step = params.tiling.pixel_step;
   const Strides& grid = job.coordinates.strides;
-  return DirectParams{
-      .job = job,
-      .tiling = tiling,
-      .pixel_step = step,
-      .margin = margin,
-      .span = span,
-      .source_pitch = static_cast<int>(source.strides.row),
-      .target_step =
-          tiling.pixel_step.x * target.pixel_stride + tiling.pixel_step.y * target.row_stride,
-      .points_step = tiling.pixel_step.x * grid.pixel + tiling.pixel_step.y * grid.row,
-      .stage_bytes = stage_bytes_for(job),
-      .words_of_rgb = rgb8 && rows_aligned(target, 4),
-      .fill_is_element = source.border != Border::constant || holds_fill(source)};
+  params.pixel_step = {static_cast<double>(step.x), static_cast<double>(step.y)};
+  params.target_step = step.x * job.target.pixel_stride + step.y * job.target.row_stride;
+  params.points_pitch = static_cast<int>(grid.row);
+  params.points_step = step.x * grid.pixel + step.y * grid.row;
+  return params;
 }
 
 }  // namespace subtexel::detail::gather

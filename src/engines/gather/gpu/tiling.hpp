@@ -7,6 +7,6 @@
 namespace subtexel::detail::gather {
 
 /// Empty if the job needs the general kernel.
-std::optional<DirectParams> plan_direct(const GatherJob& job);
+std::optional<DirectParams> plan_direct(const gpu::Limits& limits, const GatherJob& job);
 
 }  // namespace subtexel::detail::gather

@@ -76,15 +76,60 @@ constexpr std::uint32_t kIntegerBaseBits = 0x4B000000;
 
 /// Reads a PackedLattice at the start of shared memory.
 struct SharedLattice {
+  static constexpr float kZero = kIntegerBase + PackedLattice::kBias;
+
   int blue_offset;
 
+  /// Each gives kZero plus the value in one half of a word.
+  static SUBTEXEL_DEVICE float low_of(std::uint32_t word) {
+    return float_with_bits(permute_bytes(word, kIntegerBaseBits, 0x7610));
+  }
+  static SUBTEXEL_DEVICE float high_of(std::uint32_t word) {
+    return float_with_bits(permute_bytes(word, kIntegerBaseBits, 0x7632));
+  }
+
   SUBTEXEL_DEVICE LatticePoint operator()(int index) const {
-    constexpr float kZero = kIntegerBase + PackedLattice::kBias;
     const auto pair = load_shared<std::uint32_t>(4 * index);
-    const std::uint32_t blue = load_shared<std::uint16_t>(blue_offset + 2 * index);
-    return {{float_with_bits(permute_bytes(pair, kIntegerBaseBits, 0x7610)) - kZero,
-             float_with_bits(permute_bytes(pair, kIntegerBaseBits, 0x7632)) - kZero,
-             float_with_bits(blue | kIntegerBaseBits) - kZero, 0}};
+    const auto blue = load_shared<std::uint16_t>(blue_offset + 2 * index);
+    return {{low_of(pair) - kZero, high_of(pair) - kZero, low_of(blue) - kZero, 0}};
+  }
+
+  /// trilinear(), with fewer reads. Each face of a cell has two edges along red, of which just one
+  /// starts at an even point. That one's two ends come in one read of each part.
+  [[nodiscard]] SUBTEXEL_DEVICE LatticePoint mix_cell(const Lattice& lattice,
+                                                      const Cell& cell) const {
+    const auto word = [](int offset) { return load_shared<std::uint32_t>(offset); };
+    const auto along_red = [&](float from, float to) {
+      return fmaf(cell.red, to - from, from - kZero);  // the bias cancels in the difference
+    };
+    const auto edge = [&](std::uint32_t from, std::uint32_t to, float blue_from, float blue_to) {
+      return LatticePoint{{along_red(low_of(from), low_of(to)),
+                           along_red(high_of(from), high_of(to)), along_red(blue_from, blue_to)}};
+    };
+    LatticePoint faces[2] = {};
+    SUBTEXEL_UNROLL
+    for (int side = 0; side < 2; ++side) {
+      const int low = cell.corner + side * lattice.steps[2];
+      const bool low_is_even = (cell.corner & 1) == side;
+      const int even = low_is_even ? low : low + lattice.steps[1];
+      const int odd = low_is_even ? low + lattice.steps[1] : low;
+      const auto pairs = load_shared<Vector<std::uint32_t, 2>>(4 * even);
+      const std::uint32_t blues = word(blue_offset + 2 * even);
+      const LatticePoint at_even = edge(pairs.at[0], pairs.at[1], low_of(blues), high_of(blues));
+      // Every other lane starts at the far end, or each read would meet only half of the banks.
+      const int turn = lane_index() & 1;
+      const std::uint32_t ends[] = {word(4 * (odd + turn)), word(4 * (odd + 1 - turn))};
+      const LatticePoint at_odd =
+          edge(turn == 0 ? ends[0] : ends[1], turn == 0 ? ends[1] : ends[0],
+               high_of(word(blue_offset + 2 * odd - 2)), low_of(word(blue_offset + 2 * odd + 2)));
+      const float green = low_is_even ? cell.green : -cell.green;
+      SUBTEXEL_UNROLL
+      for (int c = 0; c < 3; ++c) {
+        faces[side].at[c] =
+            fmaf(green, at_odd.at[c] - at_even.at[c], low_is_even ? at_even.at[c] : at_odd.at[c]);
+      }
+    }
+    return mix(faces[0], faces[1], cell.blue);
   }
 };
 
@@ -139,8 +184,10 @@ struct InterpolateInShared {
           float_with_bits(permute_bytes(pixel, kIntegerBaseBits, 0x7650 + c)) - kIntegerBase;
     }
     follow_curves(curves, 3, values);
-    const LatticePoint result =
-        interpolate(lattice, Filter, values, SharedLattice{4 * params.packed.points});
+    const SharedLattice shared{4 * params.packed.points};
+    const Cell cell = cell_of(lattice, values);
+    const LatticePoint result = Filter == LutFilter::linear ? shared.mix_cell(lattice, cell)
+                                                            : tetrahedral(lattice, cell, shared);
     // The gain is a power of two, so this rounds once, as from_float() does.
     constexpr float kSignedBase = 1.5F * kIntegerBase;
     int levels[3];

@@ -181,7 +181,7 @@ void launch_chunks(Queue& queue, const Batch& source, const Batch& target,
 bool suits_chunks(const Batch& source, const Batch& target) {
   const bool depth_only = source.channels == 1 && target.channels == 1;
   return source.packed_rows() && target.packed_rows() && source.channels != 2 &&
-         (source.type == target.type || depth_only) &&
+         (source.type == target.type ? source.type != Type::int16 : depth_only) &&
          std::int64_t{chunks_per_row(target)} * target.height < std::numeric_limits<int>::max() / 2;
 }
 
@@ -207,17 +207,17 @@ void convert_on_gpu(ContextState& state, const ConvertJob& job) {
   const Batch& target = job.target;
   const Conversion& conversion = job.conversion;
   const bool chunks = suits_chunks(source, target);
-  with_element(source.type, [&](auto from) {
-    with_element(target.type, [&](auto to) {
+  with_element<TypeSet::filter>(source.type, [&](auto from) {
+    with_element<TypeSet::filter>(target.type, [&](auto to) {
       using From = decltype(from);
       using To = decltype(to);
       if (!chunks) {
         const PixelGrid grid(target);
         launch<ConvertPixels<From, To>>(queue, grid.shape(), {source, target, conversion, grid});
-      } else if constexpr (std::is_same_v<From, To>) {
-        launch_format_change<To>(queue, source, target, conversion);
-      } else {
+      } else if constexpr (!std::is_same_v<From, To>) {
         launch_chunks<ConvertChunks<From, To, 1, 1>>(queue, source, target, conversion);
+      } else if constexpr (!std::is_same_v<To, std::int16_t>) {
+        launch_format_change<To>(queue, source, target, conversion);
       }
     });
   });

@@ -47,41 +47,43 @@ constexpr int kWarpPixels = kStretch * kWarpSize;
 /// The levels of one of them, before clamping, in the target's order.
 using Levels = int[kStretch][3];
 
-template <int Words>
-struct Bytes {
+/// Elements of 8 or 16 bits.
+template <int Words, class T = std::uint8_t>
+struct Samples {
   Vector<std::uint32_t, Words> words;
 
   SUBTEXEL_DEVICE int operator[](int index) const {
-    return static_cast<int>(permute_bytes(words.at[index / 4], 0, 0x4440 + unsigned(index % 4)));
+    if constexpr (sizeof(T) == 1) return byte_of(words.at[index / 4], index % 4);
+    return static_cast<int>(words.at[index / 2] >> index % 2 * 16 & 0xFFFF);
   }
 };
 
-/// From byte `first` of a row of `length`. Those outside it are mirrored_once(), or of no use.
-template <int Words>
-SUBTEXEL_DEVICE Bytes<Words> load_bytes(const std::uint8_t* row, int first, int length) {
+/// From element `first` of a row of `length`. Those outside it are mirrored_once(), or of no use.
+template <int Words, class T = std::uint8_t>
+SUBTEXEL_DEVICE Samples<Words, T> load_samples(const std::uint8_t* row, int first, int length) {
   using Whole = Vector<std::uint32_t, Words>;
-  const int left = length - first - 4 * Words;
-  if (first >= 0 && left >= 0 && misalignment(row + first, alignof(Whole)) == 0)
-    return {load<Whole>(row + first)};
-  if (first >= 3 && left >= 3) return {load_unaligned<Words>(row + first)};
+  constexpr int kSize = sizeof(T);
+  constexpr int kInWord = 4 / kSize;
+  const int left = length - first - kInWord * Words;
+  const std::uint8_t* start = row + first * kSize;
+  if (first >= 0 && left >= 0 && misalignment(start, alignof(Whole)) == 0)
+    return {load<Whole>(start)};
+  if (first >= 3 && left >= 3) return {load_unaligned<Words>(start)};
   Whole words = {};
   SUBTEXEL_UNROLL
-  for (int i = 0; i < 4 * Words; ++i) {
-    const int index = greater(mirrored_once(first + i, length), 0);
-    words.at[i / 4] |= std::uint32_t{load<std::uint8_t>(row + lesser(index, length - 1))}
-                       << i % 4 * 8;
+  for (int i = 0; i < kInWord * Words; ++i) {
+    const int index = lesser(greater(mirrored_once(first + i, length), 0), length - 1);
+    words.at[i / kInWord] |= std::uint32_t{load<T>(row + index * kSize)} << i % kInWord * 8 * kSize;
   }
   return {words};
 }
 
-template <int Words>
-SUBTEXEL_DEVICE Bytes<Words> load_main(const Batch& main, const Tile& at, int row, int first,
-                                       int length) {
-  return load_bytes<Words>(main.data + at.item * main.image_stride + row * main.row_stride, first,
-                           length);
+template <int Words, class T = std::uint8_t>
+SUBTEXEL_DEVICE Samples<Words, T> load_main(const Batch& main, const Tile& at, int row, int first,
+                                            int length) {
+  return load_samples<Words, T>(main.data + at.item * main.image_stride + row * main.row_stride,
+                                first, length);
 }
-
-enum class Packing { nv12, i420, yuyv, mosaic };
 
 struct PatchParams {
   CodedBatch source;
@@ -111,17 +113,17 @@ SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const
   const CodedBatch& image = params.source;
   const Batch& main = image.main;
   const auto chroma_row = [&](int plane) { return image.chroma[plane].row(at.item, at.row / 2); };
-  const Bytes<2> luma[] = {
+  const Samples<2> luma[] = {
       load_main<2>(main, at, at.row, at.column, main.width),
       load_main<2>(main, at, lesser(at.row + 1, main.height - 1), at.column, main.width)};
-  Bytes<2> chroma;
+  Samples<2> chroma;
   if constexpr (Interleaved) {
-    chroma = load_bytes<2>(chroma_row(0), at.column, 2 * image.chroma_width());
+    chroma = load_samples<2>(chroma_row(0), at.column, 2 * image.chroma_width());
   } else {
     SUBTEXEL_UNROLL
     for (int plane = 0; plane < 2; ++plane) {
       chroma.words.at[plane] =
-          load_bytes<1>(chroma_row(plane), at.column / 2, image.chroma_width()).words.at[0];
+          load_samples<1>(chroma_row(plane), at.column / 2, image.chroma_width()).words.at[0];
     }
   }
   YuvToRgb::Terms terms[kStretch / 2];
@@ -143,7 +145,7 @@ template <class Publish>
 SUBTEXEL_DEVICE void decode_yuyv(const PatchParams& params, const Tile& at,
                                  const Publish& publish) {
   const Batch& main = params.source.main;
-  const Bytes<4> rows[] = {
+  const Samples<4> rows[] = {
       load_main<4>(main, at, at.row, 2 * at.column, 2 * main.width),
       load_main<4>(main, at, lesser(at.row + 1, main.height - 1), 2 * at.column, 2 * main.width)};
   SUBTEXEL_UNROLL
@@ -159,15 +161,16 @@ SUBTEXEL_DEVICE void decode_yuyv(const PatchParams& params, const Tile& at,
   }
 }
 
-template <bool GreenFirst, class Publish>
+template <class T, bool GreenFirst, class Publish>
 SUBTEXEL_DEVICE void decode_mosaic(const PatchParams& params, const Tile& at,
                                    const Publish& publish) {
   const Batch& main = params.source.main;
-  Bytes<3> rows[4];
+  constexpr int kWords = divide_up((kStretch + 2) * int{sizeof(T)}, 4);
+  Samples<kWords, T> rows[4];
   SUBTEXEL_UNROLL
   for (int r = 0; r < 4; ++r) {
-    rows[r] = load_main<3>(main, at, mirrored_once(at.row + r - 1, main.height), at.column - 1,
-                           main.width);
+    rows[r] = load_main<kWords, T>(main, at, mirrored_once(at.row + r - 1, main.height),
+                                   at.column - 1, main.width);
   }
   SUBTEXEL_UNROLL
   for (int r = 0; r < 2; ++r) {
@@ -188,14 +191,16 @@ SUBTEXEL_DEVICE void decode_mosaic(const PatchParams& params, const Tile& at,
 
 constexpr int kPatchWarps = 4;
 
-/// 8-bit pixels in packed rows, at any alignment. A warp gathers its two rows in shared memory, so
-/// that they leave as whole aligned chunks.
-template <Packing Kind, int Channels>
+/// Pixels of 8 bits, or a mosaic of 16, in packed rows at any alignment. A warp gathers its two
+/// rows in shared memory, so that they leave as whole aligned chunks.
+template <Packing Kind, class T, int Channels>
 struct DecodePatches {
   static constexpr int kMaxThreads = kPatchWarps * kWarpSize;
   static constexpr int kMinBlocks = Kind == Packing::mosaic ? 8 : 10;
-  static constexpr int kPitch = kWarpPixels * Channels;
+  static constexpr int kPixelBytes = Channels * sizeof(T);
+  static constexpr int kPitch = kWarpPixels * kPixelBytes;
   static constexpr int kSharedBytes = kPatchWarps * 2 * kPitch;
+  using AwaitsItself = void;
   using Params = PatchParams;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
@@ -206,25 +211,37 @@ struct DecodePatches {
     if (corner.row >= target.height) return;
     const int rows = warp_index() * 2 * kPitch;
     const Tile at{corner.column + lane_index() * kStretch, corner.row, item};
+    if (at.column < target.width) prefetch_rows(params.source, at);
+    await_earlier_kernels();
     if (at.column < target.width) {
       decode(params, at, [&](int row, const Levels& levels) {
-        publish(levels, params.alpha, rows + row * kPitch + lane_index() * kStretch * Channels);
+        publish(levels, params.alpha, rows + row * kPitch + lane_index() * kStretch * kPixelBytes);
       });
     }
     sync_warp();
-    const int bytes = lesser(target.width - corner.column, kWarpPixels) * Channels;
+    const int bytes = lesser(target.width - corner.column, kWarpPixels) * kPixelBytes;
     std::uint8_t* first = target.data + item * target.image_stride +
-                          corner.row * target.row_stride + corner.column * Channels;
+                          corner.row * target.row_stride + corner.column * kPixelBytes;
     store_by_warp(first, rows, bytes);
     if (corner.row + 1 < target.height)
       store_by_warp(first + target.row_stride, rows + kPitch, bytes);
   }
 
+  static SUBTEXEL_DEVICE void prefetch_rows(const CodedBatch& image, const Tile& at) {
+    const Batch& main = image.main;
+    const std::uint8_t* first = main.data + at.item * main.image_stride + at.row * main.row_stride +
+                                at.column * main.pixel_stride;
+    prefetch_line(first);
+    if (at.row + 1 < main.height) prefetch_line(first + main.row_stride);
+    if constexpr (Kind == Packing::nv12)
+      prefetch_line(image.chroma[0].row(at.item, at.row / 2) + at.column);
+  }
+
   template <class Publish>
   static SUBTEXEL_DEVICE void decode(const Params& params, const Tile& at, const Publish& publish) {
     if constexpr (Kind == Packing::mosaic) {
-      params.source.is_green(0, 0) ? decode_mosaic<true>(params, at, publish)
-                                   : decode_mosaic<false>(params, at, publish);
+      params.source.is_green(0, 0) ? decode_mosaic<T, true>(params, at, publish)
+                                   : decode_mosaic<T, false>(params, at, publish);
     } else if constexpr (Kind == Packing::yuyv) {
       decode_yuyv(params, at, publish);
     } else {
@@ -233,27 +250,31 @@ struct DecodePatches {
   }
 
   static SUBTEXEL_DEVICE void publish(const Levels& levels, int alpha, int shared) {
-    constexpr int kWords = Channels == 3 ? 2 : 4;  // in one store
-    const auto level = [&](int byte) {
-      return byte % Channels == 3 ? alpha : levels[byte / Channels][byte % Channels];
+    constexpr int kWords = kPixelBytes == 3 ? 2 : 4;  // in one store
+    const auto level = [&](int index) {
+      return index % Channels == 3 ? alpha : levels[index / Channels][index % Channels];
     };
     SUBTEXEL_UNROLL
-    for (int first = 0; first < kStretch * Channels; first += 4 * kWords) {
+    for (int first = 0; first < kStretch * kPixelBytes; first += 4 * kWords) {
       Vector<std::uint32_t, kWords> words;
       SUBTEXEL_UNROLL
       for (int i = 0, byte = first; i < kWords; ++i, byte += 4) {
-        words.at[i] = pack_saturated(level(byte), level(byte + 1),
-                                     pack_saturated(level(byte + 2), level(byte + 3), 0));
+        if constexpr (sizeof(T) == 1) {
+          words.at[i] = pack_saturated(level(byte), level(byte + 1),
+                                       pack_saturated(level(byte + 2), level(byte + 3), 0));
+        } else {
+          words.at[i] = unsigned(level(byte / 2)) + (unsigned(level(byte / 2 + 1)) << 16);
+        }
       }
       store_shared(shared + first, words);
     }
   }
 
-  // `shared` is a multiple of 16, and `bytes` at most two chunks for each lane.
+  // `shared` is a multiple of 16.
   static SUBTEXEL_DEVICE void store_by_warp(std::uint8_t* target, int shared, int bytes) {
     const int head = lesser(bytes_before_chunk(target), bytes);
     SUBTEXEL_UNROLL
-    for (int i = 0; i < 2; ++i) {
+    for (int i = 0; i < divide_up(kPitch, kWarpSize * kChunkBytes); ++i) {
       const int byte = head + (i * kWarpSize + lane_index()) * kChunkBytes;
       if (byte + kChunkBytes > bytes) break;
       store(target + byte,
@@ -263,28 +284,7 @@ struct DecodePatches {
   }
 };
 
-std::optional<Packing> packing_of(const CodedBatch& image) {
-  const Batch& main = image.main;
-  const ChromaPlane& u = image.chroma[0];
-  const ChromaPlane& v = image.chroma[1];
-  const auto lies_at = [](ChromaPlane plane, const ChromaPlane& other, int distance) {
-    plane.data -= distance;
-    return plane == other;
-  };
-  if (image.coding == Coding::bayer)
-    return main.pixel_stride == 1 ? std::optional(Packing::mosaic) : std::nullopt;
-  if (image.chroma_rows_log2 == 0) {
-    const ChromaPlane rows{main.data, 2 * main.row_stride, main.row_stride, 4, main.image_stride};
-    const bool packed = main.pixel_stride == 2 && main.width % 2 == 0;
-    if (packed && lies_at(u, rows, 1) && lies_at(v, rows, 3)) return Packing::yuyv;
-  } else if (main.pixel_stride == 1) {
-    if (u.sample_stride == 1 && v.sample_stride == 1) return Packing::i420;
-    if (u.sample_stride == 2 && lies_at(v, u, 1)) return Packing::nv12;
-  }
-  return std::nullopt;
-}
-
-template <Packing Kind>
+template <Packing Kind, class T = std::uint8_t>
 void launch_patches(Queue& queue, const PatchParams& params) {
   const auto launch_as = [&](auto kernel) {
     using Kernel = decltype(kernel);
@@ -293,8 +293,8 @@ void launch_patches(Queue& queue, const PatchParams& params) {
                     Kernel::kSharedBytes},
                    params);
   };
-  params.target.channels == 3 ? launch_as(DecodePatches<Kind, 3>{})
-                              : launch_as(DecodePatches<Kind, 4>{});
+  params.target.channels == 3 ? launch_as(DecodePatches<Kind, T, 3>{})
+                              : launch_as(DecodePatches<Kind, T, 4>{});
 }
 
 }  // namespace
@@ -305,7 +305,8 @@ void decode_on_gpu(ContextState& state, const DecodeJob& job) {
   const std::optional<Packing> packing = packing_of(source);
   const int across = divide_up(target.width, kWarpPixels);
   const std::int64_t warps = std::int64_t{across} * divide_up(target.height, 2);
-  if (!packing || source.main.type != Type::uint8 || target.type != Type::uint8 ||
+  const bool is_deep = target.type == Type::uint16;
+  if (!packing || source.main.type != target.type || (target.type != Type::uint8 && !is_deep) ||
       !target.packed_rows() || target.channels == 1 || warps > 1 << 30 ||
       (job.load.linear_chroma && source.coding == Coding::yuv)) {
     const PixelGrid grid(target);
@@ -315,13 +316,24 @@ void decode_on_gpu(ContextState& state, const DecodeJob& job) {
     });
     return;
   }
-  constexpr decltype(&launch_patches<Packing::nv12>) kLaunchers[] = {
-      launch_patches<Packing::nv12>, launch_patches<Packing::i420>, launch_patches<Packing::yuyv>,
-      launch_patches<Packing::mosaic>};
-  kLaunchers[static_cast<int>(*packing)](
-      state.queue(), {source, job.load.yuv, job.load.conversion.swap == source.is_red_row(0),
-                      static_cast<int>(job.load.conversion.alpha_bits), target, Divisor(across),
-                      Divisor(static_cast<int>(divide_up(warps, kPatchWarps)))});
+  Queue& queue = state.queue();
+  const PatchParams params{source,
+                           job.load.yuv,
+                           job.load.conversion.swap == source.is_red_row(0),
+                           static_cast<int>(job.load.conversion.alpha_bits),
+                           target,
+                           Divisor(across),
+                           Divisor(static_cast<int>(divide_up(warps, kPatchWarps)))};
+  switch (*packing) {
+    case Packing::nv12: return launch_patches<Packing::nv12>(queue, params);
+    case Packing::i420: return launch_patches<Packing::i420>(queue, params);
+    case Packing::yuyv: return launch_patches<Packing::yuyv>(queue, params);
+    case Packing::mosaic:
+      if (is_deep) return launch_patches<Packing::mosaic, std::uint16_t>(queue, params);
+      return launch_patches<Packing::mosaic>(queue, params);
+    case Packing::interleaved:
+    case Packing::planar: ruled_out();
+  }
 }
 
 }  // namespace subtexel::detail

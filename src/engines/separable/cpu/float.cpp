@@ -14,6 +14,7 @@
 #include <hwy/foreach_target.h>
 
 #include "engines/separable/cpu/float_passes-inl.hpp"
+#include "engines/separable/cpu/halving-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
@@ -24,7 +25,7 @@ class FloatBand {
   FloatBand(const FloatTables& tables, const Batch& source, const Batch& target, const Band& band,
             Arena& arena)
       : tables_(tables), source_(source), target_(target), band_(band) {
-    with_element(source.type, [this](auto element) {
+    with_element<TypeSet::filter>(source.type, [this](auto element) {
       decode_ = decode_elements<decltype(element)>;
       encode_ = encode_elements<decltype(element)>;
       choose_row_sum<decltype(element)>();
@@ -184,6 +185,8 @@ class FloatBand {
 
 void resize_float_band(const FloatTables& tables, const Batch& source, const Batch& target,
                        const Band& band, Arena& arena) {
+  if (halves_bytes(tables.recipe, source, target))
+    return halve_band(tables.recipe, source, target, band);
   FloatBand(tables, source, target, band, arena).run();
 }
 

@@ -38,7 +38,7 @@ class NearestPlan final : public CpuResizePlan {
 
   void run_band(const Batch& source, const Batch& target, const Band& band,
                 Arena& arena) const override {
-    const auto pick = with_element(source.type, [&](auto element) {
+    const auto pick = with_bits(source.element_size, [&](auto element) {
       return with_channels(source.channels, [](auto channels) {
         return pick_pixels<decltype(element), decltype(channels)::value>;
       });

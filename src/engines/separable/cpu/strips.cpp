@@ -22,7 +22,7 @@ int strip_rows(const RoutedRecipe& image, const Load& load) {
 /// At least the source rows that any method reads for a band.
 Interval rows_under(const Recipe& recipe, const Band& band) {
   const Axis& y = recipe.y;
-  const double reach = shape_of(recipe.filter).support * std::max(y.ratio(), 1.0) + 3;
+  const double reach = FilterShape{recipe.filter}.support() * std::max(y.ratio(), 1.0) + 3;
   return window_within(y.source_size, (y.offset + band.begin) * y.ratio() - reach,
                        (y.offset + band.end) * y.ratio() + reach);
 }
@@ -83,7 +83,8 @@ void run_strip(const CpuResizePlan& plan, const RoutedRecipe& image, const Resiz
 void resize_in_strips(ContextState& state, const ResizeJob& job, const CpuResizePlan* plan) {
   const std::span<const RoutedRecipe> images = job.images;
   const bool is_list = images.size() > 1;
-  const std::int64_t items = is_list ? std::ssize(images) : images.front().route.target.images;
+  const std::int64_t items = images.front().route.target.count() * std::ssize(images);
+  const int planes = images.front().route.target.planes;
   int height = 0;
   std::int64_t work = 0;
   for (const auto& [recipe, route] : images) {
@@ -94,9 +95,14 @@ void resize_in_strips(ContextState& state, const ResizeJob& job, const CpuResize
   state.for_each_band(
       items, height, CpuResizePlan::kGranule, work / std::ssize(images),
       [&](const Band& band, Arena& arena) {
-        const RoutedRecipe& image = images[is_list ? static_cast<std::size_t>(band.item) : 0];
+        const RoutedRecipe& image =
+            images[is_list ? static_cast<std::size_t>(band.item / planes) : 0];
         const int end = std::min(band.end, image.recipe.y.size);
         const auto own = is_list && band.begin < end ? plan_for_cpu(image.recipe) : nullptr;
+        if (job.is_plain && own) {
+          return own->run_band(image.route.input(), image.route.output(),
+                               {band.item % planes, band.begin, end}, arena);
+        }
         const int rows = strip_rows(image, job.load);
         for (int top = band.begin; top < end; top += rows) {
           run_strip(is_list ? *own : *plan, image, job,

@@ -2,7 +2,6 @@
 
 #include "engines/separable/weights.hpp"
 #include "gpu/memory.hpp"
-#include "runtime/table.hpp"
 
 namespace subtexel::detail {
 
@@ -36,25 +35,5 @@ std::vector<Weight> by_tap(const Weights<Weight>& weights) {
   }
   return values;
 }
-
-/// An AxisTable on its way into a plan's table.
-template <class Weight>
-class StagedAxis {
- public:
-  StagedAxis(Table& table, const Weights<Weight>& weights) : size_(weights.size()) {
-    windows_ = table.add(weights.windows);
-    weights_ = table.add(by_tap(weights));
-  }
-
-  /// After the table's upload.
-  [[nodiscard]] AxisTable<Weight> in(const Table& table) const {
-    return {table[windows_], table[weights_], size_};
-  }
-
- private:
-  Slot<Interval> windows_;
-  Slot<Weight> weights_;
-  int size_;
-};
 
 }  // namespace subtexel::detail

@@ -1,4 +1,5 @@
-// The general 8-bit resize, with Pillow's alpha.
+// The 8-bit resize for what the tensor cores do not take: any strides and loads, Pillow's alpha,
+// and windows that are very long or that skip most of the source.
 //
 // A block owns a tile of output pixels, one for each thread. It walks down the source rows under
 // the tile: threads filter a stretch of them horizontally into shared memory, and then each adds
@@ -97,11 +98,11 @@ struct FixedResize {
 
   static SUBTEXEL_DEVICE void store_pixel(const Params& params, const Thread& thread,
                                           const Sums& sums) {
-    int values[Channels];
+    int values[1][Channels];
     SUBTEXEL_UNROLL
     for (int c = 0; c < Channels; ++c) {
       const bool weighted = Channels % 2 == 0 && c < Channels - 1 && params.premultiply;
-      values[c] =
+      values[0][c] =
           weighted ? unpremultiply_bytes(sums.byte(c), sums.byte(Channels - 1)) : sums.byte(c);
     }
     store_finished<std::uint8_t>(params.store, thread.image.route, thread.pixel, values);
@@ -112,7 +113,8 @@ struct FixedResize {
 
 void launch_fixed(Queue& queue, const Params& params) {
   with_byte_kernel<FixedResize>(params, [&](auto kernel) {
-    launch<decltype(kernel)>(queue, params.shape(kSharedPixels * 4), params);
+    launch<decltype(kernel)>(queue, {params.grid.blocks(params.items), kThreads, kSharedPixels * 4},
+                             params);
   });
 }
 

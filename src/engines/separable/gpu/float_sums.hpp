@@ -3,11 +3,11 @@
 #include "engines/separable/taps.hpp"
 #include "gpu/builtins.hpp"
 
-namespace subtexel::detail::floating {
+namespace subtexel::detail::general {
 
 /// N sums in the order that kTapsPerBlock defines. Unless `Long`, there is only one block.
 template <int N, bool Long>
-class Sums {
+class FloatSums {
  public:
   float block[N] = {};
 
@@ -30,4 +30,4 @@ class Sums {
   double earlier_[N] = {};
 };
 
-}  // namespace subtexel::detail::floating
+}  // namespace subtexel::detail::general

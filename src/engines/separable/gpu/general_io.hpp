@@ -11,7 +11,7 @@ class PackedRgb {
   static constexpr int kMinBlocks = 5;
 
   SUBTEXEL_DEVICE PackedRgb(const Load& /*load*/, const Route& route, int item) {
-    const Batch input = route.input();
+    const Batch& input = route.source.main;
     origin_ = input.data + item * input.image_stride;
     row_stride_ = input.row_stride;
   }
@@ -69,7 +69,7 @@ class PickedPixels {
   static constexpr int kMinBlocks = 4;
 
   SUBTEXEL_DEVICE PickedPixels(const Load& load, const Route& route, int item) {
-    const Batch input = route.input();
+    const Batch& input = route.source.main;
     const bool reversed = load.conversion.swap;
     origin_ = input.origin(item) + (reversed ? 2 * input.channel_stride : 0);
     row_stride_ = input.row_stride;
@@ -119,24 +119,31 @@ class ConvertedPixels {
   int item_;
 };
 
-/// Stores the first of `values`, as many as the target has channels.
-template <class T, class Wide, int Channels>
+/// Stores `rows` pixels, from `pixel` down. Each has as many of its values as the target has
+/// channels.
+template <class T, class Wide, int Rows, int Channels>
 SUBTEXEL_DEVICE void store_finished(const Store& store, const Route& route, const gpu::Tile& pixel,
-                                    const Wide (&values)[Channels]) {
+                                    const Wide (&values)[Rows][Channels], int rows = Rows) {
   const Batch output = route.output();
-  std::uint8_t* target = gpu::address_of(output, pixel);
-  SUBTEXEL_UNROLL
-  for (int c = 0; c < Channels; ++c, target += output.channel_stride) {
-    if (c >= output.channels) break;
-    with_element<TypeSet::tensor>(output.type, [&](auto element) {
-      using To = decltype(element);
-      if constexpr (std::is_integral_v<Wide>) {
-        gpu::store(target, store.channels[c].finished<To>(static_cast<T>(values[c])));
-      } else {
-        gpu::store(target, store.channels[c].finished<To>(from_float<T>(values[c])));
+  std::uint8_t* first = gpu::address_of(output, pixel);
+  with_element<TypeSet::tensor>(output.type, [&](auto element) {
+    using To = decltype(element);
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c, first += output.channel_stride) {
+      if (c >= output.channels) break;
+      SUBTEXEL_UNROLL
+      for (int row = 0; row < Rows; ++row) {
+        T value;
+        if constexpr (std::is_integral_v<Wide>) {
+          value = static_cast<T>(values[row][c]);
+        } else {
+          value = from_float<T>(values[row][c]);
+        }
+        if (row < rows)
+          gpu::store(first + row * output.row_stride, store.channels[c].finished<To>(value));
       }
-    });
-  }
+    }
+  });
 }
 
 /// Calls launch(Kernel<channels, load>{}) for an 8-bit source.
@@ -159,8 +166,8 @@ void with_byte_kernel(const Params& params, const Launch& launch) {
 /// A thread's place in its tile.
 struct Thread {
   SUBTEXEL_DEVICE explicit Thread(const Params& params)
-      : tile(params.grid.tile()), image(params.images[tile.item]) {
-    pixel.item = params.images.index_in_entry(tile.item);
+      : tile(params.grid.tile()), image(Item(params, tile.item).entry) {
+    pixel.item = Item(params, tile.item).index;
     const auto [down, across] = params.tile_width.divide(gpu::thread_index());
     row = down;
     column = across;

@@ -2,18 +2,56 @@
 #pragma once
 
 #include "engines/separable/gpu/general.hpp"
+#include "engines/separable/plans.hpp"
+#include "runtime/parameter_buffer.hpp"
 
 namespace subtexel::detail::general {
 
-/// Adds the weights of recipe.x or recipe.y, for any method.
-AxisPlace stage_axis(PackedArrays& table, const Recipe& recipe, const Axis& axis);
+/// Whether the recipe is one for Kernel::pairs.
+bool has_tap_pairs(const Recipe& recipe);
 
-/// The fastest that can read this route.
-SourceKind source_kind_of(const Route& route, const Load& load);
+Kernel kernel_for(const Recipe& recipe, const Layout& layout);
 
-/// Sets the tiles and the grid for pictures of up to `size`, made much as by `recipe`.
-void choose_tiles(const Recipe& recipe, Shape size, Params& params);
+/// A table, and what the tiles depend on.
+struct AxisFacts {
+  AxisPlace place;
+  int max_taps;
+  double ratio;
+  /// For Kernel::floating across: n outputs read at most (n - 1) * ratio + breadth pixels.
+  double breadth = 0;
+};
 
-void launch_method(gpu::Queue& queue, Method method, const Params& params);
+/// Adds the table of recipe.x or recipe.y.
+AxisFacts add_axis(PackedArrays& tables, Kernel kernel, Type type, const Recipe& recipe,
+                   const Axis& axis);
+
+/// Gathers the images of one launch. Their recipes differ only in their axes.
+class Launch {
+ public:
+  Launch(Kernel kernel, const ResizeJob& job, const Recipe& recipe);
+
+  /// Either one route of evenly spaced images, or several of single ones.
+  void add(const Route& route, const AxisFacts& x, const AxisFacts& y);
+
+  /// Chooses the tiles, adds the list to `buffer`, and uploads it.
+  void upload(const gpu::Limits& limits, ParameterBuffer& buffer);
+  void run(gpu::Queue& queue, const std::byte* tables, bool tables_are_fresh);
+
+ private:
+  void choose_units();
+  void choose_pair_rows(const gpu::Limits& limits);
+  void choose_fixed_tiles();
+  void choose_float_pair_rows(const gpu::Limits& limits);
+  void choose_strips(const gpu::Limits& limits);
+  void set_grid(int columns, int rows);
+  void look_ahead(const gpu::Limits& limits);
+
+  Kernel kernel_;
+  Params params_{};
+  std::vector<Entry> entries_;
+  std::vector<AxisFacts> columns_;
+  AxisFacts longest_rows_{};
+  Shape size_{0, 0};  // of the largest picture
+};
 
 }  // namespace subtexel::detail::general

@@ -1,118 +1,125 @@
-// A list of any geometries on the GPU. It gets tables of its own for one call, and a launch for
-// each method.
+// A list of any geometries on the GPU. Its images are sorted by the kernel that suits them. Each
+// sort gets tables of its own for one call, and one launch.
 #include <algorithm>
+#include <array>
 #include <map>
-#include <optional>
+#include <tuple>
 
 #include "engines/separable/exact_weights.hpp"
-#include "engines/separable/gpu/general_plan.hpp"
+#include "engines/separable/gpu/list_orders.hpp"
 #include "engines/separable/plans.hpp"
-#include "runtime/parameter_buffer.hpp"
 
 namespace subtexel::detail {
 namespace {
 
-using namespace general;
+using general::AxisFacts;
+using general::Kernel;
 
-/// Pillow's polynomial weights come out the same on the device; a sine would not.
-bool device_can_weigh(const Recipe& recipe) {
-  return recipe.method == Method::fixed_point && recipe.antialias && recipe.match != Match::torch &&
-         (recipe.filter == Filter::box || recipe.filter == Filter::linear ||
-          recipe.filter == Filter::cubic);
-}
-
-/// Tables that the device will build, one after the other.
-class Orders {
- public:
-  AxisPlace add(const Recipe& recipe, const Axis& axis) {
-    const Convolution convolution = convolution_of(axis, shape_of(recipe.filter), true);
-    const std::int64_t weights = bytes_ + std::int64_t{axis.size} * int{sizeof(Interval)};
-    orders_.push_back({convolution, axis.offset, {bytes_, weights, axis.size, kPillowPrecision}});
-    bytes_ = round_up(weights + std::int64_t{axis.size} * convolution.max_taps() * 4, kGranule);
-    return orders_.back().place;
-  }
-
-  [[nodiscard]] const std::vector<AxisOrder>& all() const { return orders_; }
-  [[nodiscard]] std::size_t bytes() const { return static_cast<std::size_t>(bytes_); }
-
- private:
-  static constexpr int kGranule = 128;
-
-  std::vector<AxisOrder> orders_;
-  std::int64_t bytes_ = 0;
+struct TensorImage {
+  const RoutedRecipe* image;
+  tensor::Reaches reaches;
+  int lead;
 };
 
-/// Tables from the host. Equal axes share one.
-class StagedAxes {
- public:
-  explicit StagedAxes(PackedArrays& table) : table_(table) {}
+void resize_on_tensor_cores(ContextState& state, const ResizeJob& job, tensor::Reading reading,
+                            std::span<const TensorImage> images) {
+  tensor::Reaches all;
+  int limbs = 2;
+  std::int64_t items = 0;
+  for (const auto& [image, reaches, lead] : images) {
+    all.across.include(reaches.across);
+    all.down.include(reaches.down);
+    items += image->route.target.count();
+    // A blur's 15 bits would make an axis that is only copied too heavy for two limbs.
+    const Recipe& recipe = image->recipe;
+    if (recipe.antialias || recipe.x.blur_taps + recipe.y.blur_taps == 0 ||
+        recipe.x.is_copy() != recipe.y.is_copy()) {
+      limbs = tensor::kMaxLimbs;
+    }
+  }
+  const int variant = tensor::variant_for(all.across, limbs);
+  tensor::Launch launch(tiling_for(state.queue().limits(), all, variant, reading.channels, items),
+                        reading.packing, job.load, job.store);
+  Orders orders;
+  launch.reserve(images.size());
+  orders.expect(2 * images.size());
+  for (const auto& [image, reaches, lead] : images) {
+    launch.add(image->route,
+               orders.add_limbs(image->recipe, reaches, lead, tensor::kVariants[variant].limbs),
+               reaches.across);
+  }
+  ParameterBuffer buffer(state);
+  orders.add_to(buffer);
+  launch.upload(buffer);
+  launch.run(state.queue(), orders.build(state, buffer), true);
+}
 
-  AxisPlace add(const Recipe& recipe, const Axis& axis) {
-    const std::array key{axis.source_size,
-                         axis.scaled_size,
-                         axis.offset,
-                         axis.size,
-                         int{&axis == &recipe.x},
-                         int{recipe.antialias},
-                         int{opencv_averages(recipe)}};
-    const auto [entry, is_new] = places_.try_emplace(key);
-    if (is_new) entry->second = stage_axis(table_, recipe, axis);
+/// Tables from the host. Equal axes share one.
+class HostAxes {
+ public:
+  HostAxes(PackedArrays& tables, Kernel kernel, Type type)
+      : tables_(tables), kernel_(kernel), type_(type) {}
+
+  AxisFacts add(const Recipe& recipe, const Axis& axis) {
+    const auto [entry, is_new] = known_.try_emplace(
+        {axis.source_size, axis.begin, axis.end, axis.scaled_size, axis.offset, axis.size,
+         &axis == &recipe.x, recipe.antialias, opencv_averages(recipe)});
+    if (is_new) entry->second = add_axis(tables_, kernel_, type_, recipe, axis);
     return entry->second;
   }
 
  private:
-  PackedArrays& table_;
-  std::map<std::array<int, 7>, AxisPlace> places_;
+  PackedArrays& tables_;
+  Kernel kernel_;
+  Type type_;
+  std::map<std::tuple<int, double, double, int, int, int, bool, bool, bool>, AxisFacts> known_;
 };
 
-void resize_by_method(ContextState& state, const ResizeJob& job, Method method) {
+void resize_generally(ContextState& state, const ResizeJob& job, Kernel kernel,
+                      std::span<const RoutedRecipe* const> images) {
+  const RoutedRecipe& first = *images.front();
+  const bool is_ordered = device_can_weigh(first.recipe);
   ParameterBuffer buffer(state);
   Orders orders;
-  StagedAxes staged(buffer);
-  const bool ordered = std::ranges::all_of(job.images, device_can_weigh, &RoutedRecipe::recipe);
-  std::vector<Entry> list;
-  list.reserve(job.images.size());
-  Shape size{0, 0};
-  Params params{};
-  const Recipe* typical = nullptr;
-  for (const RoutedRecipe& image : job.images) {
-    const Recipe& recipe = image.recipe;
-    if (recipe.method != method) continue;
-    const auto place = [&](const Axis& axis) {
-      return ordered ? orders.add(recipe, axis) : staged.add(recipe, axis);
+  HostAxes from_host(buffer, kernel, first.route.source.main.type);
+  general::Launch launch(kernel, job, first.recipe);
+  for (const RoutedRecipe* image : images) {
+    const auto table = [&](const Axis& axis) {
+      return is_ordered ? orders.add(kernel, image->recipe, axis)
+                        : from_host.add(image->recipe, axis);
     };
-    list.push_back({image.route, place(recipe.x), place(recipe.y)});
-    size = {std::max(size.width, recipe.x.size), std::max(size.height, recipe.y.size)};
-    params.source_kind = std::max(params.source_kind, source_kind_of(image.route, job.load));
-    if (typical == nullptr) typical = &recipe;
+    const AxisFacts x = table(image->recipe.x);
+    launch.add(image->route, x, table(image->recipe.y));
   }
-  if (typical == nullptr) return;
-  const Slot<AxisOrder> orders_slot = buffer.add(orders.all());
-  params.images = buffer.upload_with_list<Entry>(list);
-  params.tables = buffer.data();
-  params.load = job.load;
-  params.store = job.store;
-  params.items = std::ssize(list);
-  choose_tiles(*typical, size, params);
-  std::optional<Scratch> built;
-  if (ordered) {
-    std::byte* tables = built.emplace(state, orders.bytes()).data();
-    launch_weights(state.queue(), typical->filter, buffer[orders_slot], std::ssize(orders.all()),
-                   std::max(size.width, size.height), tables);
-    params.tables = tables;
-  }
-  launch_method(state.queue(), method, params);
+  if (is_ordered) orders.add_to(buffer);
+  launch.upload(state.queue().limits(), buffer);
+  launch.run(state.queue(), is_ordered ? orders.build(state, buffer) : buffer.data(), is_ordered);
 }
 
 }  // namespace
 
-// OpenCV's `area` is one method for the images that it shrinks, and another for the rest.
 void resize_mixed_list(ContextState& state, const ResizeJob& job) {
-  const Method first = job.images.front().recipe.method;
-  resize_by_method(state, job, first);
-  const auto other = std::ranges::find_if(
-      job.images, [first](const RoutedRecipe& image) { return image.recipe.method != first; });
-  if (other != job.images.end()) resize_by_method(state, job, other->recipe.method);
+  // A few large images would otherwise give all the others their slower variant, and their
+  // greater share of the shared memory.
+  constexpr int kMostHeldSteps = 4;
+  std::map<std::tuple<Packing, int, bool>, std::vector<TensorImage>> for_tensor_cores;
+  std::map<Kernel, std::vector<const RoutedRecipe*>> for_others;
+  for (const RoutedRecipe& image : job.images) {
+    const Layout layout = layout_of(job, image);
+    if (layout.reading && device_can_weigh(image.recipe)) {
+      const auto [packing, channels, lead] = *layout.reading;
+      const tensor::Reaches reaches = reaches_of(image.recipe, lead);
+      if (fits(state.queue().limits(), reaches, channels)) {
+        for_tensor_cores[{packing, channels, reaches.across.steps() > kMostHeldSteps}].push_back(
+            {&image, reaches, lead});
+        continue;
+      }
+    }
+    for_others[general::kernel_for(image.recipe, layout)].push_back(&image);
+  }
+  for (const auto& [sort, images] : for_tensor_cores)
+    resize_on_tensor_cores(state, job, {std::get<0>(sort), std::get<1>(sort)}, images);
+  for (const auto& [kernel, images] : for_others) resize_generally(state, job, kernel, images);
 }
 
 }  // namespace subtexel::detail

@@ -1,97 +1,144 @@
-// Nearest-neighbour resize on the GPU. It only moves memory.
-#include "engines/separable/plans.hpp"
-#include "gpu/grid.hpp"
+// The nearest-neighbour resize, which only moves memory. A row is a run of units, as wide as the
+// pixels' size and alignment allow. A thread has one store's worth of them in each of several rows,
+// so it looks its columns up once, and has all of its loads in flight together. A warp owns a tile.
+#include "engines/separable/gpu/general.hpp"
 #include "gpu/launch.hpp"
-#include "gpu/memory.hpp"
 
-namespace subtexel::detail {
+namespace subtexel::detail::general {
 namespace {
 
 using namespace gpu;
 
-struct NearestParams {
-  Batch source;
-  Batch target;
-  const int* columns;
-  const int* rows;
-  PixelGrid grid;
-};
-
-template <class Element>
+template <int UnitBytes, int Units>
 struct NearestResize {
-  static constexpr int kMaxThreads = PixelGrid::kThreads;
-  static constexpr int kMinBlocks = 6;
-  using Params = NearestParams;
+  static constexpr int kMaxThreads = 128;
+  static constexpr int kMinBlocks = 8;
+  static constexpr int kWarps = kMaxThreads / kWarpSize;
+  using AwaitsItself = void;
+  using Params = general::Params;
+  using Piece = Unit<UnitBytes>;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    Tile pixel;
-    if (!params.grid.find(pixel)) return;
-    const std::uint8_t* source = address_of(
-        params.source,
-        {load_at(params.columns, pixel.column), load_at(params.rows, pixel.row), pixel.item});
-    std::uint8_t* target = address_of(params.target, pixel);
-    Element values[4];
-    SUBTEXEL_UNROLL
-    for (int c = 0; c < 4; ++c) {
-      if (c < params.source.channels)
-        values[c] = load<Element>(source + c * params.source.channel_stride);
-    }
-    SUBTEXEL_UNROLL
-    for (int c = 0; c < 4; ++c) {
-      if (c < params.source.channels) store(target + c * params.target.channel_stride, values[c]);
-    }
-  }
-};
+    const Tile tile = params.grid.tile(static_cast<int>(block_index()) * kWarps + warp_index());
+    if (tile.item >= params.items) return;
+    const Item item(params, tile.item);
+    const Entry& entry = item.entry;
+    const Batch& source = entry.route.source.main;
+    const Batch& target = entry.route.target;
+    const int first_unit = (tile.column * kWarpSize + lane_index()) * Units;
+    const int units = lesser(Units, entry.x.size * params.units_in_pixel.value() - first_unit);
+    const int top = tile.row * kNearestRows;
+    const int rows = entry.y.size - top;
+    if (rows <= 0) return;
 
-class NearestPlan final : public GpuResizePlan {
- public:
-  NearestPlan(Queue& queue, const Recipe& recipe)
-      : GpuResizePlan(queue),
-        columns_(table_.add(nearest_indices(recipe, recipe.x))),
-        rows_(table_.add(nearest_indices(recipe, recipe.y))) {
-    table_.upload();
-  }
-
-  [[nodiscard]] std::string describe() const override { return "gpu resize: nearest"; }
-
-  void run(ContextState& state, const ResizeJob& job) const override {
-    Queue& queue = state.queue();
-    const Batch source = job.images.front().route.input();
-    const Batch target = job.images.front().route.output();
-    // Pixels move in the widest units that their size and alignment allow.
-    const auto moves_as = [&](int bytes) {
-      return bytes == source.element_size ||
-             (source.packed_rows() && target.packed_rows() && source.pixel_size() % bytes == 0 &&
-              rows_aligned(source, bytes) && rows_aligned(target, bytes));
+    // Units that are wider than an element lie side by side.
+    const auto offset = [&](const Batch& batch, int x, int unit) {
+      return x * batch.pixel_stride +
+             unit * (UnitBytes > batch.element_size ? UnitBytes : batch.channel_stride);
     };
-    if (moves_as(16)) return run_as<Chunk>(queue, source, target);
-    if (moves_as(8)) return run_as<Vector<std::uint32_t, 2>>(queue, source, target);
-    if (moves_as(4)) return run_as<std::uint32_t>(queue, source, target);
-    if (moves_as(2)) return run_as<std::uint16_t>(queue, source, target);
-    return run_as<std::uint8_t>(queue, source, target);
-  }
-
- private:
-  template <class Element>
-  void run_as(Queue& queue, Batch source, Batch target) const {
-    constexpr int kBytes = sizeof(Element);
-    if (kBytes != source.element_size) {
-      source.channels = target.channels = source.pixel_size() / kBytes;
-      source.channel_stride = target.channel_stride = kBytes;
+    std::int64_t columns[Units];
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < Units; ++i) {
+      const auto [x, unit] = params.units_in_pixel.divide(first_unit + lesser(i, units - 1));
+      columns[i] = offset(source, entry.x.window<int>(params.tables, x), unit);
     }
-    const PixelGrid grid(target);
-    launch<NearestResize<Element>>(queue, grid.shape(),
-                                   {source, target, table_[columns_], table_[rows_], grid});
+    // Each of the first lanes finds one row for the whole warp.
+    const int own_row = top + lesser(lane_index() & (kNearestRows - 1), rows - 1);
+    const int own_source_row = entry.y.window<int>(params.tables, own_row);
+    const auto own_line = reinterpret<Vector<std::uint32_t, 2>>(
+        item.origin(source) + unsigned(own_source_row) * source.row_stride);
+    const std::uint8_t* lines[kNearestRows];
+    SUBTEXEL_UNROLL
+    for (int row = 0; row < kNearestRows; ++row) {
+      lines[row] = reinterpret<const std::uint8_t*>(Vector<std::uint32_t, 2>{
+          {from_lane(own_line.at[0], row), from_lane(own_line.at[1], row)}});
+    }
+    const std::int64_t target_stride = target.row_stride;
+    const auto [x, unit] = params.units_in_pixel.divide(first_unit);
+    std::uint8_t* to = item.origin(target) + top * target_stride + offset(target, x, unit);
+    prefetch_line(reinterpret<const std::uint8_t*>(own_line) + columns[0]);
+    await_earlier_kernels();
+
+    Vector<Piece, Units> pieces[kNearestRows];
+    if (can_pick_from_words(source, own_source_row, columns)) {
+      pick_from_words(lines, columns, pieces);
+    } else {
+      SUBTEXEL_UNROLL
+      for (int row = 0; row < kNearestRows; ++row) {
+        SUBTEXEL_UNROLL
+        for (int i = 0; i < Units; ++i) pieces[row].at[i] = load<Piece>(lines[row] + columns[i]);
+      }
+    }
+    const auto for_each_row = [&](const auto& store_row) {
+      SUBTEXEL_UNROLL
+      for (int row = 0; row < kNearestRows; ++row, to += target_stride) {
+        if (row < rows) store_row(pieces[row]);
+      }
+    };
+    if (units == Units) return for_each_row([&](const auto& all) { store(to, all); });
+    if (units <= 0) return;
+    for_each_row([&](const auto& some) {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i + 1 < Units; ++i) {
+        if (i < units) store(to + i * UnitBytes, some.at[i]);
+      }
+    });
   }
 
-  Slot<int> columns_;
-  Slot<int> rows_;
+  // Four bytes within five lie in two aligned words. Those reach past the bytes, which the rows
+  // above and below make safe. All lanes call this.
+  static SUBTEXEL_DEVICE bool can_pick_from_words(const Batch& source, int row,
+                                                  const std::int64_t (&columns)[Units]) {
+    if (Units != 4) return false;
+    bool can = source.row_stride >= 4 && row > 0 && row < source.height - 1;
+    SUBTEXEL_UNROLL
+    for (const std::int64_t column : columns)
+      can &= static_cast<std::uint64_t>(column - columns[0]) <= 4;
+    return warp_votes(!can) == 0;
+  }
+
+  static SUBTEXEL_DEVICE void pick_from_words(const std::uint8_t* const (&lines)[kNearestRows],
+                                              const std::int64_t (&columns)[Units],
+                                              Vector<Piece, Units> (&pieces)[kNearestRows]) {
+    if constexpr (Units == 4) {
+      std::uint32_t selector = 0;
+      int reach = 0;
+      SUBTEXEL_UNROLL
+      for (int i = 1; i < Units; ++i) {
+        const auto distance = static_cast<int>(columns[i] - columns[0]);
+        selector |= unsigned(distance) << 4 * i;
+        reach = greater(reach, distance);
+      }
+      SUBTEXEL_UNROLL
+      for (int row = 0; row < kNearestRows; ++row) {
+        const std::uint8_t* first = lines[row] + columns[0];
+        pieces[row] = reinterpret<Vector<Piece, Units>>(
+            permute_bytes(load<std::uint32_t>(aligned_down(first, 4)),
+                          load<std::uint32_t>(aligned_down(first + unsigned(reach), 4)),
+                          selector + unsigned(misalignment(first, 4)) * 0x1111));
+      }
+    }
+  }
 };
+
+template <int UnitBytes, int Units>
+void launch_nearest_as(Queue& queue, const Params& params) {
+  using Kernel = NearestResize<UnitBytes, Units>;
+  launch<Kernel>(queue,
+                 {divide_up(params.grid.blocks(params.items), Kernel::kWarps), Kernel::kMaxThreads},
+                 params);
+}
 
 }  // namespace
 
-std::unique_ptr<GpuResizePlan> plan_gpu_nearest(Queue& queue, const Recipe& recipe) {
-  return std::make_unique<NearestPlan>(queue, recipe);
+void launch_nearest(Queue& queue, const Params& params) {
+  const bool joins = params.units_in_store > 1;
+  switch (params.unit_bytes) {
+    case 1: return (joins ? launch_nearest_as<1, 4> : launch_nearest_as<1, 1>)(queue, params);
+    case 2: return (joins ? launch_nearest_as<2, 2> : launch_nearest_as<2, 1>)(queue, params);
+    case 4: return launch_nearest_as<4, 1>(queue, params);
+    default: return launch_nearest_as<8, 1>(queue, params);
+  }
 }
 
-}  // namespace subtexel::detail
+}  // namespace subtexel::detail::general

@@ -3,7 +3,10 @@
 #include <iterator>
 #include <utility>
 
+#include "engines/separable/gpu/tensor_facts.hpp"
+#include "engines/separable/gpu/tensor_load.hpp"
 #include "engines/separable/gpu/tensor_passes.hpp"
+#include "engines/separable/gpu/tensor_store.hpp"
 #include "gpu/launch.hpp"
 
 namespace subtexel::detail::tensor {
@@ -11,119 +14,99 @@ namespace {
 
 using namespace gpu;
 
-/// Every role passes the same barriers: one in each round, or two if rows must be realigned, and
-/// one at the end.
-template <int Steps, int Tiles, int Blocks, class Math>
+template <int Channels, int Steps, int Limbs, int ResidentWarps>
 struct TensorResize {
-  static constexpr int kMaxThreads = block_warps(kMaxWarps) * kWarpSize;
-  static constexpr int kMinBlocks = Blocks;
+  static constexpr int kMinBlocks = 2;
+  static constexpr int kMaxThreads = ResidentWarps * kWarpSize / kMinBlocks;
   using AwaitsItself = void;
   using Params = tensor::Params;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    const Tile block = params.grid.tile();
-    // The reduction shows the compiler that a warp does not split here, which makes barriers cheap.
-    if (warp_min(warp_index()) >> params.warps_log2 == 0) {
-      filter(params, block);
-    } else if (params.finishes) {
-      move<Finisher<Tiles>>(params, block);
-    } else {
-      move<Storer<Tiles>>(params, block);
-    }
-  }
-
-  static SUBTEXEL_DEVICE void filter(const Params& params, const Tile& block) {
+    if (params.tables_are_fresh) await_earlier_kernels();
+    if (warp_index() == 0) find_block_facts(params, Channels, Limbs);
+    sync_block();
+    const BlockFacts::Tables tables = SUBTEXEL_BLOCK_FACT(tables);
+    if (tables.groups <= 0) return;
+    const int last_row = tables.rows.end();
     const SharedLayout& shared = params.shared;
-    const Strip strip = load_at(params.strips, block.column);
-    const Math math{load<Vector<int, 4>>(params.halves), params.precision};
-    const int first_tile = (block.column << params.tiles_log2) + warp_index() * Tiles;
-    ColumnFilter<Steps, Math> columns[Tiles];
-    SUBTEXEL_UNROLL
-    for (int tile = 0; tile < Tiles; ++tile)
-      columns[tile].prepare(params, first_tile + tile, strip);
-    RowFilter<Tiles, Math> rows(params, block);
-    const SourceShifts shifts(params.source_origin(block.item), params.source.row_stride);
+    const auto rows_within = [last_row](int first, int count) {
+      return Interval{first, lesser(count, last_row - first)};
+    };
+    prefetch_rows(params, rows_within(tables.rows.first, 2 * shared.stage_rows));
+    const AcrossFilter<Channels, Steps, Limbs> across(params, tables);
+    DownFilter<Channels, Limbs> down(tables);
+    Ring<Channels> ring(shared);
     await_earlier_kernels();
-    int stage = 0;
-    SUBTEXEL_NO_UNROLL
-    for (int index = 0; index < params.rounds_per_band; ++index) {
-      sync_roles();
-      if (!params.source_aligned) {
-        realign(params, shifts, strip.bytes, stage);
-        sync_roles();
-      }
-      const auto round = load_shared<Round>(stage + shared.round_offset);
-      if (round.source_rows() > 0) {
-        rows.retire(params);
-        SUBTEXEL_UNROLL
-        for (int tile = 0; tile < Tiles; ++tile) {
-          rows.newest[tile] = columns[tile].slab(params, stage, math);
-        }
-      }
-      const int weights = stage + shared.weights_offset();
-      if (params.target_aligned) {
-        rows.template emit<true>(params, round, weights, shared.output_buffer(index), math);
-      } else {
-        rows.template emit<false>(params, round, weights, shared.output_buffer(index), math);
-      }
-      stage = shared.stage_after(stage);
-    }
-    sync_roles();
-  }
 
-  // The first warp after the filtering ones loads, and the block's last stores.
-  template <class Writer>
-  static SUBTEXEL_DEVICE void move(const Params& params, const Tile& block) {
-    const SharedLayout& shared = params.shared;
-    const bool loads = warp_index() == 1 << params.warps_log2;
-    const bool stores = thread_index() >= block_threads() - kWarpSize;
-    Loader loader(params, block);
-    const Writer storer(params, block);
-    if (loads) loader.prefetch_rows();
-    await_earlier_kernels();
-    Round finished{};
-    int stage = 0;
+    int requested = tables.rows.first;  // the first source row that no stage has yet
+    int filtered = tables.rows.first;   // and the first that the ring lacks
+    bool is_starting = true;
+    int stage = kStageOffset;  // the next to be written
+    int results = shared.results;
+    Interval made{tables.top, 0};
     SUBTEXEL_NO_UNROLL
-    for (int index = 1 - shared.stages; index <= params.rounds_per_band; ++index) {
-      const bool in_band = index < params.rounds_per_band;
-      if (index >= 0) {
-        await_copies(shared.stages - 2);
-        sync_roles();
-        if (!params.source_aligned && in_band) sync_roles();
+    while (true) {
+      const bool needs_rows = !down.is_done() && down.span().end() > filtered;
+      if (!is_starting) {
+        if (needs_rows) await_copies(0);
+        sync_block();
       }
-      if (loads && in_band) loader.fetch(Math::kLimbs);
-      if (!stores || index < 0) continue;
-      storer.flush(shared.output_buffer(index + 1), finished.output_row, finished.output_rows());
-      finished = load_shared<Round>(stage + shared.round_offset);
-      stage = shared.stage_after(stage);
+      if (is_starting || needs_rows) {
+        if (requested < last_row) load_stage<Channels>(params, stage, requested, last_row);
+        commit_copies();
+        requested += shared.stage_rows;
+        stage = 2 * kStageOffset + shared.stage_bytes - stage;
+      }
+      if (is_starting) {
+        is_starting = false;
+        continue;
+      }
+      if (made.count > 0) store_results<Channels>(params, results, made);
+      if (down.is_done()) return;
+      const BlockFacts::Rounding rounding = SUBTEXEL_BLOCK_FACT(rounding);
+      if (needs_rows) {
+        // The other stage is on its way, so the next to be written is the one that is here.
+        const int slabs = (rows_within(filtered, shared.stage_rows).count + (kSlabRows - 1)) >> 4;
+        across.run(shared, rounding, stage, slabs, ring);
+        filtered += slabs * kSlabRows;
+        sync_warp();
+      }
+      results = 2 * shared.results + shared.result_bytes - results;
+      made = {made.end(), 0};
+      SUBTEXEL_NO_UNROLL
+      for (; made.count < shared.result_rows && !down.is_done() && down.span().end() <= filtered;
+           made.count += kGroup) {
+        down.run(ring, filtered, rounding, results + own_result<Channels>(shared, made.count),
+                 shared.result_pitch);
+      }
     }
   }
 };
 
-template <int Index, int Limbs>
-void launch_variant(Queue& queue, const Params& params) {
-  constexpr Variant kVariant = kVariants[Index];
-  using Kernel =
-      TensorResize<kVariant.steps_in_registers, kVariant.tiles_per_warp,
-                   kVariant.blocks_per_multiprocessor, Arithmetic<Limbs, kVariant.convex>>;
-  const LaunchShape shape{params.grid.blocks(params.source.count()),
-                          block_warps(1 << params.warps_log2) * kWarpSize, params.shared.bytes};
-  gpu::launch<Kernel>(queue, shape, params);
+template <int Index>
+void launch_variant(Queue& queue, int channels, const LaunchShape& shape, const Params& params) {
+  with_channels(channels, [&](auto count) {
+    constexpr Variant kVariant = kVariants[Index];
+    constexpr int kChannels = decltype(count)::value;
+    using Kernel = TensorResize<kChannels, kVariant.steps_in_registers, kVariant.limbs,
+                                kVariant.resident_warps(kChannels)>;
+    gpu::launch<Kernel>(queue, shape, params);
+  });
 }
 
 template <int... Indices>
 void launch_one_of(std::integer_sequence<int, Indices...> /*all*/, Queue& queue, int variant,
-                   int limbs, const Params& params) {
-  using Launcher = void (*)(Queue&, const Params&);
-  const Launcher launchers[][2] = {{launch_variant<Indices, 2>, launch_variant<Indices, 3>}...};
-  launchers[variant][limbs - 2](queue, params);
+                   int channels, const LaunchShape& shape, const Params& params) {
+  ((variant == Indices ? launch_variant<Indices>(queue, channels, shape, params) : void()), ...);
 }
 
 }  // namespace
 
-void launch(Queue& queue, int variant, int limbs, const Params& params) {
+void launch(Queue& queue, int variant, int channels, std::int64_t items, const Params& params) {
+  const LaunchShape shape{params.grid.blocks(items), params.strip_width / kGroup * kWarpSize,
+                          params.shared.bytes};
   constexpr int kCount = std::size(kVariants);
-  launch_one_of(std::make_integer_sequence<int, kCount>(), queue, variant, limbs, params);
+  launch_one_of(std::make_integer_sequence<int, kCount>(), queue, variant, channels, shape, params);
 }
 
 }  // namespace subtexel::detail::tensor

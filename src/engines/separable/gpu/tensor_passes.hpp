@@ -1,230 +1,336 @@
-// The two products of the tensor-core resize kernel.
+// The two products of the tensor-core resize kernel. Each warp makes them for its own tile.
 #pragma once
 
-#include "engines/separable/gpu/tensor_io.hpp"
+#include "engines/separable/gpu/tensor_load.hpp"
+#include "gpu/memory.hpp"
 
 namespace subtexel::detail::tensor {
 
-using gpu::Chunk;
+using WordPair = gpu::Vector<std::uint32_t, 2>;
 
-/// How weights are cut into limbs, and how their sums become bytes.
-template <int LimbCount, bool Convex>
-struct Arithmetic {
-  static constexpr int kLimbs = LimbCount;
+/// A lane's part of one step of weights.
+template <int Limbs>
+struct Step {
+  static constexpr int kBytes = Limbs * kLimbBytes;
 
-  /// A lane's four sums of one product, with each limb apart.
-  struct Sums {
-    gpu::Vector<int, 4> limb[kLimbs];
+  /// `own` is the lane's chunk of the first limb.
+  static SUBTEXEL_DEVICE Step at(const std::byte* own) {
+    Step step;
+    SUBTEXEL_UNROLL
+    for (int l = 0; l < Limbs; ++l) step.limb[l] = gpu::load<Chunk>(own + l * kLimbBytes);
+    return step;
+  }
 
-    [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t total(int index) const {
+  Chunk limb[Limbs];
+};
+
+/// 16 outputs for each of 8 lines of pixels, with each limb apart. Lane 4g + t has outputs g and
+/// g + 8 in lines 2t and 2t + 1.
+template <int Limbs>
+class Product {
+ public:
+  Product() = default;
+
+  SUBTEXEL_DEVICE explicit Product(const BlockFacts::Rounding& rounding) : sums_{rounding.halves} {}
+
+  /// The words are the lane's pixels in the two halves of the step, in line g.
+  SUBTEXEL_DEVICE void add(const Step<Limbs>& weights, std::uint32_t first, std::uint32_t second) {
+    using namespace gpu;
+    SUBTEXEL_UNROLL
+    for (int l = 0; l < Limbs; ++l) {
+      multiply_bytes(l == Limbs - 1 ? Signs::a_signed : Signs::none, weights.limb[l], first, second,
+                     sums_[l]);
+    }
+  }
+
+  /// Shifts the lane's two bytes of each output into the low end of that output's word.
+  SUBTEXEL_DEVICE void shift_into(WordPair& words, int precision) const {
+    const auto level = [&](int index) {
       std::uint32_t sum = 0;
       SUBTEXEL_UNROLL
-      for (int l = kLimbs - 1; l >= 0; --l) {
-        sum = sum * 256 + static_cast<std::uint32_t>(limb[l].at[index]);
-      }
-      return sum;
-    }
-  };
-
-  static SUBTEXEL_DEVICE bool is_signed(int limb) { return !Convex && limb == kLimbs - 1; }
-
-  [[nodiscard]] SUBTEXEL_DEVICE Sums start() const { return {{halves}}; }
-
-  /// Two results in the low bytes, and those of an earlier call, `upper`, above them.
-  [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t pack(const Sums& sums, int first, int second,
-                                                   std::uint32_t upper) const {
-    if (Convex) return gpu::permute_bytes(pack(sums, first, second), upper, 0x5410);
-    return gpu::pack_saturated(static_cast<int>(sums.total(first)) >> precision,
-                               static_cast<int>(sums.total(second)) >> precision, upper);
+      for (int l = Limbs - 1; l >= 0; --l) sum = sum * 256 + unsigned(sums_[l].at[index]);
+      return static_cast<int>(sum) >> precision;
+    };
+    SUBTEXEL_UNROLL
+    for (int output = 0; output < 2; ++output)
+      words.at[output] =
+          gpu::pack_saturated(level(2 * output), level(2 * output + 1), words.at[output]);
   }
 
-  /// The high bytes are undefined.
-  [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t pack(const Sums& sums, int first, int second) const {
-    if constexpr (Convex) {
-      return gpu::permute_bytes(sums.total(first), sums.total(second), 0x40 + kLimbs * 0x11);
-    } else {
-      return pack(sums, first, second, 0);
-    }
-  }
-
-  gpu::Vector<int, 4> halves;
-  int precision;
+ private:
+  gpu::Vector<int, 4> sums_[Limbs];
 };
 
-/// The horizontal pass of one tile.
-template <int Steps, class Math>
-class ColumnFilter {
+/// Four pixels of one row lie here among the results, and four more 8 rows further down.
+template <int Channels>
+SUBTEXEL_DEVICE int own_result(const SharedLayout& shared, int row) {
+  return (row + (gpu::lane_index() >> 2)) * shared.result_pitch +
+         (gpu::warp_index() * 4 + (gpu::lane_index() & 3)) * 4 * Channels;
+}
+
+/// A warp's rows between the passes. A slab holds each channel apart, and in each a word for every
+/// lane and then another. Lane 4g + t has rows 4t to 4t + 3, first of output g and then of g + 8.
+template <int Channels>
+class Ring {
  public:
-  SUBTEXEL_DEVICE void prepare(const Params& params, int tile, Strip strip) {
+  static constexpr int kBytesPerSlab = Channels * kSlabBytes;
+
+  SUBTEXEL_DEVICE explicit Ring(const SharedLayout& shared)
+      : slabs_(shared.ring_slabs),
+        start_(shared.rings + gpu::warp_index() * slabs_ * kBytesPerSlab +
+               (gpu::lane_index() >> 2) * 16) {}
+
+  /// Where this lane puts the first channel of a new slab.
+  SUBTEXEL_DEVICE int push() {
+    const int place = start_ + next_ * kBytesPerSlab + (gpu::lane_index() & 3) * 4;
+    next_ = next_ + 1 == slabs_ ? 0 : next_ + 1;
+    return place;
+  }
+
+  /// This lane's place in the 16 rows that start `rows` before the next slab, a multiple of 4.
+  [[nodiscard]] SUBTEXEL_DEVICE int back(int rows) const {
+    int quad = 4 * next_ - (rows >> 2) + (gpu::lane_index() & 3);
+    if (quad < 0) quad += 4 * slabs_;
+    if (quad >= 4 * slabs_) quad -= 4 * slabs_;
+    return start_ + (quad >> 2) * kBytesPerSlab + (quad & 3) * 4;
+  }
+
+  /// The place 16 rows further down.
+  [[nodiscard]] SUBTEXEL_DEVICE int after(int place) const {
+    const int last = (slabs_ - 1) * kBytesPerSlab;
+    return place >= start_ + last ? place - last : place + kBytesPerSlab;
+  }
+
+ private:
+  int slabs_;
+  int start_;
+  int next_ = 0;
+};
+
+/// The horizontal pass. `Steps` of its weights stay in registers; with 0 they are read as needed.
+template <int Channels, int Steps, int Limbs>
+class AcrossFilter {
+ public:
+  /// A warp past the last tile repeats it, and its results are not stored.
+  SUBTEXEL_DEVICE AcrossFilter(const Params& params, const BlockFacts::Tables& tables) {
     using namespace gpu;
     const int lane = lane_index();
+    const int tile = lesser(warp_index(), tables.tiles - 1);
+    const Interval span = load_at(tables.tile_spans, tile);
     weights_ =
-        params.column_weights + std::int64_t{tile} * params.steps * Math::kLimbs * kWarpSize + lane;
+        tables.tile_limbs + (tile * tables.tile_steps * Weights::kBytes + lane * kChunkBytes);
     SUBTEXEL_UNROLL
-    for (int step = 0; step < Steps; ++step) held_[step] = load_step(step);
-    // Matrices 0 and 1 are the two halves of a step in 8 rows; 2 and 3 are those of the next 8.
-    const int row = lane % 8 + lane / 16 * 8;
-    const int byte = load_at(params.tile_begins, tile) - strip.begin + lane / 8 % 2 * kChunkBytes;
-    offset_ = params.shared.source_offset(row, byte);
+    for (int step = 0; step < Steps; ++step) {
+      held_[step] =
+          step < tables.tile_steps ? Weights::at(weights_ + step * Weights::kBytes) : Weights{};
+    }
+    const StripPlane plane = strip_plane(0);
+    const bool is_copied = params.packing == Packing::interleaved;
+    SUBTEXEL_UNROLL
+    for (int half = 0; half < 2; ++half) {
+      const int row = (lane >> 3) * 4 + (lane >> 2 & 1) + 2 * half;
+      const int lead = misalignment(
+          plane.first + std::int64_t{tables.rows.first + row} * plane.row_stride, kChunkBytes);
+      lines_[half] = stage_line_of(row) * params.shared.stage_pitch + (is_copied ? lead : 0) +
+                     (span.first - tables.first_column + 4 * (lane & 3)) * Channels;
+    }
+    const bool needs_shifts = warp_votes(((lines_[0] | lines_[1]) & 3) != 0) != 0;
+    steps_ = (span.count + (kStepPixels - 1)) >> 5;
+    if (needs_shifts) steps_ = -steps_;
   }
 
-  [[nodiscard]] SUBTEXEL_DEVICE Chunk slab(const Params& params, int stage,
-                                           const Math& math) const {
-    const int half_bytes = kSlabRows / 2 * params.shared.source_pitch;
-    const int source = stage + offset_;
-    Half halves[2] = {{{math.start(), math.start()}}, {{math.start(), math.start()}}};
-    if constexpr (Steps == 0) {
-      SUBTEXEL_NO_UNROLL
-      for (int step = 0; step < params.steps; ++step) {
-        const Step weights = load_step(step);
-        accumulate(weights, source + step * kStepBytes, halves[0]);
-        accumulate(weights, source + step * kStepBytes + half_bytes, halves[1]);
+  /// Filters the first `slabs` of a stage into the ring.
+  SUBTEXEL_DEVICE void run(const SharedLayout& shared, const BlockFacts::Rounding& rounding,
+                           int stage, int slabs, Ring<Channels>& ring) const {
+    SUBTEXEL_NO_UNROLL
+    for (; slabs > 0; --slabs, stage += kSlabRows * shared.stage_pitch) {
+      WordPair results[Channels] = {};
+      if (steps_ < 0) {
+        filter<true>(stage, -steps_, rounding, results);
+      } else {
+        filter<false>(stage, steps_, rounding, results);
       }
-    }
-    Chunk slab;
-    SUBTEXEL_UNROLL
-    for (int h = 0; h < 2; ++h) {
+      const int target = ring.push();
       SUBTEXEL_UNROLL
-      for (int step = 0; step < Steps; ++step) {
-        accumulate(held_[step], source + step * kStepBytes + h * half_bytes, halves[h]);
-      }
-      SUBTEXEL_UNROLL
-      for (int i = 0; i < 4; i += 2) {
-        slab.at[2 * h + i / 2] =
-            math.pack(halves[h].eighth[0], i, i + 1, math.pack(halves[h].eighth[1], i, i + 1));
-      }
+      for (int word = 0; word < 2 * Channels; ++word)
+        gpu::store_shared(target + word * kSlabBytes / 2, results[word / 2].at[word % 2]);
     }
-    return slab;
   }
 
  private:
-  struct Step {
-    Chunk limb[Math::kLimbs];
-  };
-  struct Half {
-    typename Math::Sums eighth[2];  // 8 rows each
-  };
+  using Weights = Step<Limbs>;
+  using Products = Product<Limbs>[Channels];
 
-  [[nodiscard]] SUBTEXEL_DEVICE Step load_step(int step) const {
-    Step weights;
-    SUBTEXEL_UNROLL
-    for (int l = 0; l < Math::kLimbs; ++l) {
-      weights.limb[l] = gpu::load_at(weights_, (step * Math::kLimbs + l) * gpu::kWarpSize);
-    }
-    return weights;
-  }
-
-  static SUBTEXEL_DEVICE void accumulate(const Step& weights, int source, Half& half) {
+  template <bool Shifts>
+  static SUBTEXEL_DEVICE void add_step(const Weights& weights, int line, int step,
+                                       Products& products) {
     using namespace gpu;
-    const Chunk pixels = load_matrices(source);
+    Quad<Channels> halves[2];
     SUBTEXEL_UNROLL
-    for (int l = 0; l < Math::kLimbs; ++l) {
-      const Signs signs = Math::is_signed(l) ? Signs::a_signed : Signs::none;
-      multiply_bytes(signs, weights.limb[l], pixels.at[0], pixels.at[1], half.eighth[0].limb[l]);
-      multiply_bytes(signs, weights.limb[l], pixels.at[2], pixels.at[3], half.eighth[1].limb[l]);
+    for (int half = 0; half < 2; ++half) {
+      const int first = (Shifts ? aligned_down(line, 4) : line) + (2 * step + half) * 16 * Channels;
+      std::uint32_t words[Channels + 1] = {};
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Channels + (Shifts ? 1 : 0); ++i)
+        words[i] = load_shared<std::uint32_t>(first + 4 * i);
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Channels; ++i)
+        halves[half].at[i] = Shifts ? funnel_shift(words[i], words[i + 1], 8 * line) : words[i];
+      halves[half] = channels_of(halves[half]);
+    }
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c) products[c].add(weights, halves[0].at[c], halves[1].at[c]);
+  }
+
+  template <bool Shifts>
+  SUBTEXEL_DEVICE void filter(int slab, int steps, const BlockFacts::Rounding& rounding,
+                              WordPair (&results)[Channels]) const {
+    if constexpr (Steps == 0) {
+      filter_with_reading<Shifts>(slab, steps, rounding, results);
+    } else if (steps < Steps) {
+      filter_with_held<Shifts, Steps - 1>(slab, rounding, results);
+    } else {
+      filter_with_held<Shifts, Steps>(slab, rounding, results);
     }
   }
 
-  const Chunk* weights_;
-  int offset_;
-  Step held_[greater(Steps, 1)];
+  template <bool Shifts, int Used>
+  SUBTEXEL_DEVICE void filter_with_held(int slab, const BlockFacts::Rounding& rounding,
+                                        WordPair (&results)[Channels]) const {
+    SUBTEXEL_UNROLL
+    for (int half = 1; half >= 0; --half) {
+      Products products;
+      SUBTEXEL_UNROLL
+      for (Product<Limbs>& product : products) product = Product<Limbs>(rounding);
+      SUBTEXEL_UNROLL
+      for (int step = 0; step < Used; ++step)
+        add_step<Shifts>(held_[step], slab + lines_[half], step, products);
+      SUBTEXEL_UNROLL
+      for (int c = 0; c < Channels; ++c) products[c].shift_into(results[c], rounding.precision);
+    }
+  }
+
+  template <bool Shifts>
+  SUBTEXEL_DEVICE void filter_with_reading(int slab, int steps,
+                                           const BlockFacts::Rounding& rounding,
+                                           WordPair (&results)[Channels]) const {
+    Products products[2];
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < 2 * Channels; ++i) products[i % 2][i / 2] = Product<Limbs>(rounding);
+    Weights next = Weights::at(weights_);
+    SUBTEXEL_NO_UNROLL
+    for (int step = 0; step < steps; ++step) {
+      const Weights weights = next;
+      next = Weights::at(weights_ + unsigned(lesser(step + 1, steps - 1) * Weights::kBytes));
+      SUBTEXEL_UNROLL
+      for (int half = 0; half < 2; ++half)
+        add_step<Shifts>(weights, slab + lines_[half], step, products[half]);
+    }
+    SUBTEXEL_UNROLL
+    for (int i = 2 * Channels - 1; i >= 0; --i)
+      products[i % 2][i / 2].shift_into(results[i / 2], rounding.precision);
+  }
+
+  const std::byte* weights_;
+  int steps_;     // negative if some rows do not start at a word
+  int lines_[2];  // the lane's first pixels, in each half of a slab
+  Weights held_[greater(Steps, 1)];
 };
 
-/// The vertical pass of a warp's tiles. The newest slab is in registers, and older ones in a ring.
-template <int Tiles, class Math>
-class RowFilter {
+/// The vertical pass. It reads each group's span and first step after filtering the one before.
+template <int Channels, int Limbs>
+class DownFilter {
  public:
-  Chunk newest[Tiles] = {};
-
-  // A lane has two neighbouring bytes in rows t and t + 4 of each group.
-  SUBTEXEL_DEVICE RowFilter(const Params& params, const gpu::Tile& block)
-      : shifts_(params.target.origin(block.item), params.target.row_stride),
-        history_(params.shared.history_offset +
-                 (gpu::warp_index() * Tiles * gpu::kWarpSize + gpu::lane_index()) *
-                     gpu::kChunkBytes),
-        output_(gpu::lane_index() % 4 * output_pitch(Tiles) +
-                gpu::warp_index() * Tiles * kTileBytes + gpu::lane_index() / 4 * 2) {}
-
-  /// Moves `newest` into the ring.
-  SUBTEXEL_DEVICE void retire(const Params& params) {
-    slot_ += params.shared.slab_bytes;
-    if (slot_ == params.shared.history_bytes) slot_ = 0;
-    SUBTEXEL_UNROLL
-    for (int tile = 0; tile < Tiles; ++tile) gpu::store_shared(ring(slot_, tile), newest[tile]);
+  SUBTEXEL_DEVICE explicit DownFilter(const BlockFacts::Tables& tables)
+      : spans_(tables.group_spans),
+        weights_(tables.group_limbs + gpu::lane_index() * gpu::kChunkBytes),
+        group_bytes_(tables.group_steps * Weights::kBytes),
+        groups_left_(tables.groups) {
+    read_ahead();
   }
 
-  /// Writes a round's output rows to `buffer`.
-  template <bool Aligned>
-  SUBTEXEL_DEVICE void emit(const Params& params, const Round& round, int weights, int buffer,
-                            const Math& math) const {
-    using namespace gpu;
-    weights += lane_index() * static_cast<int>(sizeof(RowFragment));
+  [[nodiscard]] SUBTEXEL_DEVICE bool is_done() const { return groups_left_ == 0; }
+  /// The source rows of the next group.
+  [[nodiscard]] SUBTEXEL_DEVICE Interval span() const { return span_; }
+
+  /// Filters the next group. The ring ends before source row `end_row`, and `target` is the lane's
+  /// own_result().
+  SUBTEXEL_DEVICE void run(const Ring<Channels>& ring, int end_row,
+                           const BlockFacts::Rounding& rounding, int target, int pitch) {
+    WordPair channels[Channels];
+    const int first = ring.back(end_row - span_.first);
+    if (span_.count <= kStepPixels) {
+      filter<1>(ring, first, rounding, channels);
+    } else if (span_.count <= 2 * kStepPixels) {
+      filter<2>(ring, first, rounding, channels);
+    } else {
+      filter<3>(ring, first, rounding, channels);
+    }
+    if (--groups_left_ > 0) {
+      ++spans_;
+      weights_ += unsigned(group_bytes_);
+      read_ahead();
+    }
     SUBTEXEL_UNROLL
-    for (int group = 0; group < kGroupsPerRound; ++group) {
-      const int slabs = round.slabs(group);
-      if (slabs == 0) break;
-      typename Math::Sums sums[Tiles];
+    for (int row = 0; row < 2; ++row) {
+      Quad<Channels> quad;
       SUBTEXEL_UNROLL
-      for (int tile = 0; tile < Tiles; ++tile) sums[tile] = math.start();
-      accumulate(newest, weights, sums);
-      SUBTEXEL_NO_UNROLL
-      for (int age = 1, slot = slot_; age < slabs; ++age) {
-        Chunk older[Tiles];
-        SUBTEXEL_UNROLL
-        for (int tile = 0; tile < Tiles; ++tile) older[tile] = load_shared<Chunk>(ring(slot, tile));
-        accumulate(older, weights, sums);
-        slot = (slot == 0 ? params.shared.history_bytes : slot) - params.shared.slab_bytes;
-      }
-      SUBTEXEL_UNROLL
-      for (int half = 0; half < 2; ++half) {
-        const int row = group * kGroupRows + 4 * half;
-        const int shift = Aligned ? 0 : shifts_.of(round.output_row + lane_index() % 4 + row);
-        store_pairs<Aligned>(sums, half, math,
-                             buffer + row * output_pitch(Tiles) + output_ + shift);
-      }
+      for (int c = 0; c < Channels; ++c) quad.at[c] = channels[c].at[row];
+      gpu::store_shared(target + 8 * row * pitch, packed_from(quad));
     }
   }
 
  private:
-  [[nodiscard]] SUBTEXEL_DEVICE int ring(int slot, int tile) const {
-    return history_ + slot + tile * gpu::kWarpSize * gpu::kChunkBytes;
+  using Weights = Step<Limbs>;
+
+  SUBTEXEL_DEVICE void read_ahead() {
+    span_ = gpu::load<Interval>(spans_);
+    first_step_ = Weights::at(weights_);
   }
 
-  static SUBTEXEL_DEVICE void accumulate(const Chunk (&slabs)[Tiles], int& weights,
-                                         typename Math::Sums (&sums)[Tiles]) {
-    using namespace gpu;
+  // `Steps` of 3 stands for any more than 2.
+  template <int Steps>
+  SUBTEXEL_DEVICE void filter(const Ring<Channels>& ring, int first,
+                              const BlockFacts::Rounding& rounding,
+                              WordPair (&channels)[Channels]) const {
+    const Weights second_step = Steps > 1 ? Weights::at(weights_ + Weights::kBytes) : Weights{};
+    int places[4] = {first};
     SUBTEXEL_UNROLL
-    for (int l = 0; l < Math::kLimbs; ++l) {
-      const auto fragment = load_shared<RowFragment>(weights + l * kRowFragmentBytes);
-      SUBTEXEL_UNROLL
-      for (int tile = 0; tile < Tiles; ++tile) {
-        multiply_bytes(Math::is_signed(l) ? Signs::b_signed : Signs::none, slabs[tile],
-                       fragment.at[0], fragment.at[1], sums[tile].limb[l]);
-      }
-    }
-    weights += Math::kLimbs * kRowFragmentBytes;
-  }
-
-  template <bool Aligned>
-  static SUBTEXEL_DEVICE void store_pairs(const typename Math::Sums (&sums)[Tiles], int half,
-                                          const Math& math, int target) {
-    using namespace gpu;
+    for (int i = 1; i < 4; ++i) places[i] = ring.after(places[i - 1]);
     SUBTEXEL_UNROLL
-    for (int tile = 0; tile < Tiles; ++tile, target += kTileBytes) {
-      const std::uint32_t pair = math.pack(sums[tile], half, half + 2);
-      if constexpr (Aligned) {
-        store_shared(target, static_cast<std::uint16_t>(pair));
-      } else {
-        store_shared(target, static_cast<std::uint8_t>(pair));
-        store_shared(target + 1, static_cast<std::uint8_t>(pair >> 8));
+    for (int c = 0; c < Channels; ++c) {
+      Product<Limbs> products[2] = {Product<Limbs>(rounding), Product<Limbs>(rounding)};
+      const auto add = [&](const Weights& weights, int upper, int lower) {
+        SUBTEXEL_UNROLL
+        for (int half = 0; half < 2; ++half) {
+          const int word = (2 * c + half) * kSlabBytes / 2;
+          products[half].add(weights, gpu::load_shared<std::uint32_t>(upper + word),
+                             gpu::load_shared<std::uint32_t>(lower + word));
+        }
+      };
+      add(first_step_, places[0], places[1]);
+      if constexpr (Steps > 1) add(second_step, places[2], places[3]);
+      if constexpr (Steps > 2) {
+        int lower = places[3];
+        SUBTEXEL_NO_UNROLL
+        for (int step = 2; step * kStepPixels < span_.count; ++step) {
+          const int upper = ring.after(lower);
+          lower = ring.after(upper);
+          add(Weights::at(weights_ + unsigned(step * Weights::kBytes)), upper, lower);
+        }
       }
+      channels[c] = {};
+      products[1].shift_into(channels[c], rounding.precision);
+      products[0].shift_into(channels[c], rounding.precision);
     }
   }
 
-  RowShifts<gpu::kChunkBytes> shifts_;
-  int history_;
-  int output_;
-  int slot_ = 0;
+  const Interval* spans_;
+  const std::byte* weights_;
+  int group_bytes_;
+  int groups_left_;
+  Interval span_;
+  Weights first_step_;
 };
 
 }  // namespace subtexel::detail::tensor

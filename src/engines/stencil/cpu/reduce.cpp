@@ -9,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "engines/stencil/cpu/reduce.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "base/simd/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
@@ -126,9 +126,50 @@ class ReduceBand {
   Value fills_[4] = {};
 };
 
+/// For bytes in a small square, one loop for each pass beats all sharing.
+template <int Side, bool Least>
+void small_extreme_band(const StencilJob& job, const Band& band, Arena& arena) {
+  const BandRows rows(job, band, arena);
+  const int count = job.row_elements();
+  const std::ptrdiff_t channels = job.source.channels;
+  std::uint8_t* padded = arena.take<std::uint8_t>(rows.padded_pitch());
+  const auto pick = [count](const std::uint8_t* const(&taps)[Side], std::uint8_t* results)
+                        HWY_ATTR {
+                          const hn::ScalableTag<std::uint8_t> d;
+                          constexpr int kStep = static_cast<int>(hn::MaxLanes(d));
+                          for (int next = 0; next < count; next += kStep) {
+                            const int i = std::min(next, count - kStep);
+                            auto best = hn::LoadU(d, taps[0] + i);
+                            for (int tap = 1; tap < Side; ++tap) {
+                              const auto values = hn::LoadU(d, taps[tap] + i);
+                              best = Least ? hn::Min(best, values) : hn::Max(best, values);
+                            }
+                            hn::StoreU(best, d, results + i);
+                          }
+                        };
+  for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
+    const std::uint8_t* taps[Side];
+    for (int tap = 0; tap < Side; ++tap) taps[tap] = rows.source<std::uint8_t>(y, tap);
+    pick(taps, padded + rows.before());
+    rows.pad(padded, [&](int c) { return job.fill_of<std::uint8_t>(c); });
+    for (int tap = 0; tap < Side; ++tap) taps[tap] = padded + tap * channels;
+    pick(taps, rows.target<std::uint8_t>(y));
+  }
+}
+
 }  // namespace
 
 void reduce_band(const StencilJob& job, Reduction reduction, const Band& band, Arena& arena) {
+  const int side = job.size.width;
+  if (reduction != Reduction::mean && job.source.type == Type::uint8 && is_small_side(side) &&
+      side == job.size.height && job.row_elements() >= HWY_MAX_BYTES) {
+    return with_small_side(side, [&](auto known) {
+      constexpr int kSide = decltype(known)::value;
+      (reduction == Reduction::least ? small_extreme_band<kSide, true>
+                                     : small_extreme_band<kSide, false>)(job, band, arena);
+    });
+  }
   with_reducer<false>(job, reduction, [&](auto reducer) {
     using Reducer = decltype(reducer);
     if constexpr (std::is_same_v<Reducer, NarrowMean<typename Reducer::Element>>) {

@@ -1,4 +1,5 @@
 // Box, erode and dilate.
+#include "engines/stencil/gpu/small_extreme.hpp"
 #include "engines/stencil/gpu/stretches.hpp"
 #include "engines/stencil/gpu/two_passes.hpp"
 #include "engines/stencil/kernels.hpp"
@@ -35,6 +36,7 @@ struct Reduced {
 
 void reduce_on_gpu(ContextState& state, const StencilJob& job, Reduction reduction) {
   using namespace stencil;
+  if (small_extreme_on_gpu(state, job, reduction)) return;
   with_reducer<true>(job, reduction, [&](auto reducer) {
     using Filter = Reduced<decltype(reducer)>;
     const TwoPassLaunch tiling =

@@ -18,7 +18,7 @@ struct SmallMedianParams {
 
 template <class T, int Size>
 struct SmallMedian {
-  static constexpr int kMinBlocks = Size == 3 ? 8 : (Size == 5 ? 6 : 3);
+  static constexpr int kMinBlocks = Size == 3 ? 8 : (Size == 5 ? 6 : (Size == 7 ? 3 : 2));
   static constexpr bool kPaired = sizeof(T) <= 2;
   static constexpr int kRows = kPaired ? kTileRows / 2 : kTileRows;
   using Element = T;
@@ -65,6 +65,9 @@ struct SmallMedian {
 void small_median_on_gpu(ContextState& state, const StencilJob& job) {
   using namespace stencil;
   const ColumnLaunch tiling = column_launch_for(state.queue().limits(), job);
+  if (job.size.width == 9)
+    return launch<ColumnKernel<SmallMedian<std::uint8_t, 9>>>(state.queue(), tiling.shape,
+                                                              {tiling.tiles});
   with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     with_small_side(job.size.width, [&](auto size) {
       using Column = SmallMedian<decltype(element), decltype(size)::value>;

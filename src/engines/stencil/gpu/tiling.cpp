@@ -1,12 +1,13 @@
 #include "engines/stencil/gpu/tiling.hpp"
 
+#include "gpu/tuning.hpp"
+
 namespace subtexel::detail::stencil {
 
 using gpu::kChunkBytes;
 
 TileLayout lay_out_tiles(const gpu::Limits& limits, const StencilJob& job, int elements,
                          int row_gap) {
-  constexpr int kEarlyBlocksPerMultiprocessor = 4;
   const int before = job.size.width / 2 * job.source.pixel_size();
   const int after = (job.size.width - 1) / 2 * job.source.pixel_size();
   const int lead = round_up(before, kChunkBytes);
@@ -25,7 +26,7 @@ TileLayout lay_out_tiles(const gpu::Limits& limits, const StencilJob& job, int e
           .target_pitch = target_bytes + row_gap,
           .target_chunks = gpu::Divisor(target_bytes / kChunkBytes),
           .target_aligned = rows_aligned(job.target, kChunkBytes),
-          .early_blocks = limits.multiprocessors * kEarlyBlocksPerMultiprocessor};
+          .early_blocks = limits.multiprocessors * gpu::tuning_for(limits).early_blocks};
 }
 
 bool fits_in_shared(const gpu::Limits& limits, std::int64_t bytes) {

@@ -3,6 +3,7 @@
 //   lift(element)       a Value;
 //   pass(direction, read, taps, results)  one run, as in runs.hpp;
 //   finish(type, results, write)     calls write(output, element).
+// One that differs between images has of_item(item), whose result has the `pass`.
 #pragma once
 
 #include "engines/stencil/gpu/borders.hpp"
@@ -13,6 +14,15 @@
 namespace subtexel::detail::stencil {
 
 enum class Direction { down, across };
+
+template <class Filter>
+SUBTEXEL_DEVICE decltype(auto) passes_for(const Filter& filter, int item) {
+  if constexpr (requires { filter.of_item(item); }) {
+    return filter.of_item(item);
+  } else {
+    return filter;
+  }
+}
 
 /// Both passes in one tile. In the first, a thread computes `RunDown` outputs at once. In the
 /// second, a warp's lanes are the tile's rows.
@@ -70,7 +80,8 @@ class TwoPassKernel {
         return params.filter.lift(load_shared<T>(first + i * tiling.source_pitch));
       };
       Value results[RunDown];
-      params.filter.pass(Direction::down, read, tiling.job.size.height, results);
+      passes_for(params.filter, tiling.grid.tile().item)
+          .pass(Direction::down, read, tiling.job.size.height, results);
       constexpr int kInChunk = kChunkBytes / kValueSize;
       SUBTEXEL_UNROLL
       for (int row = 0; row < RunDown; row += kInChunk) {
@@ -89,7 +100,8 @@ class TwoPassKernel {
     const int first = middle_column(params.layout, x, channel) + lane_index() * kValueSize;
     const auto read = [&](int i) { return load_shared<Value>(first + i * kColumnPitch); };
     Value results[kStretch];
-    params.filter.pass(Direction::across, read, tiling.job.size.width, results);
+    passes_for(params.filter, tiling.grid.tile().item)
+        .pass(Direction::across, read, tiling.job.size.width, results);
     const int step = target.pixel_size();
     const int result =
         lane_index() * tiling.target_pitch + x * step + channel * target.element_size;
@@ -147,7 +159,7 @@ class LinePassKernel {
       return params.filter.lift(y < 0 ? fill : gpu::load<T>(first + y * job.source.row_stride));
     };
     Value results[kStretch];
-    params.filter.pass(Direction::down, read, job.size.height, results);
+    passes_for(params.filter, item).pass(Direction::down, read, job.size.height, results);
     std::uint8_t* middle = gpu::address_of(params.middle, {top, column, item});
     SUBTEXEL_UNROLL
     for (int i = 0; i < kStretch; ++i) {
@@ -165,7 +177,7 @@ class LinePassKernel {
       return gpu::load<Value>(first + (x < 0 ? job.source.width : x) * step);
     };
     Value results[kStretch];
-    params.filter.pass(Direction::across, read, job.size.width, results);
+    passes_for(params.filter, item).pass(Direction::across, read, job.size.width, results);
     std::uint8_t* target =
         gpu::address_of(job.target, {left, y, item}) + channel * job.target.element_size;
     params.filter.finish(job.target.type, results, [&](int i, auto element) {

@@ -19,45 +19,58 @@ SUBTEXEL_DEVICE std::uint8_t* costs_at(const MatchJob& job, int u, int y) {
   return job.volume_memory + (std::int64_t{y} * job.width + u) * job.volumes.cell_pitch;
 }
 
-/// Pixels in a row or a column, in the path's order.
+/// Pixels in a row or a column, in the path's order. They are numbered through the whole image.
 struct Line {
-  std::uint8_t* costs;
-  std::int64_t costs_step;
+  [[nodiscard]] SUBTEXEL_DEVICE unsigned pixel(int index) const {
+    return unsigned(first) + unsigned(index) * unsigned(step);
+  }
+
+  int first;
+  int step;
+  int length;
   const std::uint8_t* p2;
   std::int64_t p2_step;
-  int length;
 };
 
 template <int K>
 class Path {
  public:
-  SUBTEXEL_DEVICE explicit Path(const MatchJob& job)
-      : p1_(unsigned(job.p1) * kBothHalves), padding_(padding_of<K>(job, kFar)) {}
+  SUBTEXEL_DEVICE explicit Path(const MatchJob& job) : p1_(unsigned(job.p1) * kBothHalves) {
+    const Cells<K> padding = padding_of<K>(job, 1);
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < K / 2; ++i) {
+      selectors_.at[i] = (i % 2 == 0 ? 0x4240 : 0x4341) + (padding.at[i] & 1) * 0x10 +
+                         (padding.at[i] >> 16) * 0x1000;
+    }
+  }
 
-  /// L = costs + added, where added = min(L, its neighbours + p1, least + p2) - least.
+  /// L = costs + added, where added = min(L, its neighbours + p1, least + p2) - least. `p2` is in
+  /// both halves.
   SUBTEXEL_DEVICE Cells<K> step(const CellBytes<K>& costs, std::uint32_t p2) {
     using namespace gpu;
     constexpr int kLast = K / 2 - 1;
     const std::uint32_t before = from_lane(cells_.at[kLast], lane_index() - 1);
     const std::uint32_t after = from_next_lane(cells_.at[0]);
-    // An end cell is its own neighbour, which never wins.
-    const std::uint32_t low = lane_index() == 0 ? cells_.at[0] << 16 : before;
-    const std::uint32_t high = lane_index() == kWarpSize - 1 ? cells_.at[kLast] >> 16 : after;
     const std::uint32_t least = unsigned(warp_min(least_in_lane(cells_))) * kBothHalves;
-    const std::uint32_t jump = least + p2 * kBothHalves;
+    const std::uint32_t jump = least + p2;
     Cells<K> added;
     SUBTEXEL_UNROLL
     for (int i = 0; i <= kLast; ++i) {
       const std::uint32_t twin = cells_.at[i ^ 1];
+      // An end cell has its one neighbour twice.
+      const bool is_first = i == 0 && lane_index() == 0;
+      const bool is_last = i == kLast && lane_index() == kWarpSize - 1;
       const std::uint32_t other =
-          i % 2 == 0 ? funnel_shift(i == 0 ? low : cells_.at[i - 1], twin, 16)
-                     : funnel_shift(twin, i == kLast ? high : cells_.at[i + 1], 16);
+          i % 2 == 0
+              ? permute_bytes(i == 0 ? before : cells_.at[i - 1], twin, is_first ? 0x5454 : 0x5432)
+              : permute_bytes(twin, i == kLast ? after : cells_.at[i + 1],
+                              is_last ? 0x3232 : 0x5432);
       added.at[i] =
           min_halves(min_of_sum_halves(min_halves(twin, other), p1_, cells_.at[i]), jump) - least;
     }
     SUBTEXEL_UNROLL
     for (int i = 0; i <= kLast; ++i)
-      cells_.at[i] = added.at[i] + (unpacked(costs, i) | padding_.at[i]);
+      cells_.at[i] = added.at[i] + permute_bytes(costs.at[i / 2], kFar, selectors_.at[i]);
     return added;
   }
 
@@ -67,7 +80,7 @@ class Path {
   static constexpr std::uint32_t kFar = 1024;  // above any path cost
 
   std::uint32_t p1_;
-  Cells<K> padding_;
+  Cells<K> selectors_;  // these unpack the costs, and add kFar to the cells past the last
   Cells<K> cells_ = {};
 };
 
@@ -77,19 +90,25 @@ template <int K, int Count>
 class ReadAhead {
  public:
   static constexpr int kGroup = lesser(8, 64 / K);
-  struct Pixel {
-    CellBytes<K> volumes[Count];
-    std::uint32_t p2;
-  };
   struct Group {
-    Pixel at[kGroup];
+    /// In both halves. All lanes call this.
+    [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t p2(int pixel) const {
+      return gpu::from_lane(own_p2 * kBothHalves, pixel);
+    }
+
+    CellBytes<K> volumes[kGroup][Count];
+    std::uint32_t own_p2;  ///< lane n has that of pixel n
   };
 
   SUBTEXEL_DEVICE ReadAhead(const MatchJob& job, const Line& line)
-      : line_(line), volume_bytes_(volume_bytes(job)), count_(volume_count(job)) {
+      : line_(line), pitch_(unsigned(job.volumes.cell_pitch)), count_(volume_count(job)) {
     // A lane that has no cells reads the first lane's.
     const int first = gpu::lane_index() * K;
-    line_.costs += first < job.cells ? first : 0;
+    SUBTEXEL_UNROLL
+    for (int v = 0; v < Count; ++v)
+      cells_[v] = gpu::in_registers(job.volume_memory + v * volume_bytes(job) +
+                                    (first < job.cells ? first : 0));
+    line_.p2 += gpu::lane_index() * line.p2_step;
     read();
   }
 
@@ -101,23 +120,27 @@ class ReadAhead {
   }
 
  private:
-  // The branches also keep the compiler from moving the loads down to their use.
+  // The branch also keeps the compiler from moving the loads down to their use.
   SUBTEXEL_DEVICE void read() {
+    if (line_.length <= 0) return;
+    if (gpu::lane_index() < lesser(kGroup, line_.length))
+      ahead_.own_p2 = gpu::load<std::uint8_t>(line_.p2);
     SUBTEXEL_UNROLL
-    for (int i = 0; i < kGroup; ++i, line_.costs += line_.costs_step, line_.p2 += line_.p2_step) {
-      if (i >= line_.length) continue;
-      ahead_.at[i].p2 = gpu::load<std::uint8_t>(line_.p2);
+    for (int i = 0; i < kGroup; ++i) {
+      const std::uint64_t offset = std::uint64_t{line_.pixel(lesser(i, line_.length - 1))} * pitch_;
       SUBTEXEL_UNROLL
       for (int v = 0; v < Count; ++v) {
-        if (v < 3 || v < count_)
-          ahead_.at[i].volumes[v] = gpu::load<CellBytes<K>>(line_.costs + v * volume_bytes_);
+        if (v < 3 || v < count_) ahead_.volumes[i][v] = gpu::load<CellBytes<K>>(cells_[v] + offset);
       }
     }
+    line_.first = static_cast<int>(line_.pixel(kGroup));
     line_.length -= kGroup;
+    line_.p2 += kGroup * line_.p2_step;
   }
 
   Line line_;  // what is left of it
-  std::int64_t volume_bytes_;
+  const std::uint8_t* cells_[Count];
+  unsigned pitch_;
   int count_;
   Group ahead_ = {};
 };

@@ -78,41 +78,42 @@ struct StoredPaths {
   }
 
   static SUBTEXEL_DEVICE void run(const MatchJob& job) {
-    const int y = static_cast<int>(block_index()) * kWarps + warp_index();
+    const int y = static_cast<int>(block_index()) * kWarps + uniform_warp_index();
     if (y >= lines(job)) return;
     const int u = y - job.height;
-    const std::int64_t pitch = job.volumes.cell_pitch;
-    const std::int64_t row = pitch * job.width;
     Volume volume = Volume::backward;
     Line line{};
     if (u < 0) {
-      line = {costs_at(job, job.width - 1, y), -pitch, &job.p2_across(job.width, y), -1, job.width};
+      line = {(y + 1) * job.width - 1, -1, job.width, &job.p2_across(job.width, y), -1};
     } else if (u < job.width) {
       volume = Volume::downward;
-      line = {costs_at(job, u, 0), row, &job.p2_down(u, 0), job.p2_down.pitch, job.height};
+      line = {u, job.width, job.height, &job.p2_down(u, 0), job.p2_down.pitch};
     } else {
       volume = Volume::upward;
-      line = {costs_at(job, u - job.width, job.height - 1), -row,
-              &job.p2_down(u - job.width, job.height), -job.p2_down.pitch, job.height};
+      line = {(job.height - 2) * job.width + u, -job.width, job.height,
+              &job.p2_down(u - job.width, job.height), -job.p2_down.pitch};
     }
-    follow(job, line, line.costs + static_cast<int>(volume) * volume_bytes(job) + lane_index() * K);
+    follow(job, line,
+           job.volume_memory + static_cast<int>(volume) * volume_bytes(job) + lane_index() * K);
   }
 
   static SUBTEXEL_DEVICE void follow(const MatchJob& job, const Line& line, std::uint8_t* target) {
     using Reader = ReadAhead<K, 1>;
     Reader reader(job, line);
     Path<K> path(job);
-    const bool has_cells = lane_index() * K < job.cells;
+    const int stored = lane_index() * K < job.cells ? line.length : 0;
+    const std::int64_t step = std::int64_t{line.step} * job.volumes.cell_pitch;
+    target += std::int64_t{line.first} * job.volumes.cell_pitch;
     SUBTEXEL_NO_UNROLL
-    for (int left = line.length; left > 0; left -= Reader::kGroup) {
+    for (int first = 0; first < line.length; first += Reader::kGroup) {
       const typename Reader::Group group = reader.next();
       SUBTEXEL_UNROLL
-      for (int i = 0; i < Reader::kGroup; ++i, target += line.costs_step) {
-        const Cells<K> added = path.step(group.at[i].volumes[0], group.at[i].p2);
+      for (int i = 0; i < Reader::kGroup; ++i, target += step) {
+        const Cells<K> added = path.step(group.volumes[i][0], group.p2(i));
         CellBytes<K> bytes;
         SUBTEXEL_UNROLL
         for (int w = 0; w < K / 4; ++w) bytes.at[w] = added.at[2 * w] + (added.at[2 * w + 1] << 8);
-        if (has_cells && i < left) store(target, bytes);
+        if (i < stored - first) store(target, bytes);
       }
     }
   }
@@ -129,8 +130,7 @@ struct LastPath {
     using Reader = ReadAhead<K, 4>;
     constexpr int kSpan = Chooser<K>::kSpan;
     const auto y = static_cast<int>(block_index());
-    Reader reader(
-        job, {costs_at(job, 0, y), job.volumes.cell_pitch, job.p2_across.row(y), 1, job.width});
+    Reader reader(job, {y * job.width, 1, job.width, job.p2_across.row(y), 1});
     Path<K> path(job);
     Chooser<K> chooser(job);
     const int end = round_up(job.width, kSpan);
@@ -142,8 +142,8 @@ struct LastPath {
         prefetch_group(job, span + slot + 2 * Reader::kGroup, Reader::kGroup, y);
         SUBTEXEL_UNROLL
         for (int i = 0; i < Reader::kGroup; ++i) {
-          const auto& volumes = group.at[i].volumes;
-          path.step(volumes[0], group.at[i].p2);
+          const auto& volumes = group.volumes[i];
+          path.step(volumes[0], group.p2(i));
           Cells<K> totals = path.cells();
           SUBTEXEL_UNROLL
           for (int j = 0; j < K / 2; ++j)
@@ -159,9 +159,13 @@ struct LastPath {
 
   // Waiting for one group's loads also waits for those of the next, so these had better be in L2.
   static SUBTEXEL_DEVICE void prefetch_group(const MatchJob& job, int u, int pixels, int y) {
-    if (lane_index() >= volume_count(job) || u + pixels > job.width) return;
-    prefetch(costs_at(job, u, y) + lane_index() * volume_bytes(job),
-             pixels * job.volumes.cell_pitch);
+    const int volume = lane_index() & 3;
+    if (volume >= volume_count(job) || u + pixels > job.width) return;
+    const int part = pixels * job.volumes.cell_pitch / 16;
+    const std::uint8_t* first =
+        costs_at(job, u, y) + volume * volume_bytes(job) + (lane_index() >> 2) * 2 * part;
+    prefetch_line(first);
+    if (K > 4) prefetch_line(first + part);
   }
 };
 

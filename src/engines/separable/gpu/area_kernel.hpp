@@ -1,4 +1,6 @@
-// The contract between the floating-point resize kernel and its planner.
+// The contract between the area kernel and its planner. It shrinks packed rows of bytes by the
+// `area` filter, where an element is used about once and memory sets the pace. floating.cu computes
+// the same.
 //
 // A block owns a strip of output columns in a band of output rows. Each thread streams its 16 bytes
 // of the source rows through a ring in shared memory, and sums them into one output row at a time.
@@ -9,7 +11,7 @@
 #include "engines/separable/gpu/axis_table.hpp"
 #include "gpu/grid.hpp"
 
-namespace subtexel::detail::floating {
+namespace subtexel::detail::area {
 
 inline constexpr int kMaxThreads = 256;
 /// On a multiprocessor, as far as registers go.
@@ -18,10 +20,8 @@ inline constexpr int kResidentThreads = 1024;
 inline constexpr int kRingRows = 4;
 /// Source rows that a block prefetches. More than 8 delay the blocks that start last.
 inline constexpr int kPrefetchedRows = 6;
-/// Taps in shared memory at once. A multiple of kTapsPerBlock.
+/// Taps in shared memory at once.
 inline constexpr int kMaxStagedTaps = 256;
-/// The linear light of each byte, at the start of shared memory if it is needed.
-inline constexpr int kLightTableBytes = 256 * sizeof(float);
 
 /// Where an element of a row is in shared memory: 16 bytes of padding follow every 16 floats, so
 /// that neither pass has its lanes a multiple of the bank count apart.
@@ -39,33 +39,23 @@ inline constexpr int kTapBytes = sizeof(Tap);
 
 /// Byte offsets in shared memory.
 struct SharedLayout {
-  int taps;
-  int ring;
+  int ring;  ///< the taps come first
   int sums;
   int columns;  ///< a strip's windows, in elements, and then its weights tap by tap
   int bytes;
-};
-
-/// How a thread gets its 16 bytes of a source row.
-enum class RowAccess {
-  aligned,   ///< all rows share one alignment, to which the strip is moved
-  shifted,   ///< from the aligned sectors that hold them
-  gathered,  ///< element by element, with any strides
 };
 
 struct Params {
   Batch source;
   Batch target;
   Extent readable;
-  RowAccess access;
+  /// All rows share one alignment, to which the strip is moved. Otherwise a thread takes its 16
+  /// bytes from the aligned sectors that hold them.
+  bool rows_are_congruent;
   bool pixels_aligned;  ///< a target pixel can be stored at once
   bool alpha;
-  bool linear_light;
-  /// A window has more than kTapsPerBlock taps. A strip then has at most a pixel for each thread,
-  /// and may take its source columns in several segments.
-  bool long_windows;
   AxisTable<float> x;
-  /// Without long windows, what SharedLayout::columns holds for each strip.
+  /// What SharedLayout::columns holds for each strip.
   const gpu::Chunk* strip_columns;
   const Tap* taps;
   const int* first_taps;  ///< for each output row, and one past the last
@@ -76,9 +66,9 @@ struct Params {
   SharedLayout shared;
 };
 
-/// A warp's part of one row of the ring. The last sector is for RowAccess::shifted.
+/// A warp's part of one row of the ring. The last sector is for rows that are not congruent.
 inline constexpr int kRingLineBytes = gpu::kWarpSize * gpu::kChunkBytes + gpu::kSectorBytes;
 
 void launch(gpu::Queue& queue, const Params& params);
 
-}  // namespace subtexel::detail::floating
+}  // namespace subtexel::detail::area

@@ -1,9 +1,9 @@
-// How source rows reach the floating-point resize kernel.
+// How source rows reach the area kernel.
 #pragma once
 
-#include "engines/separable/gpu/float_kernel.hpp"
+#include "engines/separable/gpu/area_kernel.hpp"
 
-namespace subtexel::detail::floating {
+namespace subtexel::detail::area {
 
 /// The block copies `count` taps to shared memory, behind a barrier. A load from global memory
 /// would queue behind the rows in flight, even when it hits the cache.
@@ -13,35 +13,33 @@ SUBTEXEL_DEVICE void stage_taps(const Params& params, int first, int count) {
   for (int index = thread_index(); index < count; index += block_threads()) {
     Tap tap = load_at(params.taps, first + index);
     tap.row *= params.source.row_stride;
-    store_shared(params.shared.taps + index * kTapBytes, tap);
+    store_shared(index * kTapBytes, tap);
   }
   sync_block();
 }
 
 /// A thread's 16 bytes of the source row under each staged tap, fetched kRingRows taps ahead.
 /// All lanes of a warp call it together.
-template <class T>
 class RowStream {
  public:
-  static constexpr int kElements = gpu::kChunkBytes / sizeof(T);
+  static constexpr int kElements = gpu::kChunkBytes;
 
   /// `element` is the thread's first within a row. The strip needs none from `end_element` on.
   /// Awaits earlier kernels.
   SUBTEXEL_DEVICE RowStream(const Params& params, const std::uint8_t* origin, int element,
                             int end_element, int taps)
       : params_(params),
-        column_(origin + std::int64_t{element} * std::int64_t{sizeof(T)}),
+        column_(origin + element),
         element_(element),
         ring_(params.shared.ring + gpu::warp_index() * kRingRows * kRingLineBytes +
               gpu::lane_index() * gpu::kChunkBytes) {
-    const bool shifted = params.access == RowAccess::shifted;
+    const bool shifted = !params.rows_are_congruent;
     wanted_taps_ = element < end_element + (shifted ? 2 * kElements : 0) ? taps : 0;
     // Only the image's first and last rows end where memory does; elsewhere a chunk may overhang.
     const std::int64_t first = column_ - origin + row_of(0);
     const std::int64_t last = column_ - origin + row_of(taps - 1);
     const int slack = shifted ? gpu::kSectorBytes : 0;
-    const bool inside = params.access != RowAccess::gathered &&
-                        lesser(first, last) - slack >= params.readable.begin &&
+    const bool inside = lesser(first, last) - slack >= params.readable.begin &&
                         greater(first, last) + gpu::kChunkBytes + slack <= params.readable.end;
     unchecked_taps_ = inside ? wanted_taps_ : 0;
     gpu::await_earlier_kernels();
@@ -54,14 +52,14 @@ class RowStream {
     Tap tap;
   };
 
-  /// `Shifted` is for RowAccess::shifted. A row then lies in the ring as it does in its sectors,
-  /// and a thread's 16 bytes start shift_of() that row, 0 to 31, past its own chunk.
+  /// `Shifted` is for rows that are not congruent. A row then lies in the ring as it does in its
+  /// sectors, and a thread's 16 bytes start shift_of() that row, 0 to 31, past its own chunk.
   template <bool Shifted>
   SUBTEXEL_DEVICE Taken take() {
     using namespace gpu;
     await_copies(kRingRows - 1);
     if (Shifted) sync_warp();
-    const auto tap = load_shared<Tap>(params_.shared.taps + next_ * kTapBytes);
+    const auto tap = load_shared<Tap>(next_ * kTapBytes);
     const int shift = Shifted ? shift_of(tap.row) : 0;
     const int first = slot(next_) + (shift & kChunkBytes);
     auto bytes = load_shared<Chunk>(first);
@@ -74,9 +72,7 @@ class RowStream {
   }
 
  private:
-  [[nodiscard]] SUBTEXEL_DEVICE const std::uint8_t* origin() const {
-    return column_ - std::int64_t{element_} * std::int64_t{sizeof(T)};
-  }
+  [[nodiscard]] SUBTEXEL_DEVICE const std::uint8_t* origin() const { return column_ - element_; }
 
   // How far the warp's bytes of a row start past a sector's boundary.
   [[nodiscard]] SUBTEXEL_DEVICE int shift_of(std::int64_t row) const {
@@ -89,7 +85,7 @@ class RowStream {
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE std::int64_t row_of(int tap) const {
-    return gpu::load_shared<std::int64_t>(params_.shared.taps + tap * kTapBytes);
+    return gpu::load_shared<std::int64_t>(tap * kTapBytes);
   }
 
   template <bool Shifted>
@@ -105,30 +101,12 @@ class RowStream {
     if (tap < unchecked_taps_) {
       for_each_chunk(
           [](int shared, const std::uint8_t* chunk) { copy_to_shared_async(shared, chunk); });
-    } else if (tap < wanted_taps_ && !Shifted && params_.access == RowAccess::gathered) {
-      gather(slot(tap), origin() + row_of(tap));
     } else if (tap < wanted_taps_) {
       for_each_chunk([this](int shared, const std::uint8_t* chunk) {
         copy_readable(shared, chunk, origin(), params_.readable);
       });
     }
     commit_copies();
-  }
-
-  SUBTEXEL_DEVICE void gather(int shared, const std::uint8_t* row) const {
-    const Batch& source = params_.source;
-    int x = element_ / source.channels;
-    int c = element_ - x * source.channels;
-    gpu::Vector<T, kElements> values{};
-    SUBTEXEL_UNROLL
-    for (T& value : values.at) {
-      if (x < source.width) {
-        value = gpu::load<T>(row + x * source.pixel_stride + c * source.channel_stride);
-      }
-      c = c + 1 == source.channels ? 0 : c + 1;
-      x += c == 0 ? 1 : 0;
-    }
-    gpu::store_shared(shared, values);
   }
 
   const Params& params_;
@@ -140,4 +118,4 @@ class RowStream {
   int next_ = 0;
 };
 
-}  // namespace subtexel::detail::floating
+}  // namespace subtexel::detail::area

@@ -1,5 +1,6 @@
-// The general floating-point resize. A warp owns 32 pixels of an output row. It filters 32 source
-// columns at a time vertically into shared memory, and each lane adds those in its own window.
+// The floating-point resize for a load that computes its pixels. A warp owns 32 pixels of an output
+// row. It filters 32 source columns at a time vertically into shared memory, and each lane adds
+// those in its own window.
 #include "engines/separable/gpu/float_sums.hpp"
 #include "engines/separable/gpu/general_io.hpp"
 #include "gpu/launch.hpp"
@@ -10,13 +11,13 @@ namespace {
 using namespace gpu;
 
 template <class T>
-struct GeneralFloatResize {
+struct ConvertingFloatResize {
   static constexpr int kMaxThreads = kThreads;
   static constexpr int kMinBlocks = 2;
   using Params = general::Params;
   using Pixel = Vector<float, 4>;
 
-  struct Sums : floating::Sums<4, true> {
+  struct Sums : FloatSums<4, true> {
     SUBTEXEL_DEVICE void add(const AxisTable<std::int32_t>& table, int output, int tap,
                              const Pixel& pixel) {
       const float weight = float_with_bits(static_cast<unsigned>(table.weight(output, tap)));
@@ -59,16 +60,17 @@ struct GeneralFloatResize {
       for (int x = greater(first, own.first); x < lesser(first + kWarpSize, own.end()); ++x)
         sums.add(across, pixel.column, x - own.first, load_shared<Pixel>(place(x - first)));
     }
-    if (own.count > 0) store_finished<T>(params.store, thread.image.route, pixel, sums.pixel().at);
+    const float totals[1][4] = {{sums.total(0), sums.total(1), sums.total(2), sums.total(3)}};
+    if (own.count > 0) store_finished<T>(params.store, thread.image.route, pixel, totals);
   }
 };
 
 }  // namespace
 
-void launch_float(Queue& queue, const Params& params) {
+void launch_converting_float(Queue& queue, const Params& params) {
   with_element(params.images.first.route.source.main.type, [&](auto element) {
-    launch<GeneralFloatResize<decltype(element)>>(queue, params.shape(kThreads * kChunkBytes),
-                                                  params);
+    launch<ConvertingFloatResize<decltype(element)>>(
+        queue, {params.grid.blocks(params.items), kThreads, kThreads * kChunkBytes}, params);
   });
 }
 

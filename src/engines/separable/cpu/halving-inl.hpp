@@ -1,0 +1,87 @@
+// The `area` filter at exactly one half, for packed rows of bytes. Its float32 sums are exact, so
+// integers give the same result. Included once per target.
+#if defined(SUBTEXEL_HALVING_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_HALVING_INL
+#undef SUBTEXEL_HALVING_INL
+#else
+#define SUBTEXEL_HALVING_INL
+#endif
+
+#include "base/cpu/band.hpp"
+#include "base/interrupt.hpp"
+#include "base/simd/vectors-inl.hpp"
+#include "engines/separable/recipe.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace subtexel::detail::HWY_NAMESPACE {
+
+inline bool halves_bytes(const Recipe& recipe, const Batch& source, const Batch& target) {
+  const auto halves = [](const Axis& axis) {
+    return axis.ratio() == 2 && axis.begin == std::floor(axis.begin);
+  };
+  return recipe.filter == Filter::area && recipe.antialias && !recipe.premultiply &&
+         !recipe.linear_light && halves(recipe.x) && halves(recipe.y) &&
+         source.type == Type::uint8 && source.packed_rows() && target.packed_rows();
+}
+
+/// A block of 16 source bytes gives 8 results, or 6 for three channels.
+template <int Channels>
+void halve_rows(const std::uint8_t* above, const std::uint8_t* below, int count,
+                std::uint8_t* target) {
+  constexpr int kResults = Channels == 3 ? 6 : 8;
+  constexpr int kStep = kVectorBytes / 16 * kResults;
+  const auto first_tap = [](int result) { return 2 * result - result % Channels; };
+  alignas(16) std::uint8_t paired[16] = {};
+  alignas(16) std::uint8_t joined[16] = {};
+  for (int i = 0; i < 2 * kResults; ++i) {
+    paired[i] = static_cast<std::uint8_t>(first_tap(i / 2) + i % 2 * Channels);
+    joined[i] = static_cast<std::uint8_t>(i < kResults ? 2 * i : 2 * (i - kResults) + 1);
+  }
+  const VU8 pairing = hn::LoadDup128(DU8(), paired);
+  const VU8 joining = hn::LoadDup128(DU8(), joined);
+  const auto one = hn::Set(DU16(), 1);
+  // Block b of the result comes from the block that is 2 * b of them past `result`.
+  const auto means = [&](int result) HWY_ATTR {
+    auto sum = one;
+    for (const std::uint8_t* row : {above, below}) {
+      VU8 bytes = load_blocks(DU8(), row + 2 * result, 4 * kResults);
+      if constexpr (Channels > 1) bytes = hn::TableLookupBytes(bytes, pairing);
+      const auto pairs = hn::BitCast(DU16(), bytes);
+      sum = hn::Add(sum, hn::Add(hn::And(pairs, hn::Set(DU16(), 0xFF)), hn::ShiftRight<8>(pairs)));
+    }
+    // One more for an odd quotient, so that ties go to the even one.
+    return hn::ShiftRight<2>(hn::Add(sum, hn::And(hn::ShiftRight<2>(sum), one)));
+  };
+  int done = 0;
+  for (; done + 2 * kStep + (16 - 2 * kResults) <= count; done += 2 * kStep) {
+    const auto both = hn::Or(means(done), hn::ShiftLeft<8>(means(done + kResults)));
+    store_blocks(hn::TableLookupBytes(hn::BitCast(DU8(), both), joining), DU8(), target + done,
+                 2 * kResults);
+  }
+  for (; done < count; ++done) {
+    const int tap = first_tap(done);
+    const int sum = 1 + above[tap] + above[tap + Channels] + below[tap] + below[tap + Channels];
+    target[done] = static_cast<std::uint8_t>((sum + (sum >> 2 & 1)) >> 2);
+  }
+}
+
+inline void halve_band(const Recipe& recipe, const Batch& source, const Batch& target,
+                       const Band& band) {
+  const auto start = [](const Axis& axis) {
+    return static_cast<int>(axis.begin) + 2 * axis.offset;
+  };
+  const auto halve =
+      with_channels(source.channels, [](auto known) { return halve_rows<decltype(known)::value>; });
+  for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
+    const std::uint8_t* above = source.origin(band.item) + start(recipe.x) * source.pixel_stride +
+                                (start(recipe.y) + 2 * y) * source.row_stride;
+    halve(above, above + source.row_stride, target.width * target.channels,
+          target.origin(band.item) + y * target.row_stride);
+  }
+}
+
+}  // namespace subtexel::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
