@@ -90,7 +90,7 @@ release-check: $(PHOTO)
 bench: configure
 	cmake --build build/dev -j $(JOBS) --target _native
 	$(PIP) install pyvips pyvips-binary pic-scale cykooz.resizer kornia-rs
-	$(if $(HAS_GPU),$(PIP) install torch torchvision)
+	$(if $(HAS_GPU),$(PIP) install torch torchvision cvcuda-cu13)
 	PYTHONPATH=build/dev/python $(VENV)/bin/python -m bench $(BENCH_ARGS)
 
 bench-thumbnails: configure $(PHOTO)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import subtexel as stx
 from bench import cpu, preprocessing, stereo_scores
+from bench.everyday import EVERYDAY
 from bench.rows import ROWS, Row
 
 
@@ -20,9 +21,9 @@ def print_table(
     leads = []
     for index, (row, times) in enumerate(results):
         if index == 0:
-            print(" " * 19, *(f"{name:>9}" for name in times))
+            print(" " * 21, *(f"{name:>9}" for name in times))
         cells = ("-" if time is None else f"{time:.{digits}f}" for time in times.values())
-        print(f"{row.name:19}", *(f"{cell:>9}" for cell in cells), flush=True)
+        print(f"{row.name:21}", *(f"{cell:>9}" for cell in cells), flush=True)
         if lead := times.get("lead"):
             leads.append(lead)
     if leads:
@@ -43,13 +44,14 @@ def main() -> None:
         help="a folder of stereo pairs with scenes.tsv, to score the matchers on",
     )
     options = parser.parse_args()
-    chosen = [row for row in ROWS if any(fnmatch(row.name, name) for name in options.rows)]
+    every_row = [*EVERYDAY, *ROWS]
+    chosen = [row for row in every_row if any(fnmatch(row.name, name) for name in options.rows)]
     mixed, imagenet = (
         any(fnmatch(row, name) for name in options.rows)
         for row in ("preprocess_mixed", "preprocess_imagenet")
     )
     if not (chosen or mixed or imagenet):
-        parser.error(f"no row matches; there are {', '.join(row.name for row in ROWS)}")
+        parser.error(f"no row matches; there are {', '.join(row.name for row in every_row)}")
 
     def expanded(rows: Iterable[Row]) -> list[Row]:
         return [it for row in rows for it in [row, *row.neighbours() * options.neighbours]]

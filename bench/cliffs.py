@@ -1,4 +1,4 @@
-"""Sweep types, channels, alignments, ratios and sizes on the GPU, to find what is unusually slow.
+"""Sweep types, channels, alignments, ratios, sizes and batches on the GPU, to find slow cases.
 
 Each figure is the time over that of copying the bytes read and written.
 """
@@ -18,7 +18,8 @@ Operation = Callable[..., Any]
 WIDTH, HEIGHT = 7680, 2160
 TYPES = (torch.uint8, torch.uint16, torch.float16, torch.float32)
 RATIOS = (1 / 50, 1 / 20, 1 / 8, 1 / 3, 1 / 1.5, 1.5, 3, 8)
-SIZES = ((224, 224), (1280, 720), (3840, 2160), (7680, 4320), (24288, 13660))
+BATCHES = ((1024, 32), (256, 96), (256, 224), (32, 640))  # images, and their side
+SIZES = ((224, 224), (640, 480), (1920, 1080), (3840, 2160), (7680, 4320), (24288, 13660))
 OPERATIONS: dict[str, Operation] = {
     "resize cubic": partial(stx.resize, scale=1 / 2.8),
     "resize area": partial(stx.resize, scale=1 / 7.7, filter="area"),
@@ -37,6 +38,10 @@ OPERATIONS: dict[str, Operation] = {
 def image(dtype: Any, channels: int, size: tuple[int, int], offset: int = 0) -> Any:
     elements = gpu.noise((size[0] * size[1] + offset) * channels).to(dtype)
     return elements[offset * channels :].view(size[1], size[0], channels)
+
+
+def batch(channels: int, images: int, side: int) -> Any:
+    return gpu.noise(images * side * side * channels).view(images, side, side, channels)
 
 
 def over_floor(rate: float, operation: Operation, make: Callable[[], Any]) -> str:
@@ -79,6 +84,12 @@ def main() -> None:
         print(
             f"{name:>15}", *(measure(operation, partial(image, torch.uint8, 3, it)) for it in SIZES)
         )
+    print(
+        "8-bit batches, grey and then RGB, of", ", ".join(f"{n} at {side}" for n, side in BATCHES)
+    )
+    for name, operation in OPERATIONS.items():
+        cells = (measure(operation, partial(batch, c, *it)) for c in (1, 3) for it in BATCHES)
+        print(f"{name:>15}", *cells)
 
 
 if __name__ == "__main__":

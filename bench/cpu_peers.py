@@ -13,13 +13,27 @@ from bench import inputs
 from bench.rows import FILTERS, Row, Work
 from bench.torchvision_peer import torchvision_transform
 
+PILLOW_FILTERS = {
+    "nearest": "NEAREST",
+    "area": "BOX",
+    "linear": "BILINEAR",
+    "cubic": "BICUBIC",
+    "lanczos": "LANCZOS",
+}
+
+
+def pillow_image(pixels: NDArray[Any]) -> Any:
+    from PIL import Image
+
+    return Image.fromarray(pixels[..., 0] if pixels.shape[-1] == 1 else pixels)
+
 
 def pillow(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
     from PIL import Image
 
-    if row.is_nv12:
+    if row.is_nv12 or source.dtype != "uint8":
         return None
-    image = Image.fromarray(source)
+    image = pillow_image(source)
     if row.filter is None:
         return partial(image.convert, "RGBA" if row.channels[1] == 4 else "RGB")
     if not row.antialias:
@@ -29,8 +43,7 @@ def pillow(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -
     factor = row.source[0] // row.target[0]
     if row.filter == "area" and row.source == (row.target[0] * factor, row.target[1] * factor):
         return partial(image.reduce, factor)
-    name = {"area": "BOX", "cubic": "BICUBIC", "lanczos": "LANCZOS"}[row.filter]
-    return partial(image.resize, row.target, Image.Resampling[name])
+    return partial(image.resize, row.target, Image.Resampling[PILLOW_FILTERS[row.filter]])
 
 
 def opencv(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
@@ -42,17 +55,18 @@ def opencv(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -
             row.channels[0]
         ]
         return partial(cv2.cvtColor, source, code, dst=target)
-    # Its Lanczos does not antialias.
-    flags = {"area": cv2.INTER_AREA, "linear": cv2.INTER_LINEAR, "cubic": cv2.INTER_CUBIC}
-    if row.filter not in flags or row.alpha != "none":
+    # Only its area filter antialiases.
+    widens = row.antialias and row.target < row.source and row.filter not in ("nearest", "area")
+    if widens or row.alpha != "none" or source.dtype == "float16":
         return None
-    return partial(cv2.resize, source, row.target, dst=target, interpolation=flags[row.filter])
+    flag = getattr(cv2, f"INTER_{row.filter.upper()}")
+    return partial(cv2.resize, source, row.target, dst=target, interpolation=flag)
 
 
 def libvips(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
     import pyvips
 
-    if row.is_nv12:
+    if row.is_nv12 or source.dtype != "uint8":
         return None
     pyvips.cache_set_max(0)
     pyvips.concurrency_set(threads)
@@ -66,7 +80,7 @@ def libvips(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) 
             return image.premultiply().shrink(across, down).unpremultiply().cast("uchar")
         if row.filter == "area":
             return image.shrink(across, down)
-        kernel = {"lanczos": "lanczos3", "cubic": "cubic"}[row.filter]
+        kernel = {"lanczos": "lanczos3"}.get(row.filter, row.filter)
         return image.resize(1 / across, vscale=1 / down, kernel=kernel)
 
     return (lambda: pipeline().write_to_memory()) if row.antialias else None
@@ -76,14 +90,12 @@ def opencv_warp(row: Row, source: NDArray[Any], target: NDArray[Any], threads: i
     import cv2
 
     cv2.setNumThreads(threads)
-    flag = cv2.INTER_CUBIC if row.filter == "cubic" else cv2.INTER_LINEAR
+    flag = getattr(cv2, f"INTER_{str(row.filter).upper()}")
     options = {"dst": target, "borderMode": getattr(cv2, f"BORDER_{row.border.upper()}")}
     if row.operation == "remap":
         return partial(cv2.remap, source, inputs.radial_map(row.source), None, flag, **options)
     if row.operation == "rotate":
-        return partial(
-            cv2.warpAffine, source, inputs.rotation(row.source), row.target, flags=flag, **options
-        )
+        return partial(cv2.warpAffine, source, row.matrix, row.target, flags=flag, **options)
     return partial(
         cv2.warpPerspective,
         source,
@@ -116,13 +128,21 @@ def pytorch(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) 
     import torch
 
     torch.set_num_threads(threads)
-    pixels = torch.from_numpy(source)
+    pixels: Any = (
+        [*map(torch.from_numpy, source)] if isinstance(source, list) else torch.from_numpy(source)
+    )
     if row.operation == "preprocess":
         return partial(torchvision_transform, pixels)
     mode = {"linear": "bilinear", "cubic": "bicubic"}.get(str(row.filter))
-    image = pixels[None].permute(0, 3, 1, 2)
+    batch = pixels if row.batch else pixels[None]
+    image = batch if getattr(row, "planar", False) else batch.permute(0, 3, 1, 2)
     resize = partial(torch.nn.functional.interpolate, image, row.target[::-1])
-    return partial(resize, mode=mode, antialias=row.antialias) if mode else None
+    antialias = row.antialias and (row.target < row.source or source.dtype == "uint8")
+    return (
+        partial(resize, mode=mode, antialias=antialias)
+        if mode and source.dtype != "uint16"
+        else None
+    )
 
 
 def opencv_filter(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work:
@@ -137,6 +157,8 @@ def opencv_filter(row: Row, source: NDArray[Any], target: NDArray[Any], threads:
             return partial(cv2.blur, source, size, dst=target)
         case "median":
             return partial(cv2.medianBlur, source, row.window, dst=target)
+        case "erode":
+            return partial(cv2.erode, source, cv2.getStructuringElement(0, size), dst=target)
         case "correlate":
             return partial(cv2.filter2D, source, -1, inputs.weights(row.window), dst=target)
     if row.gradient == "x":
@@ -150,6 +172,24 @@ def opencv_filter(row: Row, source: NDArray[Any], target: NDArray[Any], threads:
         cv2.magnitude(across, down, across)
 
     return magnitude
+
+
+def opencv_other(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work:
+    import cv2
+
+    cv2.setNumThreads(threads)
+    match row.operation:
+        case "quarter turn":
+            return partial(cv2.rotate, source, cv2.ROTATE_90_COUNTERCLOCKWISE, dst=target)
+        case "demosaic":
+            to_grey = target.size == source.size
+            code = cv2.COLOR_BayerRGGB2GRAY if to_grey else cv2.COLOR_BayerRGGB2RGB
+            return partial(cv2.cvtColor, source, code, dst=target)
+        case "undistort":
+            return partial(cv2.remap, source, inputs.radial_map(row.source), None, 1, dst=target)
+    # Its only sums of 8 bytes are float64.
+    sums = target if target.dtype == "int32" else target.view("float64")
+    return partial(cv2.integral, source, sums, cv2.CV_32S if sums is target else cv2.CV_64F)
 
 
 def opencv_matcher(disparities: int, *, blocks: bool, channels: int = 1) -> Any:
@@ -185,6 +225,7 @@ PEERS = {
         "cv2",
         {"convert": opencv, "resize": opencv, "apply_lut": opencv_lut, "match": opencv_match}
         | dict.fromkeys(("rotate", "warp", "remap"), opencv_warp)
+        | dict.fromkeys(("quarter turn", "demosaic", "undistort", "integral"), opencv_other)
         | dict.fromkeys(FILTERS, opencv_filter),
     ),
     "libvips": ("pyvips", {"convert": libvips, "resize": libvips}),

@@ -8,13 +8,17 @@ from typing import Any
 
 import torch
 
+from bench import cvcuda_peer
 from bench.gpu_peers import PEERS
-from bench.rows import REPEATS, ROWS, Row, Work
+from bench.rows import REPEATS, Row, Work
 
-HEAD_START_CYCLES = 4_000_000
+HEAD_START_CYCLES = 8_000_000
+CALLS = 12  # in a round, or one for each pair of buffers if those are more
 
 
-def microseconds(calls: list[Work], count: int = 12, rounds: int = REPEATS) -> float:
+def microseconds(calls: list[Work], count: int = CALLS, rounds: int = REPEATS) -> float:
+    count = max(count, len(calls))
+
     def one_round() -> float:
         start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
         # The calls queue up behind this wait, so that Python's time is not counted.
@@ -56,14 +60,37 @@ def host_microseconds() -> float:
     return statistics.median(one_round() for _ in range(REPEATS))
 
 
+def fastest(ways_of_pairs: list[list[Work]]) -> float | None:
+    """Each pair of buffers has the same ways to do the work."""
+    ways = zip(*ways_of_pairs, strict=True)
+    return min((microseconds(list(calls)) for calls in ways), default=None)
+
+
+def wall_microseconds(calls: list[Work]) -> float:
+    """Until the results are there, with Python's time."""
+
+    def one_round() -> float:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        for call in calls:
+            call()
+        torch.cuda.synchronize()
+        return (time.perf_counter() - start) / len(calls) * 1e6
+
+    return statistics.median(one_round() for _ in range(REPEATS))
+
+
 def measure(rows: list[Row]) -> Iterator[tuple[Row, dict[str, float | None]]]:
     rate = copy_rate()
     for row in rows:
         buffers = row.buffers(noise)
+        ours = [row.ours(*pair) for pair in buffers]
         times: dict[str, float | None] = {
-            "subtexel": microseconds([row.ours(*pair) for pair in buffers]),
-            "floor": row.bytes_moved / rate,
-            "target": row.gpu_target_us if row in ROWS else None,
+            "subtexel": microseconds(ours),
+            "wall": wall_microseconds(ours * (1 + CALLS // len(ours))),
+            "floor": row.bytes_moved(*buffers[0]) / rate,
+            "target": None if row.name.startswith(" ") else row.gpu_target_us,
+            "CV-CUDA": fastest([cvcuda_peer.works(row, *pair) for pair in buffers]),
         }
         for name, peers in PEERS.items():
             peer = peers.get(row.operation)

@@ -12,7 +12,7 @@ import torch
 from bench import inputs
 from bench.rows import FILTERS, Row, Work
 
-INTERPOLATIONS = {"linear": 2, "cubic": 4, "area": 8, "lanczos": 16}
+INTERPOLATIONS = {"nearest": 1, "linear": 2, "cubic": 4, "area": 8, "lanczos": 16}
 REPLICATE = 2  # the one border that its filters have
 MASK_3X3 = 200
 NORM_L2 = 2
@@ -74,7 +74,10 @@ def _rows(image: Any) -> list[Any]:
 
 
 def _format(row: Row) -> str:
-    return f"{'8u' if row.element_size == 1 else '32f'}_C{row.channels[0]}R"
+    depth = (
+        "16u" if getattr(row, "dtype", "") == "uint16" else {1: "8u", 4: "32f"}[row.element_size]
+    )
+    return f"{depth}_C{row.channels[0]}R"
 
 
 def convert(row: Row, source: Any, target: Any) -> Work | None:
@@ -90,7 +93,7 @@ def convert(row: Row, source: Any, target: Any) -> Work | None:
 
 
 def resize(row: Row, source: Any, target: Any) -> Work | None:
-    if row.alpha != "none":
+    if row.alpha != "none" or row.batch:
         return None
     arguments = [*_rows(source), _integers(*row.source), _integers(0, 0, *row.source)]
     arguments += [*_rows(target), _integers(*row.target), _integers(0, 0, *row.target)]
@@ -99,6 +102,8 @@ def resize(row: Row, source: Any, target: Any) -> Work | None:
 
 def warp(row: Row, source: Any, target: Any) -> Work | None:
     """It has no borders, and leaves pixels outside the source unwritten."""
+    if row.batch:
+        return None
     arguments = [source, _integers(*row.source), _rows(source)[1], _integers(0, 0, *row.source)]
     if row.operation == "remap":
         name = "Remap"
@@ -110,7 +115,7 @@ def warp(row: Row, source: Any, target: Any) -> Work | None:
     else:
         affine = row.operation == "rotate"
         name = "WarpAffine" if affine else "WarpPerspective"
-        matrix = (inputs.rotation if affine else inputs.perspective)(row.source)
+        matrix = row.matrix if affine else inputs.perspective(row.source)
         arguments += [*_rows(target), _integers(0, 0, *row.target), matrix.ctypes]
     return _work("ig", f"{name}_{_format(row)}", [*arguments, INTERPOLATIONS[str(row.filter)]])
 
@@ -124,6 +129,8 @@ def _median_scratch(row: Row) -> Any:
 
 
 def stencil(row: Row, source: Any, target: Any) -> Work | None:
+    if row.batch:
+        return None
     read = [*_rows(source), _integers(*row.source), _integers(0, 0)]
     written = [*_rows(target), _integers(*row.target)]
     window = [_integers(row.window, row.window), _integers(row.window // 2, row.window // 2)]
@@ -142,6 +149,8 @@ def stencil(row: Row, source: Any, target: Any) -> Work | None:
             )
         case "box_blur":
             name, rest = f"FilterBoxBorder_{_format(row)}", [*written, *window]
+        case "erode":
+            name, rest = f"FilterMinBorder_{_format(row)}", [*written, *window]
         case "median":
             name = f"FilterMedianBorder_{_format(row)}"
             rest = [*written, *window, _median_scratch(row)]

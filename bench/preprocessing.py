@@ -40,7 +40,7 @@ def print_mixed(with_torchvision: bool) -> None:
     peer = f"{mixed_microseconds(torchvision_transform):.0f}" if with_torchvision else "-"
     print(
         f"preprocess_mixed takes {mixed_microseconds(ours):.0f} microseconds of wall time "
-        f"(target 1500, torchvision {peer})."
+        f"(target 900, torchvision {peer})."
     )
 
 

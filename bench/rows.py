@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 import subtexel as stx
 from bench import inputs
 
@@ -14,7 +17,7 @@ Size = tuple[int, int]  # width, height
 
 BUFFER_SETS = 4
 REPEATS = 7
-FILTERS = ("sobel", "gaussian_blur", "box_blur", "median", "correlate")
+FILTERS = ("sobel", "gaussian_blur", "box_blur", "median", "erode", "correlate")
 FORMATS = {1: "nv12", 3: "rgb", 4: "rgba"}
 
 
@@ -27,7 +30,7 @@ class Row:
     source: Size
     target: Size
     channels: tuple[int, int]
-    gpu_target_us: int
+    gpu_target_us: float | None
     filter: str | None = None
     antialias: bool = True
     alpha: str = "none"
@@ -71,10 +74,14 @@ class Row:
         return (self.window - 1) / 6
 
     @property
-    def bytes_moved(self) -> int:
-        read = math.prod(self.source_shape) * self.element_size
+    def matrix(self) -> NDArray[np.float64]:
+        """Of a rotation, for the peers."""
+        return inputs.rotation(self.source)
+
+    def bytes_moved(self, source: Any, target: Any) -> int:
+        read = sum(it.nbytes for it in source) if isinstance(source, list) else source.nbytes
         points = 8 * self.target[0] * self.target[1] if self.operation == "remap" else 0
-        return read + points + math.prod(self.target_shape) * self.target_element_size
+        return int(read + points + target.nbytes)
 
     def halved(self) -> "Row":
         if self.disparities:
@@ -162,42 +169,42 @@ HD, FULL_HD, KITTI = (1280, 720), (1920, 1080), (1242, 375)
 ROWS = [
     Row("rgb_to_rgba", "convert", FULL, FULL, (3, 4), 82),
     Row("rgba_to_rgb", "convert", FULL, FULL, (4, 3), 81),
-    Row("nv12_to_rgb", "convert", FULL, FULL, (1, 3), 58),
-    Row("area_rgba_4x", "resize", FULL, (1920, 1080), (4, 4), 52, "area"),
-    Row("area_rgba", "resize", FULL, (1001, 563), (4, 4), 55, "area"),
-    Row("area_rgba_alpha", "resize", FULL, (1001, 563), (4, 4), 80, "area", alpha="straight"),
-    Row("area_rgb", "resize", FULL, (1001, 563), (3, 3), 44, "area"),
-    Row("lanczos_down", "resize", FULL, (2731, 1536), (3, 3), 70, "lanczos"),
-    Row("linear_plain", "resize", FULL, (5120, 2880), (3, 3), 60, "linear", antialias=False),
-    Row("cubic_up", "resize", (2560, 1440), FULL, (3, 3), 120, "cubic"),
-    Row("preprocess_video", "preprocess", FULL_HD, (224, 224), (3, 3), 200, batch=64),
-    Row("rotate_f32", "rotate", FULL, FULL, (1, 1), 135, "linear", border="wrap", element_size=4),
+    Row("nv12_to_rgb", "convert", FULL, FULL, (1, 3), 55),
+    Row("area_rgba_4x", "resize", FULL, (1920, 1080), (4, 4), 55, "area"),
+    Row("area_rgba", "resize", FULL, (1001, 563), (4, 4), 54, "area"),
+    Row("area_rgba_alpha", "resize", FULL, (1001, 563), (4, 4), 66, "area", alpha="straight"),
+    Row("area_rgb", "resize", FULL, (1001, 563), (3, 3), 42, "area"),
+    Row("lanczos_down", "resize", FULL, (2731, 1536), (3, 3), 68, "lanczos"),
+    Row("linear_plain", "resize", FULL, (5120, 2880), (3, 3), 56, "linear", antialias=False),
+    Row("cubic_up", "resize", (2560, 1440), FULL, (3, 3), 90, "cubic"),
+    Row("preprocess_video", "preprocess", FULL_HD, (224, 224), (3, 3), 196, batch=64),
+    Row("rotate_f32", "rotate", FULL, FULL, (1, 1), 130, "linear", border="wrap", element_size=4),
     Row(
         "rotate_rgba_texture",
         "rotate",
         FULL,
         FULL,
         (4, 4),
-        125,
+        144,
         "linear",
         border="wrap",
         precision="texture",
     ),
-    Row("rotate_rgb", "rotate", FULL, FULL, (3, 3), 170, "linear"),
-    Row("perspective_cubic", "warp", FULL, FULL, (4, 4), 350, "cubic"),
+    Row("rotate_rgb", "rotate", FULL, FULL, (3, 3), 136, "linear"),
+    Row("perspective_cubic", "warp", FULL, FULL, (4, 4), 280, "cubic"),
     Row("remap_rgb", "remap", FULL, FULL, (3, 3), 190, "linear"),
-    Row("lut_1d", "apply_lut", FULL, FULL, (3, 3), 75),
-    Row("lut_3d", "apply_lut", FULL, FULL, (4, 4), 320, "linear"),
-    Row("sobel_x", "sobel", FULL, FULL, (1, 1), 39, window=3),
-    Row("sobel_magnitude", "sobel", FULL, FULL, (1, 1), 55, window=3, gradient="magnitude"),
-    Row("gaussian_rgb", "gaussian_blur", FULL, FULL, (3, 3), 190, window=13),
-    Row("gaussian_f32", "gaussian_blur", FULL, FULL, (1, 1), 102, window=5, element_size=4),
-    Row("box_31", "box_blur", FULL, FULL, (1, 1), 100, window=31),
-    Row("median_3", "median", FULL, FULL, (1, 1), 50, window=3),
-    Row("median_5", "median", FULL, FULL, (1, 1), 260, window=5),
+    Row("lut_1d", "apply_lut", FULL, FULL, (3, 3), 72),
+    Row("lut_3d", "apply_lut", FULL, FULL, (4, 4), 220, "linear"),
+    Row("sobel_x", "sobel", FULL, FULL, (1, 1), 40, window=3),
+    Row("sobel_magnitude", "sobel", FULL, FULL, (1, 1), 49, window=3, gradient="magnitude"),
+    Row("gaussian_rgb", "gaussian_blur", FULL, FULL, (3, 3), 140, window=13),
+    Row("gaussian_f32", "gaussian_blur", FULL, FULL, (1, 1), 99, window=5, element_size=4),
+    Row("box_31", "box_blur", FULL, FULL, (1, 1), 74, window=31),
+    Row("median_3", "median", FULL, FULL, (1, 1), 41, window=3),
+    Row("median_5", "median", FULL, FULL, (1, 1), 95, window=5),
     Row("correlate_7", "correlate", FULL, FULL, (1, 1), 135, window=7, element_size=4),
-    Row("cost_volume", "cost_volume", HD, HD, (1, 1), 190, element_size=4, disparities=128),
-    Row("stereo_bm", "match", KITTI, KITTI, (1, 1), 200, window=9, disparities=128),
-    Row("stereo_kitti", "match", KITTI, KITTI, (1, 1), 675, disparities=128),
-    Row("stereo_1080p", "match", FULL_HD, FULL_HD, (1, 1), 2600, disparities=256),
+    Row("cost_volume", "cost_volume", HD, HD, (1, 1), 184, element_size=4, disparities=128),
+    Row("stereo_bm", "match", KITTI, KITTI, (1, 1), 167, window=9, disparities=128),
+    Row("stereo_kitti", "match", KITTI, KITTI, (1, 1), 500, disparities=128),
+    Row("stereo_1080p", "match", FULL_HD, FULL_HD, (1, 1), 2900, disparities=256),
 ]

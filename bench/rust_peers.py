@@ -6,18 +6,18 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from bench.cpu_peers import PILLOW_FILTERS, pillow_image
 from bench.rows import Row, Work
 
 
 def pic_scale(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
     """Its time includes copies out of and into Pillow's images."""
     from pic_scale import Plan, Resampling
-    from PIL import Image
 
-    if not row.antialias:
+    if not row.antialias or source.dtype != "uint8":
         return None
-    image = Image.fromarray(source)
-    name = {"area": "BOX", "cubic": "BICUBIC", "lanczos": "LANCZOS"}[str(row.filter)]
+    image = pillow_image(source)
+    name = PILLOW_FILTERS[str(row.filter)]
     options = {"premultiply_alpha": row.alpha == "straight", "workers": threads}
     plan = Plan(row.source, row.target, getattr(Resampling, name), image.mode, **options)
     return partial(plan.resize, image)
@@ -29,10 +29,12 @@ def fast_image_resize(
     import cykooz_resizer as fir
     from cykooz_resizer.rust_lib import ResizerThreadPool
 
-    if not row.antialias:
+    names = {"area": "box", "linear": "bilinear", "cubic": "catmull_rom", "lanczos": "lanczos3"}
+    depth = {"uint8": "U8", "uint16": "U16", "float32": "F32"}.get(source.dtype.name)
+    name = names.get(str(row.filter))
+    if not row.antialias or not depth or not name:
         return None
-    name = {"area": "box", "cubic": "catmull_rom", "lanczos": "lanczos3"}[str(row.filter)]
-    pixels = fir.PixelType[f"U8x{row.channels[0]}"]
+    pixels = fir.PixelType[depth + (f"x{row.channels[0]}" if row.channels[0] > 1 else "")]
     options = fir.ResizeOptions(
         fir.ResizeAlg.convolution(fir.FilterType[name]), thread_pool=ResizerThreadPool(threads)
     )
@@ -45,6 +47,8 @@ def fast_image_resize(
 
 
 def kornia(row: Row, source: NDArray[Any], target: NDArray[Any], threads: int) -> Work | None:
+    if source.dtype != "uint8" or row.channels[0] == 1:
+        return None
     # Its pool keeps the size that it starts with.
     if os.environ.setdefault("RAYON_NUM_THREADS", str(threads)) != str(threads):
         return None
