@@ -31,6 +31,8 @@ struct Tuning {
   int remap_blocks_ahead = 1;
   /// How far a Lookahead is ahead of the blocks that start.
   int lookahead_bytes = 1 << 20;
+  /// The most source that a warp of a two-tap resize takes, unless it has only its first rows.
+  int pair_tile_bytes = 3600;
   TensorCosts tensor = {};
   /// With fewer warps than this for each multiprocessor, a resize with long windows has a launch
   /// for each pass. It depends on whether its horizontal weights fit in registers.

@@ -95,16 +95,18 @@ struct SharedLattice {
   }
 
   /// trilinear(), with fewer reads. Each face of a cell has two edges along red, of which just one
-  /// starts at an even point. That one's two ends come in one read of each part.
+  /// starts at an even point. The blues of that one's two ends come in one read.
   [[nodiscard]] SUBTEXEL_DEVICE LatticePoint mix_cell(const Lattice& lattice,
                                                       const Cell& cell) const {
     const auto word = [](int offset) { return load_shared<std::uint32_t>(offset); };
     const auto along_red = [&](float from, float to) {
       return fmaf(cell.red, to - from, from - kZero);  // the bias cancels in the difference
     };
-    const auto edge = [&](std::uint32_t from, std::uint32_t to, float blue_from, float blue_to) {
-      return LatticePoint{{along_red(low_of(from), low_of(to)),
-                           along_red(high_of(from), high_of(to)), along_red(blue_from, blue_to)}};
+    const auto edge = [&](int first, float blue) {
+      const std::uint32_t from = word(4 * first);
+      const std::uint32_t to = word(4 * first + 4);
+      return LatticePoint{
+          {along_red(low_of(from), low_of(to)), along_red(high_of(from), high_of(to)), blue}};
     };
     LatticePoint faces[2] = {};
     SUBTEXEL_UNROLL
@@ -113,21 +115,12 @@ struct SharedLattice {
       const bool low_is_even = (cell.corner & 1) == side;
       const int even = low_is_even ? low : low + lattice.steps[1];
       const int odd = low_is_even ? low + lattice.steps[1] : low;
-      const auto pairs = load_shared<Vector<std::uint32_t, 2>>(4 * even);
       const std::uint32_t blues = word(blue_offset + 2 * even);
-      const LatticePoint at_even = edge(pairs.at[0], pairs.at[1], low_of(blues), high_of(blues));
-      // Every other lane starts at the far end, or each read would meet only half of the banks.
-      const int turn = lane_index() & 1;
-      const std::uint32_t ends[] = {word(4 * (odd + turn)), word(4 * (odd + 1 - turn))};
-      const LatticePoint at_odd =
-          edge(turn == 0 ? ends[0] : ends[1], turn == 0 ? ends[1] : ends[0],
-               high_of(word(blue_offset + 2 * odd - 2)), low_of(word(blue_offset + 2 * odd + 2)));
-      const float green = low_is_even ? cell.green : -cell.green;
-      SUBTEXEL_UNROLL
-      for (int c = 0; c < 3; ++c) {
-        faces[side].at[c] =
-            fmaf(green, at_odd.at[c] - at_even.at[c], low_is_even ? at_even.at[c] : at_odd.at[c]);
-      }
+      const float at_even = along_red(low_of(blues), high_of(blues));
+      const float at_odd = along_red(high_of(word(blue_offset + 2 * odd - 2)),
+                                     low_of(word(blue_offset + 2 * odd + 2)));
+      faces[side] = mix(edge(low, low_is_even ? at_even : at_odd),
+                        edge(low + lattice.steps[1], low_is_even ? at_odd : at_even), cell.green);
     }
     return mix(faces[0], faces[1], cell.blue);
   }

@@ -103,13 +103,17 @@ void Launch::choose_units() {
   set_grid(kWarpSize * params_.units_in_store, kNearestRows);
 }
 
-// A warp takes more rows as long as the GPU still gets several waves of them.
+// A warp takes more rows as long as the GPU still gets several waves of them, and the source under
+// all resident warps stays in the L2 cache. It has at most a row for each of its lanes.
 void Launch::choose_pair_rows(const gpu::Limits& limits) {
   constexpr int kEnoughWarps = 96;  // for each multiprocessor
   set_grid(kWarpSize, kPairRows);
-  const std::int64_t turns =
-      params_.grid.blocks(params_.items) / (kEnoughWarps * limits.multiprocessors);
-  set_grid(kWarpSize, kPairRows * static_cast<int>(std::clamp<std::int64_t>(turns, 1, 4)));
+  const double bytes_in_turn =
+      kWarpSize * columns_.front().ratio * kPairRows * longest_rows_.ratio * params_.load.channels;
+  const auto warps = static_cast<double>(params_.grid.blocks(params_.items));
+  const double turns = std::min(warps / (kEnoughWarps * limits.multiprocessors),
+                                gpu::tuning_for(limits).pair_tile_bytes / bytes_in_turn);
+  set_grid(kWarpSize, kPairRows * static_cast<int>(std::clamp(turns, 1.0, 4.0)));
   look_ahead(limits);
 }
 

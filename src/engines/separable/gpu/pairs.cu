@@ -9,6 +9,8 @@ namespace {
 
 using namespace gpu;
 
+constexpr int kPairBytes = sizeof(TapPair);
+
 template <int Channels, class Source>
 class PairResize {
  public:
@@ -30,12 +32,16 @@ class PairResize {
     if (params.tables_are_fresh) await_earlier_kernels();
     Tile pixel{tile.column * kWarpSize + lane_index(), top, item.index};
     const auto x = entry.x.window<TapPair>(params.tables, lesser(pixel.column, entry.x.size - 1));
-    const auto* rows = reinterpret_cast<const TapPair*>(params.tables + entry.y.windows);
+    // A load from a table waits behind other warps' pixels, so each lane reads one row's taps now,
+    // and the loops find them in shared memory.
+    const auto own_row =
+        entry.y.window<TapPair>(params.tables, lesser(top + lane_index(), bottom - 1));
+    store_shared(thread_index() * kPairBytes, own_row);
+    sync_warp();
     const bool stores_bytes = params.is_plain && params.target_alignment > 0;
     const Batch& source = entry.route.source.main;
     const Arithmetic math{params.is_opencvs};
-    const bool has_words =
-        reads_words(params, source, x, load_at(rows, top), load_at(rows, bottom - 1));
+    const bool has_words = reads_words(params, source, x, own_row);
     const std::uint8_t* column = in_registers(item.origin(source) + x.index[0] * Channels);
     const auto stride = static_cast<unsigned>(source.row_stride);
     TapPair y[kPairRows];
@@ -43,7 +49,7 @@ class PairResize {
     const auto read_rows = [&](int first) {
       SUBTEXEL_UNROLL
       for (int row = 0; row < kPairRows; ++row)
-        y[row] = load<TapPair>(rows + unsigned(lesser(first + row, bottom - 1)));
+        y[row] = load_shared<TapPair>((warp_index() * kWarpSize + first - top + row) * kPairBytes);
     };
     // The usual case has a loop of its own, which then holds nothing else in its registers.
     if (has_words && stores_bytes) {
@@ -111,15 +117,16 @@ class PairResize {
   static constexpr int kWords = divide_up(2 * Channels, 4);  // of a pair of pixels
 
   // Words reach a few bytes past their pixels, which is safe but at the image's two ends. All lanes
-  // call this, and get one answer.
+  // call this, each with a column and a row of the tile, and get one answer.
   static SUBTEXEL_DEVICE bool reads_words(const Params& params, const Batch& source,
-                                          const TapPair& x, const TapPair& first,
-                                          const TapPair& last) {
+                                          const TapPair& x, const TapPair& y) {
     constexpr bool kMayBePacked = std::is_same_v<Source, PackedRgb> ||
                                   (std::is_same_v<Source, PickedPixels> && Channels != 3);
-    const bool is_at_an_end = (first.index[0] == 0 && x.index[0] * Channels < 4) ||
-                              (last.index[1] == source.height - 1 &&
-                               (source.width - x.index[0]) * Channels < 4 * kWords + 4);
+    const bool has_first_row = warp_votes(y.index[0] == 0) != 0;
+    const bool has_last_row = warp_votes(y.index[1] == source.height - 1) != 0;
+    const bool is_at_an_end =
+        (has_first_row && x.index[0] * Channels < 4) ||
+        (has_last_row && (source.width - x.index[0]) * Channels < 4 * kWords + 4);
     return kMayBePacked && params.source_alignment > 0 && source.width >= 16 &&
            source.row_stride >= 16 && source.row_stride <= INT32_MAX &&
            warp_votes(is_at_an_end) == 0;
@@ -254,7 +261,8 @@ void launch_pairs(Queue& queue, const Params& params) {
   with_byte_kernel<PairResize>(params, [&](auto kernel) {
     using Pairs = decltype(kernel);
     launch<Pairs>(queue,
-                  {divide_up(params.grid.blocks(params.items), kPairWarps), Pairs::kMaxThreads},
+                  {divide_up(params.grid.blocks(params.items), kPairWarps), Pairs::kMaxThreads,
+                   Pairs::kMaxThreads * kPairBytes},
                   params);
   });
 }

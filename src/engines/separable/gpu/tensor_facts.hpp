@@ -5,10 +5,11 @@
 
 namespace subtexel::detail::tensor {
 
-/// The source pixels under `count` groups.
-SUBTEXEL_DEVICE Interval footprint(const Interval* spans, int count) {
-  const int first = gpu::load_at(spans, 0).first;
-  return {first, gpu::load_at(spans, count - 1).end() - first};
+/// The source pixels under the spans of `count` neighbouring lanes. All lanes call this.
+SUBTEXEL_DEVICE Interval footprint(Interval own, int first_lane, int count) {
+  const auto first = static_cast<int>(gpu::from_lane(unsigned(own.first), first_lane));
+  const auto end = static_cast<int>(gpu::from_lane(unsigned(own.end()), first_lane + count - 1));
+  return {first, end - first};
 }
 
 /// The bytes that two pixels have in one of the source's planes.
@@ -34,24 +35,27 @@ SUBTEXEL_DEVICE void find_block_facts(const Params& params, int channels, int li
     return reinterpret_cast<const Interval*>(params.tables + table.spans);
   };
   BlockFacts::Tables tables{
-      spans_of(entry.across) + first_tile,
       params.tables + entry.across.limbs + entry.across.bytes_before(first_tile, limbs),
-      spans_of(entry.down) + first_group,
-      params.tables + entry.down.limbs + entry.down.bytes_before(first_group, limbs),
       entry.across.steps,
-      entry.down.steps,
       divide_up(width, kGroup),
       width > 0 ? lesser(params.band_groups, entry.down.groups() - first_group) : 0,
       0,
       first_group * kGroup,
       {}};
   Interval columns{};
-  if (tables.groups > 0) {
-    columns = footprint(tables.tile_spans, tables.tiles);
-    tables.first_column = columns.first;
-    tables.rows = footprint(tables.group_spans, tables.groups);
-  }
   const int lane = lane_index();
+  if (tables.groups > 0) {
+    // The first lanes read the spans of the tiles, and the next ones those of the groups.
+    const int group = lane - kMaxWarps;
+    const Interval* own = group < 0
+                              ? spans_of(entry.across) + first_tile + lesser(lane, tables.tiles - 1)
+                              : spans_of(entry.down) + first_group + group;
+    const Interval span = group < tables.groups ? load<Interval>(own) : Interval{};
+    if (group <= tables.groups) store_shared(group_span_offset(group), span);
+    columns = footprint(span, 0, tables.tiles);
+    tables.first_column = columns.first;
+    tables.rows = footprint(span, kMaxWarps, tables.groups);
+  }
   if (lane >= params.source_planes) return;
   const bool is_planar = params.packing == Packing::planar;
   const SourcePlane& source = entry.source[is_planar ? 0 : lane];
@@ -70,6 +74,10 @@ SUBTEXEL_DEVICE void find_block_facts(const Params& params, int channels, int li
   store_shared(offsetof(BlockFacts, rounding),
                BlockFacts::Rounding{{{half, half, half, half}}, entry.precision});
   store_shared(offsetof(BlockFacts, tables), tables);
+  store_shared(offsetof(BlockFacts, group_limbs),
+               BlockFacts::GroupLimbs{
+                   params.tables + entry.down.limbs + entry.down.bytes_before(first_group, limbs),
+                   entry.down.steps * limbs * kLimbBytes});
   store_shared(offsetof(BlockFacts, target),
                BlockFacts::Target{entry.target + image * entry.target_image_stride +
                                       plane * entry.target_plane_stride + left * strides.pixel,

@@ -29,12 +29,14 @@ struct TensorResize {
     if (tables.groups <= 0) return;
     const int last_row = tables.rows.end();
     const SharedLayout& shared = params.shared;
-    const auto rows_within = [last_row](int first, int count) {
-      return Interval{first, lesser(count, last_row - first)};
+    const auto stage_from = [&](int first) {
+      return Interval{first, lesser(shared.stage_rows, last_row - first)};
     };
-    prefetch_rows(params, rows_within(tables.rows.first, 2 * shared.stage_rows));
+    // The longest windows have stages so wide that this would only delay their copies.
+    if constexpr (Steps > 0) prefetch_rows(params, stage_from(tables.rows.first));
     const AcrossFilter<Channels, Steps, Limbs> across(params, tables);
-    DownFilter<Channels, Limbs> down(tables);
+    // Many steps of horizontal weights leave no registers for reading ahead.
+    DownFilter<Channels, Limbs, Steps <= 2> down;
     Ring<Channels> ring(shared);
     await_earlier_kernels();
 
@@ -66,7 +68,7 @@ struct TensorResize {
       const BlockFacts::Rounding rounding = SUBTEXEL_BLOCK_FACT(rounding);
       if (needs_rows) {
         // The other stage is on its way, so the next to be written is the one that is here.
-        const int slabs = (rows_within(filtered, shared.stage_rows).count + (kSlabRows - 1)) >> 4;
+        const int slabs = (stage_from(filtered).count + (kSlabRows - 1)) >> 4;
         across.run(shared, rounding, stage, slabs, ring);
         filtered += slabs * kSlabRows;
         sync_warp();

@@ -26,6 +26,7 @@
 namespace subtexel::detail::tensor {
 
 inline constexpr int kMaxWarps = 8;
+inline constexpr int kMaxBandGroups = 16;
 /// Source rows in one horizontal product. Stages and rings hold whole slabs.
 inline constexpr int kSlabRows = 16;
 /// One channel of a slab, after the horizontal pass.
@@ -93,17 +94,17 @@ struct BlockFacts {
     int precision;
   };
   struct alignas(16) Tables {
-    const Interval* tile_spans;  ///< these four from the block's first on
-    const std::byte* tile_limbs;
-    const Interval* group_spans;
-    const std::byte* group_limbs;
+    const std::byte* tile_limbs;  ///< from the block's first on
     int tile_steps;
-    int group_steps;
     int tiles;
     int groups;
     int first_column;  ///< of the source, and of the stage
     int top;           ///< of the target
     Interval rows;     ///< of the source
+  };
+  struct alignas(16) GroupLimbs {
+    const std::byte* first;  ///< the block's
+    int bytes;               ///< of each group
   };
   struct alignas(16) Target {
     std::uint8_t* first;  ///< the strip's, in row 0
@@ -118,13 +119,25 @@ struct BlockFacts {
   Source source;
   Rounding rounding;
   Tables tables;
+  GroupLimbs group_limbs;
   Target target;
+  /// The source pixels under each warp's tile, and under each group. An empty span follows those.
+  Interval tile_spans[kMaxWarps];
+  Interval group_spans[kMaxBandGroups + 1];
   int first_row_parity;
 };
 
 /// One member of the block's facts.
 #define SUBTEXEL_BLOCK_FACT(member) \
   gpu::load_shared<decltype(BlockFacts::member)>(offsetof(BlockFacts, member))
+
+/// Where the block's facts have the span of a tile, and of a group. They form one array.
+SUBTEXEL_SHARED constexpr int tile_span_offset(int tile) {
+  return int{offsetof(BlockFacts, tile_spans)} + tile * int{sizeof(Interval)};
+}
+SUBTEXEL_SHARED constexpr int group_span_offset(int group) {
+  return tile_span_offset(kMaxWarps + group);
+}
 
 inline constexpr int kStageOffset = round_up(int{sizeof(BlockFacts)}, 128);
 
@@ -135,7 +148,8 @@ struct SharedLayout {
   int stage_bytes;  ///< of each of two, or of the only one that a short band needs
   int rings;
   int ring_slabs;
-  int results;  ///< the first of two buffers
+  int ring_bytes;  ///< of each warp
+  int results;     ///< the first of two buffers
   int result_pitch;
   int result_rows;
   int result_bytes;

@@ -77,8 +77,8 @@ class Ring {
 
   SUBTEXEL_DEVICE explicit Ring(const SharedLayout& shared)
       : slabs_(shared.ring_slabs),
-        start_(shared.rings + gpu::warp_index() * slabs_ * kBytesPerSlab +
-               (gpu::lane_index() >> 2) * 16) {}
+        bytes_(shared.ring_bytes),
+        start_(shared.rings + gpu::warp_index() * bytes_ + (gpu::lane_index() >> 2) * 16) {}
 
   /// Where this lane puts the first channel of a new slab.
   SUBTEXEL_DEVICE int push() {
@@ -97,12 +97,13 @@ class Ring {
 
   /// The place 16 rows further down.
   [[nodiscard]] SUBTEXEL_DEVICE int after(int place) const {
-    const int last = (slabs_ - 1) * kBytesPerSlab;
-    return place >= start_ + last ? place - last : place + kBytesPerSlab;
+    const int next = place + kBytesPerSlab;
+    return next - bytes_ >= start_ ? next - bytes_ : next;
   }
 
  private:
   int slabs_;
+  int bytes_;
   int start_;
   int next_ = 0;
 };
@@ -116,7 +117,7 @@ class AcrossFilter {
     using namespace gpu;
     const int lane = lane_index();
     const int tile = lesser(warp_index(), tables.tiles - 1);
-    const Interval span = load_at(tables.tile_spans, tile);
+    const auto span = load_shared<Interval>(tile_span_offset(tile));
     weights_ =
         tables.tile_limbs + (tile * tables.tile_steps * Weights::kBytes + lane * kChunkBytes);
     SUBTEXEL_UNROLL
@@ -197,16 +198,23 @@ class AcrossFilter {
   template <bool Shifts, int Used>
   SUBTEXEL_DEVICE void filter_with_held(int slab, const BlockFacts::Rounding& rounding,
                                         WordPair (&results)[Channels]) const {
-    SUBTEXEL_UNROLL
-    for (int half = 1; half >= 0; --half) {
+    const auto filter_half = [&](int line) {
       Products products;
       SUBTEXEL_UNROLL
       for (Product<Limbs>& product : products) product = Product<Limbs>(rounding);
       SUBTEXEL_UNROLL
       for (int step = 0; step < Used; ++step)
-        add_step<Shifts>(held_[step], slab + lines_[half], step, products);
+        add_step<Shifts>(held_[step], slab + line, step, products);
       SUBTEXEL_UNROLL
       for (int c = 0; c < Channels; ++c) products[c].shift_into(results[c], rounding.precision);
+    };
+    if constexpr (Channels < 3) {
+      filter_half(lines_[1]);
+      filter_half(lines_[0]);
+    } else {
+      // Unrolled, the halves would overlap, and their products would not fit in the registers.
+      SUBTEXEL_NO_UNROLL
+      for (int half = 1; half >= 0; --half) filter_half(half == 0 ? lines_[0] : lines_[1]);
     }
   }
 
@@ -237,19 +245,13 @@ class AcrossFilter {
   Weights held_[greater(Steps, 1)];
 };
 
-/// The vertical pass. It reads each group's span and first step after filtering the one before.
-template <int Channels, int Limbs>
+/// The vertical pass. If it `ReadsAhead`, a group's first step is read once the one before is done.
+template <int Channels, int Limbs, bool ReadsAhead>
 class DownFilter {
  public:
-  SUBTEXEL_DEVICE explicit DownFilter(const BlockFacts::Tables& tables)
-      : spans_(tables.group_spans),
-        weights_(tables.group_limbs + gpu::lane_index() * gpu::kChunkBytes),
-        group_bytes_(tables.group_steps * Weights::kBytes),
-        groups_left_(tables.groups) {
-    read_ahead();
-  }
+  SUBTEXEL_DEVICE DownFilter() { read_ahead(); }
 
-  [[nodiscard]] SUBTEXEL_DEVICE bool is_done() const { return groups_left_ == 0; }
+  [[nodiscard]] SUBTEXEL_DEVICE bool is_done() const { return span_.count == 0; }
   /// The source rows of the next group.
   [[nodiscard]] SUBTEXEL_DEVICE Interval span() const { return span_; }
 
@@ -266,11 +268,8 @@ class DownFilter {
     } else {
       filter<3>(ring, first, rounding, channels);
     }
-    if (--groups_left_ > 0) {
-      ++spans_;
-      weights_ += unsigned(group_bytes_);
-      read_ahead();
-    }
+    ++group_;
+    read_ahead();
     SUBTEXEL_UNROLL
     for (int row = 0; row < 2; ++row) {
       Quad<Channels> quad;
@@ -283,9 +282,15 @@ class DownFilter {
  private:
   using Weights = Step<Limbs>;
 
+  // The lane's part of the next group's weights. There are no registers to keep this in.
+  [[nodiscard]] SUBTEXEL_DEVICE const std::byte* own_weights() const {
+    const BlockFacts::GroupLimbs limbs = SUBTEXEL_BLOCK_FACT(group_limbs);
+    return limbs.first + unsigned(group_ * limbs.bytes + gpu::lane_index() * gpu::kChunkBytes);
+  }
+
   SUBTEXEL_DEVICE void read_ahead() {
-    span_ = gpu::load<Interval>(spans_);
-    first_step_ = Weights::at(weights_);
+    span_ = gpu::load_shared<Interval>(group_span_offset(group_));
+    if (ReadsAhead && !is_done()) first_step_ = Weights::at(own_weights());
   }
 
   // `Steps` of 3 stands for any more than 2.
@@ -293,7 +298,9 @@ class DownFilter {
   SUBTEXEL_DEVICE void filter(const Ring<Channels>& ring, int first,
                               const BlockFacts::Rounding& rounding,
                               WordPair (&channels)[Channels]) const {
-    const Weights second_step = Steps > 1 ? Weights::at(weights_ + Weights::kBytes) : Weights{};
+    const std::byte* own = Steps > 1 || !ReadsAhead ? own_weights() : nullptr;
+    const Weights first_step = ReadsAhead ? first_step_ : Weights::at(own);
+    const Weights second_step = Steps > 1 ? Weights::at(own + Weights::kBytes) : Weights{};
     int places[4] = {first};
     SUBTEXEL_UNROLL
     for (int i = 1; i < 4; ++i) places[i] = ring.after(places[i - 1]);
@@ -308,7 +315,7 @@ class DownFilter {
                              gpu::load_shared<std::uint32_t>(lower + word));
         }
       };
-      add(first_step_, places[0], places[1]);
+      add(first_step, places[0], places[1]);
       if constexpr (Steps > 1) add(second_step, places[2], places[3]);
       if constexpr (Steps > 2) {
         int lower = places[3];
@@ -316,7 +323,7 @@ class DownFilter {
         for (int step = 2; step * kStepPixels < span_.count; ++step) {
           const int upper = ring.after(lower);
           lower = ring.after(upper);
-          add(Weights::at(weights_ + unsigned(step * Weights::kBytes)), upper, lower);
+          add(Weights::at(own + unsigned(step * Weights::kBytes)), upper, lower);
         }
       }
       channels[c] = {};
@@ -325,12 +332,9 @@ class DownFilter {
     }
   }
 
-  const Interval* spans_;
-  const std::byte* weights_;
-  int group_bytes_;
-  int groups_left_;
+  int group_ = 0;
   Interval span_;
-  Weights first_step_;
+  Weights first_step_ = {};
 };
 
 }  // namespace subtexel::detail::tensor

@@ -42,7 +42,8 @@ SharedLayout shared_layout(const Reaches& reaches, const Tiling& tiling, int sta
   // A stage arrives when the oldest group that waits still lacks a row.
   shared.ring_slabs = std::min(
       divide_up(round_down(down.spans[0] - 1, 4) + shared.stage_rows, kSlabRows), band_slabs);
-  shared.results = shared.rings + tiling.warps * shared.ring_slabs * tiling.channels * kSlabBytes;
+  shared.ring_bytes = shared.ring_slabs * tiling.channels * kSlabBytes;
+  shared.results = shared.rings + tiling.warps * shared.ring_bytes;
   // An odd number of chunks spreads a warp's results over the banks.
   shared.result_pitch = (tiling.warps * tiling.channels | 1) * kChunkBytes;
   const std::int64_t rows_from_stage =
@@ -115,7 +116,7 @@ Tiling tiling_for(const gpu::Limits& limits, const Reaches& reaches, int variant
   for (const int widest : {8, 6, 4, 2, 1}) {
     if (2 * widest > kVariants[variant].resident_warps(channels) || (widest == 1 && best.warps > 0))
       continue;
-    for (const int tallest : {1, 2, 3, 4, 6, 8, 16}) {
+    for (const int tallest : {1, 2, 3, 4, 6, 8, kMaxBandGroups}) {
       Tiling tiling{variant, channels};
       tiling.strips = divide_up(tiles, widest);
       tiling.warps = divide_up(tiles, tiling.strips);
