@@ -105,6 +105,36 @@ TEST_P(Resize, NanReachesOnlyThePixelsThatCoverIt) {
   EXPECT_EQ(std::ranges::count(result.values(), 1), 15);
 }
 
+TEST_P(Resize, HalvingIsTheRoundedMeanOfFour) {
+  for (int trial = 0; trial < 40; ++trial) {
+    const Shape half{between(1, 90), between(1, 6), 1 + trial % 4};
+    const int left = between(0, 3);
+    const int top = between(0, 1);
+    const Shape whole{left + 2 * half.width + between(0, 1), top + 2 * half.height, half.channels};
+    const Pixels source = noise(uint8, whole);
+    const std::vector<double> bytes = source.values();
+    const int row = half.width * half.channels;
+    std::vector<double> means;
+    for (int index = 0; index < row * half.height; ++index) {
+      double sum = 0;
+      for (int tap = 0; tap < 4; ++tap) {
+        const int x = left + 2 * (index % row / half.channels) + tap % 2;
+        const int y = top + 2 * (index / row) + tap / 2;
+        const int element = (y * whole.width + x) * half.channels + index % half.channels;
+        sum += bytes[static_cast<std::size_t>(element)];
+      }
+      means.push_back(std::nearbyint(sum / 4));
+    }
+    const Box box{1.0 * left, 1.0 * top, left + 2.0 * half.width, top + 2.0 * half.height};
+    const Placements placements{{.offset = between(0, 15), .flipped_y = trial % 5 == 0},
+                                {.offset = 4 * between(0, 1), .row_gap = -row & 3}};
+    EXPECT_SAME_PIXELS(resize_on(backend(), source, half.width, half.height,
+                                 {.filter = Filter::area, .box = box}, placements),
+                       Pixels(uint8, half, means));
+    expect_kernel("Halve");
+  }
+}
+
 TEST_P(Resize, CropEqualsSlicingFirst) {
   const Placed source(backend(), noise(uint8, {50, 40, 3}));
   const Placed cropped(backend(), Pixels(uint8, {13, 11, 3}));

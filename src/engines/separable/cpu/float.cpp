@@ -186,7 +186,7 @@ class FloatBand {
 void resize_float_band(const FloatTables& tables, const Batch& source, const Batch& target,
                        const Band& band, Arena& arena) {
   if (halves_bytes(tables.recipe, source, target))
-    return halve_band(tables.recipe, source, target, band);
+    return halve_band(halved_part(tables.recipe, source), target, band);
   FloatBand(tables, source, target, band, arena).run();
 }
 

@@ -1,5 +1,4 @@
-// The `area` filter at exactly one half, for packed rows of bytes. Its float32 sums are exact, so
-// integers give the same result. Included once per target.
+// Halving on the CPU. Included once per target.
 #if defined(SUBTEXEL_HALVING_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SUBTEXEL_HALVING_INL
 #undef SUBTEXEL_HALVING_INL
@@ -10,19 +9,10 @@
 #include "base/cpu/band.hpp"
 #include "base/interrupt.hpp"
 #include "base/simd/vectors-inl.hpp"
-#include "engines/separable/recipe.hpp"
+#include "engines/separable/halving.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
-
-inline bool halves_bytes(const Recipe& recipe, const Batch& source, const Batch& target) {
-  const auto halves = [](const Axis& axis) {
-    return axis.ratio() == 2 && axis.begin == std::floor(axis.begin);
-  };
-  return recipe.filter == Filter::area && recipe.antialias && !recipe.premultiply &&
-         !recipe.linear_light && halves(recipe.x) && halves(recipe.y) &&
-         source.type == Type::uint8 && source.packed_rows() && target.packed_rows();
-}
 
 /// A block of 16 source bytes gives 8 results, or 6 for three channels.
 template <int Channels>
@@ -30,11 +20,10 @@ void halve_rows(const std::uint8_t* above, const std::uint8_t* below, int count,
                 std::uint8_t* target) {
   constexpr int kResults = Channels == 3 ? 6 : 8;
   constexpr int kStep = kVectorBytes / 16 * kResults;
-  const auto first_tap = [](int result) { return 2 * result - result % Channels; };
   alignas(16) std::uint8_t paired[16] = {};
   alignas(16) std::uint8_t joined[16] = {};
   for (int i = 0; i < 2 * kResults; ++i) {
-    paired[i] = static_cast<std::uint8_t>(first_tap(i / 2) + i % 2 * Channels);
+    paired[i] = static_cast<std::uint8_t>(first_halved_tap(i / 2, Channels) + i % 2 * Channels);
     joined[i] = static_cast<std::uint8_t>(i < kResults ? 2 * i : 2 * (i - kResults) + 1);
   }
   const VU8 pairing = hn::LoadDup128(DU8(), paired);
@@ -59,23 +48,19 @@ void halve_rows(const std::uint8_t* above, const std::uint8_t* below, int count,
                  2 * kResults);
   }
   for (; done < count; ++done) {
-    const int tap = first_tap(done);
-    const int sum = 1 + above[tap] + above[tap + Channels] + below[tap] + below[tap + Channels];
-    target[done] = static_cast<std::uint8_t>((sum + (sum >> 2 & 1)) >> 2);
+    const int tap = first_halved_tap(done, Channels);
+    const int sum = above[tap] + above[tap + Channels] + below[tap] + below[tap + Channels];
+    target[done] = static_cast<std::uint8_t>(rounded_quarter(sum));
   }
 }
 
-inline void halve_band(const Recipe& recipe, const Batch& source, const Batch& target,
-                       const Band& band) {
-  const auto start = [](const Axis& axis) {
-    return static_cast<int>(axis.begin) + 2 * axis.offset;
-  };
+/// `source` is a halved_part().
+inline void halve_band(const Batch& source, const Batch& target, const Band& band) {
   const auto halve =
       with_channels(source.channels, [](auto known) { return halve_rows<decltype(known)::value>; });
   for (int y = band.begin; y < band.end; ++y) {
     allow_interrupt();
-    const std::uint8_t* above = source.origin(band.item) + start(recipe.x) * source.pixel_stride +
-                                (start(recipe.y) + 2 * y) * source.row_stride;
+    const std::uint8_t* above = source.origin(band.item) + y * (2 * source.row_stride);
     halve(above, above + source.row_stride, target.width * target.channels,
           target.origin(band.item) + y * target.row_stride);
   }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "engines/separable/gpu/area_kernel.hpp"
+#include "engines/separable/halving.hpp"
 #include "engines/separable/plans.hpp"
 #include "gpu/tuning.hpp"
 
@@ -83,6 +84,9 @@ class AreaPlan final : public GpuResizePlan {
   void run(ContextState& state, const ResizeJob& job) const override {
     const Batch source = job.images.front().route.input();
     const Batch target = job.images.front().route.output();
+    const Recipe& recipe = job.images.front().recipe;
+    if (halves_bytes(recipe, source, target) && rows_aligned(target, 4))
+      return halve_on_gpu(state.queue(), halved_part(recipe, source), target);
     Params params = params_;
     params.source = source;
     params.target = target;
