@@ -17,6 +17,11 @@ struct ExchangeTable {
   int (*describe)(void* object, nb::dlpack::dltensor* tensor);
 };
 
+bool is_integer(nb::dlpack::dtype dtype) {
+  const auto code = static_cast<nb::dlpack::dtype_code>(dtype.code);
+  return code == nb::dlpack::dtype_code::UInt || code == nb::dlpack::dtype_code::Int;
+}
+
 }  // namespace
 
 TensorReader::TensorReader(nb::handle capsule) {
@@ -27,8 +32,7 @@ TensorReader::TensorReader(nb::handle capsule) {
 
 std::optional<Array> TensorReader::read(nb::handle tensor) const {
   nb::dlpack::dltensor found;
-  if (describe_ == nullptr || tensor.attr(requires_grad_).is(Py_True) ||
-      call_method(tensor, is_neg_).is(Py_True) || describe_(tensor.ptr(), &found) != 0) {
+  if (describe_ == nullptr || describe_(tensor.ptr(), &found) != 0) {
     PyErr_Clear();
     return std::nullopt;
   }
@@ -36,6 +40,11 @@ std::optional<Array> TensorReader::read(nb::handle tensor) const {
   const std::optional<Type> type = type_of(found.dtype);
   if (!type || found.strides == nullptr ||
       !(on_gpu || found.device.device_type == nb::device::cpu::value)) {
+    return std::nullopt;
+  }
+  // Only floats have gradients or are negated lazily, and each question to torch takes time.
+  if (!is_integer(found.dtype) &&
+      (tensor.attr(requires_grad_).is(Py_True) || call_method(tensor, is_neg_).is(Py_True))) {
     return std::nullopt;
   }
   Array array{static_cast<std::byte*>(found.data) + found.byte_offset, *type,

@@ -59,6 +59,12 @@ def test_a_worker_takes_one_thread(start):
     assert list(loader) == [1]
 
 
+def test_a_lazily_negated_tensor_is_refused():
+    negated = torch.ones(8, 8, dtype=torch.complex64).conj().imag
+    with pytest.raises(TypeError, match="lazy tensor"):
+        stx.resize(negated, scale=2)
+
+
 def test_a_tensor_that_requires_grad_is_named():
     images = [torch.zeros(8, 8, 3), torch.zeros(8, 8, 3, requires_grad=True)]
     with pytest.raises(ValueError, match=r"images\[1\] requires grad"):
