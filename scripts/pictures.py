@@ -71,18 +71,19 @@ def results() -> None:
 
 
 def speed() -> None:
-    _, rows = table_in("performance.md", "| Row | subtexel | Floor | Target | NPP |")
-    names, ratios = zip(
-        *((row[0], float(row[4]) / float(row[1])) for row in rows if row[4]), strict=True
-    )
-    _, axes = plt.subplots(figsize=(10, 3.2), layout="constrained")
-    axes.bar_label(
-        axes.bar(names, np.subtract(ratios, 1), bottom=1),
-        [f"{it:.1f}" for it in ratios],
-        fontsize=8,
-    )
-    axes.set(yscale="log", ylim=(1, 500), ylabel="NPP's time over ours")
-    plt.xticks(rotation=40, ha="right", fontsize=8)
+    """The everyday rows that CV-CUDA or NPP can do."""
+    head, rows = table_in("performance.md", "| Row | subtexel | Floor | Target | CV-CUDA | NPP |")
+    rows = [row for row in rows if row[4] or row[5]]
+    _, axes = plt.subplots(figsize=(10, 3.6), layout="constrained")
+    for shift, column in ((-0.2, 4), (0.2, 5)):
+        places = [place for place, row in enumerate(rows) if row[column]]
+        ratios = np.array([float(rows[it][column]) / float(rows[it][1]) for it in places])
+        bars = axes.bar(np.add(places, shift), ratios - 1, 0.4, bottom=1, label=head[column])
+        axes.bar_label(bars, [f"{it:.{int(it < 10)}f}" for it in ratios], fontsize=7)
+    axes.axhline(1, color="black", linewidth=0.8)
+    axes.set(yscale="log", ylim=(0.4, 600), ylabel="The peer's time over ours")
+    axes.set_xticks(range(len(rows)), [row[0] for row in rows], rotation=35, ha="right", fontsize=8)
+    axes.legend()
     save_figure("speed.svg")
 
 
