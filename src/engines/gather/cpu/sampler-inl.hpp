@@ -113,29 +113,47 @@ class StretchSampler {
     }
   }
 
-  HWY_NOINLINE void sample_at_border(const StretchPoints& points, int first, Planes& planes) {
-    const int taps = source_.taps;
-    const auto is_fill = [&](int i) {
-      return sees_only_fill(source_, taps, positions_.column[i], positions_.row[i]);
+  // sees_only_fill() over a vector, as a bit for each lane.
+  [[nodiscard]] HWY_INLINE unsigned lanes_that_see_only_fill(int first) const {
+    if (source_.border != Border::constant) return 0;
+    const auto misses = [&](const int* indices, int size) HWY_ATTR {
+      const VI32 index = hn::Load(DI32(), indices + first);
+      return hn::Or(hn::Lt(index, hn::Set(DI32(), 1 - source_.taps)),
+                    hn::Gt(index, hn::Set(DI32(), size - 1)));
     };
-    int fills = 0;
-    for (int lane = 0; lane < kLanes; ++lane) fills += is_fill(first + lane) ? 1 : 0;
-    if (fills == kLanes) {
+    std::uint8_t bits[8] = {};
+    hn::StoreMaskBits(
+        DI32(),
+        hn::Or(misses(positions_.column, source_.width), misses(positions_.row, source_.height)),
+        bits);
+    return bits[0] | unsigned{bits[1]} << 8;
+  }
+
+  HWY_NOINLINE void sample_at_border(const StretchPoints& points, int first, Planes& planes) {
+    const unsigned fill_lanes = lanes_that_see_only_fill(first);
+    if (fill_lanes == (1U << kLanes) - 1) {
       for (int c = 0; c < 4; ++c)
         hn::Store(hn::Set(DF32(), source_.fill[c]), DF32(), planes.at[c] + first);
       return;
     }
     unsigned scalar_lanes = 0;
     for (int lane = 0; lane < kLanes; ++lane) {
-      if (!find_taps(first + lane)) scalar_lanes |= 1U << lane;
+      if (!is_inside(first + lane) && !find_taps(first + lane)) scalar_lanes |= 1U << lane;
     }
     blend_(source_, rows_, positions_, first, first + kLanes, planes);
     for (; scalar_lanes != 0; scalar_lanes &= scalar_lanes - 1) {
       const int i = first + std::countr_zero(scalar_lanes);
-      float texel[4] = {};
-      sample_by_definition(source_, origin_, {points.x[i], points.y[i]}, texel);
+      float texel[4];
+      std::copy_n(source_.fill, 4, texel);
+      if ((fill_lanes >> (i - first) & 1) == 0)
+        sample_by_definition(source_, origin_, {points.x[i], points.y[i]}, texel);
       for (int c = 0; c < 4; ++c) planes.at[c][i] = texel[c];
     }
+  }
+
+  [[nodiscard]] bool is_inside(int point) const {
+    return unsigned(positions_.column[point]) < unsigned(columns_inside_) &&
+           unsigned(positions_.row[point]) < unsigned(rows_inside_);
   }
 
   // False if the point needs the definition.
