@@ -27,6 +27,24 @@ TEST_P(Resize, NearestTakesTheMiddlePixel) {
               ElementsAre(1, 4, 7));
 }
 
+TEST_P(Resize, NearestPicksNarrowPixelsOfAnyRow) {
+  for (int trial = 0; trial < 60; ++trial) {
+    const int channels = 1 + trial % 3;
+    const int from = between(8, 100);
+    const int to = between(from / 3, 2 * from);
+    const Pixels row = noise(uint8, {from, 1, channels});
+    const std::vector<double> bytes = row.values();
+    std::vector<double> picked;
+    for (int x = 0; x < to; ++x) {
+      const int first = (2 * x + 1) * from / (2 * to) * channels;
+      picked.insert(picked.end(), bytes.begin() + first, bytes.begin() + first + channels);
+    }
+    EXPECT_EQ(
+        resize_on(backend(), row, to, 1, {.filter = Filter::nearest}, any_placements()).values(),
+        picked);
+  }
+}
+
 TEST_P(Resize, FineStripesDoNotAlias) {
   const Pixels stripes(uint8, {32, 1}, {255, 0, 0, 0});
   for (const Filter filter : {Filter::area, Filter::box, Filter::linear, Filter::cubic,

@@ -3,9 +3,39 @@
 
 #include "base/cpu/rows.hpp"
 #include "base/element.hpp"
+#include "engines/separable/cpu/byte_shuffle.hpp"
 #include "engines/separable/plans.hpp"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engines/separable/cpu/nearest.cpp"
+#include <hwy/foreach_target.h>
+
+#include "base/simd/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace subtexel::detail::HWY_NAMESPACE {
+
+void shuffle_row(std::span<const ByteShuffle> shuffles, const std::uint8_t* row,
+                 std::uint8_t* packed) {
+  const hn::Full128<std::uint8_t> d;
+  for (const ByteShuffle& shuffle : shuffles) {
+    const auto from_block = [&](int block) HWY_ATTR {
+      return hn::TableLookupBytesOr0(
+          hn::LoadU(d, row + shuffle.source + block * ByteShuffle::kBytes),
+          hn::LoadU(d, shuffle.places[block]));
+    };
+    hn::StoreU(hn::Or(from_block(0), from_block(1)), d, packed + shuffle.target);
+  }
+}
+
+}  // namespace subtexel::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace subtexel::detail {
+
+HWY_EXPORT(shuffle_row);
+
 namespace {
 
 template <class T, int Channels>
@@ -44,6 +74,7 @@ class NearestPlan final : public CpuResizePlan {
       });
     });
     auto* staged = arena.take<std::uint8_t>(target.row_size());
+    const auto shuffles = shuffles_for(source, columns_, arena);
     const std::uint8_t* previous = nullptr;
     const int* source_rows = rows_.data();
     for (int y = band.begin; y < band.end; ++y) {
@@ -51,8 +82,9 @@ class NearestPlan final : public CpuResizePlan {
       std::uint8_t* row = target.origin(band.item) + y * target.row_stride;
       write_pixels(target, row, target.width, staged, [&](std::uint8_t* packed) {
         if (previous == nullptr || source_rows[y] != source_rows[y - 1]) {
-          pick(source, source.origin(band.item) + source_rows[y] * source.row_stride, columns_,
-               packed);
+          const std::uint8_t* from = source.origin(band.item) + source_rows[y] * source.row_stride;
+          shuffles.empty() ? pick(source, from, columns_, packed)
+                           : HWY_DYNAMIC_DISPATCH(shuffle_row)(shuffles, from, packed);
         } else if (packed != previous) {
           std::memcpy(packed, previous, static_cast<std::size_t>(target.row_size()));
         }
@@ -73,3 +105,4 @@ std::unique_ptr<CpuResizePlan> plan_cpu_nearest(const Recipe& recipe) {
 }
 
 }  // namespace subtexel::detail
+#endif
