@@ -182,6 +182,15 @@ def test_integral_is_exact(place, dtype):
     assert_correctly_rounded(place.get(stx.integral(place.put(image), dtype="float32")), expected)
 
 
+@pytest.mark.parametrize("shape", [(5, 127), (5, 128), (9, 421), (3000, 3001)])
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_integral_of_long_grey_rows(shape, dtype):
+    """The last shape saturates int32."""
+    image = np.random.default_rng(0).integers(240, 256, shape, np.uint8)
+    sums = np.pad(image.cumsum(0, np.int64).cumsum(1), ((1, 0), (1, 0)))
+    assert np.array_equal(stx.integral(image, dtype=dtype), sums.clip(0, np.iinfo(dtype).max))
+
+
 OPERATIONS = {
     "gaussian_blur": [1.5],
     "box_blur": [4],

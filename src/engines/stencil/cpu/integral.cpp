@@ -29,28 +29,46 @@ HWY_NOINLINE void sum_across(const Sum* columns, int count, int channels, Target
 /// and a pixel of zeros lies before the first.
 template <class T>
 HWY_INLINE void sum_prefixes(const T* row, Interval part, int channels, std::int32_t* sums) {
-  const int count = part.end();
-  int i = part.first;
-  if constexpr (sizeof(T) == 1) {
-    const hn::Full128<std::uint16_t> narrow;
-    const hn::Full128<std::int32_t> wide;
-    auto before = hn::Set(wide, sums[i - 1]);
-    for (; channels == 1 && i + 8 <= count; i += 8) {
-      auto own = hn::PromoteTo(narrow, hn::LoadU(hn::Full64<T>(), row + i));
-      own = hn::Add(own, hn::ShiftLeftLanes<1>(narrow, own));
-      own = hn::Add(own, hn::ShiftLeftLanes<2>(narrow, own));
-      own = hn::Add(own, hn::ShiftLeftLanes<4>(narrow, own));
-      const auto low = hn::BitCast(wide, hn::InterleaveLower(narrow, own, hn::Zero(narrow)));
-      const auto high = hn::BitCast(wide, hn::InterleaveUpper(narrow, own, hn::Zero(narrow)));
-      hn::StoreU(hn::Add(before, low), wide, sums + i);
-      hn::StoreU(hn::Add(before, high), wide, sums + i + 4);
-      before = hn::Add(before, hn::Broadcast<3>(high));
-    }
-  }
   for (int c = 0; c < channels; ++c) {
-    std::int32_t sum = sums[i + c - channels];
-    for (int at = i + c; at < count; at += channels) sums[at] = sum += row[at];
+    std::int32_t sum = sums[part.first + c - channels];
+    for (int at = part.first + c; at < part.end(); at += channels) sums[at] = sum += row[at];
   }
+}
+
+constexpr int kStretch = 128;
+
+/// Adds the prefixes of a stretch of grey bytes to the row above, and returns the last of them.
+/// `before` is the sum of the row up to the stretch.
+template <class Unsigned>
+HWY_INLINE std::int32_t continue_grey(const std::uint8_t* row, std::int32_t before,
+                                      const Unsigned* HWY_RESTRICT above,
+                                      Unsigned* HWY_RESTRICT target) {
+  constexpr int kInBlock = 8;  // of a vector, past which its lanes do not shift
+  const DU16 narrow;
+  alignas(64) std::uint16_t in_block[kStretch];
+  for (int i = 0; i < kStretch; i += 2 * kLanes) {
+    auto own = hn::BitCast(narrow, load_widened(row + i));
+    own = hn::Add(own, hn::ShiftLeftLanes<1>(narrow, own));
+    own = hn::Add(own, hn::ShiftLeftLanes<2>(narrow, own));
+    hn::Store(hn::Add(own, hn::ShiftLeftLanes<4>(narrow, own)), narrow, in_block + i);
+  }
+  const hn::CappedTag<Unsigned, kInBlock> d;
+  const hn::Rebind<std::uint32_t, decltype(d)> words;
+  const hn::Rebind<std::uint16_t, decltype(d)> halves;
+  for (int block = 0; block < kStretch; block += kInBlock) {
+    const auto start = hn::Set(words, static_cast<std::uint32_t>(before));
+    for (int i = block; i < block + kInBlock; i += static_cast<int>(hn::Lanes(d))) {
+      const auto prefixes = hn::Add(start, hn::PromoteTo(words, hn::LoadU(halves, in_block + i)));
+      if constexpr (sizeof(Unsigned) == 4) {
+        const auto sums = hn::Add(hn::LoadU(d, above + i), prefixes);
+        hn::StoreU(hn::Min(sums, hn::Set(d, INT32_MAX)), d, target + i);
+      } else {
+        hn::StoreU(hn::Add(hn::LoadU(d, above + i), hn::PromoteTo(d, prefixes)), d, target + i);
+      }
+    }
+    before += in_block[block + kInBlock - 1];
+  }
+  return before;
 }
 
 // Integer sums of unsigned pixels never shrink, so a row is the one above plus its own prefixes,
@@ -67,11 +85,17 @@ void continue_band(const StencilJob& job, const BandRows& rows, const Band& band
     const Unsigned* HWY_RESTRICT above = rows.target<Unsigned>(y - 1) + channels;
     Unsigned* HWY_RESTRICT target = std::fill_n(rows.target<Unsigned>(y), channels, Unsigned{});
     // The next row's lines are asked for along the way, so that memory is never idle.
-    constexpr int kStretch = 128;
     for (int first = 0; first < count; first += kStretch) {
       const int end = std::min(first + kStretch, count);
       for (int i = first; i < end; i += 64 / int{sizeof(Target)})
         rows.prefetch_target(y + 1, std::ptrdiff_t{i} * int{sizeof(Target)});
+      if constexpr (sizeof(T) == 1) {
+        if (channels == 1 && end - first == kStretch) {
+          prefixes[end - 1] =
+              continue_grey(source + first, prefixes[first - 1], above + first, target + first);
+          continue;
+        }
+      }
       sum_prefixes(source, {first, end - first}, channels, prefixes);
       for (int i = first; i < end; ++i) {
         const Unsigned sum = above[i] + static_cast<std::uint32_t>(prefixes[i]);
