@@ -14,6 +14,10 @@ struct Steps {
 
 void move_pixels(const Batch& batch, int count, const std::uint8_t* source, Steps from,
                  std::uint8_t* target, Steps to) {
+  if (batch.packed_rows()) {
+    std::memcpy(target, source, static_cast<std::size_t>(count) * unsigned(batch.pixel_size()));
+    return;
+  }
   with_bits(batch.element_size, [&](auto element) {
     with_channels(batch.channels, [=](auto channels) {
       for (int x = 0; x < count; ++x) {

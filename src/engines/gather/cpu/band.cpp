@@ -1,6 +1,5 @@
 // The gather engine on the CPU: points, samples and stores for a stretch of a row at a time. It
 // goes in tiles, so that the source rows under a slanted stretch are still cached for the next.
-#include <cstring>
 #include <optional>
 
 #include "base/cpu/rows.hpp"
@@ -194,8 +193,7 @@ class GatherBand {
     }
     float packed[4 * kStretch];
     pack_(planes_, target.channels, count, packed);
-    if (!target.packed_rows()) return scatter_pixels(packed, count, target, first);
-    std::memcpy(first, packed, static_cast<std::size_t>(count) * unsigned(target.pixel_size()));
+    scatter_pixels(packed, count, target, first);
   }
 
   const GatherJob& job_;
