@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/optional.h>
 
+#include "base/types.hpp"
 #include "bindings.hpp"
 #include "gil.hpp"
 
@@ -16,11 +17,6 @@ struct ExchangeTable {
   void* other_entries[4];
   int (*describe)(void* object, nb::dlpack::dltensor* tensor);
 };
-
-bool is_integer(nb::dlpack::dtype dtype) {
-  const auto code = static_cast<nb::dlpack::dtype_code>(dtype.code);
-  return code == nb::dlpack::dtype_code::UInt || code == nb::dlpack::dtype_code::Int;
-}
 
 }  // namespace
 
@@ -42,11 +38,10 @@ std::optional<Array> TensorReader::read(nb::handle tensor) const {
       !(on_gpu || found.device.device_type == nb::device::cpu::value)) {
     return std::nullopt;
   }
-  // Only floats have gradients or are negated lazily, and each question to torch takes time.
-  if (!is_integer(found.dtype) &&
-      (tensor.attr(requires_grad_).is(Py_True) || call_method(tensor, is_neg_).is(Py_True))) {
-    return std::nullopt;
-  }
+  // Integers have no gradients, and each question to torch takes time.
+  const bool has_gradient =
+      !detail::traits_of(*type).is_integer && tensor.attr(requires_grad_).is(Py_True);
+  if (has_gradient || call_method(tensor, is_neg_).is(Py_True)) return std::nullopt;
   Array array{static_cast<std::byte*>(found.data) + found.byte_offset, *type,
               Numbers(found.shape, found.shape + found.ndim),
               Numbers(found.strides, found.strides + found.ndim),

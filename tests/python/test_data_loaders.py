@@ -65,6 +65,11 @@ def test_a_lazily_negated_tensor_is_refused():
         stx.resize(negated, scale=2)
 
 
+def test_lazily_negated_integers_are_refused():
+    with pytest.raises(TypeError, match="lazy tensor"):
+        stx.resize(torch._neg_view(torch.ones(8, 8, dtype=torch.int16)), scale=2)
+
+
 def test_a_tensor_that_requires_grad_is_named():
     images = [torch.zeros(8, 8, 3), torch.zeros(8, 8, 3, requires_grad=True)]
     with pytest.raises(ValueError, match=r"images\[1\] requires grad"):
