@@ -73,7 +73,11 @@ Work::Work(nb::handle name, nb::handle leader, nb::handle given_out, nb::handle 
   const Hooks& hooks = Hooks::get();
   library_ = call_function(hooks.library_of, name, leader);
   if (!stream.is_none()) stream_ = call_function(hooks.stream_handle, stream);
-  array = call_method(library_, hooks.describe, name, leader, stream_);
+  if (const nb::object reader = library_.attr(hooks.reader); !reader.is_none())
+    tensors_ = &nb::cast<TensorReader&>(reader);
+  std::optional<Array> plain = tensors_ != nullptr ? tensors_->read(leader) : std::nullopt;
+  array = plain ? nb::cast(std::move(*plain))
+                : call_method(library_, hooks.describe, name, leader, stream_);
   gpu_ = array_in(array).gpu;
   if (gpu_) {
     const nb::int_ gpu(*gpu_);
@@ -105,13 +109,11 @@ Images Work::images(nb::handle name, nb::handle value, nb::handle layout) {
 }
 
 Images Work::each_image(nb::handle values, nb::handle layout) {
-  const nb::object reader = library_.attr(Hooks::get().reader);
-  const TensorReader* tensors = reader.is_none() ? nullptr : &nb::cast<TensorReader&>(reader);
   Images found{};
   found.views.reserve(nb::len(values));
   for (const nb::handle value : values) {
-    const bool alike = tensors != nullptr && value.type().is(leader_.type());
-    std::optional<ImageView> view = alike ? plain_tensor(*tensors, value, layout) : std::nullopt;
+    const bool alike = tensors_ != nullptr && value.type().is(leader_.type());
+    std::optional<ImageView> view = alike ? plain_tensor(value, layout) : std::nullopt;
     if (!view) view = entry_of_list(found.views.size(), value, layout);
     found.views.push_back(*view);
   }
@@ -120,9 +122,8 @@ Images Work::each_image(nb::handle values, nb::handle layout) {
 
 // A list has hundreds of these, so they get no Python objects of their own. Empty for anything
 // amiss, which entry_of_list() then names.
-std::optional<ImageView> Work::plain_tensor(const TensorReader& reader, nb::handle value,
-                                            nb::handle layout) try {
-  const std::optional<Array> memory = reader.read(value);
+std::optional<ImageView> Work::plain_tensor(nb::handle value, nb::handle layout) try {
+  const std::optional<Array> memory = tensors_->read(value);
   if (!memory || memory->gpu != gpu_ || memory->shape.size() > 3) return std::nullopt;
   const ImageView view = images_in(*memory, axes_of(nb::none(), *memory, layout)).views.front();
   if (gpu_) keep(library_, value, *memory);

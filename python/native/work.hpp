@@ -37,13 +37,13 @@ class Work {
   nb::object describe(nb::handle name, nb::handle value, bool may_be_on_host);
   void use(nb::handle name, const nb::object& library, nb::handle value, nb::handle memory);
   void keep(const nb::object& library, nb::handle value, const Array& memory);
-  std::optional<ImageView> plain_tensor(const TensorReader& reader, nb::handle value,
-                                        nb::handle layout);
+  std::optional<ImageView> plain_tensor(nb::handle value, nb::handle layout);
   ImageView entry_of_list(std::size_t index, nb::handle value, nb::handle layout);
 
   nb::object leader_;
   nb::object library_;
-  nb::object stream_;  // the handle of the one that was given, or None
+  const TensorReader* tensors_ = nullptr;  // the library's, if it has one
+  nb::object stream_;                      // the handle of the one that was given, or None
   nb::object result_;
   nb::object handle_ = nb::int_(0);
   nb::object context_owner_;

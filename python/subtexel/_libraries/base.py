@@ -19,7 +19,7 @@ def read_only_output() -> ValueError:
 class Library(ABC):
     """What a call needs from an array library. A stream of None is the library's current one."""
 
-    # Describes the plain arrays of a list without a call into Python for each.
+    # Describes plain arrays without a call into Python for each.
     reader: _native.TensorReader | None = None
 
     @abstractmethod

@@ -47,9 +47,13 @@ class Torch(Library):
         return self._read(array) or self._read_attributes(name, array)
 
     def describe_output(self, array: Any, stream: int) -> _native.Array:
-        memory = self._read(array) or self._read_attributes("out", array)
+        # The version tells autograd if it had saved the older values. An inference tensor has none,
+        # and a torch that is new enough for the reader passes over those by itself.
+        if memory := self._read(array):
+            self._increment_version((array,))
+            return memory
+        memory = self._read_attributes("out", array)
         if not array.is_inference():
-            # So that autograd notices if it had saved the older values.
             self._increment_version(array)
         return memory
 
