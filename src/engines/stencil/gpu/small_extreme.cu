@@ -40,7 +40,7 @@ struct SmallExtremeParams {
 };
 
 constexpr int kExtremeRows = 6;
-constexpr int kExtremeWarps = 4;
+constexpr int kExtremeWarps = 8;
 
 /// With one channel, which taps share a word is known, and so are the shuffles.
 template <int Size, bool IsGrey>
