@@ -49,7 +49,11 @@ class Command {
     return nullptr;
   }
 
-  /// Changes a decoded image on the host, before anything else. `background` is in its units.
+  /// ReadOptions::target, for an image of that shape.
+  [[nodiscard]] virtual std::optional<Format> format_to_read(Shape /*whole*/) const {
+    return std::nullopt;
+  }
+  /// Changes a decoded image that has alpha, on the host. `background` is in its units.
   virtual void prepare(Image& /*image*/, const Fill& /*background*/) const {}
   [[nodiscard]] virtual Output output_for(const ImageView& input) const = 0;
   /// About how many bytes of input and output one CPU thread gets through in a second.

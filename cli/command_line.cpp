@@ -88,6 +88,8 @@ void declare_files(CLI::App& app, Settings& settings) {
       ->transform(kDecimal)
       ->check(CLI::Range(1, 100))
       ->capture_default_str();
+  Options(app).choice<Subsampling>("--subsampling", settings.subsampling,
+                                   "Of a JPEG's chroma, which by default follows the quality");
   app.add_option_function<std::string>(
       "--background", [&](const std::string& text) { settings.background = parse_colour(text); },
       "Under alpha that the output cannot hold: white (default), black, #rrggbb or R,G,B");

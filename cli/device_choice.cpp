@@ -9,16 +9,19 @@ namespace {
 constexpr double kStartSeconds = 0.4;
 constexpr double kCopyBytesPerSecond = 8e9;
 
-// Any other error is about the image or the options, and the CPU would give it too.
-bool is_fault_of_gpu(const Error& error) {
-  return error.code() == ErrorCode::device || error.code() == ErrorCode::out_of_memory;
-}
+// Each thread has a stream of its own, so that it waits only for its own files. The handle is
+// CUDA's cudaStreamPerThread.
+Context gpu_of_thread() { return Context::cuda(0, reinterpret_cast<Stream>(2)); }
 
 }  // namespace
 
 std::optional<Context> open_first_gpu() {
   if (info().gpus.empty()) return std::nullopt;
-  return Context::cuda();
+  return gpu_of_thread();
+}
+
+bool is_fault_of_gpu(const Error& error) {
+  return error.code() == ErrorCode::device || error.code() == ErrorCode::out_of_memory;
 }
 
 void OptionalGpu::give_up(const std::string& file, const Error& error) {
@@ -31,18 +34,26 @@ DeviceChoice::DeviceChoice(const Settings& settings, OptionalGpu& optional_gpu)
     : optional_gpu_(optional_gpu),
       automatic_(settings.device == "auto"),
       cpu_(Context::cpu(settings.threads)) {
-  if (settings.device == "cuda") gpu_ = Context::cuda();
+  if (settings.device == "cuda") gpu_ = gpu_of_thread();
 }
 
 void DeviceChoice::run(const Workload& workload, const std::function<void(Context&)>& work) {
-  if (!automatic_) return work(gpu_ ? *gpu_ : cpu_);
+  if (!chooses_gpu(workload)) return work(cpu_);
   try {
-    if (gpu_is_faster(workload)) return work(*gpu_);
+    return work(*gpu_);
   } catch (const Error& error) {
-    if (!is_fault_of_gpu(error)) throw;
+    if (!automatic_ || !is_fault_of_gpu(error)) throw;
     optional_gpu_.give_up(workload.file, error);
   }
   work(cpu_);
+}
+
+bool DeviceChoice::chooses_gpu(const Workload& workload) try {
+  return automatic_ ? gpu_is_faster(workload) : gpu_.has_value();
+} catch (const Error& error) {
+  if (!is_fault_of_gpu(error)) throw;
+  optional_gpu_.give_up(workload.file, error);
+  return false;
 }
 
 bool DeviceChoice::gpu_is_faster(const Workload& workload) {

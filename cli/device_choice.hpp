@@ -13,6 +13,9 @@ namespace subtexel::cli {
 /// A context on the first GPU, or nothing if there is none. This starts CUDA.
 std::optional<Context> open_first_gpu();
 
+/// Any other error is about the image or the options, and the CPU would give it too.
+bool is_fault_of_gpu(const Error& error);
+
 /// The GPU that --device auto may use. All of a job's threads share one, so that they warn once.
 class OptionalGpu {
  public:
@@ -49,6 +52,9 @@ class DeviceChoice {
   /// Calls `work` with the chosen context. If `auto` chose a GPU that then fails, `work` is called
   /// again with the CPU's, so it must leave its inputs as they are.
   void run(const Workload& workload, const std::function<void(Context&)>& work);
+
+  /// Whether run() would give this work to a GPU.
+  [[nodiscard]] bool chooses_gpu(const Workload& workload);
 
  private:
   /// Opens the GPU once the remaining work repays that.

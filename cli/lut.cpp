@@ -4,15 +4,6 @@
 namespace subtexel::cli {
 namespace {
 
-Image in_colour(const ImageView& grey) {
-  Image colour(grey.type(), {grey.width(), grey.height(), grey.channels() + 2});
-  Context context = Context::cpu(1);
-  convert(context, grey.sliced_channels(0), colour.view().sliced_channels(0, 3),
-          {Format::gray, Format::rgb});
-  if (has_alpha(grey)) copy(context, grey.sliced_channels(1), colour.view().sliced_channels(3));
-  return colour;
-}
-
 class LutCommand final : public Command {
  public:
   [[nodiscard]] Help help() const override {
@@ -31,8 +22,8 @@ class LutCommand final : public Command {
     lut_ = read_lut(path_);
   }
 
-  void prepare(Image& image, const Fill& /*background*/) const override {
-    if (image.view().channels() < 3) image = in_colour(image);
+  [[nodiscard]] std::optional<Format> format_to_read(Shape whole) const override {
+    return whole.channels % 2 == 0 ? Format::rgba : Format::rgb;
   }
 
   [[nodiscard]] Output output_for(const ImageView& input) const override {

@@ -3,90 +3,79 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
+#include <utility>
 
 #include <fmt/core.h>
 
-#include "device_choice.hpp"
-#include "interrupts.hpp"
-#include "jobs.hpp"
-#include "progress.hpp"
+#include "gpu_batch.hpp"
 
 namespace subtexel::cli {
 namespace {
 
-Fill background_for(Type type, const Settings& settings) {
-  const double scale = type == Type::uint8 ? 1 : (type == Type::uint16 ? 257 : 1 / 255.0);
-  const auto [red, green, blue] = settings.background;
-  return {red * scale, green * scale, blue * scale};
-}
+/// One thread's share of the files.
+class Worker {
+ public:
+  Worker(const Settings& settings, OptionalGpu& gpu, Progress& progress)
+      : settings_(settings), progress_(progress), devices_(settings, gpu), batch_(progress) {}
 
-Metadata metadata_to_keep(Metadata metadata, const Settings& settings) {
-  if (!settings.keep_metadata) metadata.exif.clear();
-  if (settings.reading.color == Color::srgb) metadata.icc_profile.clear();
-  return metadata;
-}
-
-// The errors of reading and writing name their file; those of a command do not.
-template <class Step>
-auto naming_input(const Job& job, const Step& step) {
-  try {
-    return step();
-  } catch (const Error& error) {
-    throw Error(error.code(), fmt::format("'{}': {}", job.input.string(), error.what()));
-  }
-}
-
-double bytes_of(const ImageView& image) {
-  return static_cast<double>(image.strides().row) * image.height();
-}
-
-// `input` and `output` are on the host, wherever the context is.
-void run_on(Context& context, const Command& command, const ImageView& input,
-            const ImageView& output) {
-  if (!context.device().is_cuda()) return command.run(context, input, output);
-  const Image uploaded(context, input.type(), input.shape());
-  const Image result(context, output.type(), output.shape());
-  copy(context, input, uploaded);
-  command.run(context, uploaded, result);
-  copy(context, result, output);
-}
-
-Image result_of(const Command& command, const Job& job, const ImageView& input,
-                std::size_t remaining, DeviceChoice& devices) {
-  const auto [type, shape] = command.output_for(input);
-  Image output(type, shape);
-  const double bytes = bytes_of(input) + bytes_of(output);
-  devices.run({job.input.string(), bytes / command.cpu_rate(), bytes, remaining},
-              [&](Context& context) { run_on(context, command, input, output); });
-  return output;
-}
-
-void process_file(const Command& command, const Settings& settings, const JobList& list,
-                  std::size_t index, std::size_t remaining, DeviceChoice& devices) {
-  const Job& job = list.jobs[index];
-  try {
-    const Metadata header = read_metadata(job.input);
-    ReadOptions reading = settings.reading;
-    reading.draft = naming_input(job, [&] { return command.draft_side(header.shape); });
-    Image image = read(job.input, reading);
-    naming_input(job, [&] {
-      const std::unique_ptr<Command> adapted = command.for_draft(header, image.view().shape());
-      command.prepare(image, background_for(image.view().type(), settings));
-      image = result_of(adapted ? *adapted : command, job, image, remaining, devices);
+  void take(const Command& command, const Job& job, bool into_folder, std::size_t remaining) {
+    attempt(job, [&] {
+      FileTask task(command, settings_, job, into_folder, remaining);
+      const std::optional<Workload> whole = task.whole_workload();
+      if (!whole || !devices_.chooses_gpu(*whole)) return run_alone(task);
+      // The CPU repeats a batch on which the GPU fails, so none may have replaced its inputs.
+      if (settings_.overwrite || !batch_.has_room_for(task)) finish_batch();
+      batch_.add(std::move(task));
+      batch_workload_ = whole;
     });
-    if (list.into_folder) std::filesystem::create_directories(job.output.parent_path());
-    const auto held = hold_interrupts();
-    write(job.output, image,
-          {.quality = settings.quality,
-           .metadata = metadata_to_keep(header, settings),
-           .background = background_for(image.view().type(), settings)});
-  } catch (const std::bad_alloc&) {
-    throw std::runtime_error(
-        fmt::format("'{}': there is too little memory for this size", job.input.string()));
   }
-}
 
-// Each worker holds one image at a time. Threads beyond the number of files share the work on one.
+  void finish_batch() {
+    if (!batch_workload_) return;
+    std::optional<std::string> failure;
+    try {
+      devices_.run(*std::exchange(batch_workload_, std::nullopt), [&](Context& context) {
+        if (!context.device().is_cuda()) return;
+        context.set_threads(settings_.threads);
+        batch_.run(context);
+      });
+    } catch (const std::exception& error) {
+      failure = error.what();
+    }
+    for (const FileTask& task : batch_.take_rest()) {
+      if (failure) {
+        progress_.fail(fmt::format("'{}': {}", task.job().input.string(), *failure));
+      } else {
+        attempt(task.job(), [&] { run_alone(task); });
+      }
+    }
+  }
+
+ private:
+  void run_alone(const FileTask& task) {
+    task.run(devices_);
+    progress_.succeed();
+  }
+
+  template <class Step>
+  void attempt(const Job& job, const Step& step) try {
+    step();
+  } catch (const std::bad_alloc&) {
+    progress_.fail(
+        fmt::format("'{}': there is too little memory for this size", job.input.string()));
+  } catch (const std::runtime_error& error) {
+    progress_.fail(error.what());
+  }
+
+  const Settings& settings_;
+  Progress& progress_;
+  DeviceChoice devices_;
+  GpuBatch batch_;
+  std::optional<Workload> batch_workload_;  // of its last file
+};
+
+// Each worker holds one image or batch at a time. Threads beyond the number of files share the work
+// on one.
 std::size_t process_all(const Command& command, const Settings& settings, const JobList& list) {
   const std::size_t count = list.jobs.size();
   const auto threads = static_cast<std::size_t>(settings.threads);
@@ -97,15 +86,10 @@ std::size_t process_all(const Command& command, const Settings& settings, const 
   Progress progress(count);
   OptionalGpu gpu(open_first_gpu, [&](const std::string& message) { progress.warn(message); });
   const auto work = [&] {
-    DeviceChoice devices(shared_out, gpu);
-    for (std::size_t index = next++; index < count; index = next++) {
-      try {
-        process_file(command, settings, list, index, (count - index - 1) / workers + 1, devices);
-        progress.succeed();
-      } catch (const std::runtime_error& error) {
-        progress.fail(error.what());
-      }
-    }
+    Worker worker(shared_out, gpu, progress);
+    for (std::size_t index = next++; index < count; index = next++)
+      worker.take(command, list.jobs[index], list.into_folder, (count - index - 1) / workers + 1);
+    worker.finish_batch();
   };
   std::vector<std::future<void>> others(workers - 1);
   for (std::future<void>& other : others) other = std::async(std::launch::async, work);

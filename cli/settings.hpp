@@ -19,6 +19,7 @@ struct Settings {
   bool keep_metadata = false;
   std::array<int, 3> background{255, 255, 255};
   int quality = WriteOptions{}.quality;
+  std::optional<Subsampling> subsampling;
   ReadOptions reading;
 };
 

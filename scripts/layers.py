@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-LAYERS = ["base", "gpu", "runtime", "engines", "call", "ops"]
+LAYERS = ["base", "gpu", "runtime", "engines", "call", "ops", "io"]
 ENGINE_PARTS = ["job.hpp", "plan.cpp", "cpu", "gpu"]
 INCLUDE = re.compile(r'#\s*(?:include|define HWY_TARGET_INCLUDE)\s*["<]([^">]+)[">]')
 # What decides how long GPU memory lives. gpu/ implements these, and only runtime/ calls them.
@@ -22,11 +22,9 @@ def fault_in_include(own: tuple[str, ...], other: tuple[str, ...]) -> str | None
     """Both are paths from the top of the sources."""
     if ".." in other:
         return "an include must give its path from the top of the sources"
-    if other[0] not in [*LAYERS, "io"] or own[0] == other[0] != "engines":
+    if other[0] not in LAYERS or own[0] == other[0] != "engines":
         return None
-    if own[0] == "io":
-        return None if other[0] == "base" else "io/ may use only base/ and the public headers"
-    if other[0] == "io" or LAYERS.index(other[0]) > LAYERS.index(own[0]):
+    if LAYERS.index(other[0]) > LAYERS.index(own[0]):
         return f"{own[0]}/ may not include {other[0]}/, which is a higher layer"
     if other[0] == own[0] == "engines" and other[1] != own[1]:
         return f"the engine {own[1]} may not include the engine {other[1]}"
@@ -37,7 +35,7 @@ def fault_in_include(own: tuple[str, ...], other: tuple[str, ...]) -> str | None
 
 def faults_in_file(sources: Path, path: Path) -> Iterator[str]:
     own = path.relative_to(sources).parts
-    if own[0] not in [*LAYERS, "io"]:
+    if own[0] not in LAYERS:
         yield f"{path}:1: it is in none of the layers"
         return
     for number, line in enumerate(path.read_text().splitlines(), 1):

@@ -18,11 +18,20 @@ set_source_files_properties(cpp/match_stages_test.cpp
 subtexel_precompile(subtexel_conformance gmock/gmock.h random)
 target_link_libraries(subtexel_conformance PUBLIC subtexel_testing GTest::gmock_main)
 
+# Those that need the file library make their JPEGs with libjpeg.
+if(SUBTEXEL_IO)
+  subtexel_require(JPEG)
+  file(GLOB file_sources CONFIGURE_DEPENDS files/*.cpp)
+  target_sources(subtexel_conformance PRIVATE ${file_sources})
+  target_link_libraries(subtexel_conformance PUBLIC JPEG::JPEG)
+  set(file_library subtexel_io_objects)
+endif()
+
 # The same tests, and a bridge for pytest, against each of the two libraries.
 function(subtexel_add_platform platform library shards)
   add_executable(conformance_${platform} ${ARGN})
   target_link_libraries(conformance_${platform}
-    subtexel_conformance subtexel_harness platform_${platform} ${library})
+    subtexel_conformance subtexel_harness platform_${platform} ${file_library} ${library})
   foreach(shard RANGE 1 ${shards})
     math(EXPR index "${shard} - 1")
     add_test(NAME ${platform}_${shard} COMMAND conformance_${platform} --gtest_brief=1)
@@ -75,6 +84,8 @@ subtexel_add_emulated(subtexel_emulated emulator/queue.cpp emulator/streams.cpp)
 add_library(platform_emulated OBJECT harness/platform_emulated.cpp)
 target_link_libraries(platform_emulated PUBLIC subtexel_testing)
 subtexel_add_platform(emulated subtexel_emulated 9 emulator/emulator_test.cpp)
+add_executable(subtexel_on_emulator)
+target_link_libraries(subtexel_on_emulator subtexel_cli_objects subtexel_io_objects subtexel_emulated)
 
 if(SUBTEXEL_HAS_CUDA)
   subtexel_add_emulated(subtexel_on_mock mock_cuda/runtime.cpp $<TARGET_OBJECTS:subtexel_cuda_queue>)

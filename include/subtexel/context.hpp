@@ -34,6 +34,9 @@ class Context {
   [[nodiscard]] Device device() const;
   /// The CPU threads that a call may use, the caller's included.
   [[nodiscard]] int threads() const;
+  /// Changes that number, which is as in cpu(). A CUDA context starts with 0, and uses its threads
+  /// only for files.
+  void set_threads(int threads);
   /// Queues later work on another stream of the same GPU, and keeps the plans.
   void set_stream(Stream stream);
   /// Waits for the stream. Work on the CPU is finished when its call returns.

@@ -1,18 +1,22 @@
-// Files: images, .cube, calibrations and PLY. Link subtexel::io. All pixels here are on the host.
+// Files: images, .cube, calibrations and PLY. Link subtexel::io.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
+#include "subtexel/error.hpp"
 #include "subtexel/fill.hpp"
 #include "subtexel/image.hpp"
 #include "subtexel/lut.hpp"
+#include "subtexel/preprocess.hpp"
 #include "subtexel/rig.hpp"
 
 namespace subtexel {
@@ -25,6 +29,8 @@ struct Metadata {
   int orientation = 1;  ///< of the stored pixels, as EXIF numbers it: 1 (upright) to 8
   std::vector<std::byte> icc_profile = {};
   std::vector<std::byte> exif = {};  ///< from the TIFF header on
+  /// The header is that of a JPEG which a GPU decodes. The CPU decodes any other file for it.
+  bool decodes_on_gpu = false;
 };
 
 enum class Color {
@@ -40,12 +46,57 @@ struct ReadOptions {
   /// Decodes a JPEG at 1/8, 1/4 or 1/2 of its size, the smallest whose shorter side still has this
   /// many pixels. Sides round up. That is faster, for an image that is to be shrunk anyway.
   std::optional<int> draft = std::nullopt;
+  /// gray, rgb, bgr, rgba or bgra, in place of the file's own channels.
+  std::optional<Format> target = std::nullopt;
+  /// In place of the file's own type, whose full range is mapped onto this one's.
+  std::optional<Type> type = std::nullopt;
 };
 
-/// Grey, grey and alpha, RGB or RGBA, in the file's own depth. The content decides the format.
-/// Of several pages or frames, the first.
+/// By default grey, grey and alpha, RGB or RGBA, in the file's own depth, on the host. The content
+/// decides the format. Of several pages or frames, this gives the first.
 Image read(const std::filesystem::path& path, const ReadOptions& options = {});
 Image read(std::span<const std::byte> file, const ReadOptions& options = {});
+
+/// A file's path, or its bytes, which must last until the call returns.
+using FileSource = std::variant<std::filesystem::path, std::span<const std::byte>>;
+
+/// Is told of each file that fails, in order, and the rest go on. Without one, the first failure is
+/// thrown. It must not use the call's context.
+using OnError = std::function<void(std::size_t index, const Error& error)>;
+
+/// The same pixels, on the context's device. Every call that reads onto a GPU waits for its own
+/// work, since it must report bad files.
+Image read(Context& context, const FileSource& source, const ReadOptions& options = {});
+
+/// An image for each file, or nothing for one that failed. This is much faster than a read() of
+/// each.
+std::vector<std::optional<Image>> read_batch(Context& context, std::span<const FileSource> sources,
+                                             const ReadOptions& options = {},
+                                             const OnError& on_error = {});
+
+/// The images of the files from number `first` on, with nothing for one that failed. They serve
+/// only the work that is done, or queued on the context, before this returns.
+using UseImages =
+    std::function<void(std::size_t first, std::span<const std::optional<ImageView>> images)>;
+
+/// read_batch() in bounded memory, for any number of files. `use` gets a group of them at a time,
+/// in order. On a GPU this also spares an allocation for each image.
+void read_in_groups(Context& context, std::span<const FileSource> sources, const UseImages& use,
+                    const ReadOptions& options = {}, const OnError& on_error = {});
+
+/// preprocess() of the files, which are read as 8 bits of `options.target`. Of a JPEG, only the
+/// part under the result is decoded. The target of a file that fails is filled with `options.fill`.
+void preprocess(Context& context, std::span<const FileSource> sources,
+                std::span<const ImageView> targets, const PreprocessOptions& options = {},
+                const ReadOptions& reading = {}, const OnError& on_error = {});
+
+/// How many files this process has read onto GPUs, by where they were decoded.
+struct DecodeCounts {
+  std::int64_t on_gpu = 0;
+  std::int64_t on_cpu = 0;
+};
+
+DecodeCounts decode_counts();
 
 /// Decodes no pixels.
 Metadata read_metadata(const std::filesystem::path& path);
@@ -55,6 +106,13 @@ Metadata read_metadata(std::span<const std::byte> file);
 Lut read_lut(const std::filesystem::path& path);
 Lut read_lut(std::span<const std::byte> file);
 
+/// How many luma samples of a JPEG share a chroma sample.
+enum class Subsampling {
+  yuv444,  ///< None do.
+  yuv422,  ///< Two side by side.
+  yuv420,  ///< A square of four.
+};
+
 struct WriteOptions {
   int quality = 90;  ///< 1 to 100, for JPEG and WebP; 100 is lossless in WebP
   /// Gives the profile, which is left out if it is not for these channels, and the EXIF data,
@@ -62,18 +120,34 @@ struct WriteOptions {
   std::optional<Metadata> metadata = std::nullopt;
   /// Needed for an image with alpha in a format without it: see flattened().
   std::optional<Fill> background = std::nullopt;
+  /// For JPEG. By default it is 4:2:0 below a quality of 90, and 4:4:4 from there on.
+  std::optional<Subsampling> subsampling = std::nullopt;
 };
 
-/// The extension decides the format. A type that it cannot hold is scaled to one that it can. The
-/// file is replaced whole or not at all.
+/// Stores a host image. The extension decides the format. A type that it cannot hold is scaled to
+/// one that it can. The file is replaced whole or not at all.
 void write(const std::filesystem::path& path, const ImageView& image,
            const WriteOptions& options = {});
+
+/// The same files, from images on the context's device. `options` has none, one, or one for each.
+void write(Context& context, std::span<const std::filesystem::path> paths,
+           std::span<const ImageView> images, std::span<const WriteOptions> options = {},
+           const OnError& on_error = {});
+void write(Context& context, const std::filesystem::path& path, const ImageView& image,
+           const WriteOptions& options = {});
+
+/// The bytes that write() would store. `format` is a name such as "jpeg", or an extension.
+std::vector<std::vector<std::byte>> encode(Context& context, std::span<const ImageView> images,
+                                           std::string_view format,
+                                           std::span<const WriteOptions> options = {});
+std::vector<std::byte> encode(Context& context, const ImageView& image, std::string_view format,
+                              const WriteOptions& options = {});
 
 /// The format that write() uses for `path`, or empty if the extension is unknown.
 std::optional<std::string_view> format_of(const std::filesystem::path& path);
 
-/// An image of 2 or 4 channels, laid over a grey or RGB background in the image's own units. Grey
-/// over a colour becomes RGB.
+/// A host image of 2 or 4 channels, laid over a grey or RGB background in the image's own units.
+/// Grey over a colour becomes RGB.
 Image flattened(const ImageView& image, const Fill& background);
 
 /// A calibration from OpenCV (YAML, XML), ROS, Middlebury or KITTI. Of a pair, the left camera.

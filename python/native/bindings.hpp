@@ -9,6 +9,8 @@ namespace subtexel::python {
 void bind_arrays(nb::module_& module);
 void bind_cameras(nb::module_& module);
 void bind_convert(nb::module_& module);
+void bind_encode(nb::module_& module);
+void bind_file_batches(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_filters(nb::module_& module);
 void bind_lut(nb::module_& module);

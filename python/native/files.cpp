@@ -1,34 +1,35 @@
-#include <nanobind/stl/filesystem.h>
+// One file on the host, its metadata, and the options of reading.
+#include "files.hpp"
+
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "gil.hpp"
-#include "subtexel/io.hpp"
 
 namespace subtexel::python {
 namespace {
-
-std::span<const std::byte> span_of(const nb::bytes& bytes) {
-  return {static_cast<const std::byte*>(bytes.data()), bytes.size()};
-}
-
-std::vector<std::byte> vector_of(const nb::bytes& bytes) {
-  const std::span<const std::byte> span = span_of(bytes);
-  return {span.begin(), span.end()};
-}
 
 nb::object bytes_or_none(const std::vector<std::byte>& bytes) {
   return bytes.empty() ? nb::none() : nb::object(nb::bytes(bytes.data(), bytes.size()));
 }
 
-NumPyArray read_pixels(const nb::bytes& file, Keyword<"orient", bool> orient,
-                       Keyword<"color", Color> color,
-                       Keyword<"max_pixels", std::int64_t> max_pixels,
-                       OptionalKeyword<"draft", int> draft) {
-  const ReadOptions options{
-      .orient = *orient, .color = *color, .max_pixels = *max_pixels, .draft = *draft};
+void make_options(ReadOptions* options, Keyword<"orient", bool> orient,
+                  Keyword<"color", Color> color, Keyword<"max_pixels", std::int64_t> max_pixels,
+                  OptionalKeyword<"draft", int> draft, OptionalKeyword<"target", Format> target,
+                  OptionalKeyword<"dtype", std::string_view> dtype) {
+  const std::optional<std::string_view> type = *dtype;
+  new (options)
+      ReadOptions{.orient = *orient,
+                  .color = *color,
+                  .max_pixels = *max_pixels,
+                  .draft = *draft,
+                  .target = *target,
+                  .type = type ? std::optional(from_name<Type>("dtype", *type)) : std::nullopt};
+}
+
+NumPyArray read_pixels(const nb::bytes& file, const ReadOptions& options) {
   const std::span<const std::byte> content = span_of(file);
   return to_numpy(without_gil([&] { return read(content, options); }));
 }
@@ -48,23 +49,13 @@ nb::typed<nb::dict, nb::str, nb::any> read_header(const nb::bytes& file) {
   return fields;
 }
 
-void write_pixels(const std::filesystem::path& path, const Images& image,
-                  const nb::bytes& icc_profile, const nb::bytes& exif,
-                  Keyword<"quality", int> quality, OptionalKeyword<"background", Fill> background) {
-  const WriteOptions options{
-      .quality = *quality,
-      .metadata = Metadata{.icc_profile = vector_of(icc_profile), .exif = vector_of(exif)},
-      .background = *background};
-  without_gil([&] { write(path, image.views.at(0), options); });
-}
-
 }  // namespace
 
 void bind_files(nb::module_& module) {
   module.attr("MAX_PIXELS") = ReadOptions{}.max_pixels;
-  define(module, "read", read_pixels);
+  define(nb::class_<ReadOptions>(module, "ReadOptions"), "__init__", make_options);
+  module.def("read", read_pixels);
   module.def("read_metadata", read_header);
-  define(module, "write", write_pixels);
 }
 
 }  // namespace subtexel::python

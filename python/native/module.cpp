@@ -61,6 +61,7 @@ void bind_runtime(nb::module_& module) {
            [](Context& context, std::uintptr_t stream) {
              context.set_stream(reinterpret_cast<Stream>(stream));
            })
+      .def("set_threads", &Context::set_threads)
       .def("synchronize", [](Context& context) { without_gil([&] { context.synchronize(); }); });
 }
 
@@ -76,7 +77,9 @@ NB_MODULE(_native, module) {
   bind_arrays(module);
   bind_cameras(module);
   bind_convert(module);
+  bind_encode(module);
   bind_files(module);
+  bind_file_batches(module);
   bind_filters(module);
   bind_lut(module);
   bind_preprocess(module);

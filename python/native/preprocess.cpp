@@ -1,4 +1,5 @@
 #include <nanobind/stl/pair.h>
+#include <nanobind/stl/vector.h>
 
 #include "bindings.hpp"
 #include "gil.hpp"
@@ -37,30 +38,44 @@ void make_options(PreprocessOptions* options, OptionalKeyword<"shorter_side", in
                                   .std = (*deviation).value_or(ChannelValues())};
 }
 
-// Each entry is Images, or a list of them for the planes.
-void preprocess_list(Work& work, const nb::typed<nb::list, nb::any>& entries,
-                     const PreprocessOptions& options, Keyword<"stacked", bool> stacked,
-                     Keyword<"width", Side> width, Keyword<"height", Side> height,
-                     Keyword<"dtype", std::string_view> dtype,
-                     Keyword<"out_layout", std::string_view> out_layout) {
-  std::vector<Frame> frames;
-  frames.reserve(entries.size());
-  for (const nb::handle entry : entries) append_frames(entry, frames);
-  const int columns = (*width).pixels;
-  const int rows = (*height).pixels;
-  const int channels = channels_of(options.target);
+/// The array that preprocess() gives.
+struct Result {
+  Shape image;
+  std::string dtype;
+  bool channels_first;
+  bool stacked;  ///< or else it has no axis for the images
+
+  [[nodiscard]] Numbers shape(std::int64_t count) const {
+    Numbers lengths = channels_first ? Numbers{count, image.channels, image.height, image.width}
+                                     : Numbers{count, image.height, image.width, image.channels};
+    if (!stacked) lengths.erase(lengths.begin());
+    return lengths;
+  }
+
+  [[nodiscard]] Images targets(Work& work, std::int64_t count) const {
+    const std::string_view axes = channels_first ? "nchw" : "nhwc";
+    return images_in(array_in(work.result(shape(count), dtype)), axes.substr(stacked ? 0 : 1));
+  }
+};
+
+void make_result(Result* result, const PreprocessOptions& options, Keyword<"stacked", bool> stacked,
+                 Keyword<"width", Side> width, Keyword<"height", Side> height,
+                 Keyword<"dtype", std::string_view> dtype,
+                 Keyword<"out_layout", std::string_view> out_layout) {
+  const Shape image{(*width).pixels, (*height).pixels, channels_of(options.target)};
   const std::string_view layout = *out_layout;
   if (layout != "chw" && layout != "hwc")
     raise(PyExc_ValueError, "out_layout={!r} is unknown; use 'chw' or 'hwc'", out_layout.value);
-  const std::int64_t count = std::ssize(frames);
-  Numbers shape = layout == "chw" ? Numbers{count, channels, rows, columns}
-                                  : Numbers{count, rows, columns, channels};
-  std::string_view axes = layout == "chw" ? "nchw" : "nhwc";
-  if (!*stacked) {
-    shape.erase(shape.begin());
-    axes.remove_prefix(1);
-  }
-  const Images targets = images_in(array_in(work.result(shape, *dtype)), axes);
+  new (result) Result{image, std::string(*dtype), layout == "chw", *stacked};
+}
+
+// Each entry is Images, or a list of them for the planes.
+void preprocess_list(Work& work, const nb::typed<nb::list, nb::any>& entries,
+                     const PreprocessOptions& options, const Result& result) {
+  std::vector<Frame> frames;
+  frames.reserve(entries.size());
+  for (const nb::handle entry : entries) append_frames(entry, frames);
+  const Images targets = result.targets(work, std::ssize(frames));
   without_gil([&] { preprocess(work.context(), frames, targets.views, options); });
 }
 
@@ -81,7 +96,10 @@ std::pair<Pair, Pair> find_placement(Keyword<"source_width", Side> source_width,
 
 void bind_preprocess(nb::module_& module) {
   define(nb::class_<PreprocessOptions>(module, "PreprocessOptions"), "__init__", make_options);
-  define(module, "preprocess", preprocess_list);
+  nb::class_<Result> result(module, "PreprocessResult");
+  define(result, "__init__", make_result);
+  result.def("shape", &Result::shape).def("targets", &Result::targets);
+  module.def("preprocess", preprocess_list);
   define(module, "placement", find_placement);
 }
 

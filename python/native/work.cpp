@@ -274,6 +274,7 @@ void bind_work(nb::module_& module) {
       .def(nb::init<Name, Any, Any, Any>(), "name"_a, "leader"_a.none(), out, stream)
       .def_ro("array", &Work::array)
       .def_ro("out", &Work::out)
+      .def_prop_ro("context", &Work::context, nb::rv_policy::reference)
       .def("parameter", &Work::parameter, "name"_a, value)
       .def("images", &Work::images, "name"_a, value, layout)
       .def("each_image", &Work::each_image, "values"_a, layout)

@@ -3,7 +3,8 @@
 from subtexel import _native, stereo
 from subtexel._camera import Camera, read_camera
 from subtexel._convert import convert
-from subtexel._files import Metadata, read, read_metadata, write
+from subtexel._encode import encode, write
+from subtexel._files import Metadata, decode_counts, read, read_batch, read_metadata
 from subtexel._filters import (
     box_blur,
     correlate,
@@ -32,7 +33,9 @@ __all__ = [
     "convert",
     "correlate",
     "correlate_separable",
+    "decode_counts",
     "dilate",
+    "encode",
     "erode",
     "gaussian_blur",
     "info",
@@ -42,6 +45,7 @@ __all__ = [
     "placement",
     "preprocess",
     "read",
+    "read_batch",
     "read_camera",
     "read_lut",
     "read_metadata",

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
-from subtexel._files import file_name
 from subtexel._names import Alpha, Border, CameraModel, Fetch, Precision, SampleFilter
 from subtexel._native import Call
 from subtexel._points import host_floats
+from subtexel._sources import file_name
 from subtexel._types import Layout
 
 

@@ -1,21 +1,27 @@
-"""Image files."""
+"""From image files to arrays."""
 
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypedDict, overload
 
 from numpy.typing import NDArray
 
 from subtexel import _native
-from subtexel._libraries import library_of
-from subtexel._names import Color
-from subtexel._native import axes_of
-from subtexel._types import Layout
-
-PathOrBytes = str | os.PathLike[str] | bytes | bytearray | memoryview
-_T = TypeVar("_T")
+from subtexel._libraries.devices import device_of
+from subtexel._names import Color, PixelFormat
+from subtexel._runtime import use_threads
+from subtexel._sources import (
+    NativeSource,
+    OnError,
+    Source,
+    check_on_error,
+    decode_file,
+    native_source,
+    native_sources,
+    report_failures,
+)
+from subtexel._types import type_name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,104 +47,143 @@ class Metadata:
     exif: bytes | None = field(repr=False)
 
 
-def file_name(path: str | os.PathLike[str]) -> str:
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path is a {type(path).__name__}; give the path first, as text or a Path")
-    name = os.fsdecode(path)
-    if "\0" in name:
-        raise ValueError(f"path={name!r} has a null character; leave it out")
-    return name
+class DecodeCounts(TypedDict):
+    on_gpu: int
+    on_cpu: int
 
 
-class HostImage:
-    """One image to write. `images` is valid while this lives."""
-
-    def __init__(self, name: str, image: Any, layout: Layout | None) -> None:
-        self._array = array = library_of(name, image).describe(name, image, None)
-        if array.gpu is not None:
-            raise ValueError(f"{name} is on GPU {array.gpu}; copy it to the host to write it")
-        axes = axes_of(name, array, layout)
-        if "n" in axes:
-            raise ValueError(f"{name} is a batch, of the shape {array.shape}; write one at a time")
-        self.images = array.images(axes)
-
-
-def decode_file(path_or_bytes: PathOrBytes, decoder: Callable[[bytes], _T]) -> _T:
-    if isinstance(path_or_bytes, bytes | bytearray | memoryview):
-        name, content = "the bytes", bytes(path_or_bytes)
-    elif isinstance(path_or_bytes, str | os.PathLike):
-        path = os.fsdecode(path_or_bytes)
-        name, content = f"'{path}'", Path(path).read_bytes()
-    else:
-        raise TypeError(
-            f"path_or_bytes is a {type(path_or_bytes).__name__}; give a path, or a file's bytes"
-        )
-    try:
-        return decoder(content)
-    except OSError as error:
-        raise OSError(f"cannot read {name}: {error}") from None
+def read_options(
+    *,
+    orient: bool,
+    color: Color = "keep",
+    max_pixels: int = _native.MAX_PIXELS,
+    draft: int | None = None,
+    target: PixelFormat | None = None,
+    dtype: Any = None,
+) -> _native.ReadOptions:
+    return _native.ReadOptions(
+        orient=orient,
+        color=color,
+        max_pixels=max_pixels,
+        draft=draft,
+        target=target,
+        dtype=None if dtype is None else type_name(dtype),
+    )
 
 
+@overload
 def read(
-    path_or_bytes: PathOrBytes,
+    path_or_bytes: Source,
+    *,
+    orient: bool = ...,
+    color: Color = ...,
+    max_pixels: int = ...,
+    draft: int | None = ...,
+    target: PixelFormat | None = ...,
+    dtype: Any = ...,
+    device: None = None,
+) -> NDArray[Any]: ...
+@overload
+def read(
+    path_or_bytes: Source,
+    *,
+    orient: bool = ...,
+    color: Color = ...,
+    max_pixels: int = ...,
+    draft: int | None = ...,
+    target: PixelFormat | None = ...,
+    dtype: Any = ...,
+    device: object,
+) -> Any: ...
+def read(
+    path_or_bytes: Source,
     *,
     orient: bool = True,
     color: Color = "keep",
     max_pixels: int = _native.MAX_PIXELS,
     draft: int | None = None,
-) -> NDArray[Any]:
-    """Decode an image into (H, W) or (H, W, C), in RGB order and the file's own depth.
+    target: PixelFormat | None = None,
+    dtype: Any = None,
+    device: object = None,
+) -> Any:
+    """Decode an image into (H, W) or (H, W, C), by default in RGB order and the file's own depth.
 
     It may be PNG, JPEG, TIFF, WebP, PNM or PFM. Of several pages or frames, this gives the first.
 
     Args:
+        path_or_bytes: A path, a binary file object, or any buffer of bytes.
         orient: Turn the image upright, as its EXIF data says.
         color: "keep" gives the stored values; "srgb" converts through the file's profile. CMYK
             always becomes RGB.
         max_pixels: A larger image is refused from its header.
         draft: Decode a JPEG at 1/8, 1/4 or 1/2 of its size, the smallest whose shorter side still
             has this many pixels. Sides round up. Give twice the size that you will shrink it to.
+        target: The channels, as Pillow's `convert` makes them.
+        dtype: The type, onto whose full range the file's is mapped. Floats have 0..1.
+        device: None gives a NumPy array, a `torch.device` a tensor, and a `cupy.cuda.Device` a CuPy
+            array. "cuda" or "cuda:1" means torch if it is installed, and else CuPy. A GPU decodes
+            baseline JPEGs itself, with the same pixels as the CPU.
     """
-    return decode_file(
-        path_or_bytes,
-        lambda file: _native.read(
-            file, orient=orient, color=color, max_pixels=max_pixels, draft=draft
-        ),
+    options = read_options(
+        orient=orient, color=color, max_pixels=max_pixels, draft=draft, target=target, dtype=dtype
     )
+    if device is None:
+        return decode_file(path_or_bytes, lambda file: _native.read(file, options))
+    return _read_files([native_source("path_or_bytes", path_or_bytes)], options, device, None)[0]
 
 
-def read_metadata(path_or_bytes: PathOrBytes) -> Metadata:
-    """Describe an image file without decoding its pixels."""
-    return Metadata(**decode_file(path_or_bytes, _native.read_metadata))
-
-
-def write(
-    path: str | os.PathLike[str],
-    image: Any,
+def read_batch(
+    sources: Iterable[Source],
     *,
-    quality: int = 90,
-    metadata: Metadata | None = None,
-    background: float | Sequence[float] | None = None,
-    layout: Layout | None = None,
-) -> None:
-    """Store a host image in the format that the extension names.
+    target: PixelFormat | None = "rgb",
+    dtype: Any = "uint8",
+    device: object = None,
+    orient: bool = True,
+    color: Color = "keep",
+    max_pixels: int = _native.MAX_PIXELS,
+    draft: int | None = None,
+    on_error: OnError | None = None,
+) -> list[Any]:
+    """Decode files of any formats and sizes into a list of images, much faster than one by one.
 
-    A file is replaced whole or not at all. A type that the format cannot hold is scaled to one that
-    it can, with floats in 0..1.
+    The options are those of `read`, and None for `target` or `dtype` keeps each file's own.
 
     Args:
-        quality: 1 to 100, for JPEG and WebP; 100 is lossless in WebP.
-        metadata: From `read_metadata`. Its profile and EXIF data are stored, with the orientation
-            reset.
-        background: A grey or (R, G, B) in the image's units, to lay the image over if it has
-            alpha and the format does not.
-        layout: "chw" if the channels come first.
+        on_error: Is called with (index, error) for each file that fails, in place of raising. That
+            file gives None.
     """
-    name = file_name(path)
-    if metadata is not None and not isinstance(metadata, Metadata):
-        raise TypeError(f"metadata is a {type(metadata).__name__}; give read_metadata's result")
-    pixels = HostImage("image", image, layout)
-    profile, exif = (metadata.icc_profile, metadata.exif) if metadata else (None, None)
-    _native.write(
-        name, pixels.images, profile or b"", exif or b"", quality=quality, background=background
+    check_on_error(on_error)
+    options = read_options(
+        orient=orient, color=color, max_pixels=max_pixels, draft=draft, target=target, dtype=dtype
     )
+    return _read_files(native_sources("sources", sources), options, device, on_error)
+
+
+def _read_files(
+    sources: list[NativeSource], options: _native.ReadOptions, device: Any, on_error: OnError | None
+) -> list[Any]:
+    place = device_of(device)
+    context = place.context()
+    use_threads(context)
+    empty = partial(place.library.empty, context, gpu=place.gpu, stream=None)
+    images, failures = _native.read_files(context, sources, options, empty, on_error is not None)
+    for index, _, _ in failures:
+        images[index] = None
+    report_failures(sources, failures, on_error)
+    if place.gpu is None:
+        return [None if image is None else place.take(image) for image in images]
+    return images
+
+
+def decode_counts() -> DecodeCounts:
+    """How many files this process has read onto GPUs, by where they were decoded.
+
+    "on_cpu" counts those that are not baseline JPEGs, and so are decoded first and then uploaded.
+    """
+    on_gpu, on_cpu = _native.decode_counts()
+    return {"on_gpu": on_gpu, "on_cpu": on_cpu}
+
+
+def read_metadata(path_or_bytes: Source) -> Metadata:
+    """Describe an image file without decoding its pixels."""
+    return Metadata(**decode_file(path_or_bytes, _native.read_metadata))

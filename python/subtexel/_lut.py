@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
-from subtexel._files import PathOrBytes, decode_file
 from subtexel._libraries import check_storage, is_on_gpu
 from subtexel._names import LutFilter
 from subtexel._native import Call
+from subtexel._sources import Source, decode_file
 from subtexel._types import Layout, keeps_kind
 
 _LEVELS = 256
@@ -128,7 +128,7 @@ class Lut:
         return f"<subtexel.Lut: {'; '.join(parts)}>"
 
 
-def read_lut(path: PathOrBytes) -> Lut:
+def read_lut(path: Source) -> Lut:
     """Read a .cube file, or its bytes, as Adobe, Resolve or OpenColorIO write it."""
     lut = Lut.__new__(Lut)
     lut._tables = decode_file(path, _native.read_lut)

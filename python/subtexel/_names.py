@@ -20,6 +20,7 @@ LutFilter = Literal["tetrahedral", "linear"]
 Method = Literal["sgm", "bm"]
 Precision = Literal["full", "texture"]
 Quality = Literal["fast", "balanced", "best"]
+Subsampling = Literal["4:4:4", "4:2:2", "4:2:0"]
 YuvMatrix = Literal["bt601", "bt709", "bt2020"]
 YuvRange = Literal["limited", "full"]
 

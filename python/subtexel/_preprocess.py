@@ -2,6 +2,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from subtexel import _native
+from subtexel._files import read_options
+from subtexel._libraries.devices import device_of
 from subtexel._names import (
     CropRounding,
     Filter,
@@ -16,6 +18,16 @@ from subtexel._names import (
 from subtexel._native import Call, Work
 from subtexel._planes import YUV_FORMATS, is_in_planes, planes_of
 from subtexel._points import for_each_image
+from subtexel._runtime import use_threads
+from subtexel._sources import (
+    OnError,
+    check_on_error,
+    is_file,
+    native_source,
+    native_sources,
+    report_failures,
+)
+from subtexel._streams import stream_handle
 from subtexel._types import TYPE_NAMES, Layout, type_name
 
 _RESULT_TYPES = (*TYPE_NAMES, "bfloat16")
@@ -74,6 +86,9 @@ def preprocess(
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
+    device: object = None,
+    orient: bool = True,
+    on_error: OnError | None = None,
 ) -> Any:
     """Convert, crop, resize, flip, normalise and stack images for a model, in one pass.
 
@@ -81,7 +96,9 @@ def preprocess(
 
     Args:
         images: A batch, one image, or a list of images of any sizes, all of one type and device.
-            A YUV image may be a tuple of planes, as in `convert`.
+            A YUV image may be a tuple of planes, as in `convert`. Or one file or a list of files,
+            as `read` takes them. Those are read as 8 bits of `target`, and of a JPEG only the part
+            under the result is decoded.
         width, height: The size of each result.
         shorter_side: Resize the shorter side to this, and then crop or pad the centre.
         crop_rounding: That crop starts at round(d / 2) as in torchvision, or at d // 2 as in CLIP.
@@ -97,14 +114,23 @@ def preprocess(
         layout: "chw" if the images have their channels first.
         out: An array to write into and return.
         stream: A CUDA stream, in place of the array library's current one.
+        device: Where the work is done, as in `read`. By default that is where the images or `out`
+            are, or the CPU. Images that lie elsewhere are copied there.
+        orient: Turn files upright, as their EXIF data says.
+        on_error: Is called with (index, error) for each file that fails, in place of raising. That
+            file's result is `fill`.
     """
-    if isinstance(images, _SEQUENCES):
-        work, entries, stacked = _gather(images, source, layout, out, stream)
+    check_on_error(on_error)
+    is_sequence = isinstance(images, _SEQUENCES)
+    first = images[0] if is_sequence and images else images
+    files = None
+    if len(getattr(first, "shape", ())) < 2 and is_file(first):
+        stacked = is_sequence
+        files = native_sources("images", images) if stacked else [native_source("images", images)]
     else:
-        work = call = Call(images, layout, out, stream, "images")
-        entries, stacked = [call.source], len(call.axes) == 4
+        work, entries, stacked = _gather(_moved(images, device), source, layout, out, stream)
     if crops is not None or flips is not None:
-        empty = not isinstance(images, list) and work.array.shape[0] == 0
+        empty = files is None and not isinstance(images, list) and work.array.shape[0] == 0
         crops, flips = (
             for_each_image("crops", crops, empty),
             for_each_image("flips", flips, empty),
@@ -126,23 +152,57 @@ def preprocess(
         mean=mean,
         std=std,
     )
-    _native.preprocess(
-        work,
-        entries,
+    result_type = type_name(dtype, _RESULT_TYPES)
+    result = _native.PreprocessResult(
         options,
         stacked=stacked,
         width=width,
         height=height,
-        dtype=type_name(dtype, _RESULT_TYPES),
+        dtype=result_type,
         out_layout=out_layout,
     )
-    return work.finish()
+    if files is None:
+        _native.preprocess(work, entries, options, result)
+        return work.finish()
+    work = _work_for_files(device, out, stream, tuple(result.shape(len(files))), result_type)
+    targets, reading = result.targets(work, len(files)), read_options(orient=orient)
+    failures = _native.preprocess_files(
+        work, files, targets, options, reading, on_error is not None
+    )
+    batch = work.finish()
+    report_failures(files, failures, on_error)
+    return batch
+
+
+def _work_for_files(device: Any, out: Any, stream: Any, shape: tuple[int, ...], dtype: str) -> Work:
+    """Files are no arrays, so the result leads the work."""
+    place = device_of(device)
+    if out is None:
+        handle = None if stream is None else stream_handle(stream)
+        out, _ = place.library.empty(place.context(), shape, dtype, place.gpu, handle)
+    work = Work("result", out, out, stream)
+    if device is not None and work.array.gpu != place.gpu:
+        raise ValueError(f"out is not on device={device!r}; leave one of the two out")
+    use_threads(work.context)
+    return work
+
+
+def _moved(images: Any, device: Any) -> Any:
+    if device is None:
+        return images
+    if isinstance(images, _SEQUENCES):
+        moved = [_moved(it, device) for it in images]
+        return tuple(moved) if isinstance(images, tuple) else moved
+    return device_of(device).take(images)
 
 
 def _gather(
-    images: Sequence[Any], source: str, layout: Layout | None, out: Any, stream: Any
+    images: Any, source: str, layout: Layout | None, out: Any, stream: Any
 ) -> tuple[Work, list[Any], bool]:
     """The work, its images or their planes, and whether the result has an axis for them."""
+    if not isinstance(images, _SEQUENCES):
+        call = Call(images, layout, out, stream, "images")
+        return call, [call.source], len(call.axes) == 4
     if isinstance(images, tuple) and is_in_planes("images", images, source):
         work = Work("images", images[0], out, stream)
         planes = planes_of(work, "images", images, layout)

@@ -8,9 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
 from subtexel._camera import Camera, camera_around, existing_file, flat_floats
-from subtexel._files import HostImage, file_name
+from subtexel._encode import HostImage
 from subtexel._native import Work
 from subtexel._resize import resize
+from subtexel._sources import file_name
 
 
 class Rig:
@@ -120,5 +121,5 @@ def read_calibration(*paths: str | os.PathLike[str], kitti_gray: bool = False) -
 
 def write_cloud(path: str | os.PathLike[str], points: Any, colors: Any) -> None:
     """Store the finite ones of `Rig.points` as binary PLY, with the colours of a host image."""
-    images = HostImage("points", points, None), HostImage("colors", colors, None)
+    images = HostImage("points", points), HostImage("colors", colors)
     _native.write_cloud(file_name(path), images[0].images, images[1].images)

@@ -66,7 +66,7 @@ def release_memory() -> None:
 def cpu_context() -> _native.Context:
     contexts = _thread.contexts or _new_contexts()
     if contexts.cpu is None or contexts.cpu_threads != _cpu_threads:
-        contexts.cpu = _native.Context.cpu(_cpu_threads or int(_is_data_loader_worker()))
+        contexts.cpu = _native.Context.cpu(_threads())
         contexts.cpu_threads = _cpu_threads
     return contexts.cpu
 
@@ -78,6 +78,15 @@ def gpu_context(gpu: int, stream: int) -> _native.Context:
         context = gpus[gpu] = _native.Context.cuda(gpu)
     context.set_stream(stream)
     return context
+
+
+def use_threads(context: _native.Context) -> None:
+    """Before a call on files, which has work for the CPU's threads on any device."""
+    context.set_threads(_threads())
+
+
+def _threads() -> int:
+    return _cpu_threads or int(_is_data_loader_worker())
 
 
 def _new_contexts() -> _Contexts:

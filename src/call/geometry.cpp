@@ -170,6 +170,19 @@ Geometry centre_crop_of(Shape source, Shape target, const ResizeOptions& options
   return geometry;
 }
 
+Rect source_under(const Geometry& geometry) {
+  // The widest filter is OpenCV's Lanczos.
+  constexpr double kMostSupport = 4;
+  const auto edge = [](const Axis& axis, int output, double side) {
+    const double reach = kMostSupport * std::max(axis.ratio(), 1.0) + 1;
+    const double position = axis.begin + (axis.offset + output) * axis.ratio() + side * reach;
+    return static_cast<int>(std::clamp<double>(position, 0, axis.source_size));
+  };
+  const auto& [crop, picture, x, y] = geometry;
+  return {crop.left + edge(x, 0, -1), crop.top + edge(y, 0, -1), crop.left + edge(x, x.size, 1),
+          crop.top + edge(y, y.size, 1)};
+}
+
 Shape requested_shape(Shape source, const SizeRequest& request, const ResizeOptions& options) {
   check_shape(source);
   check_known(options.fit);

@@ -13,6 +13,9 @@ Geometry geometry_of(Shape source, Shape target, const ResizeOptions& options);
 Geometry centre_crop_of(Shape source, Shape target, const ResizeOptions& options, int shorter_side,
                         CropRounding rounding);
 
+/// A part of the source outside which no pixel has any weight, whatever the filter.
+Rect source_under(const Geometry& geometry);
+
 /// See resized_shape().
 Shape requested_shape(Shape source, const SizeRequest& request, const ResizeOptions& options);
 

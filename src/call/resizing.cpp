@@ -36,25 +36,11 @@ Rect picture_of(const Resizing& image) {
   return {width - picture.right, picture.top, width - picture.left, picture.bottom};
 }
 
-// The fill is in the source's units, and is stored as any pixel is.
 void pad(ContextState& state, std::span<const Resizing> images, const Fill& fill,
          const std::optional<LoadAndStore>& conversions) {
   std::vector<Batch> bars;
   for (const Resizing& image : images) add_bars(image.target, picture_of(image), bars);
-  if (bars.empty()) return;
-  const Type source_type = images.front().source.main.type;
-  fill_bars(state, bars, [&](int c) -> std::uint64_t {
-    if (!conversions) return wide_element_bits(source_type, fill_value(fill, c));
-    std::uint32_t bits = 0;
-    with_element(source_type, [&](auto source) {
-      source = from_float<decltype(source)>(static_cast<float>(fill_value(fill, c)));
-      with_element<TypeSet::tensor>(bars.front().type, [&](auto target) {
-        target = conversions->store.channels[c].finished<decltype(target)>(source);
-        std::memcpy(&bits, &target, sizeof target);
-      });
-    });
-    return bits;
-  });
+  fill_areas(state, bars, images.front().source.main.type, fill, conversions);
 }
 
 RoutedRecipe routed(const Resizing& image, const ResizeOptions& options) {
@@ -128,6 +114,23 @@ bool suit_a_list(Runs runs) {
 }
 
 }  // namespace
+
+void fill_areas(ContextState& state, std::span<const Batch> areas, Type source_type,
+                const Fill& fill, const std::optional<LoadAndStore>& conversions) {
+  if (areas.empty()) return;
+  fill_bars(state, areas, [&](int c) -> std::uint64_t {
+    if (!conversions) return wide_element_bits(source_type, fill_value(fill, c));
+    std::uint32_t bits = 0;
+    with_element(source_type, [&](auto source) {
+      source = from_float<decltype(source)>(static_cast<float>(fill_value(fill, c)));
+      with_element<TypeSet::tensor>(areas.front().type, [&](auto target) {
+        target = conversions->store.channels[c].finished<decltype(target)>(source);
+        std::memcpy(&bits, &target, sizeof target);
+      });
+    });
+    return bits;
+  });
+}
 
 void resize_images(ContextState& state, std::span<const Resizing> images,
                    const ResizeOptions& options, const std::optional<LoadAndStore>& conversions) {

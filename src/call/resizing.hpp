@@ -35,4 +35,8 @@ void resize_run(ContextState& state, const Run& run, const ResizeOptions& option
 /// The same for any runs. Many short ones of like pixels share their launches.
 void resize_runs(ContextState& state, Runs runs, const ResizeOptions& options);
 
+/// The fill is in the source's units, and is stored as any pixel is.
+void fill_areas(ContextState& state, std::span<const Batch> areas, Type source_type,
+                const Fill& fill, const std::optional<LoadAndStore>& conversions);
+
 }  // namespace subtexel::detail

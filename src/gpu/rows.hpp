@@ -59,6 +59,12 @@ class FetchedChunk {
   int shift_ = 0;
 };
 
+/// The block copies whole aligned chunks. They can be read after a barrier.
+SUBTEXEL_DEVICE void copy_to_shared(int offset, const void* source, int bytes) {
+  for (int byte = thread_index() * kChunkBytes; byte < bytes; byte += block_threads() * kChunkBytes)
+    store_shared(offset + byte, load<Chunk>(static_cast<const std::uint8_t*>(source) + byte));
+}
+
 /// Rows in shared memory that start at multiples of 16, with two spare chunks after the last.
 struct SharedRows {
   int offset;

@@ -8,10 +8,12 @@ list(JOIN modules " " modules)
 set(SUBTEXEL_CODEC_MODULES ${modules} PARENT_SCOPE)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(subtexel_io STATIC ${sources})
+set(libraries fmt::fmt JPEG::JPEG PNG::PNG PkgConfig::subtexel_codecs pugixml::pugixml)
+# The tests also link these objects with the emulator.
+add_library(subtexel_io_objects OBJECT ${sources})
+subtexel_precompile(subtexel_io_objects filesystem fmt/format.h)
+target_link_libraries(subtexel_io_objects PUBLIC subtexel_internal ${libraries})
+
+add_library(subtexel_io STATIC $<TARGET_OBJECTS:subtexel_io_objects>)
 add_library(subtexel::io ALIAS subtexel_io)
-subtexel_precompile(subtexel_io filesystem fmt/format.h)
-target_link_libraries(subtexel_io
-  PUBLIC subtexel
-  PRIVATE $<BUILD_INTERFACE:subtexel_internal> fmt::fmt JPEG::JPEG PNG::PNG
-          PkgConfig::subtexel_codecs pugixml::pugixml)
+target_link_libraries(subtexel_io PUBLIC subtexel PRIVATE ${libraries})

@@ -45,6 +45,10 @@ void update_integer(const Exif& data, ExifIfd directory, ExifTag tag, int value)
 
 bool is_transposed(int orientation) { return orientation >= 5; }
 
+// Each set of four runs: as it is, mirrored, turned by half, upside down.
+bool flips_horizontally(int orientation) { return orientation % 4 >= 2; }
+bool flips_vertically(int orientation) { return (orientation - 1) % 4 >= 2; }
+
 }  // namespace
 
 Bytes with_exif_prefix(ByteSpan exif) {
@@ -94,10 +98,16 @@ ImageView upright(const ImageView& stored, int orientation) {
   if (is_transposed(orientation)) std::swap(strides.row, strides.pixel);
   ImageView view = ImageView::strided(stored.data(), stored.type(),
                                       upright(stored.shape(), orientation), strides);
-  // Each set of four runs: as it is, mirrored, turned by half, upside down.
-  const int step = (orientation - 1) % 4;
-  if (step == 1 || step == 2) view = view.flipped_horizontally();
-  return step >= 2 ? view.flipped_vertically() : view;
+  if (flips_horizontally(orientation)) view = view.flipped_horizontally();
+  return flips_vertically(orientation) ? view.flipped_vertically() : view;
+}
+
+Rect as_stored(Rect part, Shape shape, int orientation) {
+  if (flips_horizontally(orientation))
+    part = {shape.width - part.right, part.top, shape.width - part.left, part.bottom};
+  if (flips_vertically(orientation))
+    part = {part.left, shape.height - part.bottom, part.right, shape.height - part.top};
+  return is_transposed(orientation) ? Rect{part.top, part.left, part.bottom, part.right} : part;
 }
 
 }  // namespace subtexel::io

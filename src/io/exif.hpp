@@ -19,4 +19,7 @@ Bytes exif_for(ByteSpan exif, Shape shape);
 ImageView upright(const ImageView& stored, int orientation);
 Shape upright(Shape stored, int orientation);
 
+/// Where a part of the upright picture, which has `shape`, lies among the stored pixels.
+Rect as_stored(Rect part, Shape shape, int orientation);
+
 }  // namespace subtexel::io

@@ -1,5 +1,7 @@
 #include "io/file.hpp"
 
+#include <sys/stat.h>
+
 #include <cerrno>
 #include <cstdio>
 #include <memory>
@@ -16,11 +18,7 @@ struct Close {
 };
 using File = std::unique_ptr<std::FILE, Close>;
 
-[[noreturn]] void fail_with(std::error_code error) {
-  detail::fail(ErrorCode::file, "{}", error.message());
-}
-
-[[noreturn]] void fail_with_errno() { fail_with({errno, std::generic_category()}); }
+[[noreturn]] void fail_with_errno() { throw SystemError({errno, std::generic_category()}); }
 
 File open_file(const fs::path& path, const char* mode) {
   File file(std::fopen(path.c_str(), mode));
@@ -38,9 +36,12 @@ void write_and_close(File file, ByteSpan content) {
 Bytes load_file(const fs::path& path) {
   const File file = open_file(path, "rbe");
   Bytes content;
-  // A pipe has no size to ask for.
+  // The size is only a first guess, since a pipe has none. One more byte finds the end.
+  struct stat facts {};
+  fstat(fileno(file.get()), &facts);
+  const std::size_t expected = S_ISREG(facts.st_mode) ? static_cast<std::size_t>(facts.st_size) : 0;
   for (std::size_t size = 0; std::feof(file.get()) == 0; content.resize(size)) {
-    content.resize(2 * size + (1 << 16));
+    content.resize(size < expected ? expected + 1 : 2 * size + (1 << 16));
     size += std::fread(content.data() + size, 1, content.size() - size, file.get());
     if (std::ferror(file.get()) != 0) fail_with_errno();
   }
@@ -55,7 +56,7 @@ void replace_file(const fs::path& path, ByteSpan content) {
     return write_and_close(open_file(path, "wbe"), content);
   }
   const fs::path target = fs::weakly_canonical(path, error);
-  if (error) fail_with(error);
+  if (error) throw SystemError(error);
   const fs::path draft =
       target.parent_path() / fmt::format(".subtexel-{:08x}.tmp", std::random_device()());
   File file = open_file(draft, "wbxe");
@@ -63,7 +64,7 @@ void replace_file(const fs::path& path, ByteSpan content) {
     if (fs::exists(older)) fs::permissions(draft, older.permissions(), error);
     write_and_close(std::move(file), content);
     fs::rename(draft, target, error);
-    if (error) fail_with(error);
+    if (error) throw SystemError(error);
   } catch (...) {
     fs::remove(draft, error);
     throw;

@@ -6,10 +6,22 @@
 
 namespace subtexel::io {
 
+/// The system refused to open, read or write a file.
+struct SystemError : Error {
+  explicit SystemError(std::error_code cause)
+      : Error(ErrorCode::file, cause.message()), number(cause.value()) {}
+
+  int number;  ///< errno
+};
+
 Bytes load_file(const std::filesystem::path& path);
 
 /// Readers see the older file or the whole new one. Keeps a symbolic link and the permissions.
 void replace_file(const std::filesystem::path& path, ByteSpan content);
+
+inline Error named(std::string_view verb, const std::filesystem::path& path, const Error& error) {
+  return {error.code(), fmt::format("cannot {} '{}': {}", verb, path.string(), error.what())};
+}
 
 /// Runs `action`, and puts the file's name in front of any Error.
 template <class Action>
@@ -17,7 +29,7 @@ auto naming_file(std::string_view verb, const std::filesystem::path& path, const
   try {
     return action();
   } catch (const Error& error) {
-    detail::fail(error.code(), "cannot {} '{}': {}", verb, path.string(), error.what());
+    throw named(verb, path, error);
   }
 }
 

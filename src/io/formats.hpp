@@ -24,6 +24,7 @@ using Destination = std::function<std::optional<ImageView>(Metadata header, int 
 struct Picture {
   ImageView pixels;
   int quality;
+  Subsampling subsampling;
   ByteSpan icc_profile;
   ByteSpan exif;
 };
@@ -49,6 +50,7 @@ extern const FileFormat kWebp;
 /// Each throws Error if no format suits.
 const FileFormat& format_with_content(ByteSpan file);
 const FileFormat& format_with_extension(const std::filesystem::path& path);
+const FileFormat& format_named(std::string_view name_or_extension);
 
 /// Throws Error unless what a codec's library is about to write has the shape of its buffer.
 void check_decoded_shape(Shape decoded, Shape buffer);

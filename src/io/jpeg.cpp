@@ -1,5 +1,7 @@
 // JPEG, through libjpeg-turbo. Its error callback throws, and the exception passes through its
 // frames.
+#include "io/jpeg.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -62,7 +64,7 @@ class Reader {
       fail(ErrorCode::file, "the JPEG has {} components; only grey, RGB and CMYK can be read",
            jpeg_.num_components);
     }
-    notices_missing_data_ = jpeg_.arith_code == 0 && jpeg_has_multiple_scans(&jpeg_) == 0;
+    is_one_huffman_scan_ = jpeg_.arith_code == 0 && jpeg_has_multiple_scans(&jpeg_) == 0;
     return {.shape = {static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height),
                       jpeg_.num_components == 1 ? 1 : 3},
             .icc_profile = has_inks() ? Bytes() : profile(),
@@ -80,12 +82,13 @@ class Reader {
     return shrinks ? DCTSIZE : kNoReduction;
   }
 
-  void read_pixels(const ImageView& pixels) {
-    if (!has_inks()) return read_rows(pixels);
+  void read_pixels(const ImageView& pixels, std::optional<Rect> region) {
+    // Several scans must all be decoded anyway, which is most of their work.
+    if (!has_inks()) return read_rows(pixels, is_one_huffman_scan_ ? region : std::nullopt);
     // Photoshop stores 255 for no ink, and every other program follows it.
     const Image inks(Type::uint8, {pixels.width(), pixels.height(), 4});
     const Bytes ink_profile = profile();
-    read_rows(inks);
+    read_rows(inks, std::nullopt);
     inks_to_srgb(ink_profile, inks, pixels);
   }
 
@@ -103,7 +106,7 @@ class Reader {
   static void judge_warning(j_common_ptr jpeg, int /*level*/) {
     switch (jpeg->err->msg_code) {
       case JWRN_JPEG_EOF:
-        if (static_cast<const Reader*>(jpeg->client_data)->notices_missing_data_) return;
+        if (static_cast<const Reader*>(jpeg->client_data)->is_one_huffman_scan_) return;
         [[fallthrough]];
       case JWRN_HIT_MARKER:
       case JWRN_BOGUS_PROGRESSION:
@@ -142,7 +145,7 @@ class Reader {
     return unseen > 0 && unseen < jpeg_.num_components;
   }
 
-  void read_rows(const ImageView& pixels) {
+  void read_rows(const ImageView& pixels, std::optional<Rect> region) {
     while (detail::divide_up(jpeg_.image_width, jpeg_.scale_denom) > unsigned(pixels.width()) ||
            detail::divide_up(jpeg_.image_height, jpeg_.scale_denom) > unsigned(pixels.height()))
       jpeg_.scale_denom *= 2;
@@ -151,16 +154,29 @@ class Reader {
                          static_cast<int>(jpeg_.output_height), jpeg_.output_components},
                         pixels.shape());
     if (lacks_a_component()) fail_as_cut();
-    while (jpeg_.output_scanline < jpeg_.output_height) {
-      JSAMPROW row = row_of(pixels, jpeg_.output_scanline);
+    const Rect part = region ? skip_to(*region) : Rect{0, 0, pixels.width(), pixels.height()};
+    while (jpeg_.output_scanline < static_cast<JDIMENSION>(part.bottom)) {
+      JSAMPROW row = row_of(pixels, jpeg_.output_scanline) + part.left * pixels.channels();
       jpeg_read_scanlines(&jpeg_, &row, 1);
     }
+  }
+
+  // Returns the part that the next rows give. The library upsamples as if the image ended where
+  // that part does, so it is wider than the region by the largest MCU.
+  Rect skip_to(Rect region) {
+    constexpr int kMargin = MAX_SAMP_FACTOR * DCTSIZE;
+    const auto whole = static_cast<int>(jpeg_.output_width);
+    auto left = static_cast<JDIMENSION>(std::max(region.left - kMargin, 0));
+    auto width = static_cast<JDIMENSION>(std::min(region.right + kMargin, whole)) - left;
+    jpeg_crop_scanline(&jpeg_, &left, &width);
+    if (region.top > 0) jpeg_skip_scanlines(&jpeg_, static_cast<JDIMENSION>(region.top));
+    return {static_cast<int>(left), region.top, static_cast<int>(left + width), region.bottom};
   }
 
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{[](j_common_ptr) { detail::allow_interrupt(); }, 0, 0, 0, 0};
   jpeg_decompress_struct jpeg_{};
-  bool notices_missing_data_ = false;  // the decoder then warns if pixels depended on it
+  bool is_one_huffman_scan_ = false;  // the decoder then warns if pixels depend on missing data
 };
 
 class Writer {
@@ -178,25 +194,41 @@ class Writer {
   Writer& operator=(const Writer&) = delete;
   ~Writer() { jpeg_destroy_compress(&jpeg_); }
 
+  Bytes write_head(const Picture& picture) {
+    start(picture);
+    // The first call for rows writes the tables and the scan's header, even if it has none.
+    JSAMPROW no_row = nullptr;
+    jpeg_write_scanlines(&jpeg_, &no_row, 0);
+    return take_file();
+  }
+
   Bytes write(const Picture& picture) {
-    configure(picture);
-    jpeg_start_compress(&jpeg_, TRUE);
-    write_segments(picture);
+    start(picture);
     for (int y = 0; y < picture.pixels.height(); ++y) {
       detail::allow_interrupt();
       JSAMPROW row = row_of(picture.pixels, y);
       jpeg_write_scanlines(&jpeg_, &row, 1);
     }
     jpeg_finish_compress(&jpeg_);
+    return take_file();
+  }
+
+ private:
+  void start(const Picture& picture) {
+    configure(picture);
+    jpeg_start_compress(&jpeg_, TRUE);
+    write_segments(picture);
+  }
+
+  Bytes take_file() {
     file_.resize(file_.size() - destination_.free_in_buffer);
     return std::move(file_);
   }
 
- private:
   static boolean grow(j_compress_ptr jpeg) {
     Bytes& file = *static_cast<Bytes*>(jpeg->client_data);
     const std::size_t used = file.size();
-    file.resize(2 * used + (1 << 16));
+    file.resize(2 * used + (1 << 10));
     jpeg->dest->next_output_byte = reinterpret_cast<JOCTET*>(file.data() + used);
     jpeg->dest->free_in_buffer = file.size() - used;
     return TRUE;
@@ -210,11 +242,9 @@ class Writer {
     jpeg_.in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&jpeg_);
     jpeg_set_quality(&jpeg_, picture.quality, TRUE);
-    // At high quality, halved chroma would be the largest loss.
-    constexpr int kFullChromaQuality = 90;
-    if (picture.quality >= kFullChromaQuality) {
-      jpeg_.comp_info[0].h_samp_factor = jpeg_.comp_info[0].v_samp_factor = 1;
-    }
+    if (shape.channels == 1) return;
+    jpeg_.comp_info[0].h_samp_factor = picture.subsampling == Subsampling::yuv444 ? 1 : 2;
+    jpeg_.comp_info[0].v_samp_factor = picture.subsampling == Subsampling::yuv420 ? 2 : 1;
   }
 
   void write_segments(const Picture& picture) {
@@ -242,10 +272,7 @@ class Writer {
 };
 
 void decode(ByteSpan file, const Destination& destination) {
-  Reader reader;
-  Metadata header = reader.read_header(file);
-  if (const auto pixels = destination(std::move(header), reader.most_reduction()))
-    reader.read_pixels(*pixels);
+  decode_jpeg_region(file, destination, {});
 }
 
 Bytes encode(const Picture& picture) { return Writer().write(picture); }
@@ -255,6 +282,32 @@ constexpr std::string_view kSignatures[] = {"\xFF\xD8\xFF"};
 constexpr Type kTypes[] = {Type::uint8};
 
 }  // namespace
+
+void decode_jpeg_region(ByteSpan file, const Destination& destination,
+                        const std::function<Rect()>& region) {
+  Reader reader;
+  Metadata header = reader.read_header(file);
+  if (const auto pixels = destination(std::move(header), reader.most_reduction()))
+    reader.read_pixels(*pixels, region ? std::optional(region()) : std::nullopt);
+}
+
+Bytes jpeg_head(const Picture& picture) { return Writer().write_head(picture); }
+
+// They are read back from the file of one pixel, so the two encoders cannot differ in them.
+detail::jpeg::Header jpeg_coding(int channels, int quality, Subsampling subsampling) {
+  const std::uint8_t black[3] = {};
+  const auto pixel = ImageView::interleaved(black, Type::uint8, {1, 1, channels});
+  const Bytes file = encode({pixel, quality, subsampling, {}, {}});
+  detail::jpeg::Header coding = detail::jpeg::parse_header(file, {}).value();
+  coding.data = {};
+  return coding;
+}
+
+// Motion JPEG leaves out its Huffman tables, and means those that libjpeg writes by default.
+std::optional<detail::jpeg::Header> baseline_header(ByteSpan file) {
+  static const detail::jpeg::Tables standard = jpeg_coding(3, 100, Subsampling::yuv444).tables;
+  return detail::jpeg::parse_header(file, standard);
+}
 
 const FileFormat kJpeg{.name = "jpeg",
                        .signatures = kSignatures,

@@ -1,75 +1,128 @@
-#include <algorithm>
-
-#include "base/batch.hpp"
-#include "io/exif.hpp"
-#include "io/file.hpp"
+#include "call/checks.hpp"
+#include "io/encoder.hpp"
 #include "io/host_pixels.hpp"
-#include "io/profile.hpp"
-#include "subtexel/convert.hpp"
 
 namespace subtexel {
 namespace {
 
-using detail::reject;
+using detail::ContextState;
 
-bool holds(const io::FileFormat& format, Type type) {
-  return std::ranges::count(format.types, type) > 0;
+void check_images(std::string_view operation, Context& context, std::span<const ImageView> images,
+                  std::span<const WriteOptions> options) {
+  const ContextState& state = ContextState::of(context);
+  detail::check_device(operation, state, "input", images, state.device());
+  if (options.size() <= 1 || options.size() == images.size()) return;
+  detail::reject("{}: there are {} sets of options for {} images; give one, or one for each",
+                 operation, options.size(), images.size());
 }
 
-void check_request(const io::FileFormat& format, const ImageView& image,
-                   const WriteOptions& options) {
-  io::check_on_host(image);
-  if (!holds(format, image.type())) detail::check_pixel_type("write", image.type());
-  if (options.quality < 1 || options.quality > 100) {
-    reject("quality={} is out of range; give 1 to 100", options.quality);
-  }
-  if (image.channels() > 4) reject("the image has {} channels; give 1 to 4", image.channels());
-  if (image.width() > format.max_side || image.height() > format.max_side) {
-    detail::fail(ErrorCode::file, "the image is {}x{}, but {} holds {} pixels a side; write png",
-                 image.width(), image.height(), format.name, format.max_side);
-  }
-  if (image.channels() % 2 == 0 && !format.has_alpha && !options.background) {
-    reject("the image has alpha, but {} has none; give a background, or write png", format.name);
-  }
+const WriteOptions& options_for(std::span<const WriteOptions> options, std::size_t index) {
+  static const WriteOptions defaults;
+  return options.empty() ? defaults : options[options.size() == 1 ? 0 : index];
 }
 
-Image packed_as(Type type, const ImageView& image) {
-  Image packed(type, image.shape());
-  Context context = Context::cpu(1);
-  if (type == image.type()) {
-    copy(context, image, packed);
-    return packed;
-  }
-  for (int channel = 0; channel < image.channels(); ++channel) {
-    convert(context, image.sliced_channels(channel), packed.view().sliced_channels(channel),
-            {Format::gray, Format::gray});
-  }
-  return packed;
+template <class Task>
+void for_each_file(Context& context, std::span<io::EncodedFile> files, const Task& task) {
+  ContextState::of(context).pool().for_each(files.size(),
+                                            [&](std::size_t index) { task(files[index]); });
 }
 
-io::Bytes encode(const io::FileFormat& format, const ImageView& image,
-                 const WriteOptions& options) {
-  if (image.channels() % 2 == 0 && !format.has_alpha) {
-    return encode(format, flattened(image, options.background.value()), options);
-  }
-  const Type type = holds(format, image.type()) ? image.type() : format.types.back();
-  if (type != image.type() || !detail::batch_of(image).packed_rows()) {
-    return encode(format, packed_as(type, image), options);
-  }
-  const Metadata metadata = options.metadata.value_or(Metadata{});
-  const bool profiled = io::profile_suits(metadata.icc_profile, image.channels());
-  const io::Bytes exif = io::exif_for(metadata.exif, image.shape());
-  return format.encode(
-      {image, options.quality, profiled ? metadata.icc_profile : io::ByteSpan(), exif});
+[[noreturn]] void blame_image(std::size_t index, const Error& error) {
+  detail::fail(error.code(), "cannot encode image {}: {}", index, error.what());
 }
 
 }  // namespace
 
+std::vector<io::EncodeRequest> io::requests_for(Context& context, std::span<const ImageView> images,
+                                                std::string_view format,
+                                                std::span<const WriteOptions> options) {
+  check_images("encode", context, images, options);
+  const FileFormat& file_format = format_named(format);
+  std::vector<EncodeRequest> requests;
+  for (std::size_t index = 0; index < images.size(); ++index) {
+    requests.push_back({images[index], file_format, options_for(options, index)});
+    try {
+      check_request(requests.back());
+    } catch (const Error& error) {
+      blame_image(index, error);
+    }
+  }
+  return requests;
+}
+
+void io::check_encoded(const EncodedFile& file) {
+  if (file.failure) blame_image(file.index, file.failure->error);
+}
+
+std::vector<std::vector<std::byte>> encode(Context& context, std::span<const ImageView> images,
+                                           std::string_view format,
+                                           std::span<const WriteOptions> options) {
+  std::vector<io::Bytes> results(images.size());
+  io::encode_images(context, io::requests_for(context, images, format, options),
+                    [&](std::span<io::EncodedFile> files) {
+                      std::ranges::for_each(files, io::check_encoded);
+                      for_each_file(context, files, [&](io::EncodedFile& file) {
+                        results[file.index] = file.take_whole();
+                      });
+                    });
+  return results;
+}
+
+std::vector<std::byte> encode(Context& context, const ImageView& image, std::string_view format,
+                              const WriteOptions& options) {
+  return std::move(encode(context, {&image, 1}, format, {&options, 1}).front());
+}
+
+void write(Context& context, std::span<const std::filesystem::path> paths,
+           std::span<const ImageView> images, std::span<const WriteOptions> options,
+           const OnError& on_error) {
+  check_images("write", context, images, options);
+  if (paths.size() != images.size()) {
+    detail::reject("write: there are {} paths for {} images; give one for each", paths.size(),
+                   images.size());
+  }
+  std::vector<std::optional<Error>> errors(images.size());
+  const auto report = [&](std::size_t index) {
+    if (errors[index])
+      io::report(on_error, index, io::named("write", paths[index], *errors[index]));
+  };
+  std::vector<io::EncodeRequest> requests;
+  std::vector<std::size_t> indices;
+  for (std::size_t index = 0; index < images.size(); ++index) {
+    try {
+      const io::EncodeRequest request{images[index], io::format_with_extension(paths[index]),
+                                      options_for(options, index)};
+      io::check_request(request);
+      requests.push_back(request);
+      indices.push_back(index);
+    } catch (const Error& error) {
+      errors[index] = error;
+    }
+    // A call that is refused writes nothing.
+    if (!on_error) report(index);
+  }
+  io::encode_images(context, requests, [&](std::span<io::EncodedFile> files) {
+    for_each_file(context, files, [&](io::EncodedFile& file) {
+      const std::size_t index = indices[file.index];
+      if (!file.failure)
+        file.failure = io::failure_of([&] { io::replace_file(paths[index], file.take_whole()); });
+      if (file.failure) errors[index] = file.failure->error;
+    });
+  });
+  for (std::size_t index = 0; index < images.size(); ++index) report(index);
+}
+
+void write(Context& context, const std::filesystem::path& path, const ImageView& image,
+           const WriteOptions& options) {
+  write(context, {&path, 1}, {&image, 1}, {&options, 1});
+}
+
 void write(const std::filesystem::path& path, const ImageView& image, const WriteOptions& options) {
   io::naming_file("write", path, [&] {
-    const io::FileFormat& format = io::format_with_extension(path);
-    check_request(format, image, options);
-    io::replace_file(path, encode(format, image, options));
+    const io::EncodeRequest request{image, io::format_with_extension(path), options};
+    io::check_on_host(image);
+    io::check_request(request);
+    io::replace_file(path, io::encode_on_host(request));
   });
 }
 

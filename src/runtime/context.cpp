@@ -7,13 +7,21 @@ namespace subtexel {
 
 using detail::ContextState;
 
-Context Context::cpu(int threads) {
+namespace {
+
+int checked_threads(int threads) {
   constexpr int kMaxThreads = 1024;
   if (threads < 0 || threads > kMaxThreads) {
     detail::reject("threads={} is out of range; give 1 to {}, or 0 for all cores", threads,
                    kMaxThreads);
   }
-  return Context(std::make_unique<ContextState>(threads));
+  return threads;
+}
+
+}  // namespace
+
+Context Context::cpu(int threads) {
+  return Context(std::make_unique<ContextState>(checked_threads(threads)));
 }
 
 Context Context::cuda(int device, Stream stream) {
@@ -28,6 +36,10 @@ Context::~Context() = default;
 Device Context::device() const { return ContextState::of(*this).device(); }
 
 int Context::threads() const { return ContextState::of(*this).threads(); }
+
+void Context::set_threads(int threads) {
+  ContextState::of(*this).set_threads(checked_threads(threads));
+}
 
 void Context::set_stream(Stream stream) {
   const ContextState& state = ContextState::of(*this);

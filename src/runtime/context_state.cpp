@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/simd/target.hpp"
+#include "runtime/pinned.hpp"
 #include "runtime/staging.hpp"
 
 namespace subtexel::detail {
@@ -16,7 +17,7 @@ ContextState::ContextState(int threads)
   simd::apply_target_limit();
 }
 
-ContextState::ContextState(int device, Stream stream) : ContextState(1) {
+ContextState::ContextState(int device, Stream stream) : ContextState(0) {
   device_ = Device::cuda(device);
   open_queue(stream);
 }
@@ -29,18 +30,26 @@ void ContextState::open_queue(Stream stream) {
   queue_generation_ = process_generation();
   queue_ = std::move(queue);
   staging_ = std::make_unique<Staging>(*queue_);
+  pinned_blocks_ = std::make_unique<PinnedBlocks>(*queue_);
   plans_ = std::make_unique<PlanCache>(queue_.get());
 }
 
-// The plans and the staging return their memory to the queue, so they go first. A forked child may
-// not call CUDA at all, and abandons all three.
+// The plans and the pinned memory return their blocks to the queue, so they go first. A forked
+// child may not call CUDA at all, and abandons them all.
 void ContextState::close_queue() noexcept {
   if (queue_ && queue_generation_ != process_generation()) {
-    std::ignore = std::tuple(plans_.release(), staging_.release(), queue_.release());
+    std::ignore = std::tuple(plans_.release(), staging_.release(), pinned_blocks_.release(),
+                             queue_.release());
   }
   plans_.reset();
   staging_.reset();
+  pinned_blocks_.reset();
   queue_.reset();
+}
+
+void ContextState::set_threads(int threads) {
+  pool_.set_threads(threads);
+  arenas_.resize(static_cast<std::size_t>(pool_.threads()));
 }
 
 std::size_t ContextState::arena_bytes() const {

@@ -17,6 +17,7 @@
 
 namespace subtexel::detail {
 
+class PinnedBlocks;
 class Staging;
 
 /// The scratch of the graph that is being captured which its earlier calls are done with, by size.
@@ -45,11 +46,16 @@ class ContextState {
   [[nodiscard]] gpu::Queue& queue() const { return *queue_; }
   [[nodiscard]] PlanCache& plans() { return *plans_; }
   [[nodiscard]] int threads() const { return pool_.threads(); }
+  void set_threads(int threads);
+  /// For tasks that are not bands of an image, such as files.
+  [[nodiscard]] ThreadPool& pool() { return pool_; }
 
-  // For the runtime's own Scratch, Workspace and ParameterBuffer.
+  // For the runtime's own Scratch, Workspace, Pinned and ParameterBuffer.
   [[nodiscard]] Staging& staging() { return *staging_; }
   [[nodiscard]] GraphScratch& graph_scratch() { return graph_scratch_; }
   [[nodiscard]] Arena& workspace_arena() { return workspace_arena_; }
+  [[nodiscard]] std::size_t& gpu_workspace_bytes() { return gpu_workspace_bytes_; }
+  [[nodiscard]] PinnedBlocks& pinned_blocks() { return *pinned_blocks_; }
 
   /// The host memory of the arenas, which is kept between calls.
   [[nodiscard]] std::size_t arena_bytes() const;
@@ -84,9 +90,11 @@ class ContextState {
   ThreadPool pool_;
   std::vector<Arena> arenas_;
   Arena workspace_arena_;
+  std::size_t gpu_workspace_bytes_ = 0;  // of those that exist
   unsigned queue_generation_ = 0;
   std::unique_ptr<gpu::Queue> queue_;
   std::unique_ptr<Staging> staging_;
+  std::unique_ptr<PinnedBlocks> pinned_blocks_;
   std::unique_ptr<PlanCache> plans_;
   GraphScratch graph_scratch_;
 };

@@ -57,13 +57,19 @@ Workspace::Workspace(ContextState& state, std::int64_t bytes, std::string_view o
        static_cast<double>(bytes) / 1e9, describe(state.device()), remedy);
 }
 
-Workspace::~Workspace() { state_.workspace_arena().trim(kMostKeptBytes); }
+Workspace::~Workspace() {
+  state_.gpu_workspace_bytes() -= gpu_bytes_;
+  state_.workspace_arena().trim(kMostKeptBytes);
+}
 
 // Null if there is too little.
 std::byte* Workspace::allocate(std::size_t bytes) try {
   if (state_.on_gpu()) {
     on_gpu_.emplace(state_, bytes);
-    if (bytes <= kMostKeptBytes) state_.queue().keep_scratch(bytes);
+    const std::size_t together = state_.gpu_workspace_bytes() + bytes;
+    if (together <= kMostKeptBytes) state_.queue().keep_scratch(together);
+    state_.gpu_workspace_bytes() = together;
+    gpu_bytes_ = bytes;
     return on_gpu_->data();
   }
   Arena& arena = state_.workspace_arena();

@@ -41,7 +41,7 @@ class Temporary {
 };
 
 /// All the working memory of a call that needs a great deal. The context keeps it for the next
-/// call, and has one at a time. If the device has too little, the Error gives the size.
+/// call. On the CPU there is one at a time. If the device has too little, the Error gives the size.
 class Workspace {
  public:
   /// A larger one is freed after its call.
@@ -61,6 +61,7 @@ class Workspace {
 
   ContextState& state_;
   std::optional<Scratch> on_gpu_;
+  std::size_t gpu_bytes_ = 0;
   std::byte* data_ = nullptr;
 };
 

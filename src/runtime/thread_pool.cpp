@@ -112,6 +112,14 @@ ThreadPool::ThreadPool(int threads)
 
 ThreadPool::~ThreadPool() { abandon_crew_after_fork(); }
 
+void ThreadPool::set_threads(int threads) {
+  if (threads == (is_default_ ? 0 : threads_)) return;
+  abandon_crew_after_fork();
+  crew_.reset();
+  threads_ = threads > 0 ? threads : default_threads();
+  is_default_ = threads == 0;
+}
+
 void ThreadPool::share(const Job& job) {
   abandon_crew_after_fork();
   if (!crew_) {

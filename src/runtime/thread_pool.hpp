@@ -16,6 +16,7 @@ class ThreadPool {
   ~ThreadPool();
 
   [[nodiscard]] int threads() const { return is_default_ && is_forked_child() ? 1 : threads_; }
+  void set_threads(int threads);
 
   /// Calls task(index, worker) for each index in 0..count - 1, and rethrows the first exception,
   /// which also interrupts the other tasks. `worker` is below threads(), and no two tasks that run
@@ -29,6 +30,14 @@ class ThreadPool {
     share({count, &task, [](const void* closure, std::int64_t index, int worker) {
              (*static_cast<const Task*>(closure))(index, worker);
            }});
+  }
+
+  /// The same for task(index).
+  template <class Task>
+  void for_each(std::size_t count, const Task& task) {
+    if (count == 0) return;
+    run(static_cast<std::int64_t>(count),
+        [&](std::int64_t index, int /*worker*/) { task(static_cast<std::size_t>(index)); });
   }
 
  private:

@@ -92,7 +92,7 @@ class EmulatedQueue final : public Queue {
       });
     }
     emulator::enqueue(stream_, [rows] { copy_rows(rows); });
-    if (!emulator::is_allocated(rows.target, 1)) synchronize();
+    if (!emulator::is_allocated(rows.target, 1) && !is_pinned(rows.target)) synchronize();
   }
 
   Block allocate_scratch(std::size_t bytes) override {

@@ -23,7 +23,10 @@ struct Streams {
   std::list<CUstream_st> all{1};  // the default stream first
   std::uint64_t graphs = 0;
 
-  CUstream_st& operator[](Stream stream) { return stream != nullptr ? *stream : all.front(); }
+  // CUDA's handles 1 and 2 name default streams too.
+  CUstream_st& operator[](Stream stream) {
+    return reinterpret_cast<std::uintptr_t>(stream) > 2 ? *stream : all.front();
+  }
 };
 
 // Never destroyed, since a context may outlive any other static object.

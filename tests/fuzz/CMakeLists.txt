@@ -1,13 +1,15 @@
 # Each harness is linked with libFuzzer for run.py, or with a plain main() for check.py.
 if(SUBTEXEL_FUZZ)
-  # The parsers are in the file library. The rest only has to be quick to compile.
+  # The parsers are in the file library, but for the JPEG markers. The rest only has to be quick to compile.
   target_compile_options(subtexel_host PRIVATE -O0 -DHWY_COMPILE_ONLY_STATIC)
-  target_compile_options(subtexel_io PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(subtexel_io_objects PRIVATE -fsanitize=fuzzer-no-link)
+  set_source_files_properties(${PROJECT_SOURCE_DIR}/src/engines/jpeg/cpu/markers.cpp
+    TARGET_DIRECTORY subtexel_host PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
   add_custom_target(fuzzers)
 endif()
 add_custom_target(parser_checks)
 
-foreach(name calibration cube image tiff_exif)
+foreach(name calibration cube image jpeg_markers tiff_exif)
   add_executable(check_${name} EXCLUDE_FROM_ALL ${name}.cpp check_main.cpp)
   target_link_libraries(check_${name} PRIVATE subtexel::io subtexel_internal)
   add_dependencies(parser_checks check_${name})

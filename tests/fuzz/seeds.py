@@ -50,6 +50,12 @@ def images() -> Iterator[bytes]:
     yield from (saved("RGBA", "webp"), saved("CMYK", "jpeg"), saved("L", "jpeg", progressive=True))
 
 
+def baseline_jpegs() -> Iterator[bytes]:
+    yield saved("L", "jpeg", icc_profile=b"profile", comment=b"note")
+    yield saved("RGB", "jpeg", subsampling=1, restart_marker_blocks=1)
+    yield from (saved("RGB", "jpeg", optimize=True), saved("RGB", "jpeg", keep_rgb=True))
+
+
 def calibrations() -> Iterator[str]:
     yield "%YAML:1.0\n" + "".join(
         f"{key}: !!opencv-matrix\n  data: [{text.replace(' ', ',')}]\n" for key, text in RIG.items()
@@ -67,6 +73,7 @@ def cubes() -> Iterator[str]:
 
 def seeds_by_harness() -> dict[str, list[bytes]]:
     makers = {"calibration": calibrations, "cube": cubes, "image": images, "tiff_exif": tiffs}
+    makers["jpeg_markers"] = baseline_jpegs
     return {
         name: [file.encode() if isinstance(file, str) else file for file in files()]
         for name, files in makers.items()

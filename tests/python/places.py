@@ -6,6 +6,7 @@ import pytest
 
 class NumPy:
     on_gpu = False
+    device = None
 
     def put(self, array):
         return np.array(array)
@@ -63,6 +64,7 @@ class CuPy:
         self.cupy = pytest.importorskip("cupy", reason="CuPy is not installed")
         if not self.cupy.cuda.is_available():
             pytest.skip("CuPy finds no GPU")
+        self.device = self.cupy.cuda.Device()
         self.spin = self.cupy.RawKernel(
             'extern "C" __global__ void spin(long long cycles) {'
             "  for (long long end = clock64() + cycles; clock64() < end;) {} }",

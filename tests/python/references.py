@@ -1,5 +1,9 @@
 """Test images, and right answers that share no code with the library."""
 
+import io
+import os
+from pathlib import Path
+
 import numpy as np
 from PIL import Image
 
@@ -29,6 +33,18 @@ def noise(shape, dtype="uint8", seed=0):
     if np.issubdtype(dtype, np.integer):
         return random.integers(0, full_scale(dtype), shape, dtype, endpoint=True)
     return random.random(shape).astype(dtype)
+
+
+def saved(image, format, **options):
+    """The file that Pillow makes."""
+    file = io.BytesIO()
+    picture = Image.fromarray(image) if isinstance(image, np.ndarray) else image
+    picture.save(file, format, **options)
+    return file.getvalue()
+
+
+def resident_bytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def random_jobs(count, seed, dtype="uint8", longest=300):

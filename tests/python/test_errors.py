@@ -126,13 +126,11 @@ def test_a_host_image_takes_no_stream():
         stx.resize(IMAGE, width=5, stream=0)
 
 
-def test_images_never_change_device(gpu, tmp_path):
+def test_images_never_change_device(gpu):
     with raises(ValueError, "out is on the host", "GPU 0"):
         stx.resize(gpu.put(IMAGE), out=IMAGE.copy())
     with raises(ValueError, "out is on GPU 0", "the host"):
         stx.resize(IMAGE, out=gpu.put(IMAGE))
-    with raises(ValueError, "GPU 0", "copy it to the host"):
-        stx.write(tmp_path / "a.png", gpu.put(IMAGE))
 
 
 def test_odd_tensors():

@@ -10,16 +10,10 @@ import pytest
 from PIL import Image, ImageCms, ImageOps
 
 import subtexel as stx
-from references import assert_same, assert_within, noise
+from references import assert_same, assert_within, noise, saved
 
 ORIENTATION, MAKE = 0x0112, 0x010F
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-
-
-def saved(image, format, **options):
-    file = io.BytesIO()
-    Image.fromarray(image).save(file, format, **options)
-    return file.getvalue()
 
 
 def exif_with(tags):

@@ -33,7 +33,7 @@ def sources(tmp_path):
         ("engines/lut/gpu/a.cu", '#include "../../gather/job.hpp"', "from the top"),
         ("ops/a.cpp", '#include "engines/lut/kernels.hpp"', "job.hpp alone"),
         ("ops/a.cpp", '#include "io/file.hpp"', "higher layer"),
-        ("io/a.cpp", '#include "call/runs.hpp"', "only base/"),
+        ("io/a.cpp", '#include "engines/lut/kernels.hpp"', "job.hpp alone"),
         ("engines/lut/cpu/a.cpp", "state.queue().mark_stream();", "only runtime/"),
         ("utilities/a.cpp", "", "none of the layers"),
     ],

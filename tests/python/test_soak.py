@@ -1,12 +1,11 @@
 """Every operation at random sizes, with flat memory. SUBTEXEL_SOAK_CALLS sets how long."""
 
 import os
-from pathlib import Path
 
 import numpy as np
 
 import subtexel as stx
-from references import noise
+from references import noise, resident_bytes
 
 CALLS = int(os.environ.get("SUBTEXEL_SOAK_CALLS", 10_000))
 LUT = stx.Lut(table_3d=noise((5, 5, 5, 3), "float32"))
@@ -28,10 +27,6 @@ OPERATIONS = [
     lambda a, n: stx.integral(a),
     lambda a, n: stx.stereo.match(a[:32], a[:32], num_disparities=1 + n // 8),
 ]
-
-
-def resident_bytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
 def test_memory_levels_off(place):

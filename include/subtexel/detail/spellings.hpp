@@ -172,6 +172,15 @@ constexpr std::string_view spelling(Color value) {
   return {};
 }
 
+constexpr std::string_view spelling(Subsampling value) {
+  switch (value) {
+    case Subsampling::yuv444: return "4:4:4";
+    case Subsampling::yuv422: return "4:2:2";
+    case Subsampling::yuv420: return "4:2:0";
+  }
+  return {};
+}
+
 constexpr std::string_view spelling(LutFilter value) {
   switch (value) {
     case LutFilter::tetrahedral: return "tetrahedral";

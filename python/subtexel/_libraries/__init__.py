@@ -12,14 +12,14 @@ from subtexel._libraries.dlpack import DLPack
 from subtexel._libraries.host import Host
 from subtexel._libraries.torch import Torch, check_storage
 
-__all__ = ["check_storage", "is_on_gpu", "library_of", "on_host"]
+__all__ = ["adapter_of", "check_storage", "is_on_gpu", "library_of", "on_host"]
 
 _DLPACK_HOST = (1, 3)  # plain and pinned
 _DLPACK_GPU = (2, 13)  # plain and managed
 
 
 @functools.cache
-def _adapter(kind: type[Library]) -> Library:
+def adapter_of(kind: type[Library]) -> Library:
     return kind()
 
 
@@ -31,7 +31,7 @@ def _library_for(kind: type) -> Library | None:
         ("cupy", "ndarray", CuPy),
     ):
         if issubclass(kind, getattr(sys.modules.get(module), array, ())):
-            return _adapter(adapter)
+            return adapter_of(adapter)
     return None
 
 
@@ -57,10 +57,10 @@ def library_of(name: str, array: Any) -> Library:
     if hasattr(array, "__dlpack_device__"):
         device_type = array.__dlpack_device__()[0]
         if device_type in _DLPACK_GPU:
-            return _adapter(DLPack)
+            return adapter_of(DLPack)
         if device_type not in _DLPACK_HOST:
             raise ValueError(
                 f"{name} is on a device of DLPack's type {device_type}; move it to the CPU or a "
                 "CUDA GPU"
             )
-    return _adapter(Host)
+    return adapter_of(Host)

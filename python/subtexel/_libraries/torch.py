@@ -66,7 +66,7 @@ class Torch(Library):
         stream: int | None,
     ) -> tuple[Any, _native.Array]:
         torch = self._torch
-        device = torch.device("cpu") if gpu is None else torch.device("cuda", gpu)
+        device = "cpu" if gpu is None else gpu  # a number is quicker than a torch.device
         if gpu is None or stream is None:
             result = torch.empty(shape, dtype=self._types[dtype], device=device)
         else:

@@ -1,6 +1,7 @@
 // The second stage: what the two methods compare.
 #pragma once
 
+#include "base/bits.hpp"
 #include "engines/stereo/job.hpp"
 
 namespace subtexel::detail::matching {
@@ -8,14 +9,6 @@ namespace subtexel::detail::matching {
 /// A feature has a census in its low 24 bits, and a slope + 128 in its top byte. The cost of two is
 /// twice the bits in which the censuses differ, plus the slopes' distance up to kMostSlopeCost.
 inline constexpr std::uint32_t kCensusBits = 0xFFFFFF;
-
-SUBTEXEL_SHARED int count_bits(std::uint32_t word) {
-#ifdef __CUDA_ARCH__
-  return __popc(word);
-#else
-  return __builtin_popcount(word);
-#endif
-}
 
 /// A bit for each of 5x5 taps that is below the centre. `read(i, j)` takes -2..2.
 template <class Read>

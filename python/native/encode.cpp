@@ -1,0 +1,72 @@
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "bindings.hpp"
+#include "files.hpp"
+#include "gil.hpp"
+#include "io/encoder.hpp"
+#include "runtime/context_state.hpp"
+#include "work.hpp"
+
+namespace subtexel::python {
+namespace {
+
+std::vector<std::byte> vector_of(const nb::bytes& bytes) {
+  const std::span<const std::byte> span = span_of(bytes);
+  return {span.begin(), span.end()};
+}
+
+void make_options(WriteOptions* options, const nb::bytes& icc_profile, const nb::bytes& exif,
+                  Keyword<"quality", int> quality,
+                  OptionalKeyword<"subsampling", Subsampling> subsampling,
+                  OptionalKeyword<"background", Fill> background) {
+  new (options) WriteOptions{
+      .quality = *quality,
+      .metadata = Metadata{.icc_profile = vector_of(icc_profile), .exif = vector_of(exif)},
+      .background = *background,
+      .subsampling = *subsampling};
+}
+
+void write_image(const Work& work, const std::filesystem::path& path, const Images& image,
+                 const WriteOptions& options) {
+  without_gil([&] { write(work.context(), path, image.views.at(0), options); });
+}
+
+// The objects are made empty, so that the pool can fill them straight from pinned memory.
+nb::typed<nb::list, nb::bytes> encode_images(const Work& work, const Images& images,
+                                             const std::vector<WriteOptions>& options,
+                                             Keyword<"format", std::string_view> format) {
+  Context& context = work.context();
+  const std::vector requests = io::requests_for(context, images.views, *format, options);
+  nb::list results;
+  for (std::size_t index = 0; index < requests.size(); ++index) results.append(nb::none());
+  PyThreadState* thread = PyThreadState_Get();
+  const auto deliver = [&](std::span<io::EncodedFile> files) {
+    std::ranges::for_each(files, io::check_encoded);
+    std::vector<char*> places;
+    with_gil(thread, [&] {
+      for (const io::EncodedFile& file : files) {
+        const nb::object bytes =
+            checked(PyBytes_FromStringAndSize(nullptr, static_cast<Py_ssize_t>(file.size())));
+        results[file.index] = bytes;
+        places.push_back(PyBytes_AsString(bytes.ptr()));
+      }
+    });
+    detail::ContextState::of(context).pool().for_each(files.size(), [&](std::size_t index) {
+      files[index].copy_to(reinterpret_cast<std::byte*>(places[index]));
+    });
+  };
+  without_gil([&] { io::encode_images(context, requests, deliver); });
+  return results;
+}
+
+}  // namespace
+
+void bind_encode(nb::module_& module) {
+  define(nb::class_<WriteOptions>(module, "WriteOptions"), "__init__", make_options);
+  module.def("write", write_image);
+  define(module, "encode", encode_images);
+}
+
+}  // namespace subtexel::python

@@ -1,0 +1,133 @@
+// Many files at once, on any device. A file's failure is not raised here, but listed for Python.
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string_view.h>
+
+#include "bindings.hpp"
+#include "files.hpp"
+#include "gil.hpp"
+#include "io/batch_reader.hpp"
+#include "work.hpp"
+
+namespace subtexel::python {
+namespace {
+
+using AnyList = nb::typed<nb::list, nb::any>;
+
+/// Each entry is a path as text, bytes, or a contiguous memoryview. No other code has the list.
+std::vector<FileSource> sources_in(const AnyList& files) {
+  std::vector<FileSource> sources;
+  sources.reserve(files.size());
+  for (const nb::handle file : files) {
+    if (nb::isinstance<nb::bytes>(file)) {
+      sources.emplace_back(span_of(nb::borrow<nb::bytes>(file)));
+    } else if (PyMemoryView_Check(file.ptr())) {
+      const Py_buffer* view = PyMemoryView_GET_BUFFER(file.ptr());
+      sources.emplace_back(
+          std::span(static_cast<const std::byte*>(view->buf), static_cast<std::size_t>(view->len)));
+    } else {
+      sources.emplace_back(nb::cast<std::filesystem::path>(file));
+    }
+  }
+  return sources;
+}
+
+class Failures {
+ public:
+  explicit Failures(bool goes_on) : goes_on_(goes_on) {}
+
+  void add(std::size_t index, const io::Failure& failure) {
+    failures_.emplace_back(index, failure);
+    if (!goes_on_) throw Stop();
+  }
+
+  /// Runs `step` without the GIL, and gives (index, errno, cause) for each failure that it added.
+  template <class Step>
+  AnyList during(const Step& step) {
+    without_gil([&] {
+      try {
+        step();
+      } catch (const Stop&) {
+        return;
+      }
+    });
+    nb::list found;
+    for (const auto& [index, failure] : failures_) {
+      found.append(nb::make_tuple(index, failure.system_number,
+                                  checked(PyUnicode_DecodeFSDefault(failure.error.what()))));
+    }
+    return found;
+  }
+
+ private:
+  struct Stop {};
+
+  bool goes_on_;
+  std::vector<std::pair<std::size_t, io::Failure>> failures_;
+};
+
+// `empty(shape, dtype)` gives an array and its memory.
+void allocate_arrays(io::Arrivals arrivals, nb::handle empty, nb::list& images) {
+  for (io::Arrival& arrival : arrivals) {
+    if (arrival.failure) continue;
+    const auto [width, height, channels] = arrival.shape;
+    const nb::object made = call_function(
+        empty,
+        channels == 1 ? nb::make_tuple(height, width) : nb::make_tuple(height, width, channels),
+        nb::cast(name_of(arrival.type)));
+    images[arrival.index] = made[0];
+    const Array& memory = array_in(nb::object(made[1]));
+    arrival.view = ImageView::interleaved(memory.data, arrival.type, arrival.shape)
+                       .on(Device::cuda(memory.gpu.value()));
+  }
+}
+
+// Gives the images, which on the host are NumPy's, and the failures.
+std::pair<AnyList, AnyList> read_files(Context& context, const AnyList& files,
+                                       const ReadOptions& options, nb::handle empty, bool goes_on) {
+  const std::vector<FileSource> sources = sources_in(files);
+  nb::list images;
+  for (std::size_t index = 0; index < sources.size(); ++index) images.append(nb::none());
+  std::vector<std::pair<std::size_t, Image>> on_host;
+  Failures failures(goes_on);
+  PyThreadState* thread = PyThreadState_Get();
+  const auto allocate = [&](io::Arrivals arrivals) {
+    with_gil(thread, [&] { allocate_arrays(arrivals, empty, images); });
+    return nullptr;
+  };
+  const auto deliver = [&](io::Arrivals arrivals) {
+    for (io::Arrival& arrival : arrivals) {
+      if (arrival.failure) failures.add(arrival.index, *arrival.failure);
+      if (arrival.on_host) on_host.emplace_back(arrival.index, std::move(*arrival.on_host));
+    }
+  };
+  const AnyList failed = failures.during([&] {
+    io::read_files(context, sources, options, {.allocate = allocate, .deliver = deliver});
+  });
+  for (auto& [index, image] : on_host) images[index] = to_numpy(std::move(image));
+  return {images, failed};
+}
+
+AnyList preprocess_files(const Work& work, const AnyList& files, const Images& targets,
+                         const PreprocessOptions& options, const ReadOptions& reading,
+                         bool goes_on) {
+  const std::vector<FileSource> sources = sources_in(files);
+  Failures failures(goes_on);
+  return failures.during([&] {
+    io::preprocess_files(work.context(), sources, targets.views, options, reading,
+                         std::bind_front(&Failures::add, &failures));
+  });
+}
+
+}  // namespace
+
+void bind_file_batches(nb::module_& module) {
+  module.def("read_files", read_files);
+  module.def("preprocess_files", preprocess_files);
+  module.def("decode_counts", [] {
+    const DecodeCounts counts = decode_counts();
+    return std::pair(counts.on_gpu, counts.on_cpu);
+  });
+}
+
+}  // namespace subtexel::python

@@ -1,0 +1,114 @@
+"""From images to files."""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from subtexel import _native
+from subtexel._files import Metadata
+from subtexel._libraries import library_of
+from subtexel._names import Subsampling
+from subtexel._native import Call, Work, axes_of
+from subtexel._runtime import use_threads
+from subtexel._sources import file_name
+from subtexel._types import Layout
+
+
+class HostImage:
+    """One image to write. `images` is valid while this lives."""
+
+    def __init__(self, name: str, image: Any) -> None:
+        self._array = array = library_of(name, image).describe(name, image, None)
+        if array.gpu is not None:
+            raise ValueError(f"{name} is on GPU {array.gpu}; copy it to the host to write it")
+        axes = axes_of(name, array, None)
+        _refuse_batch(name, array, axes)
+        self.images = array.images(axes)
+
+
+def _refuse_batch(name: str, array: _native.Array, axes: str) -> None:
+    if "n" in axes:
+        raise ValueError(f"{name} is a batch, of the shape {array.shape}; write one at a time")
+
+
+def _options(
+    metadata: Metadata | None,
+    quality: int,
+    subsampling: Subsampling | None,
+    background: float | Sequence[float] | None,
+) -> _native.WriteOptions:
+    if metadata is not None and not isinstance(metadata, Metadata):
+        raise TypeError(f"metadata is a {type(metadata).__name__}; give read_metadata's result")
+    profile, exif = (metadata.icc_profile, metadata.exif) if metadata else (None, None)
+    return _native.WriteOptions(
+        profile or b"", exif or b"", quality=quality, subsampling=subsampling, background=background
+    )
+
+
+def write(
+    path: str | os.PathLike[str],
+    image: Any,
+    *,
+    quality: int = 90,
+    subsampling: Subsampling | None = None,
+    metadata: Metadata | None = None,
+    background: float | Sequence[float] | None = None,
+    layout: Layout | None = None,
+    stream: Any = None,
+) -> None:
+    """Store an image, from the host or a GPU, in the format that the extension names.
+
+    A file is replaced whole or not at all. A type that the format cannot hold is scaled to one that
+    it can, with floats in 0..1.
+
+    Args:
+        quality: 1 to 100, for JPEG and WebP; 100 is lossless in WebP.
+        subsampling: Of a JPEG's chroma. By default it is "4:2:0" below a quality of 90, and "4:4:4"
+            from there on.
+        metadata: From `read_metadata`. Its profile and EXIF data are stored, with the orientation
+            reset.
+        background: A grey or (R, G, B) in the image's units, to lay the image over if it has
+            alpha and the format does not.
+        layout: "chw" if the channels come first.
+        stream: A CUDA stream, in place of the array library's current one.
+    """
+    name = file_name(path)
+    options = _options(metadata, quality, subsampling, background)
+    call = Call(image, layout, None, stream)
+    _refuse_batch("image", call.array, call.axes)
+    _native.write(call, name, call.source, options)
+
+
+def encode(
+    image: Any,
+    format: str,
+    *,
+    quality: int = 90,
+    subsampling: Subsampling | None = None,
+    metadata: Metadata | Sequence[Metadata | None] | None = None,
+    background: float | Sequence[float] | None = None,
+    layout: Layout | None = None,
+    stream: Any = None,
+) -> Any:
+    """The bytes that `write` would store. A batch or a list of images gives a list of them.
+
+    A GPU encodes its own images as JPEG, and gives the same file as the CPU. For any other format
+    they are copied to the host. The call waits for its stream.
+
+    Args:
+        format: "jpeg", "png", "tiff", "webp", "pnm" or "pfm", or an extension of one.
+        metadata: As in `write`. A list has an entry for each image.
+    """
+    each: Any = metadata if isinstance(metadata, list | tuple) else [metadata]
+    options = [_options(it, quality, subsampling, background) for it in each]
+    if isinstance(image, list | tuple):
+        if not image:
+            return []
+        work = Work("images[0]", image[0], None, stream)
+        images, is_single = work.each_image(image, layout), False
+    else:
+        work = call = Call(image, layout, None, stream)
+        images, is_single = call.source, "n" not in call.axes
+    use_threads(work.context)
+    files = _native.encode(work, images, options, format=format)
+    return files[0] if is_single else files

@@ -1,0 +1,101 @@
+// What the markers of a baseline JPEG say. The words are those of ITU-T T.81: a block is 8x8
+// samples of one component, and an MCU is the blocks of all components that cover one patch.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "base/integers.hpp"
+#include "subtexel/view.hpp"
+
+namespace subtexel::detail::jpeg {
+
+inline constexpr int kBlockSide = 8;
+inline constexpr int kCoefficients = kBlockSide * kBlockSide;
+inline constexpr int kMostComponents = 3;
+inline constexpr int kMostBlocksInMcu = 10;
+inline constexpr int kLongestCode = 16;
+
+/// The AC symbols that end a block, and that stand for 16 zeros.
+inline constexpr int kEndOfBlock = 0x00;
+inline constexpr int kZeroRun = 0xF0;
+
+/// A canonical Huffman code: longer codes follow shorter ones in numerical order.
+struct alignas(16) HuffmanCode {
+  struct alignas(4) Length {
+    /// The first code that is longer than this, with zeros appended to make 16 bits.
+    std::uint16_t limit;
+    /// A code of this length plus `offset` is the index of its symbol, modulo 256.
+    std::uint16_t offset;
+
+    bool operator==(const Length&) const = default;
+  };
+
+  Length lengths[kLongestCode];  ///< from 1 bit on
+  std::uint8_t symbols[256];
+
+  bool operator==(const HuffmanCode&) const = default;
+
+  /// Calls visit(symbol, code, length) for each code.
+  template <class Visit>
+  void for_each_code(const Visit& visit) const {
+    unsigned code = 0;
+    for (int length = 1; length <= kLongestCode; ++length, code *= 2) {
+      const Length& own = lengths[length - 1];
+      for (; code << (kLongestCode - length) < own.limit; ++code)
+        visit(int{symbols[(code + own.offset) % 256]}, code, length);
+    }
+  }
+};
+
+struct CodePair {
+  HuffmanCode dc;
+  HuffmanCode ac;
+
+  bool operator==(const CodePair&) const = default;
+};
+
+struct Tables {
+  std::uint8_t quantisers[kMostComponents][kCoefficients];  ///< in zigzag order
+  CodePair pairs[kMostComponents];                          ///< the distinct ones
+};
+
+struct Component {
+  int across;  ///< blocks in an MCU: 1 or 2
+  int down;
+  int pair;  ///< in Tables::pairs
+
+  [[nodiscard]] SUBTEXEL_SHARED int blocks() const { return across * down; }
+};
+
+/// A grey or YCbCr file of one scan. The luma has the most blocks on each axis, and the two chroma
+/// components have the same as each other.
+struct Header {
+  Shape shape;  ///< with a channel for each component
+  Component components[kMostComponents];
+  int pairs;
+  int restart_interval;  ///< in MCUs, or 0
+  /// The length of an MCU that repeats the one before it and has no AC, or 0 if it has no code.
+  int flat_mcu_bits;
+  Tables tables;
+  std::span<const std::byte> exif;  ///< from the TIFF header on
+  bool has_profile;
+  std::span<const std::byte> data;  ///< from the scan's first bit to the end of the file
+
+  [[nodiscard]] int mcu_columns() const {
+    return divide_up(shape.width, kBlockSide * components[0].across);
+  }
+  [[nodiscard]] int mcus() const {
+    return mcu_columns() * divide_up(shape.height, kBlockSide * components[0].down);
+  }
+  [[nodiscard]] int blocks_in_mcu() const {
+    return components[0].blocks() + (shape.channels - 1) * components[1].blocks();
+  }
+};
+
+/// Empty for any other kind of file, and for one with anything amiss. libjpeg accepts every header
+/// that this does. `standard` has the two pairs of codes that a file may leave out.
+std::optional<Header> parse_header(std::span<const std::byte> file, const Tables& standard);
+
+}  // namespace subtexel::detail::jpeg

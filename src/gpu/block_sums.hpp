@@ -1,0 +1,41 @@
+// Sums over the threads of a block, modulo 2^32. Every thread calls these. They use kBlockSumBytes
+// of shared memory from `offset` on, which is free again when they return.
+#pragma once
+
+#include "gpu/memory.hpp"
+
+namespace subtexel::gpu {
+
+inline constexpr int kBlockSumBytes = 4 * kWarpSize;
+
+struct BlockSums {
+  std::uint32_t before;  ///< of the earlier threads
+  std::uint32_t total;
+};
+
+/// From the sum of each warp, the sums of the earlier warps and of all.
+SUBTEXEL_DEVICE BlockSums sum_warps(std::uint32_t of_warp, int offset) {
+  if (lane_index() == 0) store_shared(offset + 4 * warp_index(), of_warp);
+  sync_block();
+  const bool is_warp = lane_index() * kWarpSize < block_threads();
+  const std::uint32_t sum = is_warp ? load_shared<std::uint32_t>(offset + 4 * lane_index()) : 0;
+  sync_block();
+  return {warp_sum(lane_index() < warp_index() ? sum : 0), warp_sum(sum)};
+}
+
+SUBTEXEL_DEVICE std::uint32_t block_total(std::uint32_t value, int offset) {
+  return sum_warps(warp_sum(value), offset).total;
+}
+
+SUBTEXEL_DEVICE BlockSums block_sums(std::uint32_t value, int offset) {
+  std::uint32_t through = value;
+  SUBTEXEL_UNROLL
+  for (int distance = 1; distance < kWarpSize; distance *= 2) {
+    const std::uint32_t earlier = from_lane(through, lane_index() - distance);
+    if (lane_index() >= distance) through += earlier;
+  }
+  const BlockSums warps = sum_warps(from_lane(through, kWarpSize - 1), offset);
+  return {warps.before + through - value, warps.total};
+}
+
+}  // namespace subtexel::gpu

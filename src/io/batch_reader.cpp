@@ -1,0 +1,279 @@
+// The pool loads files and parses their headers. A group's baseline JPEGs then go to the GPU, and
+// the pool decodes its other files meanwhile. The host starts the next group before it asks how
+// this one went, and gives libjpeg whatever the GPU refused, so that errors too are the CPU's.
+#include "io/batch_reader.hpp"
+
+#include <atomic>
+#include <deque>
+
+#include "call/checks.hpp"
+#include "io/channels.hpp"
+#include "io/exif.hpp"
+#include "io/gpu_images.hpp"
+#include "io/jpeg.hpp"
+#include "io/read.hpp"
+
+namespace subtexel {
+namespace io {
+namespace {
+
+using detail::ContextState;
+namespace jpeg = detail::jpeg;
+
+// A group ends once it has reached one of these.
+constexpr std::size_t kMostFiles = 512;
+constexpr std::int64_t kMostFileBytes = 32 << 20;
+constexpr std::int64_t kMostGpuPixels = 64 << 20;
+constexpr std::int64_t kMostPixelsForThread = 8 << 20;
+
+std::atomic<std::int64_t> decoded_on_gpu;
+std::atomic<std::int64_t> decoded_for_gpu;
+
+struct OpenFile {
+  Bytes loaded;
+  ByteSpan bytes;
+  std::optional<Failure> failure;
+  std::optional<Outline> outline;
+  Rect wanted;
+  std::optional<jpeg::Header> baseline;  // only if the GPU is to decode it
+};
+
+using OpenFiles = std::vector<std::unique_ptr<OpenFile>>;
+
+struct Request {
+  Context& context;
+  std::span<const FileSource> sources;
+  const ReadOptions& options;
+  const Receiver& receiver;
+  ContextState& state = ContextState::of(context);
+};
+
+/// Opens files a little ahead of the groups that take them.
+class Opener {
+ public:
+  explicit Opener(const Request& request) : request_(request) {}
+
+  /// Empty after the last.
+  OpenFiles next_group() {
+    open_ahead();
+    OpenFiles group;
+    std::int64_t bytes = 0;
+    std::int64_t gpu_pixels = 0;
+    std::int64_t host_pixels = 0;
+    int host_files = 0;
+    const int threads = request_.state.threads();
+    while (!ahead_.empty() && ahead_.front() && bytes < kMostFileBytes &&
+           gpu_pixels < kMostGpuPixels &&
+           (host_files < threads || host_pixels < threads * kMostPixelsForThread)) {
+      const OpenFile& file = *group.emplace_back(std::move(ahead_.front()));
+      ahead_.pop_front();
+      loaded_bytes_ -= std::ssize(file.loaded);
+      if (file.failure) continue;
+      (file.baseline ? gpu_pixels : host_pixels) += file.outline->pixels();
+      if (file.baseline) bytes += std::ssize(file.bytes);
+      if (!file.baseline) ++host_files;
+    }
+    first_ahead_ += group.size();
+    return group;
+  }
+
+ private:
+  // Tasks start in order, so those that stay within the limit are nearly all at the front.
+  void open_ahead() {
+    ahead_.resize(std::min(request_.sources.size() - first_ahead_, kMostFiles));
+    std::vector<std::size_t> closed;
+    for (std::size_t place = 0; place < ahead_.size(); ++place) {
+      if (!ahead_[place]) closed.push_back(place);
+    }
+    const auto threads = static_cast<std::size_t>(request_.state.threads());
+    request_.state.pool().for_each(closed.size(), [&](std::size_t task) {
+      const std::size_t place = closed[task];
+      if (place >= threads && loaded_bytes_ >= kMostFileBytes) return;
+      detail::allow_interrupt();
+      OpenFile& file = *(ahead_[place] = std::make_unique<OpenFile>());
+      file.failure = failure_of([&] { open(first_ahead_ + place, file); });
+      loaded_bytes_ += std::ssize(file.loaded);
+    });
+  }
+
+  void open(std::size_t index, OpenFile& file) const {
+    const ReadOptions& options = request_.options;
+    const FileSource& source = request_.sources[index];
+    const auto* path = std::get_if<std::filesystem::path>(&source);
+    if (path != nullptr) file.loaded = load_file(*path);
+    file.bytes = path != nullptr ? file.loaded : std::get<ByteSpan>(source);
+    if (request_.state.on_gpu()) file.baseline = baseline_header(file.bytes);
+    if (file.baseline && file.baseline->has_profile && options.color == Color::srgb)
+      file.baseline.reset();
+    if (file.baseline) {
+      const ByteSpan exif = options.orient ? file.baseline->exif : ByteSpan();
+      file.outline.emplace(
+          Metadata{.shape = file.baseline->shape, .exif = {exif.begin(), exif.end()}},
+          jpeg::kBlockSide, options);
+    } else {
+      file.outline = outline_of(file.bytes, options);
+    }
+    const Shape shape = file.outline->shape;
+    const auto& wanted = request_.receiver.wanted;
+    file.wanted = wanted ? wanted(index, shape) : Rect{0, 0, shape.width, shape.height};
+  }
+
+  const Request& request_;
+  std::deque<std::unique_ptr<OpenFile>> ahead_;  // null where a file is not open yet
+  std::size_t first_ahead_ = 0;
+  std::atomic<std::int64_t> loaded_bytes_ = 0;
+};
+
+class Group {
+ public:
+  /// Does or queues all of the work, but for the files that the GPU will refuse.
+  Group(const Request& request, std::size_t first, OpenFiles files)
+      : request_(request), files_(std::move(files)), arrivals_(files_.size()) {
+    std::vector<std::size_t> on_host;
+    for (std::size_t place = 0; place < files_.size(); ++place) {
+      const OpenFile& file = *files_[place];
+      Arrival& arrival = arrivals_[place];
+      arrival.index = first + place;
+      arrival.failure = file.failure;
+      if (file.failure) continue;
+      arrival.type = file.outline->type;
+      arrival.shape = file.outline->shape;
+      (file.baseline ? on_gpu_ : on_host).push_back(place);
+    }
+    if (!on_gpu_.empty()) start_decoding();
+    decode_on_host(on_host);
+    if (request.state.on_gpu()) memory_ = request.receiver.allocate(arrivals_);
+    if (!on_gpu_.empty()) write_decoded();
+    hand_over(on_host);
+  }
+
+  void finish() {
+    std::vector<std::size_t> refused;
+    for (std::size_t job = 0; job < on_gpu_.size(); ++job) {
+      if (!decoding_->succeeded(job)) refused.push_back(on_gpu_[job]);
+    }
+    decoded_on_gpu += std::ssize(on_gpu_) - std::ssize(refused);
+    decode_on_host(refused);
+    hand_over(refused);
+    request_.receiver.deliver(arrivals_);
+  }
+
+ private:
+  void start_decoding() {
+    std::vector<jpeg::DecodeJob> jobs;
+    for (const std::size_t place : on_gpu_) {
+      const OpenFile& file = *files_[place];
+      const Outline& outline = *file.outline;
+      jobs.push_back({&*file.baseline, outline.reduction,
+                      as_stored(file.wanted, outline.shape, outline.orientation)});
+    }
+    decoding_.emplace(request_.state, jobs);
+  }
+
+  // The decoder gives any target's channels, but only bytes and only as they are stored.
+  void write_decoded() {
+    const auto is_direct = [&](std::size_t place) {
+      return files_[place]->outline->orientation == 1 && arrivals_[place].type == Type::uint8;
+    };
+    std::vector<std::size_t> indirect;
+    GpuImages::Kinds kinds;
+    for (const std::size_t place : on_gpu_) {
+      if (is_direct(place)) continue;
+      const Outline& outline = *files_[place]->outline;
+      indirect.push_back(place);
+      kinds.emplace_back(Type::uint8, upright(outline.shape, outline.orientation));
+    }
+    const GpuImages stored(request_.state, kinds, "read");
+    const std::optional<Format> format = request_.options.target;
+    std::vector<jpeg::DecodeTarget> targets;
+    targets.reserve(on_gpu_.size());
+    std::size_t used = 0;
+    for (const std::size_t place : on_gpu_) {
+      targets.push_back(
+          {detail::batch_of(is_direct(place) ? *arrivals_[place].view : stored[used++]),
+           format == Format::bgr || format == Format::bgra});
+    }
+    decoding_->write(targets);
+    for (std::size_t index = 0; index < indirect.size(); ++index) {
+      const OpenFile& file = *files_[indirect[index]];
+      convert_channels(request_.context,
+                       upright(stored[index], file.outline->orientation).cropped(file.wanted),
+                       arrivals_[indirect[index]].view->cropped(file.wanted));
+    }
+  }
+
+  void decode_on_host(const std::vector<std::size_t>& places) {
+    request_.state.pool().for_each(places.size(), [&](std::size_t task) {
+      const std::size_t place = places[task];
+      const OpenFile& file = *files_[place];
+      Arrival& arrival = arrivals_[place];
+      arrival.failure = failure_of(
+          [&] { arrival.on_host = read_part(file.bytes, request_.options, file.wanted); });
+    });
+  }
+
+  // An upload has taken its host pixels by the time it returns.
+  void hand_over(const std::vector<std::size_t>& places) {
+    for (const std::size_t place : places) {
+      Arrival& arrival = arrivals_[place];
+      if (arrival.failure) {
+        arrival.view.reset();
+      } else if (request_.state.on_gpu()) {
+        const Rect wanted = files_[place]->wanted;
+        copy(request_.context, arrival.on_host->view().cropped(wanted),
+             arrival.view->cropped(wanted));
+        arrival.on_host.reset();
+        ++decoded_for_gpu;
+      } else {
+        arrival.view = arrival.on_host->view();
+      }
+    }
+  }
+
+  const Request& request_;
+  OpenFiles files_;
+  std::vector<Arrival> arrivals_;
+  std::vector<std::size_t> on_gpu_;  // places in the group
+  std::optional<jpeg::Decoding> decoding_;
+  std::shared_ptr<void> memory_;
+};
+
+}  // namespace
+
+std::shared_ptr<void> allocate_in_workspace(Context& context, Arrivals arrivals) {
+  GpuImages::Kinds kinds;
+  for (const Arrival& arrival : arrivals) {
+    if (!arrival.failure) kinds.emplace_back(arrival.type, arrival.shape);
+  }
+  const auto images = std::make_shared<GpuImages>(ContextState::of(context), kinds, "read");
+  std::size_t used = 0;
+  for (Arrival& arrival : arrivals) {
+    if (!arrival.failure) arrival.view = (*images)[used++];
+  }
+  return images;
+}
+
+void read_files(Context& context, std::span<const FileSource> sources, const ReadOptions& options,
+                const Receiver& receiver) {
+  check_options(options);
+  const Request request{context, sources, options, receiver};
+  if (request.state.on_gpu()) detail::check_may_upload(request.state, "files");
+  Opener opener(request);
+  std::unique_ptr<Group> earlier;
+  for (std::size_t first = 0; first < sources.size();) {
+    OpenFiles files = opener.next_group();
+    const std::size_t count = files.size();
+    auto group = std::make_unique<Group>(request, first, std::move(files));
+    first += count;
+    if (earlier) earlier->finish();
+    earlier = std::move(group);
+    if (!request.state.on_gpu()) std::exchange(earlier, nullptr)->finish();
+  }
+  if (earlier) earlier->finish();
+}
+
+}  // namespace io
+
+DecodeCounts decode_counts() { return {io::decoded_on_gpu, io::decoded_for_gpu}; }
+
+}  // namespace subtexel

@@ -1,0 +1,229 @@
+// A GPU makes the scans of JPEGs, while the pool writes their heads with libjpeg. Every other file
+// is encoded on the pool, from a copy of its image on the host.
+#include "io/encoder.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/checks.hpp"
+#include "io/channels.hpp"
+#include "io/exif.hpp"
+#include "io/gpu_images.hpp"
+#include "io/jpeg.hpp"
+#include "io/profile.hpp"
+
+namespace subtexel::io {
+namespace {
+
+using detail::ContextState;
+using detail::reject;
+namespace jpeg = detail::jpeg;
+
+// A group ends once it has reached one of these.
+constexpr std::size_t kMostImages = 512;
+constexpr std::int64_t kMostGpuBlocks = 1 << 20;
+constexpr std::int64_t kMostPixelsForThread = 8 << 20;
+
+constexpr std::byte kEndMarker[] = {std::byte{0xFF}, std::byte{0xD9}};
+
+bool holds(const FileFormat& format, Type type) {
+  return std::ranges::count(format.types, type) > 0;
+}
+
+bool must_flatten(const EncodeRequest& request) {
+  return request.image.channels() % 2 == 0 && !request.format.has_alpha;
+}
+
+// At high quality, halved chroma would be the largest loss.
+Subsampling subsampling_of(const WriteOptions& options) {
+  constexpr int kFullChromaQuality = 90;
+  return options.subsampling.value_or(options.quality >= kFullChromaQuality ? Subsampling::yuv444
+                                                                            : Subsampling::yuv420);
+}
+
+using Indices = std::vector<std::size_t>;
+
+class BatchEncoder {
+ public:
+  BatchEncoder(Context& context, std::span<const EncodeRequest> requests,
+               const std::function<void(std::span<EncodedFile>)>& deliver)
+      : context_(context),
+        state_(ContextState::of(context)),
+        requests_(requests),
+        deliver_(deliver) {}
+
+  void run() {
+    // Images share a launch if they share their components and tables.
+    std::map<std::tuple<int, int, Subsampling>, Indices> by_coding;
+    for (std::size_t index = 0; index < requests_.size(); ++index) {
+      const auto& [image, format, options] = requests_[index];
+      const bool suits_gpu =
+          state_.on_gpu() && &format == &kJpeg && !must_flatten(requests_[index]);
+      (suits_gpu ? by_coding[{image.channels(), options.quality, subsampling_of(options)}]
+                 : on_host_)
+          .push_back(index);
+    }
+    for (const auto& [coding, indices] : by_coding)
+      run_on_gpu(std::apply(jpeg_coding, coding), indices);
+    run_on_host();
+  }
+
+ private:
+  void run_on_gpu(const jpeg::Header& coding, const Indices& indices) {
+    Indices group;
+    std::int64_t blocks = 0;
+    for (const std::size_t index : indices) {
+      const std::int64_t own = jpeg::Encoding::blocks_in(requests_[index].image.shape(), coding);
+      (own <= jpeg::Encoding::kMostBlocks ? group : on_host_).push_back(index);
+      blocks += own;
+      const bool is_full = blocks >= kMostGpuBlocks || group.size() == kMostImages;
+      if (group.empty() || !(is_full || index == indices.back())) continue;
+      encode_on_gpu(coding, std::exchange(group, {}));
+      blocks = 0;
+    }
+  }
+
+  void encode_on_gpu(const jpeg::Header& coding, const Indices& group) {
+    GpuImages::Kinds kinds;
+    for (const std::size_t index : group) {
+      const ImageView& image = requests_[index].image;
+      if (image.type() != Type::uint8) kinds.emplace_back(Type::uint8, image.shape());
+    }
+    const GpuImages scaled(state_, kinds, "encode");
+    std::vector<detail::Batch> images;
+    std::size_t used = 0;
+    for (const std::size_t index : group) {
+      ImageView image = requests_[index].image;
+      if (image.type() != Type::uint8) {
+        convert_channels(context_, image, scaled[used]);
+        image = scaled[used++];
+      }
+      images.push_back(detail::batch_of(image));
+    }
+    jpeg::Encoding encoding(state_, images, coding);
+    std::vector<EncodedFile> files = make_heads(group, [&](std::size_t place) {
+      Bytes exif;
+      return jpeg_head(picture_of(requests_[group[place]], exif));
+    });
+    const std::vector<ByteSpan> scans = encoding.scans();
+    for (std::size_t place = 0; place < files.size(); ++place) files[place].scan = scans[place];
+    deliver_(files);
+  }
+
+  void run_on_host() {
+    const int threads = state_.threads();
+    Indices group;
+    std::int64_t pixels = 0;
+    for (const std::size_t index : on_host_) {
+      const ImageView& image = requests_[index].image;
+      group.push_back(index);
+      pixels += std::int64_t{image.width()} * image.height();
+      const bool is_full =
+          std::ssize(group) >= threads &&
+          (pixels >= threads * kMostPixelsForThread || group.size() >= kMostImages);
+      if (!is_full && index != on_host_.back()) continue;
+      encode_group_on_host(std::exchange(group, {}));
+      pixels = 0;
+    }
+  }
+
+  void encode_group_on_host(const Indices& group) {
+    std::vector<Image> downloaded;
+    for (std::size_t place = 0; state_.on_gpu() && place < group.size(); ++place) {
+      const ImageView& image = requests_[group[place]].image;
+      copy(context_, image, downloaded.emplace_back(image.type(), image.shape()));
+    }
+    std::vector<EncodedFile> files = make_heads(group, [&](std::size_t place) {
+      EncodeRequest request = requests_[group[place]];
+      if (state_.on_gpu()) request.image = downloaded[place];
+      return encode_on_host(request);
+    });
+    deliver_(files);
+  }
+
+  template <class Head>
+  std::vector<EncodedFile> make_heads(const Indices& group, const Head& head_at) {
+    std::vector<EncodedFile> files(group.size());
+    state_.pool().for_each(group.size(), [&](std::size_t place) {
+      files[place].index = group[place];
+      files[place].failure = failure_of([&] { files[place].head = head_at(place); });
+    });
+    return files;
+  }
+
+  Context& context_;
+  ContextState& state_;
+  std::span<const EncodeRequest> requests_;
+  const std::function<void(std::span<EncodedFile>)>& deliver_;
+  Indices on_host_;
+};
+
+}  // namespace
+
+void check_request(const EncodeRequest& request) {
+  const auto& [image, format, options] = request;
+  if (!holds(format, image.type())) detail::check_pixel_type("write", image.type());
+  if (options.quality < 1 || options.quality > 100) {
+    reject("quality={} is out of range; give 1 to 100", options.quality);
+  }
+  detail::check_known(subsampling_of(options));
+  if (image.channels() > 4) reject("the image has {} channels; give 1 to 4", image.channels());
+  if (image.width() > format.max_side || image.height() > format.max_side) {
+    detail::fail(ErrorCode::file, "the image is {}x{}, but {} holds {} pixels a side; write png",
+                 image.width(), image.height(), format.name, format.max_side);
+  }
+  if (must_flatten(request) && !options.background) {
+    reject("the image has alpha, but {} has none; give a background, or write png", format.name);
+  }
+}
+
+Picture picture_of(const EncodeRequest& request, Bytes& exif) {
+  const auto& [image, format, options] = request;
+  Picture picture{image, options.quality, subsampling_of(options), {}, {}};
+  if (!options.metadata) return picture;
+  const Bytes& profile = options.metadata->icc_profile;
+  if (profile_suits(profile, image.channels())) picture.icc_profile = profile;
+  picture.exif = exif = exif_for(options.metadata->exif, image.shape());
+  return picture;
+}
+
+Bytes encode_on_host(const EncodeRequest& request) {
+  const auto& [image, format, options] = request;
+  if (must_flatten(request))
+    return encode_on_host({flattened(image, options.background.value()), format, options});
+  const Type type = holds(format, image.type()) ? image.type() : format.types.back();
+  if (type != image.type() || !detail::batch_of(image).packed_rows()) {
+    const Image packed(type, image.shape());
+    Context context = Context::cpu(1);
+    convert_channels(context, image, packed);
+    return encode_on_host({packed, format, options});
+  }
+  Bytes exif;
+  return format.encode(picture_of(request, exif));
+}
+
+std::size_t EncodedFile::size() const {
+  return head.size() + (scan.empty() ? 0 : scan.size() + sizeof kEndMarker);
+}
+
+void EncodedFile::copy_to(std::byte* file) const {
+  file = std::ranges::copy(head, file).out;
+  if (!scan.empty()) std::ranges::copy(kEndMarker, std::ranges::copy(scan, file).out);
+}
+
+Bytes EncodedFile::take_whole() {
+  if (scan.empty()) return std::move(head);
+  Bytes file(size());
+  copy_to(file.data());
+  return file;
+}
+
+void encode_images(Context& context, std::span<const EncodeRequest> requests,
+                   const std::function<void(std::span<EncodedFile>)>& deliver) {
+  const ContextState& state = ContextState::of(context);
+  if (state.on_gpu() && state.queue().capture())
+    detail::fail(ErrorCode::device, "a CUDA graph cannot make a file; do that outside the capture");
+  BatchEncoder(context, requests, deliver).run();
+}
+
+}  // namespace subtexel::io

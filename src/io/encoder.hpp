@@ -1,0 +1,47 @@
+// Encodes any number of images of a device, in groups of bounded size.
+#pragma once
+
+#include "io/failure.hpp"
+
+namespace subtexel::io {
+
+struct EncodeRequest {
+  ImageView image;
+  const FileFormat& format;
+  const WriteOptions& options;
+};
+
+/// Throws Error unless the format can hold the image with these options.
+void check_request(const EncodeRequest& request);
+
+/// For a host image, after that check.
+Bytes encode_on_host(const EncodeRequest& request);
+
+/// The picture's quality and metadata, as a format stores them. `exif` becomes their owner.
+Picture picture_of(const EncodeRequest& request, Bytes& exif);
+
+/// A whole file, or a JPEG in two parts.
+struct EncodedFile {
+  std::size_t index = 0;
+  std::optional<Failure> failure;
+  Bytes head;
+  ByteSpan scan;  ///< from a GPU, without the end marker
+
+  [[nodiscard]] std::size_t size() const;
+  void copy_to(std::byte* file) const;
+  [[nodiscard]] Bytes take_whole();
+};
+
+/// The requests have been checked. `deliver` gets each group, in any order.
+void encode_images(Context& context, std::span<const EncodeRequest> requests,
+                   const std::function<void(std::span<EncodedFile>)>& deliver);
+
+/// The checked requests of encode().
+std::vector<EncodeRequest> requests_for(Context& context, std::span<const ImageView> images,
+                                        std::string_view format,
+                                        std::span<const WriteOptions> options);
+
+/// Throws an encoded file's failure, if it has one.
+void check_encoded(const EncodedFile& file);
+
+}  // namespace subtexel::io
