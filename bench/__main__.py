@@ -11,11 +11,13 @@ from pathlib import Path
 import subtexel as stx
 from bench import cpu, preprocessing, stereo_scores
 from bench.everyday import EVERYDAY
-from bench.rows import ROWS, Row
+from bench.rows import JPEG_TARGETS, ROWS, Row
+
+DATA = Path(os.environ.get("SUBTEXEL_TEST_DATA", "../shared/data"))
 
 
 def print_table(
-    title: str, results: Iterable[tuple[Row, dict[str, float | None]]], digits: int
+    title: str, results: Iterable[tuple[Row | str, dict[str, float | None]]], digits: int
 ) -> None:
     print(f"\n{title}")
     leads = []
@@ -23,7 +25,8 @@ def print_table(
         if index == 0:
             print(" " * 21, *(f"{name:>9}" for name in times))
         cells = ("-" if time is None else f"{time:.{digits}f}" for time in times.values())
-        print(f"{row.name:21}", *(f"{cell:>9}" for cell in cells), flush=True)
+        name = row if isinstance(row, str) else row.name
+        print(f"{name:21}", *(f"{cell:>9}" for cell in cells), flush=True)
         if lead := times.get("lead"):
             leads.append(lead)
     if leads:
@@ -40,8 +43,14 @@ def main() -> None:
     parser.add_argument(
         "--scenes",
         type=Path,
-        default=Path(os.environ.get("SUBTEXEL_TEST_DATA", "../shared/data"), "stereo"),
+        default=DATA / "stereo",
         help="a folder of stereo pairs with scenes.tsv, to score the matchers on",
+    )
+    parser.add_argument(
+        "--photos",
+        type=Path,
+        default=DATA / "jpeg",
+        help="a folder with JPEGs in small/ and large/, for the jpeg_ rows",
     )
     options = parser.parse_args()
     every_row = [*EVERYDAY, *ROWS]
@@ -50,7 +59,8 @@ def main() -> None:
         any(fnmatch(row, name) for name in options.rows)
         for row in ("preprocess_mixed", "preprocess_imagenet")
     )
-    if not (chosen or mixed or imagenet):
+    jpegs = [it for it in JPEG_TARGETS if any(fnmatch(it, name) for name in options.rows)]
+    if not (chosen or mixed or imagenet or jpegs):
         parser.error(f"no row matches; there are {', '.join(row.name for row in every_row)}")
 
     def expanded(rows: Iterable[Row]) -> list[Row]:
@@ -60,11 +70,16 @@ def main() -> None:
     if options.device == "cuda" or (options.device is None and info["gpus"]):
         if not info["gpus"] or not find_spec("torch"):
             parser.error("the GPU rows need a GPU and torch; install it, or give --device cpu")
-        from bench import gpu
+        from bench import gpu, jpeg
 
         print_table(f"{info['gpus'][0]['name']}, microseconds", gpu.measure(expanded(chosen)), 1)
         if mixed:
             preprocessing.print_mixed(find_spec("torchvision") is not None)
+        if jpegs and options.photos.is_dir():
+            title = f"JPEG files, with {jpeg.THREADS} host threads, microseconds by the wall clock"
+            print_table(title, jpeg.measure(jpegs, options.photos), 0)
+        elif jpegs:
+            print(f"The jpeg_ rows are left out, since there is no folder '{options.photos}'.")
         print(f"A small call takes {gpu.host_microseconds():.1f} microseconds on the host.")
     if options.device != "cuda":
         rows = expanded(row.halved() for row in chosen)

@@ -208,3 +208,15 @@ ROWS = [
     Row("stereo_kitti", "match", KITTI, KITTI, (1, 1), 500, disparities=128),
     Row("stereo_1080p", "match", FULL_HD, FULL_HD, (1, 1), 2900, disparities=256),
 ]
+
+# Microseconds by the wall clock. The last two may take 1.2 times as long as on the CPU.
+JPEG_TARGETS = {
+    "jpeg_small": 3500,
+    "jpeg_large": 4500,
+    "jpeg_one_small": 250,
+    "jpeg_one_large": 1100,
+    "jpeg_imagenet": 3800,
+    "jpeg_encode_small": 7000,
+    "jpeg_blank": None,
+    "jpeg_noise": None,
+}

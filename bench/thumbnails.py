@@ -1,4 +1,4 @@
-"""Time the command beside vipsthumbnail on a folder of large JPEGs, and measure its memory."""
+"""Time the command on a folder of large JPEGs, beside vipsthumbnail or on each device."""
 
 import argparse
 import os
@@ -46,9 +46,9 @@ def folder_of(photo: Path, count: int) -> Path:
     return folder
 
 
-def ours(command: Path, folder: Path, threads: int, *flags: str) -> Contender:
+def ours(command: Path, folder: Path, threads: int, *flags: str, device: str = "cpu") -> Contender:
     options = f"--width {SIDE} --height {SIDE} --fit contain --filter lanczos --quality {QUALITY}"
-    where = ["--device", "cpu", "--threads", str(threads)]
+    where = ["--device", device, "--threads", str(threads)]
     line = [str(command), "resize", str(folder), ".", *options.split(), *where, *flags]
     return Contender(" ".join(["subtexel", *flags]), [line])
 
@@ -104,18 +104,43 @@ def compare(command: Path, photo: Path, count: int, rounds: int, threads: int) -
         print(f"{name:28}", *(f"{figure:9.1f}" for figure in figures), flush=True)
 
 
+def compare_devices(command: Path, photo: Path, count: int, rounds: int, threads: int) -> None:
+    """Each time includes the command's start, and that of CUDA."""
+    folder, output = folder_of(photo, count), photo.with_name("thumbnails")
+    for flags in ([], ["--draft"]):
+        contents = set()
+        for device in ("cpu", "cuda", "auto"):
+            (line,) = ours(command, folder, threads, *flags, device=device).processes
+            times = []
+            for _ in range(rounds):
+                shutil.rmtree(output, ignore_errors=True)
+                output.mkdir()
+                start = time.perf_counter()
+                subprocess.run(line, cwd=output, check=True, capture_output=True)
+                times.append(time.perf_counter() - start)
+            contents.add(tuple(path.read_bytes() for path in sorted(output.iterdir())))
+            print(f"--device {device}", *flags, f"{statistics.median(times):.2f} s", flush=True)
+        print("The files are the same." if len(contents) == 1 else "THE FILES DIFFER.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("command", type=Path, help="the subtexel command")
     parser.add_argument("image", type=Path, help="any picture, to make the photos from")
     parser.add_argument("--files", type=int, default=40, help="in each timed run")
     parser.add_argument("--rounds", type=int, default=5, help="of which the median is printed")
+    parser.add_argument(
+        "--devices", type=int, metavar="THREADS", help="compare the CPU and a GPU instead"
+    )
     options = parser.parse_args()
     command, cores = options.command.resolve(), len(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as place:
         photo = Path(place, "photo.jpg")
         make_photo(options.image, photo)
         print(f"JPEGs of {PHOTO_SIZE} and {photo.stat().st_size / 1e6:.1f} MB, to {SIDE} pixels")
+        if options.devices:
+            compare_devices(command, photo, options.files, options.rounds, options.devices)
+            return
         for threads in sorted({1, cores}):
             compare(command, photo, options.files, options.rounds, threads)
         print()
