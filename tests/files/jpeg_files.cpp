@@ -97,7 +97,8 @@ Pixels downloaded(Context& context, const ImageView& image) {
 
 std::size_t offset_of_marker(const Bytes& file, int marker) {
   const std::array wanted{std::byte{0xFF}, static_cast<std::byte>(marker)};
-  return static_cast<std::size_t>(std::ranges::search(file, wanted).begin() - file.begin());
+  const auto found = std::search(file.begin(), file.end(), wanted.begin(), wanted.end());
+  return static_cast<std::size_t>(found - file.begin());
 }
 
 std::vector<FileSource> sources_of(const std::vector<Bytes>& files) {
