@@ -23,7 +23,7 @@ namespace jpeg = detail::jpeg;
 // A group ends once it has reached one of these.
 constexpr std::size_t kMostFiles = 512;
 constexpr std::int64_t kMostFileBytes = 32 << 20;
-constexpr std::int64_t kMostGpuPixels = 64 << 20;
+constexpr std::int64_t kMostGpuPixels = 96 << 20;
 constexpr std::int64_t kMostPixelsForThread = 8 << 20;
 
 std::atomic<std::int64_t> decoded_on_gpu;

@@ -20,7 +20,7 @@ namespace subtexel::detail::jpeg {
 inline constexpr int kPieceBytes = 8192;
 
 /// A thread walks a stretch of the stream, and a thread block a group of stretches.
-inline constexpr int kStretchBits = 1024;
+inline constexpr int kStretchBits = 512;
 inline constexpr int kGroupStretches = 256;
 inline constexpr int kGroupBytes = kGroupStretches * kStretchBits / 8;
 /// What may be read past a group or a stream: the longest flat MCU, and a reader's three words.

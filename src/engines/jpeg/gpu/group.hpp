@@ -35,9 +35,11 @@ struct GroupParams {
   gpu::RaggedGrid grid;
 };
 
-/// A spare word after every 32 puts the stretches' starts in different banks.
+/// A spare word after each stretch puts their starts in different banks.
 struct GroupWords {
-  static constexpr SUBTEXEL_SHARED int offset_of(int word) { return 4 * (word + (word >> 5)); }
+  static constexpr SUBTEXEL_SHARED int offset_of(int word) {
+    return 4 * (word + static_cast<int>(unsigned(word) / (kStretchBits / 32)));
+  }
 
   SUBTEXEL_DEVICE std::uint32_t operator()(int word) const {
     return gpu::load_shared<std::uint32_t>(offset_of(word));
