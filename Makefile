@@ -38,13 +38,16 @@ demo: packages $(PHOTO) $(PAIR)
 	@echo "The result is in $(CURDIR)/build/demo.png, and a stereo pair's in build/demo-stereo.png"
 export IMAGE
 
-# FRAMEWORKS=1 adds the tests that need torch, torchvision and transformers, and fails if they skip.
-# They are downloaded during the build.
+# FRAMEWORKS=1 adds the tests that need torch, torchvision, timm and transformers, and fails if they
+# skip. They are downloaded during the build. The tests that follow the installed Pillow run again on
+# its newest release.
 test: configure $(PHOTO)
 	$(if $(FRAMEWORKS),$(MAKE) $(FRAMEWORKS_LINK),true) & download=$$!; \
 	  cmake --build build/dev -j $(JOBS); built=$$?; wait $$download && exit $$built
 	ctest --test-dir build/dev -j $(JOBS) --output-on-failure
 	$(VENV)/bin/pytest -q -n $(JOBS) --dist worksteal $(if $(FRAMEWORKS),--require-frameworks)
+	$(PIP) install --no-compile --upgrade --target build/newest-pillow pillow
+	PYTHONPATH=build/newest-pillow $(VENV)/bin/pytest -q -n $(JOBS) -m any_pillow
 
 lint: configure
 	scripts/install-packages lint

@@ -64,6 +64,7 @@ class Command {
 using Commands = std::vector<std::unique_ptr<Command>>;
 
 /// Each of these adds the commands of one file.
+void add_augment_commands(Commands& commands);
 void add_blur_commands(Commands& commands);
 void add_convert_commands(Commands& commands);
 void add_correlate_commands(Commands& commands);

@@ -11,16 +11,6 @@
 namespace subtexel::cli {
 namespace {
 
-std::vector<double> parse_numbers(std::string_view name, const std::string& text) {
-  std::vector<double> values;
-  for (const std::string& part : CLI::detail::split(text, ',')) {
-    if (!CLI::detail::lexical_cast(CLI::detail::trim_copy(part), values.emplace_back())) {
-      throw UsageError(fmt::format("{}='{}' has '{}', which is not a number", name, text, part));
-    }
-  }
-  return values;
-}
-
 std::array<int, 3> parse_colour(const std::string& text) {
   if (text == "white") return {255, 255, 255};
   if (text == "black") return {0, 0, 0};
@@ -111,6 +101,22 @@ CLI::App& add_subcommand(CLI::App& app, Subcommand& command) {
 }
 
 }  // namespace
+
+std::vector<std::string> split(const std::string& text, char separator) {
+  std::vector<std::string> parts = CLI::detail::split(text, separator);
+  for (std::string& part : parts) CLI::detail::trim(part);
+  return parts;
+}
+
+std::vector<double> parse_numbers(std::string_view name, const std::string& text) {
+  std::vector<double> values;
+  for (const std::string& part : split(text, ',')) {
+    if (!CLI::detail::lexical_cast(part, values.emplace_back())) {
+      throw UsageError(fmt::format("{}='{}' has '{}', which is not a number", name, text, part));
+    }
+  }
+  return values;
+}
 
 void Options::flag(const char* name, bool& value, const char* help) {
   app_.add_flag(name, value, help);

@@ -55,6 +55,12 @@ class Options {
   CLI::App& app_;
 };
 
+/// The parts have no spaces around them.
+std::vector<std::string> split(const std::string& text, char separator);
+
+/// Numbers with commas between them, of the option `name`. Throws UsageError.
+std::vector<double> parse_numbers(std::string_view name, const std::string& text);
+
 struct Request {
   enum class Action { nothing, describe, process, match };
   Action action = Action::nothing;  ///< nothing: help or the version has been printed

@@ -30,6 +30,7 @@ Commands all_commands() {
   add_convert_commands(commands);
   add_warp_commands(commands);
   add_lut_commands(commands);
+  add_augment_commands(commands);
   add_blur_commands(commands);
   add_rank_commands(commands);
   add_correlate_commands(commands);

@@ -24,7 +24,7 @@ endif()
 
 # <build>/python is then a complete package, for PYTHONPATH and for mypy.
 file(MAKE_DIRECTORY ${package})
-file(GLOB modules CONFIGURE_DEPENDS subtexel/*.py subtexel/_libraries)
+file(GLOB modules CONFIGURE_DEPENDS subtexel/*.py subtexel/_libraries subtexel/_pipeline)
 foreach(module IN LISTS modules)
   cmake_path(GET module FILENAME name)
   file(RELATIVE_PATH original ${package} ${module})

@@ -23,8 +23,8 @@ enum class Alpha {
   straight,  ///< The last of 2 or 4 channels weights the others, which are not premultiplied.
 };
 
-/// Another library to reproduce where it differs.
-enum class Match { none, pillow, opencv, torch };
+/// Another library to reproduce where it differs. `pillow` is Pillow 12.
+enum class Match { none, pillow, opencv, torch, pillow13 };
 
 /// A rectangle on pixel edges that may be fractional.
 struct Box {

@@ -1,6 +1,7 @@
 // Everything in the core library. Files are in <subtexel/io.hpp>, a separate library target.
 #pragma once
 
+#include "subtexel/augment.hpp"
 #include "subtexel/blur.hpp"
 #include "subtexel/camera.hpp"
 #include "subtexel/context.hpp"

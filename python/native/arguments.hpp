@@ -23,6 +23,10 @@ template <class... Values>
 /// A name that is quick to look up.
 inline nb::object interned(const char* name) { return nb::steal(PyUnicode_InternFromString(name)); }
 
+inline bool is_list_or_tuple(nb::handle value) {
+  return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
+}
+
 /// A Python object that the stubs give the type of a T.
 template <class T>
 using Typed = nb::typed<nb::object, T>;

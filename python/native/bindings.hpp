@@ -7,6 +7,7 @@
 namespace subtexel::python {
 
 void bind_arrays(nb::module_& module);
+void bind_augment(nb::module_& module);
 void bind_cameras(nb::module_& module);
 void bind_convert(nb::module_& module);
 void bind_encode(nb::module_& module);
@@ -14,6 +15,7 @@ void bind_file_batches(nb::module_& module);
 void bind_files(nb::module_& module);
 void bind_filters(nb::module_& module);
 void bind_lut(nb::module_& module);
+void bind_pipeline(nb::module_& module);
 void bind_preprocess(nb::module_& module);
 void bind_resize(nb::module_& module);
 void bind_sampling(nb::module_& module);

@@ -1,70 +1,15 @@
-// Many files at once, on any device. A file's failure is not raised here, but listed for Python.
+#include "file_batches.hpp"
+
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string_view.h>
 
 #include "bindings.hpp"
 #include "files.hpp"
-#include "gil.hpp"
-#include "io/batch_reader.hpp"
 #include "work.hpp"
 
 namespace subtexel::python {
 namespace {
-
-using AnyList = nb::typed<nb::list, nb::any>;
-
-/// Each entry is a path as text, bytes, or a contiguous memoryview. No other code has the list.
-std::vector<FileSource> sources_in(const AnyList& files) {
-  std::vector<FileSource> sources;
-  sources.reserve(files.size());
-  for (const nb::handle file : files) {
-    if (nb::isinstance<nb::bytes>(file)) {
-      sources.emplace_back(span_of(nb::borrow<nb::bytes>(file)));
-    } else if (PyMemoryView_Check(file.ptr())) {
-      const Py_buffer* view = PyMemoryView_GET_BUFFER(file.ptr());
-      sources.emplace_back(
-          std::span(static_cast<const std::byte*>(view->buf), static_cast<std::size_t>(view->len)));
-    } else {
-      sources.emplace_back(nb::cast<std::filesystem::path>(file));
-    }
-  }
-  return sources;
-}
-
-class Failures {
- public:
-  explicit Failures(bool goes_on) : goes_on_(goes_on) {}
-
-  void add(std::size_t index, const io::Failure& failure) {
-    failures_.emplace_back(index, failure);
-    if (!goes_on_) throw Stop();
-  }
-
-  /// Runs `step` without the GIL, and gives (index, errno, cause) for each failure that it added.
-  template <class Step>
-  AnyList during(const Step& step) {
-    without_gil([&] {
-      try {
-        step();
-      } catch (const Stop&) {
-        return;
-      }
-    });
-    nb::list found;
-    for (const auto& [index, failure] : failures_) {
-      found.append(nb::make_tuple(index, failure.system_number,
-                                  checked(PyUnicode_DecodeFSDefault(failure.error.what()))));
-    }
-    return found;
-  }
-
- private:
-  struct Stop {};
-
-  bool goes_on_;
-  std::vector<std::pair<std::size_t, io::Failure>> failures_;
-};
 
 // `empty(shape, dtype)` gives an array and its memory.
 void allocate_arrays(io::Arrivals arrivals, nb::handle empty, nb::list& images) {
@@ -120,6 +65,23 @@ AnyList preprocess_files(const Work& work, const AnyList& files, const Images& t
 }
 
 }  // namespace
+
+std::vector<FileSource> sources_in(const AnyList& files) {
+  std::vector<FileSource> sources;
+  sources.reserve(files.size());
+  for (const nb::handle file : files) {
+    if (nb::isinstance<nb::bytes>(file)) {
+      sources.emplace_back(span_of(nb::borrow<nb::bytes>(file)));
+    } else if (PyMemoryView_Check(file.ptr())) {
+      const Py_buffer* view = PyMemoryView_GET_BUFFER(file.ptr());
+      sources.emplace_back(
+          std::span(static_cast<const std::byte*>(view->buf), static_cast<std::size_t>(view->len)));
+    } else {
+      sources.emplace_back(nb::cast<std::filesystem::path>(file));
+    }
+  }
+  return sources;
+}
 
 void bind_file_batches(nb::module_& module) {
   module.def("read_files", read_files);

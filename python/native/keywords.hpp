@@ -85,8 +85,8 @@ struct PerImage;
 
 template <class T>
 struct Conversion<PerImage<T>> {
-  static std::vector<T> convert(Argument argument) {
-    std::vector<T> entries;
+  static auto convert(Argument argument) {
+    std::vector<decltype(Conversion<T>::convert(argument))> entries;
     if (argument.value.is_none()) return entries;
     for (const nb::handle entry : argument.value) {
       const std::string name = argument.name + ('[' + std::to_string(entries.size()) + ']');

@@ -80,6 +80,8 @@ NB_MODULE(_native, module) {
   bind_encode(module);
   bind_files(module);
   bind_file_batches(module);
+  bind_augment(module);
+  bind_pipeline(module);
   bind_filters(module);
   bind_lut(module);
   bind_preprocess(module);

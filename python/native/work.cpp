@@ -48,10 +48,6 @@ nb::object index_or_none(std::optional<int> gpu) {
   return gpu ? nb::object(nb::int_(*gpu)) : nb::object(nb::none());
 }
 
-bool is_list_or_tuple(nb::handle value) {
-  return PyList_Check(value.ptr()) || PyTuple_Check(value.ptr());
-}
-
 nb::object leader_of(nb::handle image, nb::handle name, bool takes_lists) {
   if (!takes_lists || !is_list_or_tuple(image)) return nb::borrow(image);
   if (nb::len(image) == 0) raise(PyExc_ValueError, "{} is an empty list; give at least one", name);
@@ -115,6 +111,7 @@ Images Work::each_image(nb::handle values, nb::handle layout) {
     const bool alike = tensors_ != nullptr && value.type().is(leader_.type());
     std::optional<ImageView> view = alike ? plain_tensor(value, layout) : std::nullopt;
     if (!view) view = entry_of_list(found.views.size(), value, layout);
+    if (found.views.empty()) found.shape = view->shape();
     found.views.push_back(*view);
   }
   return found;
@@ -220,7 +217,6 @@ Call::Call(nb::handle image, nb::handle layout, nb::handle given_out, nb::handle
       layout_(nb::borrow(layout)) {
   if (!is_list) return;
   const ImageView& first = source.views.front();
-  source.shape = first.shape();
   for (std::size_t index = 1; index < source.views.size(); ++index) {
     const ImageView& own = source.views[index];
     if (own.type() == first.type() && own.channels() == first.channels()) continue;

@@ -1,6 +1,7 @@
 """Fast, exact image operations for NumPy, PyTorch and CuPy arrays, on GPUs and CPUs."""
 
 from subtexel import _native, stereo
+from subtexel._augment import augment
 from subtexel._camera import Camera, read_camera
 from subtexel._convert import convert
 from subtexel._encode import encode, write
@@ -17,7 +18,9 @@ from subtexel._filters import (
     sobel,
 )
 from subtexel._lut import Lut, apply_lut, read_lut
-from subtexel._preprocess import Placement, placement, preprocess
+from subtexel._pipeline import Pipeline
+from subtexel._placement import Placement, placement
+from subtexel._preprocess import preprocess
 from subtexel._resize import resize
 from subtexel._runtime import info, release_memory, set_num_threads
 from subtexel._sample import lookup, sample
@@ -27,8 +30,10 @@ __all__ = [
     "Camera",
     "Lut",
     "Metadata",
+    "Pipeline",
     "Placement",
     "apply_lut",
+    "augment",
     "box_blur",
     "convert",
     "correlate",

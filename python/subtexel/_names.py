@@ -6,6 +6,7 @@ The C++ library defines them. tests/python/test_names.py holds these lists equal
 from typing import Literal
 
 Alpha = Literal["none", "straight"]
+Anchor = Literal["center", "top_left"]
 Border = Literal["constant", "replicate", "reflect", "reflect101", "wrap"]
 CameraModel = Literal["pinhole", "fisheye"]
 Chroma = Literal["nearest", "linear"]
@@ -26,7 +27,7 @@ YuvRange = Literal["limited", "full"]
 
 # Each of these is the part of a C++ enumeration that some functions take.
 FixedSizeFit = Literal["stretch", "cover", "pad"]
-Match = Literal["pillow", "opencv", "torch"]
+Match = Literal["pillow", "opencv", "torch", "pillow13"]
 PixelFormat = Literal["gray", "rgb", "bgr", "rgba", "bgra"]
 SampleFilter = Literal["nearest", "linear", "cubic", "lanczos"]
 YuvFormat = Literal["nv12", "i420", "yuyv"]

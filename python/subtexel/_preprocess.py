@@ -1,13 +1,15 @@
+import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from subtexel import _native
 from subtexel._files import read_options
+from subtexel._libraries import on_host
 from subtexel._libraries.devices import device_of
 from subtexel._names import (
+    Anchor,
     CropRounding,
     Filter,
-    Fit,
     FixedSizeFit,
     Format,
     Match,
@@ -17,7 +19,7 @@ from subtexel._names import (
 )
 from subtexel._native import Call, Work
 from subtexel._planes import YUV_FORMATS, is_in_planes, planes_of
-from subtexel._points import for_each_image
+from subtexel._points import for_each_image, host_floats
 from subtexel._runtime import use_threads
 from subtexel._sources import (
     OnError,
@@ -28,37 +30,10 @@ from subtexel._sources import (
     report_failures,
 )
 from subtexel._streams import stream_handle
-from subtexel._types import TYPE_NAMES, Layout, type_name
+from subtexel._tracing import is_traced
+from subtexel._types import RESULT_TYPE_NAMES, Layout, type_name
 
-_RESULT_TYPES = (*TYPE_NAMES, "bfloat16")
 _SEQUENCES = (list, tuple)
-
-
-class Placement(NamedTuple):
-    """A pixel edge (x, y) of the source lands at (x, y) * scale + offset in the result."""
-
-    scale: tuple[float, float]
-    offset: tuple[float, float]
-
-
-def placement(
-    *,
-    source_width: int,
-    source_height: int,
-    width: int,
-    height: int,
-    fit: Fit,
-) -> Placement:
-    """Where `resize` and `preprocess` put a picture. Boxes map back as (box - offset) / scale."""
-    return Placement(
-        *_native.placement(
-            source_width=source_width,
-            source_height=source_height,
-            width=width,
-            height=height,
-            fit=fit,
-        )
-    )
 
 
 def preprocess(
@@ -72,15 +47,15 @@ def preprocess(
     antialias: bool = True,
     match: Match | None = None,
     fit: FixedSizeFit = "stretch",
-    fill: float | Sequence[float] = 0,
+    fill: float | Sequence[float] | str = 0,
     crops: Any = None,
     flips: Any = None,
-    source: Format = "rgb",
+    source: Format | None = "rgb",
     target: PixelFormat = "rgb",
     matrix: YuvMatrix = "bt709",
     range: YuvRange = "limited",
-    mean: float | Sequence[float] | None = None,
-    std: float | Sequence[float] | None = None,
+    mean: Any = None,
+    std: Any = None,
     dtype: Any = "float32",
     out_layout: Layout = "chw",
     layout: Layout | None = None,
@@ -89,6 +64,10 @@ def preprocess(
     device: object = None,
     orient: bool = True,
     on_error: OnError | None = None,
+    sizes: Any = None,
+    anchor: Anchor = "center",
+    enlarge: bool = True,
+    boxes: Any = None,
 ) -> Any:
     """Convert, crop, resize, flip, normalise and stack images for a model, in one pass.
 
@@ -104,12 +83,15 @@ def preprocess(
         crop_rounding: That crop starts at round(d / 2) as in torchvision, or at d // 2 as in CLIP.
         filter, antialias, match, fit: As in `resize`.
         fill: The padding, in the target's format and the images' units. It is normalised too.
+            "mean" is the colour that normalises to 0.
         crops: (left, top, right, bottom) or None for each image.
         flips: For each image, whether to mirror it left to right.
-        source, target, matrix, range: As in `convert`.
+        source, target, matrix, range: As in `convert`. A source of None keeps any number of
+            channels as they are.
         mean, std: One value, or one for each channel, for (x / white - mean) / std. White is 255,
             65535 or 1.
-        dtype: float32, float16 or bfloat16. An integer type is not normalised.
+        dtype: float32, float16 or bfloat16. An integer type is not normalised. In place of
+            float32, that of `out` is taken.
         out_layout: "hwc" puts the result's channels last.
         layout: "chw" if the images have their channels first.
         out: An array to write into and return.
@@ -119,7 +101,17 @@ def preprocess(
         orient: Turn files upright, as their EXIF data says.
         on_error: Is called with (index, error) for each file that fails, in place of raising. That
             file's result is `fill`.
+        sizes: For each image, the (width, height) that it is resized to within the result.
+        anchor: "top_left" pads or cuts a picture on the right and below, and not on all sides.
+        enlarge: If this is off, no side of a picture grows, and the rest is padding.
+        boxes: For each image, one (left, top, right, bottom) or an array of them, which may be
+            fractional. Each gives a result, with `fill` where it leaves the image. A single image
+            takes its own entry, without a list around it.
     """
+    if is_traced(images):
+        from subtexel.torch_ops import _call
+
+        return _call("preprocess", _moved(images, device), out, stream, locals())
     check_on_error(on_error)
     is_sequence = isinstance(images, _SEQUENCES)
     first = images[0] if is_sequence and images else images
@@ -129,12 +121,25 @@ def preprocess(
         files = native_sources("images", images) if stacked else [native_source("images", images)]
     else:
         work, entries, stacked = _gather(_moved(images, device), source, layout, out, stream)
-    if crops is not None or flips is not None:
+    if crops is not None or flips is not None or sizes is not None or boxes is not None:
         empty = files is None and not isinstance(images, list) and work.array.shape[0] == 0
-        crops, flips = (
-            for_each_image("crops", crops, empty),
-            for_each_image("flips", flips, empty),
-        )
+        crops = for_each_image("crops", crops, empty)
+        flips = for_each_image("flips", flips, empty)
+        sizes = for_each_image("sizes", sizes, empty)
+        if boxes is not None:
+            tables = _box_tables(for_each_image("boxes", boxes, empty) if stacked else [boxes])
+            stacked, boxes = (
+                stacked or tables[0].ndim == 2,
+                [it.reshape(-1, 4).tolist() for it in tables],
+            )
+    pads_with_mean = isinstance(fill, str)
+    if fill is None:
+        raise TypeError("fill=None has the wrong type; give numbers, or 'mean'")
+    if pads_with_mean and fill != "mean":
+        raise ValueError(f"fill={fill!r} is unknown; give numbers, or 'mean'")
+    if source is None and target != "rgb":
+        raise ValueError(f"source=None keeps the channels as they are; leave out target={target!r}")
+    mean, std = _flat("mean", mean), _flat("std", std)
     options = _native.PreprocessOptions(
         shorter_side=shorter_side,
         crop_rounding=crop_rounding,
@@ -142,7 +147,7 @@ def preprocess(
         antialias=antialias,
         match=match,
         fit=fit,
-        fill=fill,
+        fill=None if isinstance(fill, str) else fill,
         crops=crops,
         flips=flips,
         source=source,
@@ -151,11 +156,21 @@ def preprocess(
         range=range,
         mean=mean,
         std=std,
+        sizes=sizes,
+        anchor=anchor,
+        enlarge=enlarge,
+        boxes=boxes,
     )
-    result_type = type_name(dtype, _RESULT_TYPES)
+    result_type = type_name(dtype, RESULT_TYPE_NAMES)
+    if out is not None and result_type == "float32" and hasattr(out, "dtype"):
+        result_type = type_name(out.dtype, RESULT_TYPE_NAMES)
+    if (mean is not None or std is not None) and not (pads_with_mean and "int" in result_type):
+        _warn_of_units(mean, std, "uint8" if files is not None else work.array.dtype, result_type)
+    keeps_channels = source is None and files is None
     result = _native.PreprocessResult(
         options,
         stacked=stacked,
+        channels=entries[0].channels if keeps_channels else None,
         width=width,
         height=height,
         dtype=result_type,
@@ -164,14 +179,75 @@ def preprocess(
     if files is None:
         _native.preprocess(work, entries, options, result)
         return work.finish()
-    work = _work_for_files(device, out, stream, tuple(result.shape(len(files))), result_type)
-    targets, reading = result.targets(work, len(files)), read_options(orient=orient)
+    count = _native.count_results(options, len(files))
+    work = _work_for_files(device, out, stream, tuple(result.shape(count)), result_type)
+    targets, reading = result.targets(work, count), read_options(orient=orient)
     failures = _native.preprocess_files(
         work, files, targets, options, reading, on_error is not None
     )
     batch = work.finish()
     report_failures(files, failures, on_error)
     return batch
+
+
+def options_for_placing(
+    filter: Filter, match: Match | None, antialias: bool, fill: Any, mean: Any, std: Any
+) -> _native.PreprocessOptions:
+    """For RGB images whose places are given apart. A fill of None normalises to 0."""
+    return _native.PreprocessOptions(
+        shorter_side=None,
+        crop_rounding="even",
+        filter=filter,
+        antialias=antialias,
+        match=match,
+        fit="stretch",
+        fill=fill,
+        crops=None,
+        flips=None,
+        source="rgb",
+        target="rgb",
+        matrix="bt709",
+        range="limited",
+        mean=mean,
+        std=std,
+        sizes=None,
+        anchor="center",
+        enlarge=True,
+        boxes=None,
+    )
+
+
+def _flat(name: str, values: Any) -> Any:
+    """An array of any shape, such as (3, 1, 1), as a list."""
+    if not hasattr(values, "shape"):
+        return values
+    numbers = values.tolist() if hasattr(values, "requires_grad") else on_host(name, values)
+    return host_floats(name, numbers).ravel().tolist()
+
+
+def _box_tables(entries: Sequence[Any]) -> list[Any]:
+    tables = [host_floats("boxes", on_host("boxes", it)) for it in entries]
+    for table in tables:
+        if table.size and (table.ndim > 2 or table.shape[-1:] != (4,)):
+            raise ValueError(f"boxes has an entry of the shape {table.shape}; give (4,) or (K, 4)")
+    return [it if it.size else it.reshape(0, 4) for it in tables]
+
+
+def _warn_of_units(mean: Any, std: Any, source_type: str, result_type: str) -> None:
+    if "int" in result_type:
+        message = f"mean and std are ignored for dtype={result_type!r}; ask for floats"
+    elif "int" in source_type and max(_largest(mean), _largest(std)) > 2:
+        message = (
+            f"mean={mean} and std={std} look like levels, but {source_type} is scaled to 0..1 "
+            "first; divide both by white, such as 255"
+        )
+    else:
+        return
+    warnings.warn(message, stacklevel=3)
+
+
+def _largest(values: Any) -> Any:
+    return max(values) if isinstance(values, _SEQUENCES) else values or 0
 
 
 def _work_for_files(device: Any, out: Any, stream: Any, shape: tuple[int, ...], dtype: str) -> Work:
@@ -197,7 +273,7 @@ def _moved(images: Any, device: Any) -> Any:
 
 
 def _gather(
-    images: Any, source: str, layout: Layout | None, out: Any, stream: Any
+    images: Any, source: Any, layout: Layout | None, out: Any, stream: Any
 ) -> tuple[Work, list[Any], bool]:
     """The work, its images or their planes, and whether the result has an axis for them."""
     if not isinstance(images, _SEQUENCES):

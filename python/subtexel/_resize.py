@@ -4,6 +4,7 @@ from typing import Any
 from subtexel import _native
 from subtexel._names import Alpha, Filter, Fit, Match
 from subtexel._native import Call
+from subtexel._tracing import is_traced
 from subtexel._types import Layout, keeps_kind
 
 
@@ -31,7 +32,8 @@ def resize(
 ) -> Any:
     """Resize an image, a batch or a list of images, on the device that holds it.
 
-    With default options, 8-bit box, linear, hamming, cubic and lanczos give Pillow's bytes.
+    With default options, 8-bit box, linear, hamming, cubic and lanczos give Pillow 12's bytes.
+    Pillow 13 often filters in another order, which `match="pillow13"` follows.
 
     Args:
         image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, int16, float16 or float32, or
@@ -54,6 +56,10 @@ def resize(
         out: An array to write into and return. It may overlap the image.
         stream: A CUDA stream, in place of the array library's current one.
     """
+    if is_traced(image):
+        from subtexel.torch_ops import _call
+
+        return _call("resize", image, out, stream, locals())
     options = _native.ResizeOptions(
         filter=filter,
         antialias=antialias,

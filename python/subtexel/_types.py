@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Layout = Literal["hwc", "chw"]
 
 TYPE_NAMES = ("uint8", "uint16", "float16", "float32")
+RESULT_TYPE_NAMES = (*TYPE_NAMES, "bfloat16")
 FILTER_TYPE_NAMES = (*TYPE_NAMES, "int16")
 _OTHER_TYPE_NAMES = ("bool", "int8", "int32", "uint32", "int64", "uint64", "float64", "complex64")
 ARRAY_TYPE_NAMES = (*FILTER_TYPE_NAMES, *_OTHER_TYPE_NAMES)

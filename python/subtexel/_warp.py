@@ -11,6 +11,7 @@ from subtexel._libraries import on_host
 from subtexel._names import Alpha, Border, Fetch, Precision, SampleFilter
 from subtexel._native import Call
 from subtexel._points import host_floats, points_in
+from subtexel._tracing import is_traced
 from subtexel._types import Layout, keeps_kind
 
 
@@ -72,6 +73,10 @@ def warp(
         precision: "texture" is a GPU texture unit's arithmetic, for "nearest" and "linear".
         fetch: A hint for how a GPU reads. It never changes an integer result.
     """
+    if is_traced(image):
+        from subtexel.torch_ops import _call
+
+        return _call("warp", image, out, stream, locals())
     call = Call(image, layout, out, stream, "image", True)
     options = _native.WarpOptions(
         inverse=inverse,

@@ -5,6 +5,9 @@
 
 namespace subtexel::detail {
 
+/// Of a byte.
+inline constexpr int kLevels = 256;
+
 /// BT.601 luma weights. The integers sum to 2^16 and are the ones that Pillow uses.
 inline constexpr std::uint32_t kLumaRed16 = 19595;
 inline constexpr std::uint32_t kLumaGreen16 = 38470;

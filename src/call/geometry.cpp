@@ -128,6 +128,31 @@ Size scaled_size(Size source, Size frame, const ResizeOptions& options) {
   return options.fit == Fit::cover ? covering(source, frame) : frame;
 }
 
+Size scaled_size(Size source, Shape target, const Framing& framing) {
+  const Size frame{static_cast<double>(target.width), static_cast<double>(target.height)};
+  Size size{};
+  if (framing.size) {
+    size = {checked_side("sizes", framing.size->width),
+            checked_side("sizes", framing.size->height)};
+  } else if (framing.shorter_side) {
+    size = proportional_size(source, {.shorter_side = framing.shorter_side});
+  } else {
+    size = scaled_size(source, frame, ResizeOptions{.fit = framing.fit});
+  }
+  return limited(size, source, framing.enlarge);
+}
+
+Box checked_box(Box box) {
+  const auto is_sound = [](double begin, double end) {
+    return begin >= -kMaxSide && begin < end && end <= kMaxSide;
+  };
+  if (is_sound(box.left, box.right) && is_sound(box.top, box.bottom)) return box;
+  reject(
+      "resize: the box ({}, {}, {}, {}) is empty or too far out; give (left, top, right, bottom) "
+      "with left < right and top < bottom, all within +-{}",
+      box.left, box.top, box.right, box.bottom, kMaxSide);
+}
+
 Axis centred_axis(int source_size, double begin, double end, double scaled, int frame) {
   const int scaled_size = static_cast<int>(scaled);
   const int size = std::min(scaled_size, frame);
@@ -151,36 +176,69 @@ Geometry geometry_of(Shape source, Shape target, const ResizeOptions& options) {
   return {crop, {left, top, left + x.size, top + y.size}, x, y};
 }
 
-Geometry centre_crop_of(Shape source, Shape target, const ResizeOptions& options, int shorter_side,
-                        CropRounding rounding) {
-  const Shape scaled = requested_shape(source, {.shorter_side = shorter_side}, options);
-  Geometry geometry = geometry_of(source, scaled, options);
-  // Returns where the picture starts in the frame.
-  const auto centre = [rounding](Axis& axis, int frame) {
-    const double half = (axis.scaled_size - frame) / 2.0;
+Placed placed_by(Shape source, Shape target, const Framing& framing) {
+  const Rect crop = crop_of(source, {.crop = framing.crop});
+  const Box box = framing.box ? checked_box(*framing.box) : box_within(crop, {});
+  const Size scaled = scaled_size(size_of(box), target, framing);
+  check_within_limit(scaled);
+  const auto corner = [&](double side, int frame) {
+    if (framing.anchor == Anchor::top_left) return 0;
+    const double half = (side - frame) / 2;
+    if (!framing.size && !framing.shorter_side) return -static_cast<int>(half);
     const double even = half < 0 ? std::trunc(half) : std::nearbyint(half);
-    const auto start = static_cast<int>(rounding == CropRounding::even ? even : std::floor(half));
-    axis.offset = std::max(start, 0);
-    axis.size = std::min(axis.scaled_size, frame);
-    return std::max(-start, 0);
+    return -static_cast<int>(framing.rounding == CropRounding::even ? even : std::floor(half));
   };
-  const int left = centre(geometry.x, target.width);
-  const int top = centre(geometry.y, target.height);
-  geometry.picture = {left, top, left + geometry.x.size, top + geometry.y.size};
-  return geometry;
+  return {crop,
+          box,
+          {static_cast<int>(scaled.width), static_cast<int>(scaled.height)},
+          corner(scaled.width, target.width),
+          corner(scaled.height, target.height)};
+}
+
+Geometry geometry_of(const Placed& placed, Shape target) {
+  const auto visible = [](Axis axis, int corner, int frame) {
+    // The first output whose centre is at `position` or past it, within the frame.
+    const auto output_from = [&](double position) {
+      const double output = std::ceil((position - axis.begin) / axis.ratio() - 0.5);
+      const double in_frame = std::clamp<double>(output, -corner, frame - corner);
+      return static_cast<int>(std::clamp<double>(in_frame, 0, axis.scaled_size));
+    };
+    axis.offset = output_from(0);
+    axis.size = output_from(axis.source_size) - axis.offset;
+    return axis;
+  };
+  const auto& [crop, box, size, left, top] = placed;
+  const Axis x =
+      visible({crop.right - crop.left, box.left, box.right, size.width}, left, target.width);
+  const Axis y =
+      visible({crop.bottom - crop.top, box.top, box.bottom, size.height}, top, target.height);
+  if (x.size == 0 || y.size == 0) return {crop, {}, {}, {}};
+  return {crop,
+          {left + x.offset, top + y.offset, left + x.offset + x.size, top + y.offset + y.size},
+          x,
+          y};
+}
+
+Interval source_under(const Axis& axis) {
+  // The widest filter is OpenCV's Lanczos. Pillow's float32 edges are up to 2^-23 of a side off.
+  constexpr double kMostSupport = 4;
+  const double reach =
+      kMostSupport * std::max(axis.ratio(), 1.0) + 1 + 0x1p-22 * std::max(axis.end, -axis.begin);
+  const auto edge = [&](int output, double margin) {
+    const double position = axis.begin + (axis.offset + output) * axis.ratio() + margin;
+    return static_cast<int>(std::clamp<double>(position, 0, axis.source_size));
+  };
+  const int first = edge(0, -reach);
+  return {first, edge(axis.size, reach) - first};
 }
 
 Rect source_under(const Geometry& geometry) {
-  // The widest filter is OpenCV's Lanczos.
-  constexpr double kMostSupport = 4;
-  const auto edge = [](const Axis& axis, int output, double side) {
-    const double reach = kMostSupport * std::max(axis.ratio(), 1.0) + 1;
-    const double position = axis.begin + (axis.offset + output) * axis.ratio() + side * reach;
-    return static_cast<int>(std::clamp<double>(position, 0, axis.source_size));
-  };
-  const auto& [crop, picture, x, y] = geometry;
-  return {crop.left + edge(x, 0, -1), crop.top + edge(y, 0, -1), crop.left + edge(x, x.size, 1),
-          crop.top + edge(y, y.size, 1)};
+  const Rect& crop = geometry.crop;
+  if (geometry.x.size == 0) return {crop.left, crop.top, crop.left + 1, crop.top + 1};
+  const Interval columns = source_under(geometry.x);
+  const Interval rows = source_under(geometry.y);
+  return {crop.left + columns.first, crop.top + rows.first, crop.left + columns.end(),
+          crop.top + rows.end()};
 }
 
 Shape requested_shape(Shape source, const SizeRequest& request, const ResizeOptions& options) {

@@ -9,12 +9,37 @@ namespace subtexel::detail {
 /// Throws Error if the options do not suit these shapes.
 Geometry geometry_of(Shape source, Shape target, const ResizeOptions& options);
 
-/// A resize to `shorter_side`, whose centre is then cropped or padded to the target.
-Geometry centre_crop_of(Shape source, Shape target, const ResizeOptions& options, int shorter_side,
-                        CropRounding rounding);
+/// How preprocess() finds the picture of one result. The first of `size`, `shorter_side` and `fit`
+/// that is given chooses its scale.
+struct Framing {
+  std::optional<Rect> crop;
+  std::optional<Box> box;  ///< in the crop, which it may leave
+  std::optional<Shape> size;
+  std::optional<int> shorter_side;
+  Fit fit;
+  bool enlarge;
+  Anchor anchor;
+  CropRounding rounding;
+};
+
+/// A box of a crop, scaled to `size`, with its corner at (left, top) of the target.
+struct Placed {
+  Rect crop;
+  Box box;
+  Shape size;
+  int left;
+  int top;
+};
+
+Placed placed_by(Shape source, Shape target, const Framing& framing);
+
+/// The picture is the part that lies in the target, and whose pixels have their centres in the
+/// crop.
+Geometry geometry_of(const Placed& placed, Shape target);
 
 /// A part of the source outside which no pixel has any weight, whatever the filter.
 Rect source_under(const Geometry& geometry);
+Interval source_under(const Axis& axis);
 
 /// See resized_shape().
 Shape requested_shape(Shape source, const SizeRequest& request, const ResizeOptions& options);

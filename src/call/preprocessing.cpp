@@ -1,30 +1,25 @@
 #include "call/preprocessing.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include "base/fail.hpp"
 #include "call/checks.hpp"
 #include "call/formats.hpp"
-#include "call/geometry.hpp"
 
 namespace subtexel::detail {
 namespace {
 
-void check_options(const PreprocessOptions& options, std::size_t images) {
-  check_known(options.crop_rounding, options.filter, options.match, options.fit, options.source);
+void check_options(const PreprocessOptions& options) {
+  check_known(options.filter, options.match, options.source);
   if (coding_of(options.target) != Coding::pixels) {
     reject("preprocess: target='{}' cannot be resized; use gray, rgb, bgr, rgba or bgra",
            name_of(options.target));
   }
-  if (options.shorter_side && options.fit != Fit::stretch) {
-    reject("preprocess: shorter_side and fit='{}' both choose the scale; leave one out",
-           name_of(options.fit));
-  }
-  for (const auto& [name, count] :
-       {std::pair("crops", options.crops.size()), std::pair("flips", options.flips.size())}) {
-    if (count == 0 || count == images) continue;
-    reject("preprocess: {} has {} entries for {} images; give one for each", name, count, images);
-  }
+  check_match({.filter = options.filter,
+               .antialias = options.antialias,
+               .box = options.boxes.empty() ? std::nullopt : std::optional(Box{}),
+               .match = options.match});
 }
 
 // Within these bounds, no step of a KnownDivisor overflows.
@@ -61,11 +56,42 @@ void check_target(const ImageView& target, const ImageView& first_target, Format
 
 }  // namespace
 
-void check_preprocess(const ContextState& state, std::size_t sources,
-                      std::span<const ImageView> targets, const PreprocessOptions& options) {
-  check_counts("preprocess", sources, targets.size());
-  check_options(options, sources);
-  check_match(resize_options_of(options));
+void check_framing(const PreprocessOptions& options, std::size_t sources) {
+  check_known(options.crop_rounding, options.fit, options.anchor);
+  if (options.shorter_side && options.fit != Fit::stretch) {
+    reject("preprocess: shorter_side and fit='{}' both choose the scale; leave one out",
+           name_of(options.fit));
+  }
+  if (!options.sizes.empty() && (options.shorter_side || options.fit != Fit::stretch))
+    reject("preprocess: sizes chooses the scale by itself; leave out shorter_side and fit");
+  for (const auto& [name, count] :
+       {std::pair("crops", options.crops.size()), std::pair("flips", options.flips.size()),
+        std::pair("sizes", options.sizes.size()), std::pair("boxes", options.boxes.size())}) {
+    if (count == 0 || count == sources) continue;
+    reject("preprocess: {} has {} entries for {} images; give one for each", name, count, sources);
+  }
+}
+
+Framing framing_of(const PreprocessOptions& options, std::size_t index, std::size_t box) {
+  return {options.crops.empty() ? std::nullopt : options.crops[index],
+          options.boxes.empty() ? std::nullopt : std::optional(options.boxes[index][box]),
+          options.sizes.empty() ? std::nullopt : std::optional(options.sizes[index]),
+          options.shorter_side,
+          options.fit,
+          options.enlarge,
+          options.anchor,
+          options.crop_rounding};
+}
+
+OptionsFramer::OptionsFramer(const ContextState& state, std::size_t sources, Views targets,
+                             const PreprocessOptions& options)
+    : targets_(targets), options_(options) {
+  std::size_t results = options.boxes.empty() ? sources : 0;
+  for (const std::vector<Box>& boxes : options.boxes)
+    first_targets_.push_back(std::exchange(results, results + boxes.size()));
+  check_framing(options, sources);
+  check_counts("preprocess", results, targets.size());
+  check_options(options);
   check_outputs_of_any_type("preprocess", targets, targets);
   for (std::size_t index = 0; index < targets.size(); ++index) {
     try {
@@ -77,42 +103,45 @@ void check_preprocess(const ContextState& state, std::size_t sources,
   }
 }
 
-ResizeOptions resize_options_of(const PreprocessOptions& options) {
-  return {.filter = options.filter,
-          .antialias = options.antialias,
-          .fit = options.fit,
-          .fill = options.fill,
-          .match = options.match};
+Views OptionsFramer::targets_of(std::size_t index) const {
+  if (options_.boxes.empty()) return targets_.subspan(index, 1);
+  return targets_.subspan(first_targets_[index], options_.boxes[index].size());
 }
 
-LoadAndStore conversions_for(const PreprocessOptions& options, Type source) {
-  const Load load =
-      load_for({options.source, options.target, {}, options.matrix, options.range}, source);
-  check_fill("preprocess", options.fill, source, load.channels);
-  Store store;
-  for (int c = 0; c < load.channels; ++c) {
-    store.channels[c] = {
-        channel_value("mean", options.mean, load.channels, c, 0, 0),
-        KnownDivisor::of(channel_value("std", options.std, load.channels, c, 1e-18, 1))};
+void OptionsFramer::frame(std::size_t index, const CodedBatch& source,
+                          std::vector<Resizing>& images) const try {
+  std::size_t box = 0;
+  for (const ImageView& target : targets_of(index)) {
+    const Placed placed = placed_by({source.main.width, source.main.height}, target.shape(),
+                                    framing_of(options_, index, box++));
+    images.push_back({source, batch_of(target), geometry_of(placed, target.shape()),
+                      !options_.flips.empty() && options_.flips[index]});
   }
-  return {load, store};
-}
-
-Geometry geometry_for(Shape source, Shape target, const PreprocessOptions& options,
-                      std::size_t index) try {
-  const ResizeOptions framing{.crop = options.crops.empty() ? std::nullopt : options.crops[index],
-                              .fit = options.fit};
-  if (!options.shorter_side) return geometry_of(source, target, framing);
-  return centre_crop_of(source, target, framing, *options.shorter_side, options.crop_rounding);
 } catch (const Error& error) {
   blame_image(index, error);
 }
 
-Resizing resizing_for(const CodedBatch& source, const ImageView& target,
-                      const PreprocessOptions& options, std::size_t index) {
-  return {source, batch_of(target),
-          geometry_for({source.main.width, source.main.height}, target.shape(), options, index),
-          !options.flips.empty() && options.flips[index]};
+Preprocessing::Preprocessing(const PreprocessOptions& options, Type source, Type target)
+    : resizing{.filter = options.filter,
+               .antialias = options.antialias,
+               .fill = options.fill,
+               .match = options.match},
+      conversions{
+          load_for({options.source, options.target, {}, options.matrix, options.range}, source),
+          {},
+          options.fill_with_mean && !traits_of(target).is_integer} {
+  const int channels = conversions.load.channels;
+  std::vector<double> means;
+  for (int c = 0; c < channels; ++c) {
+    const float mean = channel_value("mean", options.mean, channels, c, 0, 0);
+    conversions.store.channels[c] = {
+        mean, KnownDivisor::of(channel_value("std", options.std, channels, c, 1e-18, 1))};
+    if (options.fill_with_mean && !conversions.pads_with_zero)
+      means.push_back(mean *
+                      with_element(source, [](auto it) { return kFullScale<decltype(it)>; }));
+  }
+  if (!means.empty()) resizing.fill = Fill(means);
+  check_fill("preprocess", resizing.fill, source, channels);
 }
 
 void blame_image(std::size_t index, const Error& error) {

@@ -8,6 +8,7 @@
 #include "call/geometry.hpp"
 #include "call/padding.hpp"
 #include "engines/pointwise/job.hpp"
+#include "runtime/temporaries.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -20,7 +21,9 @@ std::optional<Resizing> merged(std::span<const Resizing> images) {
     const Geometry& geometry = image.geometry;
     const bool alike = geometry.x == all.geometry.x && geometry.y == all.geometry.y &&
                        geometry.crop.left == all.geometry.crop.left &&
-                       geometry.crop.top == all.geometry.crop.top && image.flipped == all.flipped;
+                       geometry.crop.top == all.geometry.crop.top && image.flipped == all.flipped &&
+                       geometry.picture.left == all.geometry.picture.left &&
+                       geometry.picture.top == all.geometry.picture.top;
     if (!alike || !try_to_append(all.source, image.source) ||
         !try_to_append(targets, {image.target}))
       return std::nullopt;
@@ -51,10 +54,6 @@ RoutedRecipe routed(const Resizing& image, const ResizeOptions& options) {
     Batch& target = result.route.target;
     target.data += (target.width - 1) * target.pixel_stride;
     target.pixel_stride = -target.pixel_stride;
-  }
-  if (goes_vertically_first(result.recipe)) {
-    result.route.is_transposed = true;
-    std::swap(result.recipe.x, result.recipe.y);
   }
   return result;
 }
@@ -90,6 +89,53 @@ void resize_plainly(ContextState& state, std::vector<RoutedRecipe>& images) {
   if (!images.empty()) run_job(state, ResizeJob::plain(images));
 }
 
+void run_recipes(ContextState& state, std::vector<RoutedRecipe>& images,
+                 const std::optional<LoadAndStore>& conversions) {
+  if (images.empty()) return;
+  if (!conversions) return resize_plainly(state, images);
+  run_job(state, ResizeJob{images, conversions->load, conversions->store});
+}
+
+Batch as_planar(Batch packed) {
+  packed.pixel_stride = packed.element_size;
+  packed.row_stride = packed.pixel_stride * packed.width;
+  packed.channel_stride = packed.row_stride * packed.height;
+  return packed;
+}
+
+// The fast kernels filter across first. So each pass is a resize of its own, with bytes between
+// them. Those rows have their full width, since the weights depend on where a row starts.
+void run_vertically_first(ContextState& state, std::vector<RoutedRecipe>& images,
+                          const std::optional<LoadAndStore>& conversions) {
+  Temporaries between;
+  for (const auto& [recipe, route] : images) {
+    Batch rows = route.target;
+    rows.type = Type::uint8;
+    rows.element_size = 1;
+    rows.width = recipe.x.source_size;
+    between.add(rows);
+  }
+  between.allocate(state);
+  std::vector<RoutedRecipe> downwards = images;
+  for (std::size_t index = 0; index < images.size(); ++index) {
+    auto& [recipe, route] = images[index];
+    // Planes stay planes, so that a plain job's sources and targets split alike.
+    const Batch rows = is_planar(route.source.main) ? as_planar(between[index]) : between[index];
+    const Interval columns = source_under(recipe.x);
+    Axis& kept = downwards[index].recipe.x = Axis::unchanged(rows.width);
+    kept.offset = columns.first;
+    kept.size = columns.count;
+    downwards[index].route.target = cropped(rows, {columns.first, 0, columns.end(), rows.height});
+    recipe.y = Axis::unchanged(rows.height);
+    route.source = {rows};
+    route.crop = {0, 0, rows.width, rows.height};
+  }
+  run_recipes(state, downwards, conversions);
+  std::optional<LoadAndStore> storing = conversions;
+  if (storing) storing->load = Load::plain(storing->load.channels);
+  run_recipes(state, images, storing);
+}
+
 Resizing resizing_of(const Run& run, const ResizeOptions& options) {
   return {{run.source},
           run.target,
@@ -121,6 +167,7 @@ void fill_areas(ContextState& state, std::span<const Batch> areas, Type source_t
   fill_bars(state, areas, [&](int c) -> std::uint64_t {
     if (!conversions) return wide_element_bits(source_type, fill_value(fill, c));
     std::uint32_t bits = 0;
+    if (conversions->pads_with_zero) return bits;
     with_element(source_type, [&](auto source) {
       source = from_float<decltype(source)>(static_cast<float>(fill_value(fill, c)));
       with_element<TypeSet::tensor>(areas.front().type, [&](auto target) {
@@ -139,9 +186,22 @@ void resize_images(ContextState& state, std::span<const Resizing> images,
   pad(state, images, options.fill, conversions);
   std::vector<RoutedRecipe> list;
   list.reserve(images.size());
-  for (const Resizing& image : images) list.push_back(routed(image, options));
-  if (!conversions) return resize_plainly(state, list);
-  run_job(state, ResizeJob{list, conversions->load, conversions->store});
+  std::vector<RoutedRecipe> vertically_first;
+  for (const Resizing& image : images) {
+    if (image.geometry.x.size == 0) continue;
+    auto& [recipe, route] = list.emplace_back(routed(image, options));
+    if (!goes_vertically_first(recipe)) continue;
+    // Premultiplied bytes cannot leave a kernel, so that one runs on the transposed image.
+    if (recipe.premultiply) {
+      route.is_transposed = true;
+      std::swap(recipe.x, recipe.y);
+    } else {
+      vertically_first.push_back(list.back());
+      list.pop_back();
+    }
+  }
+  run_recipes(state, list, conversions);
+  run_vertically_first(state, vertically_first, conversions);
 }
 
 void resize_run(ContextState& state, const Run& run, const ResizeOptions& options) {

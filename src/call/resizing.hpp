@@ -21,6 +21,7 @@ struct Resizing {
 struct LoadAndStore {
   Load load;
   Store store;
+  bool pads_with_zero = false;  ///< as it is stored, in place of any fill
 };
 
 /// Resizes each image and pads it with `options.fill`. The images' own geometries stand in for the

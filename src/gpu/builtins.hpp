@@ -88,6 +88,9 @@ SUBTEXEL_BUILTIN std::uint32_t atomic_min(std::uint32_t* word, std::uint32_t val
 SUBTEXEL_BUILTIN std::uint32_t atomic_max(std::uint32_t* word, std::uint32_t value);
 SUBTEXEL_BUILTIN std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t value);
 
+/// An atomic addition to a word of shared memory.
+SUBTEXEL_BUILTIN void add_to_shared(int offset, std::uint32_t value);
+
 /// from_float() in one instruction.
 SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value);
 

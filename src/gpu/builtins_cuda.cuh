@@ -216,4 +216,8 @@ SUBTEXEL_BUILTIN void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t 
 
 #undef SUBTEXEL_MMA
 
+SUBTEXEL_BUILTIN void add_to_shared(int offset, std::uint32_t value) {
+  atomicAdd(static_cast<std::uint32_t*>(shared_address(offset, 4, 4)), value);
+}
+
 }  // namespace subtexel::gpu

@@ -65,6 +65,30 @@ SUBTEXEL_DEVICE void copy_to_shared(int offset, const void* source, int bytes) {
     store_shared(offset + byte, load<Chunk>(static_cast<const std::uint8_t*>(source) + byte));
 }
 
+/// The block copies `rows` rows of `chunks` chunks, at any alignment, to shared memory without
+/// gaps. Each thread has `InFlight` chunks on their way at a time. They can be read after a
+/// barrier.
+template <int InFlight>
+SUBTEXEL_DEVICE void load_rows(int offset, int rows, const Divisor& chunks,
+                               const std::uint8_t* source, std::int64_t stride,
+                               const Readable& readable) {
+  const int count = rows * chunks.value();
+  SUBTEXEL_NO_UNROLL
+  for (int first = thread_index(); first < count; first += InFlight * block_threads()) {
+    FetchedChunk fetched[InFlight];
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < InFlight; ++i) {
+      const auto [row, chunk] = chunks.divide(first + i * block_threads());
+      if (row < rows) fetched[i] = {source + row * stride + chunk * kChunkBytes, readable};
+    }
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < InFlight; ++i) {
+      const int index = first + i * block_threads();
+      if (index < count) store_shared(offset + index * kChunkBytes, fetched[i].words());
+    }
+  }
+}
+
 /// Rows in shared memory that start at multiples of 16, with two spare chunks after the last.
 struct SharedRows {
   int offset;

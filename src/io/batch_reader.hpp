@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "call/preprocessing.hpp"
 #include "io/failure.hpp"
 #include "runtime/context_state.hpp"
 
@@ -37,6 +38,11 @@ void read_files(Context& context, std::span<const FileSource> sources, const Rea
                 const Receiver& receiver);
 
 using OnFailure = std::function<void(std::size_t index, const Failure& failure)>;
+
+/// `reading` gives the 8-bit pixels that `preprocessing` takes.
+void preprocess_files(Context& context, std::span<const FileSource> sources,
+                      const detail::Framer& framer, const detail::Preprocessing& preprocessing,
+                      const ReadOptions& reading, const OnFailure& on_failure);
 
 /// See preprocess() of files.
 void preprocess_files(Context& context, std::span<const FileSource> sources,

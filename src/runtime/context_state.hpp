@@ -4,8 +4,10 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "base/batch.hpp"
 #include "base/cpu/arena.hpp"
 #include "base/cpu/band.hpp"
 #include "base/integers.hpp"
@@ -75,6 +77,27 @@ class ContextState {
               [](const void* closure, const Band& band, Arena& arena) {
                 (*static_cast<const Task*>(closure))(band, arena);
               });
+  }
+
+  /// The same for a list of single images of any sizes, or for one entry of evenly spaced ones. It
+  /// calls task(entry, number of the image, band of the entry's batch, arena).
+  template <class Entry, class Task>
+  void for_each_band_of_list(std::span<const Entry> entries, Batch Entry::*batch, int work_for_byte,
+                             const Task& task) {
+    int height = 0;
+    std::int64_t bytes = 0;
+    for (const Entry& entry : entries) {
+      height = std::max(height, (entry.*batch).height);
+      bytes += (entry.*batch).row_size() * (entry.*batch).height;
+    }
+    const bool is_list = entries.size() > 1;
+    for_each_band(std::ssize(entries) * (entries.front().*batch).images, height, 1,
+                  bytes * work_for_byte / std::ssize(entries), [&](const Band& band, Arena& arena) {
+                    const Entry& entry = entries[is_list ? static_cast<std::size_t>(band.item) : 0];
+                    const int end = std::min(band.end, (entry.*batch).height);
+                    if (band.begin < end)
+                      task(entry, band.item, Band{is_list ? 0 : band.item, band.begin, end}, arena);
+                  });
   }
 
  private:

@@ -22,9 +22,10 @@ class ParameterBuffer : public PackedArrays {
   /// Uploads the buffer with `entries` added. A single entry needs no upload of its own.
   template <class Entry>
   gpu::ImageList<Entry> upload_with_list(std::span<const Entry> entries) {
-    const std::optional slot = entries.size() > 1 ? std::optional(add(entries)) : std::nullopt;
+    const bool is_list = entries.size() > 1;
+    const Slot<Entry> slot = is_list ? add(entries) : Slot<Entry>();
     upload();
-    return {entries.front(), slot ? (*this)[*slot] : nullptr};
+    return {entries.front(), is_list ? (*this)[slot] : nullptr};
   }
 
  private:

@@ -75,6 +75,19 @@ TEST_P(Lists, Resize) {
   }
 }
 
+// Its precision differs from one axis and image to the next.
+TEST_P(Lists, ResizeAsTorchDoes) {
+  for (const Filter filter : {Filter::linear, Filter::cubic, Filter::lanczos}) {
+    const ResizeOptions options{.filter = filter, .match = Match::torch};
+    check(
+        any_images(Type::uint8, 3, 300), {between(2, 50), between(2, 40), 3}, 8,
+        [&](Context& context, Views in, Views out) { resize(context, in, out, options); },
+        [&](Context& context, const ImageView& in, const ImageView& out, std::size_t /*index*/) {
+          resize(context, in, out, options);
+        });
+  }
+}
+
 TEST_P(Lists, Rotate) {
   for (int round = 0; round < 20 && !HasFailure(); ++round) {
     SCOPED_TRACE(round);

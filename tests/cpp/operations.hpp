@@ -59,6 +59,20 @@ inline std::vector<Operation> every_operation() {
        {48, 40},
        float32},
       {"resize of a tall image", resizing({}), {3, 9, 3}, uint8, {4, 700, 3}},
+      {"resize as in Pillow 13", resizing({.match = Match::pillow13}), {44, 9, 3}},
+      {"augment",
+       [](Context& context, View from, View to) {
+         augment(context, from, to,
+                 std::vector<Step>{
+                     {StepKind::equalize}, {StepKind::sharpness, 2}, {StepKind::gamma, 2}});
+       }},
+      {"augment of a list",
+       [](Context& context, View from, View to) {
+         const std::vector<std::vector<Step>> steps{
+             {{StepKind::contrast, 2}, {StepKind::affine, 0, {1.2, 0, -3, 0, 1, 2}}},
+             {{StepKind::equalize}, {StepKind::pillow_blur, 1}}};
+         augment(context, slices(from, 2), slices(to, 2), steps);
+       }},
       {"resize in place",
        [](Context& context, View from, View to) {
          copy(context, from, to);

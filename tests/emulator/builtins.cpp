@@ -177,6 +177,10 @@ std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t value) {
   return std::exchange(*word, load<std::uint32_t>(word) + value);
 }
 
+void add_to_shared(int offset, std::uint32_t value) {
+  store_shared(offset, load_shared<std::uint32_t>(offset) + value);
+}
+
 std::uint8_t round_to_byte(float value) { return detail::from_float<std::uint8_t>(value); }
 
 // Off by two last places either way, as the hardware's may be.

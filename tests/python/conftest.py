@@ -14,15 +14,19 @@ os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
-MISSING_FRAMEWORK = re.compile(r"\b(torch|torchvision|transformers) is not installed")
+MISSING_FRAMEWORK = re.compile(r"\b(timm|torch|torchvision|transformers) is not installed")
 
 
 def pytest_addoption(parser):
     parser.addoption(
         "--require-frameworks",
         action="store_true",
-        help="fail the tests that need torch, torchvision or transformers, if those are missing",
+        help="fail the tests that need torch or a package built on it, if those are missing",
     )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "any_pillow: follows whichever Pillow is installed")
 
 
 def judged(report, config):

@@ -112,3 +112,10 @@ def assert_same(actual, expected):
 def assert_within(actual, expected, bound):
     assert actual.shape == expected.shape
     np.testing.assert_allclose(actual.astype(np.float64), expected, rtol=0, atol=bound)
+
+
+def smooth_noise(width, height, seed=0):
+    """RGB with areas and edges, as a photo has, and levels that do not fill the range."""
+    coarse = Image.fromarray(noise((height // 6 + 2, width // 6 + 2, 3), seed=seed))
+    enlarged = np.array(coarse.resize((width, height), Image.Resampling.BICUBIC))
+    return enlarged // 4 * 3 + noise((height, width, 3), seed=seed) // 8 + 10

@@ -58,6 +58,8 @@ def image(photo, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize(("page", "code"), blocks("python"), ids=lambda text: text.split()[0])
 def test_a_python_example_runs(image, page, code):
+    if "torchvision" in code:
+        pytest.importorskip("torchvision", reason="torchvision is not installed")
     names = dict.fromkeys(("image", "page", "left", "right"), image)
     names |= {"stx": stx, "np": np, "homography": np.eye(3)}
     given = set(names) | {"__builtins__"}

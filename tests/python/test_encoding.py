@@ -6,6 +6,8 @@ import pytest
 import subtexel as stx
 from references import assert_same, noise, saved
 
+pytestmark = pytest.mark.any_pillow
+
 IMAGE = noise((37, 53, 3))
 
 

@@ -1,8 +1,11 @@
 import subprocess
+import sys
+
+import pytest
 
 import subtexel as stx
-from locations import BUILD
-from references import assert_same
+from locations import BUILD, ROOT
+from references import assert_same, noise
 
 
 def test_thumbnail(photo, tmp_path):
@@ -14,3 +17,16 @@ def test_thumbnail(photo, tmp_path):
 def test_a_users_kernel_gets_samples_bits_with_fast_math(photo, tmp_path):
     command = [BUILD / "bin" / "swirl", photo, tmp_path / "swirl.jpg"]
     assert subprocess.check_output(command, text=True) == "sample() gives the same bits\n"
+
+
+def test_training_passes_over_a_bad_file(tmp_path):
+    pytest.importorskip("torchvision", reason="torchvision is not installed")
+    for index, name in enumerate(["cat/a.jpg", "cat/b.png", "dog/c.jpg", "dog/d.jpg"]):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        stx.write(tmp_path / name, noise((40, 50, 1 + index % 2 * 2), seed=index))
+    (tmp_path / "dog/cut.jpg").write_bytes(b"\xff\xd8")
+    line = [sys.executable, ROOT / "examples/train.py", tmp_path, "--side", "32", "--epochs", "2"]
+    done = subprocess.run(line, capture_output=True, text=True)
+    assert "epoch 2: the loss is" in done.stdout, done.stderr
+    assert "nan" not in done.stdout
+    assert done.stderr.count("passed over") == 2

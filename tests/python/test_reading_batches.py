@@ -11,6 +11,8 @@ from PIL import Image, ImageOps
 import subtexel as stx
 from references import assert_same, noise, resident_bytes, saved
 
+pytestmark = pytest.mark.any_pillow
+
 PILLOW_MODES = {"gray": "L", "rgb": "RGB", "bgr": "RGB", "rgba": "RGBA", "bgra": "RGBA"}
 PHOTO = np.array(Image.fromarray(noise((12, 16, 3))).resize((160, 120), Image.BICUBIC))
 JPEG = saved(PHOTO, "JPEG")

@@ -1,13 +1,17 @@
 """Every release's names, flags, results and pickles still hold. tests/released has the records."""
 
+import hashlib
 import os
+import pickle
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from locations import COMMAND, ROOT
 from places import NumPy
+from references import noise
 
 sys.path.append(str(ROOT / "tests"))
 
@@ -110,3 +114,13 @@ def test_results_stay_on_narrower_vectors(record, target):
         pytest.skip(f"this CPU has no {target}")
     assert done.returncode == 0, done.stderr
     assert_none_changed(done.stdout.splitlines())
+
+
+def test_pipelines_of_pickle_format_1_give_their_results():
+    """The first has every kind of step, and comes with its choices. The second is a processor."""
+    stored = (ROOT / "tests" / "released" / "pipelines_1.pickle").read_bytes()
+    transform, choices, processor = pickle.loads(stored)
+    images = [noise((50, 60, 3), seed=seed) for seed in range(4)]
+    results = transform(images, choices=choices), processor(images)["pixel_values"]
+    digests = [hashlib.sha256(np.asarray(it).tobytes()).hexdigest()[:16] for it in results]
+    assert digests == ["a72c23080f4dd2d6", "05a433893a03e6ff"]

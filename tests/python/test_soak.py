@@ -16,6 +16,7 @@ OPERATIONS = [
     lambda a, n: stx.resize(a, width=n, height=256 - n, filter="nearest"),
     lambda a, n: stx.preprocess([a, a[:n]], width=16, height=9, filter="cubic", fit="pad"),
     lambda a, n: stx.preprocess([a, a[:n]], width=16, height=9, filter="area"),
+    lambda a, n: stx.augment(a, [("contrast", n / 99), ("sharpness", 2), ("posterize", n % 9)]),
     lambda a, n: stx.convert(stx.convert(a, "rgb", "nv12"), "nv12", "bgra"),
     lambda a, n: stx.rotate(a, n, precision="texture", fetch="texture"),
     lambda a, n: stx.sample(a, [[n, 0.5]]),

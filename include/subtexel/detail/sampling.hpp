@@ -52,9 +52,12 @@ template <class T, int Taps>
 SUBTEXEL_SHARED float blend(const float (&weights)[Taps], const float (&values)[Taps],
                             float fraction) {
   if constexpr (Taps == 1) return values[0];
-  float sum = exact_product(weights[0], values[0]);
+  constexpr bool kHasHeadroom = Taps > 2 && std::is_same_v<T, float>;
+  constexpr float kScale = kHasHeadroom ? 1 / kHeadroom : 1;
+  float sum = exact_product(weights[0] * kScale, values[0]);
   SUBTEXEL_UNROLL
-  for (int tap = 1; tap < Taps; ++tap) sum = exact_fma(weights[tap], values[tap], sum);
+  for (int tap = 1; tap < Taps; ++tap) sum = exact_fma(weights[tap] * kScale, values[tap], sum);
+  if constexpr (kHasHeadroom) sum = without_headroom(sum);
   return !std::is_integral_v<T> && fraction == 0 ? values[taps_before(Taps)] : sum;
 }
 

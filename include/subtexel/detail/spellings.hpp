@@ -160,6 +160,35 @@ constexpr std::string_view spelling(Match value) {
     case Match::pillow: return "pillow";
     case Match::opencv: return "opencv";
     case Match::torch: return "torch";
+    case Match::pillow13: return "pillow13";
+  }
+  return {};
+}
+
+constexpr std::string_view spelling(Anchor value) {
+  switch (value) {
+    case Anchor::center: return "center";
+    case Anchor::top_left: return "top_left";
+  }
+  return {};
+}
+
+constexpr std::string_view spelling(StepKind value) {
+  switch (value) {
+    case StepKind::brightness: return "brightness";
+    case StepKind::contrast: return "contrast";
+    case StepKind::saturation: return "saturation";
+    case StepKind::sharpness: return "sharpness";
+    case StepKind::hue: return "hue";
+    case StepKind::gamma: return "gamma";
+    case StepKind::posterize: return "posterize";
+    case StepKind::solarize: return "solarize";
+    case StepKind::invert: return "invert";
+    case StepKind::autocontrast: return "autocontrast";
+    case StepKind::equalize: return "equalize";
+    case StepKind::gray: return "gray";
+    case StepKind::affine: return "affine";
+    case StepKind::pillow_blur: return "pillow_blur";
   }
   return {};
 }
@@ -221,6 +250,12 @@ constexpr std::string_view spelling(stereo::Cost value) {
     case stereo::Cost::census: return "census";
   }
   return {};
+}
+
+/// The numbers that follow a step's name in Python and on the command line.
+constexpr int amounts_of(StepKind kind) {
+  if (kind == StepKind::affine) return 6;
+  return kind >= StepKind::invert && kind <= StepKind::gray ? 0 : 1;
 }
 
 template <class Enum>

@@ -142,4 +142,16 @@ SUBTEXEL_SHARED void texture_weights(float across, float down, float (&weights)[
   weights[3] = static_cast<float>(both) * 0x1p-8F;
 }
 
+/// A filter's partial sums may exceed its result. So that they do not overflow near the largest
+/// float32, which files use for missing data, weights for float32 are divided by this.
+inline constexpr float kHeadroom = 4;
+inline constexpr float kLargestFloat = 0x1.fffffep127F;
+
+/// Undoes that. A finite result stays finite.
+SUBTEXEL_SHARED float without_headroom(float sum) {
+  const float whole = exact_product(sum, kHeadroom);
+  return fabsf(whole) > kLargestFloat && fabsf(sum) <= kLargestFloat ? copysignf(kLargestFloat, sum)
+                                                                     : whole;
+}
+
 }  // namespace subtexel::detail

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from subtexel import _native
-from subtexel._libraries import adapter_of, is_on_gpu
+from subtexel._libraries import adapter_of, is_on_gpu, library_of
 from subtexel._libraries.base import Library
 from subtexel._libraries.cupy import CuPy
 from subtexel._libraries.host import Host
@@ -27,13 +27,19 @@ class Device(NamedTuple):
             return cpu_context()
         return gpu_context(self.gpu, self.library.current_stream(self.gpu))
 
+    def empty(self, shape: tuple[int, ...], dtype: str) -> Any:
+        if self.gpu is None:  # NumPy asks for huge pages, which take less time to fill
+            return self.take(np.empty(shape, dtype))
+        return self.library.empty(self.context(), shape, dtype, self.gpu, None)[0]
+
     def take(self, array: Any) -> Any:
         """An image as this device's kind of array. It is copied only if it lies elsewhere."""
         if isinstance(self.library, Torch):
+            torch = sys.modules["torch"]
             if not hasattr(array, "__dlpack__") or isinstance(array, np.ndarray):
                 array = np.require(array, requirements=["C", "W"])
-            where = "cpu" if self.gpu is None else f"cuda:{self.gpu}"
-            return sys.modules["torch"].from_dlpack(array).to(where)
+            tensor = array if isinstance(array, torch.Tensor) else torch.from_dlpack(array)
+            return tensor.to("cpu" if self.gpu is None else self.gpu)
         if self.gpu is None:
             return array
         cupy = sys.modules["cupy"]
@@ -42,7 +48,7 @@ class Device(NamedTuple):
 
 
 def _installed(*names: str) -> Any:
-    found = (name for name in names if name in sys.modules or find_spec(name))
+    found = (name for name in names if sys.modules.get(name) or find_spec(name))
     return next(map(importlib.import_module, found), None)
 
 
@@ -84,3 +90,10 @@ def device_of(device: Any) -> Device:
     raise TypeError(
         f"device={device!r} has the wrong type; give 'cuda', a torch.device or a cupy.cuda.Device"
     )
+
+
+def device_under(image: Any) -> Device:
+    """That of a torch or CuPy array. For another kind, the same GPU or else "cpu"."""
+    if isinstance(library_of("images", image), Torch | CuPy):
+        return device_of(image.device)
+    return device_of(f"cuda:{image.__dlpack_device__()[1]}" if is_on_gpu(image) else "cpu")

@@ -13,14 +13,14 @@ from subtexel._types import numpy_type, unsupported_type
 _REFUSED_MODES = {"P": "RGBA", "PA": "RGBA", "CMYK": "RGB", "1": "L"}
 
 
-def _is_pillow(array: Any) -> bool:
+def is_pillow(array: Any) -> bool:
     return isinstance(array, getattr(sys.modules.get("PIL.Image"), "Image", ()))
 
 
 def _as_numpy(name: str, array: Any) -> NDArray[Any]:
     if isinstance(array, np.ndarray):
         return array
-    if _is_pillow(array):
+    if is_pillow(array):
         if array.mode in _REFUSED_MODES:
             raise ValueError(
                 f"{name} is a Pillow image of mode {array.mode!r}; call its "
@@ -77,8 +77,16 @@ class Host(Library):
         gpu: int | None,
         stream: int | None,
     ) -> tuple[Any, _native.Array]:
+        if dtype == "bfloat16" and (types := sys.modules.get("ml_dtypes")):  # as JAX imports
+            result = np.empty(shape, types.bfloat16)
+            return result, _native.Array(result.ctypes.data, dtype, shape, result.strides, 1, None)
         result = np.empty(shape, numpy_type(dtype))
         return result, _memory_of("the result", result)
 
     def of_kind(self, image: Any, result: Any) -> Any:
-        return result if isinstance(image, np.ndarray) else super().of_kind(image, result)
+        is_numpy = isinstance(image, np.ndarray)
+        if result.dtype.kind == "V":  # bfloat16, which NumPy cannot pass through DLPack
+            if is_numpy or not hasattr(image, "__array_namespace__"):
+                numpy_type(result.dtype.name)
+            return image.__array_namespace__().asarray(result)
+        return result if is_numpy else super().of_kind(image, result)

@@ -40,7 +40,6 @@ class Torch(Library):
         table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
         self.reader = _native.TensorReader(table)
         self._read = self.reader.read
-        self._increment_version = torch.autograd.graph.increment_version
         self._held = HeldMemory()
 
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
@@ -50,11 +49,11 @@ class Torch(Library):
         # The version tells autograd if it had saved the older values. An inference tensor has none,
         # and a torch that is new enough for the reader passes over those by itself.
         if memory := self._read(array):
-            self._increment_version((array,))
+            self._torch._C._increment_version((array,))
             return memory
         memory = self._read_attributes("out", array)
         if not array.is_inference():
-            self._increment_version(array)
+            self._torch.autograd.graph.increment_version(array)
         return memory
 
     def empty(

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "base/batch.hpp"
+#include "base/colour.hpp"
 #include "runtime/context_state.hpp"
 #include "subtexel/lut.hpp"
 
@@ -24,8 +25,6 @@ struct LutState {
   /// The key of its plans. Unlike an address, it is never used again.
   std::int64_t identity = 0;
 };
-
-inline constexpr int kLevels = 256;
 
 /// The new value of each level of uint8, in a caller's memory.
 struct LevelView {

@@ -10,6 +10,8 @@
 namespace subtexel::detail {
 namespace {
 
+bool is_pillow(Match match) { return match == Match::pillow || match == Match::pillow13; }
+
 // OpenCV halves an image by a mean of four. For 1, 3 and 4 channels it rounds halves up, as its two
 // taps would; for any other number, to even.
 bool opencv_rounds_to_even(const Recipe& recipe, int channels) {
@@ -19,7 +21,7 @@ bool opencv_rounds_to_even(const Recipe& recipe, int channels) {
 Method method_for(const Recipe& recipe, Type type, int channels) {
   if (recipe.filter == Filter::nearest) return Method::nearest;
   if (type != Type::uint8 || recipe.linear_light) return Method::floating_point;
-  if (recipe.premultiply && recipe.match != Match::pillow) return Method::floating_point;
+  if (recipe.premultiply && !is_pillow(recipe.match)) return Method::floating_point;
   if (recipe.match == Match::opencv) {
     const bool two_taps = recipe.filter == Filter::linear ||
                           (recipe.filter == Filter::area && !opencv_averages(recipe));
@@ -38,16 +40,19 @@ void check_match(const ResizeOptions& options) {
            name_of(options.match), name_of(options.filter), names);
   };
   using enum Filter;
-  if (options.match == Match::pillow) {
+  if (is_pillow(options.match)) {
     allow({nearest, box, linear, hamming, cubic, lanczos},
           "nearest, box, linear, hamming, cubic or lanczos");
     if (!options.antialias && options.filter != nearest) {
-      reject("resize: match='pillow' always antialiases; leave antialias on, or match out");
+      reject("resize: match='{}' always antialiases; leave antialias on, or match out",
+             name_of(options.match));
     }
   } else if (options.match == Match::opencv) {
     allow({nearest, area, linear, cubic, lanczos}, "nearest, area, linear, cubic or lanczos");
   } else if (options.match == Match::torch) {
-    allow({nearest, linear, cubic}, "nearest, linear or cubic");
+    allow({nearest, linear, cubic, lanczos}, "nearest, linear, cubic or lanczos");
+    if (!options.antialias && options.filter == lanczos)
+      reject("resize: torch's lanczos always antialiases; leave antialias on, or match out");
   }
   if (options.box && (options.match == Match::opencv || options.match == Match::torch)) {
     reject("resize: match='{}' has no box; use crop, or leave match out", name_of(options.match));
@@ -66,13 +71,19 @@ Recipe recipe_for(const Geometry& geometry, Type type, int channels, const Resiz
                 .x = geometry.x,
                 .y = geometry.y};
   recipe.method = method_for(recipe, type, channels);
+  recipe.has_headroom = blends && type == Type::float32;
   return recipe;
 }
 
 bool goes_vertically_first(const Recipe& recipe) {
-  return recipe.method == Method::fixed_point && recipe.match != Match::torch &&
-         recipe.y.source_size > std::int64_t{100} * recipe.x.source_size &&
-         recipe.y.scaled_size < recipe.y.source_size && !recipe.x.is_copy();
+  const int rows_lost = recipe.y.source_size - recipe.y.scaled_size;
+  if (recipe.method != Method::fixed_point || recipe.match == Match::torch || rows_lost <= 0 ||
+      recipe.x.is_copy() || recipe.y.is_copy()) {
+    return false;
+  }
+  return recipe.match == Match::pillow13
+             ? rows_lost > 2 * (recipe.x.source_size - recipe.x.scaled_size)
+             : recipe.y.source_size > std::int64_t{100} * recipe.x.source_size;
 }
 
 }  // namespace subtexel::detail

@@ -50,6 +50,7 @@ struct Recipe {
   Axis x;
   Axis y;
   Border border = Border::replicate;  ///< of a Gaussian; neither constant nor wrap
+  bool has_headroom = false;          ///< see kHeadroom
 
   bool operator==(const Recipe&) const = default;
 };
@@ -57,7 +58,7 @@ struct Recipe {
 /// What a resize reads and writes, and how its axes are scaled.
 struct Geometry {
   Rect crop;     ///< in the source
-  Rect picture;  ///< in the target; the rest is padding
+  Rect picture;  ///< in the target; the rest is padding. If it is empty, both axes have no size
   Axis x;
   Axis y;
 };
@@ -67,7 +68,8 @@ void check_match(const ResizeOptions& options);
 
 Recipe recipe_for(const Geometry& geometry, Type type, int channels, const ResizeOptions& options);
 
-/// Pillow shrinks the height first when an image is more than 100 times as tall as wide.
+/// Pillow 12 shrinks the height first when an image is more than 100 times as tall as wide, and
+/// Pillow 13 when it loses more than twice as many rows as columns.
 bool goes_vertically_first(const Recipe& recipe);
 
 }  // namespace subtexel::detail

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/batch.hpp"
+#include "subtexel/detail/taps.hpp"
 
 namespace subtexel::detail {
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <tuple>
 
 #include "base/interrupt.hpp"
 #include "engines/separable/exact_weights.hpp"
@@ -48,8 +50,13 @@ void round_keeping_sum(const double* exact, int count, double scale, double unit
     rounded[tap] = static_cast<Weight>(keeper.next(exact[tap], tap + 1 == count) * unit);
 }
 
-// torch gives its largest weight on the whole axis 15 bits.
+// torch gives its largest weight on the whole axis 15 bits. Finding that takes longer than a GPU's
+// whole resize, and the sides of a data set's images recur, so each thread remembers some answers.
 int torch_precision(const Recipe& recipe, Axis axis) {
+  constexpr std::size_t kMostKnown = 4096;
+  thread_local std::map<std::tuple<int, int, Filter, bool>, int> known;
+  const std::tuple key(axis.source_size, axis.scaled_size, recipe.filter, recipe.antialias);
+  if (const auto found = known.find(key); found != known.end()) return found->second;
   axis.offset = 0;
   axis.size = axis.scaled_size;
   const double largest = std::ranges::max(exact_weights(recipe, axis).values);
@@ -57,7 +64,8 @@ int torch_precision(const Recipe& recipe, Axis axis) {
   while (precision < kPillowPrecision && std::ldexp(largest, precision + 1) + 0.5 < 1 << 15) {
     ++precision;
   }
-  return precision;
+  if (known.size() == kMostKnown) known.clear();
+  return known[key] = precision;
 }
 
 }  // namespace
@@ -87,18 +95,21 @@ FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis) {
 }
 
 FloatWeights float_weights(const Recipe& recipe, const Axis& axis) {
-  return round_table<float>(exact_weights(recipe, axis),
-                            [](const double* exact, int count, float* rounded) {
-                              // The grid is float32's last place at the largest sum that a block of
-                              // taps can reach.
-                              double largest = 0;
-                              for (int tap = 0; tap < count; ++tap)
-                                largest = std::max(largest, std::abs(exact[tap]));
-                              int exponent = 0;
-                              std::frexp(std::min(1.0, largest * 1.01 * kTapsPerBlock), &exponent);
-                              const double unit = std::ldexp(1.0, exponent - 24);
-                              round_keeping_sum(exact, count, 1 / unit, unit, rounded);
-                            });
+  FloatWeights table = round_table<float>(
+      exact_weights(recipe, axis), [](const double* exact, int count, float* rounded) {
+        // The grid is float32's last place at the largest sum that a block of
+        // taps can reach.
+        double largest = 0;
+        for (int tap = 0; tap < count; ++tap) largest = std::max(largest, std::abs(exact[tap]));
+        int exponent = 0;
+        std::frexp(std::min(1.0, largest * 1.01 * kTapsPerBlock), &exponent);
+        const double unit = std::ldexp(1.0, exponent - 24);
+        round_keeping_sum(exact, count, 1 / unit, unit, rounded);
+      });
+  if (recipe.has_headroom && &axis == &recipe.y) {
+    for (float& weight : table.values) weight /= kHeadroom;
+  }
+  return table;
 }
 
 std::vector<int> nearest_indices(const Recipe& recipe, const Axis& axis) {
@@ -109,7 +120,8 @@ std::vector<int> nearest_indices(const Recipe& recipe, const Axis& axis) {
   double pillow_position = begin + pillow_step * 0.5;
   const auto position_of = [&](int index) -> double {
     switch (recipe.match) {
-      case Match::pillow: return pillow_position;
+      case Match::pillow:
+      case Match::pillow13: return pillow_position;
       case Match::opencv: return index * (1 / (axis.scaled_size / length));
       case Match::torch:
         return static_cast<float>(index) *

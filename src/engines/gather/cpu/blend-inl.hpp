@@ -125,9 +125,19 @@ class Blender {
   static SUBTEXEL_VECTOR_STEP VF32 blend(const VF32 (&weights)[Taps], const VF32 (&values)[Taps],
                                          VF32 fraction) {
     if constexpr (Taps == 1) return values[0];
-    VF32 sum = hn::Mul(weights[0], values[0]);
-    for (int tap = 1; tap < Taps; ++tap) sum = fused(weights[tap], values[tap], sum);
+    constexpr bool kHasHeadroom = Taps > 2 && std::is_same_v<T, float>;
+    const VF32 scale = hn::Set(DF32(), 1 / kHeadroom);
+    const auto weight = [&](int tap) HWY_ATTR {
+      return kHasHeadroom ? hn::Mul(weights[tap], scale) : weights[tap];
+    };
+    VF32 sum = hn::Mul(weight(0), values[0]);
+    for (int tap = 1; tap < Taps; ++tap) sum = fused(weight(tap), values[tap], sum);
     if constexpr (std::is_integral_v<T>) return sum;
+    if constexpr (kHasHeadroom) {  // without_headroom()
+      const VF32 most = hn::Set(DF32(), kLargestFloat);
+      const VF32 whole = hn::Min(hn::Mul(hn::Abs(sum), hn::Set(DF32(), kHeadroom)), most);
+      sum = hn::IfThenElse(hn::Le(hn::Abs(sum), most), hn::CopySignToAbs(whole, sum), sum);
+    }
     return hn::IfThenElse(hn::Eq(fraction, hn::Zero(DF32())), values[taps_before(Taps)], sum);
   }
 

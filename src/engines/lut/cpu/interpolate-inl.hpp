@@ -8,8 +8,8 @@
 #define SUBTEXEL_LUT_CPU_INTERPOLATE_INL
 #endif
 
+#include "base/simd/planes-inl.hpp"
 #include "engines/lut/arithmetic.hpp"
-#include "engines/lut/cpu/planes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {

@@ -10,8 +10,8 @@
 #include <hwy/foreach_target.h>
 
 #include "base/simd/elements-inl.hpp"
+#include "base/simd/levels-inl.hpp"
 #include "engines/lut/cpu/interpolate-inl.hpp"
-#include "engines/lut/cpu/levels-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
@@ -69,7 +69,11 @@ void replace_levels_in_band(const Batch& source, const Batch& target, const Leve
   LevelColumn columns[4];
   bool alike = true;
   for (int c = 0; c < source.channels; ++c) {
-    columns[c].assign(table, c);
+    std::uint8_t values[kLevels];
+    std::ranges::transform(table.words, values, [c](std::uint32_t word) {
+      return static_cast<std::uint8_t>(word >> 8 * c);
+    });
+    columns[c].assign(values);
     alike = alike && columns[c].equals(columns[0]);
   }
   // Channels that share a column need not be told apart.

@@ -57,6 +57,9 @@ void decode_elements(const FloatTables& tables, int channels, const void* elemen
 template <class T>
 void encode_elements(const Recipe& recipe, int channels, float* HWY_RESTRICT values, int count,
                      float* HWY_RESTRICT spare, void* elements) {
+  if (recipe.has_headroom) {
+    for (int i = 0; i < count; ++i) values[i] = without_headroom(values[i]);
+  }
   const auto is_alpha = alpha_lanes(channels);
   for (int i = 0; recipe.premultiply && i < count; i += kLanes) {
     const VF32 sums = hn::Load(DF32(), values + i);

@@ -23,8 +23,8 @@ int strip_rows(const RoutedRecipe& image, const Load& load) {
 Interval rows_under(const Recipe& recipe, const Band& band) {
   const Axis& y = recipe.y;
   const double reach = FilterShape{recipe.filter}.support() * std::max(y.ratio(), 1.0) + 3;
-  return window_within(y.source_size, (y.offset + band.begin) * y.ratio() - reach,
-                       (y.offset + band.end) * y.ratio() + reach);
+  return window_within(y.source_size, y.begin + (y.offset + band.begin) * y.ratio() - reach,
+                       y.begin + (y.offset + band.end) * y.ratio() + reach);
 }
 
 /// One image like `like`, of which only `rows` have memory. Every item is that image.

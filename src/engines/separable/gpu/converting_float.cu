@@ -60,7 +60,10 @@ struct ConvertingFloatResize {
       for (int x = greater(first, own.first); x < lesser(first + kWarpSize, own.end()); ++x)
         sums.add(across, pixel.column, x - own.first, load_shared<Pixel>(place(x - first)));
     }
-    const float totals[1][4] = {{sums.total(0), sums.total(1), sums.total(2), sums.total(3)}};
+    const auto total = [&](int c) {
+      return params.has_headroom ? without_headroom(sums.total(c)) : sums.total(c);
+    };
+    const float totals[1][4] = {{total(0), total(1), total(2), total(3)}};
     if (own.count > 0) store_finished<T>(params.store, thread.image.route, pixel, totals);
   }
 };

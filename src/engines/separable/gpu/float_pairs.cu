@@ -74,8 +74,9 @@ class FloatPairResize {
       }
       SUBTEXEL_UNROLL
       for (int i = 0; i < kFloatPairColumns; ++i) {
-        const float value = weigh(columns[i], weigh(rows, upper.at[i][0], lower.at[i][0]),
-                                  weigh(rows, upper.at[i][1], lower.at[i][1]));
+        float value = weigh(columns[i], weigh(rows, upper.at[i][0], lower.at[i][0]),
+                            weigh(rows, upper.at[i][1], lower.at[i][1]));
+        if (std::is_same_v<T, float> && params.has_headroom) value = without_headroom(value);
         if (i * kWarpSize < elements)
           store(target + i * kWarpSize * sizeof(T), from_float<T>(value));
       }

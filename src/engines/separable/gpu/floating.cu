@@ -196,6 +196,7 @@ class FloatResize {
     SUBTEXEL_UNROLL
     for (int row = 0; row < kRowsInGroup; ++row) {
       float value = sums.total(row) * Down::kResultScale;
+      if (std::is_same_v<T, float> && params.has_headroom) value = without_headroom(value);
       if constexpr (!Plain) {
         const bool is_colour = !params.premultiply || c < last;
         const float alpha = float_with_bits(from_lane(bits_of(value), lane_index() | last));

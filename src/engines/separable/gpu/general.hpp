@@ -90,6 +90,7 @@ struct Params {
   bool is_plain;
   bool is_opencvs;  ///< Kernel::pairs has Method::opencv_linear
   bool premultiply;
+  bool has_headroom;
   bool linear_light;
   bool long_windows;  ///< one has more than kTapsPerBlock taps
   /// What all sources, and all targets, have packed rows at multiples of. It is a power of two up

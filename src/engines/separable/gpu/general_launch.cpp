@@ -69,6 +69,7 @@ Launch::Launch(Kernel kernel, const ResizeJob& job, const Recipe& recipe) : kern
   params_.is_plain = job.is_plain;
   params_.is_opencvs = recipe.method == Method::opencv_linear;
   params_.premultiply = recipe.premultiply;
+  params_.has_headroom = recipe.has_headroom;
   params_.linear_light = recipe.linear_light;
   params_.source_alignment = params_.target_alignment = kChunkBytes;
 }

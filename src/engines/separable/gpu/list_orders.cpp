@@ -36,7 +36,8 @@ tensor::Reach reach_of(const Recipe& recipe, const Axis& axis, int lead) {
 
 bool device_can_weigh(const Recipe& recipe) {
   return recipe.method == Method::opencv_linear ||
-         (recipe.method == Method::fixed_point && recipe.match != Match::torch);
+         (recipe.method == Method::fixed_point &&
+          (recipe.match != Match::torch || recipe.antialias));
 }
 
 tensor::Reaches reaches_of(const Recipe& recipe, int lead) {

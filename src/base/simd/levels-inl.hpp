@@ -1,26 +1,25 @@
 // Exact look-ups of uint8 levels, as shuffles of a table in registers. Included once per target.
-#if defined(SUBTEXEL_LUT_CPU_LEVELS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SUBTEXEL_LUT_CPU_LEVELS_INL
-#undef SUBTEXEL_LUT_CPU_LEVELS_INL
+#if defined(SUBTEXEL_SIMD_LEVELS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_SIMD_LEVELS_INL
+#undef SUBTEXEL_SIMD_LEVELS_INL
 #else
-#define SUBTEXEL_LUT_CPU_LEVELS_INL
+#define SUBTEXEL_SIMD_LEVELS_INL
 #endif
 
 #include <algorithm>
+#include <span>
 
-#include "engines/lut/cpu/planes-inl.hpp"
-#include "engines/lut/kernels.hpp"
+#include "base/colour.hpp"
+#include "base/simd/planes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// One channel of a LevelTable.
+/// The new value of each level of one channel.
 class LevelColumn {
  public:
-  void assign(const LevelTable& table, int channel) {
-    for (int level = 0; level < kLevels; ++level) {
-      values_[level] = static_cast<std::uint8_t>(table.words[level] >> 8 * channel);
-    }
+  void assign(std::span<const std::uint8_t, kLevels> values) {
+    std::ranges::copy(values, values_);
 #if HWY_TARGET != HWY_AVX3
     for (int level = 0; level < kLevels; ++level) {
       changes_[level] = values_[level] ^ (level % 128 < 16 ? 0 : values_[level - 16]);

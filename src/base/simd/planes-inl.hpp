@@ -1,9 +1,9 @@
 // Packed pixels to a vector for each channel, and back. Included once per target.
-#if defined(SUBTEXEL_LUT_PLANES_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SUBTEXEL_LUT_PLANES_INL
-#undef SUBTEXEL_LUT_PLANES_INL
+#if defined(SUBTEXEL_SIMD_PLANES_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_SIMD_PLANES_INL
+#undef SUBTEXEL_SIMD_PLANES_INL
 #else
-#define SUBTEXEL_LUT_PLANES_INL
+#define SUBTEXEL_SIMD_PLANES_INL
 #endif
 
 #include "base/simd/vectors-inl.hpp"

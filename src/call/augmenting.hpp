@@ -1,0 +1,15 @@
+// The driver of augment(). Round n takes the n-th step of every image, with a job for each kernel.
+#pragma once
+
+#include "call/runs.hpp"
+#include "subtexel/augment.hpp"
+
+namespace subtexel::detail {
+
+/// Checks the steps, of which there is one list for all images or one for each, and takes them.
+/// The views have been checked. A target may have another size than its source only if its one step
+/// is `affine`.
+void augment_images(ContextState& state, Views sources, Views targets,
+                    std::span<const std::vector<Step>> steps);
+
+}  // namespace subtexel::detail

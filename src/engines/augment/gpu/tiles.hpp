@@ -1,0 +1,88 @@
+// What the kernels of augment() share. A block takes one tile of one image, and its results meet in
+// shared memory, from which they leave in chunks.
+#pragma once
+
+#include <vector>
+
+#include "engines/augment/kernels.hpp"
+#include "gpu/launch.hpp"
+#include "gpu/pixel_tiles.hpp"
+#include "runtime/parameter_buffer.hpp"
+
+namespace subtexel::detail::augmenting {
+
+inline constexpr int kThreads = 256;
+
+template <class Detail>
+struct TiledImage {
+  Batch source;
+  Batch target;
+  gpu::PixelTiles tiles;
+  Detail detail;
+};
+
+/// `Tables` points to what all images of a launch share.
+template <class Detail, class Tables = const void*>
+struct TiledParams {
+  gpu::ImageList<TiledImage<Detail>> images;
+  gpu::Divisor tiles;  ///< of the largest image
+  Tables tables;
+};
+
+template <class Detail>
+struct BlockTile {
+  template <class Tables>
+  SUBTEXEL_DEVICE explicit BlockTile(const TiledParams<Detail, Tables>& params)
+      : item(params.tiles.divide(static_cast<int>(gpu::block_index())).quotient),
+        index(static_cast<int>(gpu::block_index()) - item * params.tiles.value()),
+        in_batch(params.images.index_in_entry(item)),
+        image(params.images.copy_of(item)),
+        area(image.tiles.area(image.target, index)) {}
+
+  [[nodiscard]] SUBTEXEL_DEVICE bool exists() const { return index < image.tiles.count; }
+  [[nodiscard]] SUBTEXEL_DEVICE int width() const { return area.right - area.left; }
+  [[nodiscard]] SUBTEXEL_DEVICE int height() const { return area.bottom - area.top; }
+  [[nodiscard]] SUBTEXEL_DEVICE const std::uint8_t* source() const {
+    return image.source.data + in_batch * image.source.image_stride;
+  }
+
+  /// From the start of shared memory, once all threads have put theirs there.
+  SUBTEXEL_DEVICE void store_results() const {
+    gpu::sync_block();
+    gpu::store_rows({0, image.tiles.pitch(), width() * image.target.channels, height()},
+                    image.tiles.row_chunks, gpu::first_byte(image.target, in_batch, area),
+                    image.target.row_stride);
+  }
+
+  int item;
+  int index;
+  int in_batch;
+  TiledImage<Detail> image;
+  Rect area;
+};
+
+/// The bytes of a tile of that many pixels, with the spare chunks that store_rows() reads.
+SUBTEXEL_SHARED constexpr int tile_bytes(int pixels, int channels) {
+  return pixels * channels + 2 * gpu::kChunkBytes;
+}
+
+/// Uploads the buffer with the images, and launches the kernel for grey or for RGB. `tables()` is
+/// asked after the upload.
+template <template <int> class Kernel, class Detail, class Tables>
+void launch_tiles(ContextState& state, ParameterBuffer& buffer,
+                  const std::vector<TiledImage<Detail>>& images, const Tables& tables) {
+  int most_tiles = 0;
+  for (const TiledImage<Detail>& image : images)
+    most_tiles = std::max(most_tiles, image.tiles.count);
+  const auto list = buffer.upload_with_list<TiledImage<Detail>>(images);
+  const typename Kernel<1>::Params params{list, gpu::Divisor(most_tiles), tables(list)};
+  const Batch& target = list.first.target;
+  const std::int64_t blocks = std::ssize(images) * target.images * most_tiles;
+  if (target.channels == 1) {
+    gpu::launch<Kernel<1>>(state.queue(), {blocks, kThreads, Kernel<1>::kSharedBytes}, params);
+  } else {
+    gpu::launch<Kernel<3>>(state.queue(), {blocks, kThreads, Kernel<3>::kSharedBytes}, params);
+  }
+}
+
+}  // namespace subtexel::detail::augmenting

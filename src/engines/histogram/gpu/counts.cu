@@ -1,0 +1,162 @@
+// A block counts one tile in shared memory, and adds its counts to the image's. Each lane has a
+// word for each bin in a bank of its own, so no picture makes the lanes of a warp meet. A word
+// holds 10 bits for each channel, which bounds the tile.
+#include <vector>
+
+#include "base/colour.hpp"
+#include "engines/histogram/kernels.hpp"
+#include "gpu/launch.hpp"
+#include "gpu/pixel_tiles.hpp"
+#include "runtime/parameter_buffer.hpp"
+
+namespace subtexel::detail {
+namespace histogram {
+namespace {
+
+using namespace gpu;
+
+constexpr int kCountBits = 10;
+constexpr int kSpan = PixelTiles::kGranule;  // the pixels that a thread takes at once
+constexpr int kTurnPixels = kLevels * kSpan;
+constexpr int kMostTilePixels = ((1 << kCountBits) - 1) * kWarpSize / kTurnPixels * kTurnPixels;
+
+struct Entry {
+  Counting counting;
+  PixelTiles tiles;
+  Divisor row_spans;
+};
+
+struct CountParams {
+  ImageList<Entry> images;
+  Divisor tiles;  ///< of the largest image
+  std::uint32_t* counts;
+};
+
+struct ClearCounts {
+  static constexpr int kMaxThreads = kLevels;
+  static constexpr int kMinBlocks = 6;
+  using Params = std::uint32_t*;
+
+  static SUBTEXEL_DEVICE void run(const Params& counts) {
+    store(counts + std::int64_t{block_index()} * kLevels + thread_index(), 0U);
+  }
+};
+
+template <int Channels>
+struct CountLevels {
+  static constexpr int kMaxThreads = kLevels;
+  static constexpr int kMinBlocks = 4;
+  static constexpr int kBinBytes = 4 * kWarpSize;
+  using Params = CountParams;
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    const auto [item, tile] = params.tiles.divide(static_cast<int>(block_index()));
+    const Entry entry = params.images.copy_of(item);
+    if (tile >= entry.tiles.count) return;
+    SUBTEXEL_UNROLL
+    for (int turn = 0; turn < kBinBytes / kChunkBytes; ++turn)
+      store_shared((turn * kMaxThreads + thread_index()) * kChunkBytes, Chunk{});
+    sync_block();
+    count_tile(entry, params.images.index_in_entry(item), tile);
+    sync_block();
+
+    std::uint32_t sums[Channels] = {};
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < kWarpSize; ++i) {
+      const auto word = load_shared<std::uint32_t>(thread_index() * kBinBytes +
+                                                   4 * ((lane_index() + i) % kWarpSize));
+      SUBTEXEL_UNROLL
+      for (int c = 0; c < Channels; ++c)
+        sums[c] += word >> c * kCountBits & ((1U << kCountBits) - 1);
+    }
+    SUBTEXEL_UNROLL
+    for (int c = 0; c < Channels; ++c) {
+      std::uint32_t* total = params.counts + (std::int64_t{item} * Channels + c) * kLevels;
+      if (sums[c] != 0) atomic_add(total + thread_index(), sums[c]);
+    }
+  }
+
+  static SUBTEXEL_DEVICE void count_tile(const Entry& entry, int item, int tile) {
+    const Batch& image = entry.counting.images;
+    const Rect area = entry.tiles.area(image, tile);
+    const std::uint8_t* first = first_byte(image, item, area);
+    const Readable readable = readable_of(image, item);
+    const int spans = (area.bottom - area.top) * entry.row_spans.value();
+    SUBTEXEL_NO_UNROLL
+    for (int index = thread_index(); index < spans; index += kMaxThreads) {
+      const auto [row, span] = entry.row_spans.divide(index);
+      const std::uint8_t* pixels = first + row * image.row_stride + span * kSpan * Channels;
+      FetchedChunk fetched[Channels];
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Channels; ++i) fetched[i] = {pixels + i * kChunkBytes, readable};
+      Chunk chunks[Channels];
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Channels; ++i) chunks[i] = fetched[i].words();
+      const int count = area.right - area.left - span * kSpan;
+      if (Channels == 3 && entry.counting.of_luma) {
+        count_span<true>(chunks, count);
+      } else {
+        count_span<false>(chunks, count);
+      }
+    }
+  }
+
+  template <bool OfLuma>
+  static SUBTEXEL_DEVICE void count_span(const Chunk (&chunks)[Channels], int count) {
+    const int own = 4 * lane_index();
+    SUBTEXEL_UNROLL
+    for (int x = 0; x < kSpan; ++x) {
+      const std::uint32_t exists = x < count ? 1 : 0;
+      const auto level = [&](int c) {
+        const int byte = x * Channels + c % Channels;
+        return static_cast<std::uint8_t>(byte_of(chunks[byte / 16].at[byte / 4 % 4], byte % 4));
+      };
+      if constexpr (OfLuma) {
+        add_to_shared(own + luma(level(0), level(1), level(2)) * kBinBytes, exists);
+      } else {
+        SUBTEXEL_UNROLL
+        for (int c = 0; c < Channels; ++c)
+          add_to_shared(own + level(c) * kBinBytes, exists << c * kCountBits);
+      }
+    }
+  }
+};
+
+// Large tiles repay the clearing and the adding up, so long as they still fill the GPU.
+int tile_pixels_for(const Limits& limits, const HistogramJob& job) {
+  std::int64_t pixels = 0;
+  for (const auto& [images, of_luma] : job.entries)
+    pixels += std::int64_t{images.width} * images.height * images.images;
+  const std::int64_t share = pixels / (std::int64_t{3} * limits.multiprocessors);
+  return static_cast<int>(
+      std::clamp<std::int64_t>(round_up(share, kTurnPixels), kTurnPixels, kMostTilePixels));
+}
+
+}  // namespace
+}  // namespace histogram
+
+void count_on_gpu(ContextState& state, const HistogramJob& job) {
+  using namespace histogram;
+  Queue& queue = state.queue();
+  const int tile_pixels = tile_pixels_for(queue.limits(), job);
+  std::vector<Entry> entries;
+  entries.reserve(job.entries.size());
+  int most_tiles = 0;
+  for (Counting counting : job.entries) {
+    join_rows({&counting.images});
+    const PixelTiles tiles(counting.images, tile_pixels, tile_pixels);
+    entries.push_back({counting, tiles, Divisor(tiles.width / kSpan)});
+    most_tiles = std::max(most_tiles, tiles.count);
+  }
+  ParameterBuffer buffer(state);
+  const CountParams params{buffer.upload_with_list<Entry>(entries), Divisor(most_tiles),
+                           job.counts};
+  launch<ClearCounts>(queue, {job.images() * job.channels(), kLevels}, job.counts);
+  (job.channels() == 1 ? launch<CountLevels<1>>
+                       : launch<CountLevels<3>>)(queue,
+                                                 {job.images() * most_tiles, kLevels,
+                                                  kLevels * CountLevels<1>::kBinBytes},
+                                                 params);
+}
+
+}  // namespace subtexel::detail
