@@ -11,7 +11,7 @@ from pathlib import Path
 import subtexel as stx
 from bench import cpu, preprocessing, stereo_scores
 from bench.everyday import EVERYDAY
-from bench.rows import JPEG_TARGETS, ROWS, Row
+from bench.rows import JPEG_TARGETS, ROWS, TRAINING_TARGETS, Row
 
 DATA = Path(os.environ.get("SUBTEXEL_TEST_DATA", "../shared/data"))
 
@@ -50,7 +50,7 @@ def main() -> None:
         "--photos",
         type=Path,
         default=DATA / "jpeg",
-        help="a folder with JPEGs in small/ and large/, for the jpeg_ rows",
+        help="a folder with JPEGs in small/ and large/, for the rows of files and training",
     )
     options = parser.parse_args()
     every_row = [*EVERYDAY, *ROWS]
@@ -59,9 +59,17 @@ def main() -> None:
         any(fnmatch(row, name) for name in options.rows)
         for row in ("preprocess_mixed", "preprocess_imagenet")
     )
-    jpegs = [it for it in JPEG_TARGETS if any(fnmatch(it, name) for name in options.rows)]
-    if not (chosen or mixed or imagenet or jpegs):
+    jpegs, steps = (
+        [it for it in targets if any(fnmatch(it, name) for name in options.rows)]
+        for targets in (JPEG_TARGETS, TRAINING_TARGETS)
+    )
+    if not (chosen or mixed or imagenet or jpegs or steps):
         parser.error(f"no row matches; there are {', '.join(row.name for row in every_row)}")
+
+    if (jpegs or steps) and not options.photos.is_dir():
+        print(f"The rows of JPEG files and training need the folder '{options.photos}'.")
+        jpegs = steps = []
+    has_recipe = "train_randaugment" in steps and find_spec("torchvision")
 
     def expanded(rows: Iterable[Row]) -> list[Row]:
         return [it for row in rows for it in [row, *row.neighbours() * options.neighbours]]
@@ -70,16 +78,20 @@ def main() -> None:
     if options.device == "cuda" or (options.device is None and info["gpus"]):
         if not info["gpus"] or not find_spec("torch"):
             parser.error("the GPU rows need a GPU and torch; install it, or give --device cpu")
-        from bench import gpu, jpeg
+        from bench import gpu, jpeg, training
 
         print_table(f"{info['gpus'][0]['name']}, microseconds", gpu.measure(expanded(chosen)), 1)
         if mixed:
             preprocessing.print_mixed(find_spec("torchvision") is not None)
-        if jpegs and options.photos.is_dir():
+        if jpegs:
             title = f"JPEG files, with {jpeg.THREADS} host threads, microseconds by the wall clock"
             print_table(title, jpeg.measure(jpegs, options.photos), 0)
-        elif jpegs:
-            print(f"The jpeg_ rows are left out, since there is no folder '{options.photos}'.")
+        if steps:
+            print_table(
+                "Augmentation, microseconds", training.measure_steps(steps, options.photos), 1
+            )
+        if has_recipe:
+            training.print_recipe_on_gpu(options.photos)
         print(f"A small call takes {gpu.host_microseconds():.1f} microseconds on the host.")
     if options.device != "cuda":
         rows = expanded(row.halved() for row in chosen)
@@ -89,6 +101,10 @@ def main() -> None:
             print_table(title, cpu.measure(rows, threads), 2)
         if imagenet:
             preprocessing.print_imagenet()
+        if has_recipe:
+            from bench import training
+
+            training.print_recipe_on_cpu(options.photos)
     if any(row.operation == "match" for row in chosen):
         stereo_scores.print_scores(options.scenes)
 

@@ -196,6 +196,10 @@ EVERYDAY = [
     matching("stereo_vga", 210, VGA, 1, num_disparities=64),
     matching("stereo_kitti_best", 1100, KITTI, 3, num_disparities=128, quality="best",
              fill_holes=True),
+    # Pillow 13 takes the rows of these first. It may take twice the time of the default.
+    resizing("batch_portraits", None, (333, 500), TILE, "linear", batch=256),
+    resizing("batch_pillow13", None, (333, 500), TILE, "linear", batch=256,
+             options={"match": "pillow13"}),
     # These have targets on the CPU alone.
     row("sensor_turn", None, "quarter turn", SENSOR, 1, QUARTER_TURN),
     row("hd_turn", None, "quarter turn", HD, 3, QUARTER_TURN),

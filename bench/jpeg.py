@@ -35,12 +35,13 @@ def _saved(pixels: Any, quality: int) -> bytes:
     return file.getvalue()
 
 
+def photos_in(folder: Path, copies: int) -> list[bytes]:
+    return [path.read_bytes() for path in sorted(folder.glob("*.jpg")) * copies]
+
+
 def rows_for(folder: Path) -> dict[str, JpegRow]:
     """`folder` has ImageNet's photos in small/, and those of cameras in large/."""
-    small, large = (
-        [path.read_bytes() for path in sorted((folder / name).glob("*.jpg")) * copies]
-        for name, copies in [("small", 4), ("large", 8)]
-    )
+    small, large = photos_in(folder / "small", 4), photos_in(folder / "large", 8)
     noise = np.random.default_rng(0).integers(0, 256, (3024, 4032, 3), np.uint8)
     return {
         "jpeg_small": JpegRow(small),

@@ -220,3 +220,12 @@ JPEG_TARGETS = {
     "jpeg_blank": None,
     "jpeg_noise": None,
 }
+
+# The device's microseconds, and for the recipe those of the wall clock.
+TRAINING_TARGETS = {
+    "batch_contrast": 50,
+    "batch_hue": 55,
+    "batch_sharpness": 55,
+    "batch_equalize": 55,
+    "train_randaugment": 6000,
+}
