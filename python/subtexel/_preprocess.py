@@ -111,7 +111,36 @@ def preprocess(
     if is_traced(images):
         from subtexel.torch_ops import _call
 
-        return _call("preprocess", _moved(images, device), out, stream, locals())
+        return _call(
+            "preprocess",
+            _moved(images, device),
+            out,
+            stream,
+            width=width,
+            height=height,
+            shorter_side=shorter_side,
+            crop_rounding=crop_rounding,
+            filter=filter,
+            antialias=antialias,
+            match=match,
+            fit=fit,
+            fill=fill,
+            crops=crops,
+            flips=flips,
+            source=source,
+            target=target,
+            matrix=matrix,
+            range=range,
+            mean=mean,
+            std=std,
+            dtype=dtype,
+            out_layout=out_layout,
+            layout=layout,
+            sizes=sizes,
+            anchor=anchor,
+            enlarge=enlarge,
+            boxes=boxes,
+        )
     check_on_error(on_error)
     is_sequence = isinstance(images, _SEQUENCES)
     first = images[0] if is_sequence and images else images

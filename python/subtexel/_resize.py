@@ -59,7 +59,27 @@ def resize(
     if is_traced(image):
         from subtexel.torch_ops import _call
 
-        return _call("resize", image, out, stream, locals())
+        return _call(
+            "resize",
+            image,
+            out,
+            stream,
+            width=width,
+            height=height,
+            scale=scale,
+            shorter_side=shorter_side,
+            filter=filter,
+            antialias=antialias,
+            crop=crop,
+            box=box,
+            fit=fit,
+            enlarge=enlarge,
+            fill=fill,
+            alpha=alpha,
+            linear_light=linear_light,
+            match=match,
+            layout=layout,
+        )
     options = _native.ResizeOptions(
         filter=filter,
         antialias=antialias,

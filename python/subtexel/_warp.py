@@ -76,7 +76,24 @@ def warp(
     if is_traced(image):
         from subtexel.torch_ops import _call
 
-        return _call("warp", image, out, stream, locals())
+        return _call(
+            "warp",
+            image,
+            out,
+            stream,
+            matrix=matrix,
+            width=width,
+            height=height,
+            inverse=inverse,
+            filter=filter,
+            border=border,
+            fill=fill,
+            antialias=antialias,
+            alpha=alpha,
+            precision=precision,
+            fetch=fetch,
+            layout=layout,
+        )
     call = Call(image, layout, out, stream, "image", True)
     options = _native.WarpOptions(
         inverse=inverse,

@@ -34,9 +34,11 @@ _CHANNELS = {"gray": 1, "rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4}
 _NO_CROP = (0, 0, 0, 0)
 
 
-def _call(name: str, images: Any, out: Any, stream: Any, given: dict[str, Any]) -> Any:
-    """What the public function does while it is traced. `given` holds its arguments."""
-    options = {keyword: given[keyword] for keyword in _KEYWORDS[name]}
+def _call(name: str, images: Any, out: Any, stream: Any, **options: Any) -> Any:
+    """What the public function does while it is traced.
+
+    It names each of the schema's keywords, since torch 2.11 cannot compile `locals()`.
+    """
     if stream is not None:
         raise ValueError("stream= cannot be traced; leave it out, and torch chooses the stream")
     form = "list" if isinstance(images, list) else "tuple" if isinstance(images, tuple) else "one"

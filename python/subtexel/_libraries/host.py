@@ -88,5 +88,5 @@ class Host(Library):
         if result.dtype.kind == "V":  # bfloat16, which NumPy cannot pass through DLPack
             if is_numpy or not hasattr(image, "__array_namespace__"):
                 numpy_type(result.dtype.name)
-            return image.__array_namespace__().asarray(result)
+            return image.__array_namespace__().asarray(result, device=image.device)
         return result if is_numpy else super().of_kind(image, result)
