@@ -24,7 +24,7 @@ class _Planes(ctypes.Structure):
 def decoder(files: list[bytes], backend: int, threads: int) -> Iterator[Work | None]:
     """None if the library is absent, or the back end refuses these files."""
     folder = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"
-    library = next(map(ctypes.CDLL, sorted(folder.glob("libnvjpeg.so*"))), None)
+    library = next((ctypes.CDLL(str(it)) for it in sorted(folder.glob("libnvjpeg.so*"))), None)
     handle, state = ctypes.c_void_p(), ctypes.c_void_p()
     if library is None or library.nvjpegCreateEx(backend, None, None, 0, ctypes.byref(handle)):
         yield None

@@ -34,10 +34,12 @@ def _attempts(random: Generator, sizes: Table, scale: Pair, ratio: Pair) -> Tabl
     shape = (len(sizes), _ATTEMPTS)
     areas = sizes.prod(axis=1, keepdims=True) * random.uniform(*scale, shape)
     ratios = np.exp(random.uniform(np.log(ratio[0]), np.log(ratio[1]), shape))
-    return np.rint(np.sqrt(np.stack([areas * ratios, areas / ratios], axis=2))).astype(int)
+    sides: Table = np.sqrt(np.stack([areas * ratios, areas / ratios], axis=2))
+    return np.rint(sides).astype(int)
 
 
-def _first_that_fits(attempts: Table, fits: Table) -> tuple[Table, Table]:
+def _first_that_fits(attempts: Table, sides_that_fit: Table) -> tuple[Table, Table]:
+    fits = sides_that_fit[..., 0] & sides_that_fit[..., 1]
     first = np.arange(len(fits)), fits.argmax(axis=1)
     return attempts[first], fits[first]
 
@@ -126,7 +128,7 @@ class RandomResizedCrop(Step):
 
     def draw(self, random: Generator, sizes: Table) -> Choice:
         attempts = _attempts(random, sizes, self.scale, self.ratio)
-        fits = ((attempts > 0) & (attempts <= sizes[:, None])).all(axis=2)
+        fits = (attempts > 0) & (attempts <= sizes[:, None])
         drawn, has_fitted = _first_that_fits(attempts, fits)
         # The last resort is the largest centred box with an allowed ratio.
         allowed = np.rint(sizes[:, ::-1] * (max(self.ratio), 1) / (1, min(self.ratio)))
@@ -168,7 +170,7 @@ class RandomErasing(Step):
 
     def draw(self, random: Generator, sizes: Table) -> Choice:
         attempts = _attempts(random, sizes, self.scale, self.ratio)[..., ::-1]
-        drawn, has_fitted = _first_that_fits(attempts, (attempts < sizes[:, None]).all(axis=2))
+        drawn, has_fitted = _first_that_fits(attempts, attempts < sizes[:, None])
         applied = has_fitted & (random.random(len(sizes)) < self.probability)
         drawn = drawn * applied[:, None]
         corners = random.integers(0, sizes - drawn + 1) * applied[:, None]

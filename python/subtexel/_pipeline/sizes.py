@@ -46,12 +46,14 @@ def _between_bounds(sizes: Table, side: int, most: int) -> Table:
 
 
 def _within(sizes: Table, width: int, height: int) -> Table:
-    return np.trunc(sizes * ((width, height) / sizes).min(axis=1, keepdims=True))
+    scaled: Table = np.trunc(sizes * ((width, height) / sizes).min(axis=1, keepdims=True))
+    return scaled
 
 
 def _longer_side_rounded(sizes: Table, side: int) -> Table:
     """SAM's."""
-    return np.trunc(sizes * (side / sizes.max(axis=1, keepdims=True)) + 0.5)
+    scaled: Table = np.trunc(sizes * (side / sizes.max(axis=1, keepdims=True)) + 0.5)
+    return scaled
 
 
 def _keeping_ratio(sizes: Table, width: int, height: int, longest: float) -> Table:
