@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import subtexel as stx
-from bench import cpu, preprocessing, stereo_scores
+from bench import cpu, preprocessing, stereo_scores, vision
 from bench.everyday import EVERYDAY
 from bench.rows import JPEG_TARGETS, ROWS, TRAINING_TARGETS, Row
 
@@ -52,6 +52,12 @@ def main() -> None:
         default=DATA / "jpeg",
         help="a folder with JPEGs in small/ and large/, for the rows of files and training",
     )
+    parser.add_argument(
+        "--photo",
+        type=Path,
+        default=DATA / "photos" / "kodim05.png",
+        help="the photo for the rows of machine vision",
+    )
     options = parser.parse_args()
     every_row = [*EVERYDAY, *ROWS]
     chosen = [row for row in every_row if any(fnmatch(row.name, name) for name in options.rows)]
@@ -59,16 +65,19 @@ def main() -> None:
         any(fnmatch(row, name) for name in options.rows)
         for row in ("preprocess_mixed", "preprocess_imagenet")
     )
-    jpegs, steps = (
+    jpegs, steps, inspections = (
         [it for it in targets if any(fnmatch(it, name) for name in options.rows)]
-        for targets in (JPEG_TARGETS, TRAINING_TARGETS)
+        for targets in (JPEG_TARGETS, TRAINING_TARGETS, vision.VISION_ROWS)
     )
-    if not (chosen or mixed or imagenet or jpegs or steps):
+    if not (chosen or mixed or imagenet or jpegs or steps or inspections):
         parser.error(f"no row matches; there are {', '.join(row.name for row in every_row)}")
 
     if (jpegs or steps) and not options.photos.is_dir():
         print(f"The rows of JPEG files and training need the folder '{options.photos}'.")
         jpegs = steps = []
+    if inspections and not options.photo.is_file():
+        print(f"The rows of machine vision need the file '{options.photo}'.")
+        inspections = []
     has_recipe = "train_randaugment" in steps and find_spec("torchvision")
 
     def expanded(rows: Iterable[Row]) -> list[Row]:
@@ -90,6 +99,9 @@ def main() -> None:
             print_table(
                 "Augmentation, microseconds", training.measure_steps(steps, options.photos), 1
             )
+        if inspections:
+            times = vision.measure_on_gpu(inspections, options.photo, options.neighbours)
+            print_table("Machine vision, microseconds", times, 1)
         if has_recipe:
             training.print_recipe_on_gpu(options.photos)
         print(f"A small call takes {gpu.host_microseconds():.1f} microseconds on the host.")
@@ -99,6 +111,9 @@ def main() -> None:
         for threads in [options.threads] if options.threads else sorted({1, cores}):
             title = f"CPU ({info['vector_target']}), threads: {threads}, milliseconds"
             print_table(title, cpu.measure(rows, threads), 2)
+            if inspections:
+                times = vision.measure_on_cpu(inspections, options.photo, threads)
+                print_table("Machine vision", times, 2)
         if imagenet:
             preprocessing.print_imagenet()
         if has_recipe:

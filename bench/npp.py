@@ -19,7 +19,7 @@ NORM_L2 = 2
 SIZE_ERROR = -6  # it refuses some sizes of NV12
 
 
-def _integers(*values: int) -> ctypes.Structure:
+def integers(*values: int) -> ctypes.Structure:
     """NppiSize or NppiRect, to pass by value."""
 
     class Integers(ctypes.Structure):
@@ -50,15 +50,15 @@ def _context() -> _StreamContext:
 
 
 @functools.cache
-def _library(name: str) -> ctypes.CDLL | None:
+def library(name: str) -> ctypes.CDLL | None:
     folder = Path(os.environ.get("CUDA_HOME", "/usr/local/cuda")) / "lib64"
     paths = sorted(folder.glob(f"libnpp{name}.so*"))
     return ctypes.CDLL(str(paths[0]), ctypes.RTLD_GLOBAL) if paths else None
 
 
-def _work(library: str, name: str, arguments: list[Any]) -> Work | None:
+def work_of(part: str, name: str, arguments: list[Any]) -> Work | None:
     """A tensor among the arguments is passed by its address, and kept alive."""
-    if not _library("c") or not (functions := _library(library)):
+    if not library("c") or not (functions := library(part)):
         return None
     values = [ctypes.c_void_p(it.data_ptr()) if torch.is_tensor(it) else it for it in arguments]
     work = functools.partial(functions[f"nppi{name}_Ctx"], *values, _context())
@@ -69,7 +69,7 @@ def _work(library: str, name: str, arguments: list[Any]) -> Work | None:
     return lambda: (work(), arguments)
 
 
-def _rows(image: Any) -> list[Any]:
+def rows(image: Any) -> list[Any]:
     return [image, image.stride(0) * image.element_size()]
 
 
@@ -83,63 +83,63 @@ def _format(row: Row) -> str:
 def convert(row: Row, source: Any, target: Any) -> Work | None:
     if row.is_nv12:
         planes = (ctypes.c_void_p * 2)(source.data_ptr(), source[row.source[1] :].data_ptr())
-        rest = [_rows(source)[1], *_rows(target), _integers(*row.source)]
-        return _work("icc", "NV12ToRGB_709CSC_8u_P2C3R", [planes, *rest])
+        rest = [rows(source)[1], *rows(target), integers(*row.source)]
+        return work_of("icc", "NV12ToRGB_709CSC_8u_P2C3R", [planes, *rest])
     order = (ctypes.c_int * 4)(0, 1, 2, 3)
-    arguments = [*_rows(source), *_rows(target), _integers(*row.source), order]
+    arguments = [*rows(source), *rows(target), integers(*row.source), order]
     if row.channels[1] == 4:
         arguments.append(ctypes.c_uint8(255))
-    return _work("idei", "SwapChannels_8u_C{}C{}R".format(*row.channels), arguments)
+    return work_of("idei", "SwapChannels_8u_C{}C{}R".format(*row.channels), arguments)
 
 
 def resize(row: Row, source: Any, target: Any) -> Work | None:
     if row.alpha != "none" or row.batch:
         return None
-    arguments = [*_rows(source), _integers(*row.source), _integers(0, 0, *row.source)]
-    arguments += [*_rows(target), _integers(*row.target), _integers(0, 0, *row.target)]
-    return _work("ig", f"Resize_{_format(row)}", [*arguments, INTERPOLATIONS[str(row.filter)]])
+    arguments = [*rows(source), integers(*row.source), integers(0, 0, *row.source)]
+    arguments += [*rows(target), integers(*row.target), integers(0, 0, *row.target)]
+    return work_of("ig", f"Resize_{_format(row)}", [*arguments, INTERPOLATIONS[str(row.filter)]])
 
 
 def warp(row: Row, source: Any, target: Any) -> Work | None:
     """It has no borders, and leaves pixels outside the source unwritten."""
     if row.batch:
         return None
-    arguments = [source, _integers(*row.source), _rows(source)[1], _integers(0, 0, *row.source)]
+    arguments = [source, integers(*row.source), rows(source)[1], integers(0, 0, *row.source)]
     if row.operation == "remap":
         name = "Remap"
         for axis in (0, 1):
-            arguments += _rows(
+            arguments += rows(
                 inputs.beside(source, inputs.radial_map(row.source)[..., axis].copy())
             )
-        arguments += [*_rows(target), _integers(*row.target)]
+        arguments += [*rows(target), integers(*row.target)]
     else:
         affine = row.operation == "rotate"
         name = "WarpAffine" if affine else "WarpPerspective"
         matrix = row.matrix if affine else inputs.perspective(row.source)
-        arguments += [*_rows(target), _integers(0, 0, *row.target), matrix.ctypes]
-    return _work("ig", f"{name}_{_format(row)}", [*arguments, INTERPOLATIONS[str(row.filter)]])
+        arguments += [*rows(target), integers(0, 0, *row.target), matrix.ctypes]
+    return work_of("ig", f"{name}_{_format(row)}", [*arguments, INTERPOLATIONS[str(row.filter)]])
 
 
 def _median_scratch(row: Row) -> Any:
     size = ctypes.c_uint32()
-    sides = [_integers(*row.source), _integers(row.window, row.window)]
+    sides = [integers(*row.source), integers(row.window, row.window)]
     name = f"FilterMedianBorderGetBufferSize_{_format(row)}"
-    _work("if", name, [*sides, ctypes.byref(size), REPLICATE])
+    work_of("if", name, [*sides, ctypes.byref(size), REPLICATE])
     return torch.empty(size.value, dtype=torch.uint8, device="cuda")
 
 
 def stencil(row: Row, source: Any, target: Any) -> Work | None:
     if row.batch:
         return None
-    read = [*_rows(source), _integers(*row.source), _integers(0, 0)]
-    written = [*_rows(target), _integers(*row.target)]
-    window = [_integers(row.window, row.window), _integers(row.window // 2, row.window // 2)]
+    read = [*rows(source), integers(*row.source), integers(0, 0)]
+    written = [*rows(target), integers(*row.target)]
+    window = [integers(row.window, row.window), integers(row.window // 2, row.window // 2)]
     match row.operation:
         case "sobel" if row.gradient == "x":
             name, rest = "FilterSobelVertBorder_8u16s_C1R", [*written, MASK_3X3]
         case "sobel":
             name = "GradientVectorSobelBorder_8u16s_C1R"
-            rest = [None, 0, None, 0, *_rows(target), None, 0, written[-1], MASK_3X3, NORM_L2]
+            rest = [None, 0, None, 0, *rows(target), None, 0, written[-1], MASK_3X3, NORM_L2]
         case "gaussian_blur":
             bell = np.exp(-0.5 * ((np.arange(row.window) - row.window // 2) / row.sigma) ** 2)
             weights = inputs.beside(source, (bell / bell.sum()).astype(np.float32))
@@ -157,7 +157,7 @@ def stencil(row: Row, source: Any, target: Any) -> Work | None:
         case _:
             weights = inputs.beside(source, inputs.weights(row.window))
             name, rest = f"FilterBorder_{_format(row)}", [*written, weights, *window]
-    return _work("if", name, [*read, *rest, REPLICATE])
+    return work_of("if", name, [*read, *rest, REPLICATE])
 
 
 OPERATIONS = (

@@ -28,6 +28,7 @@ class BlurCommand final : public FilterCommand {
                  "Take the plain mean of each window, as --size without --sigma does");
     declare_size(options, "Side of the window, or WIDTH,HEIGHT; 2 ceil(3 sigma) + 1 by default");
     options.choice<Alpha>("--alpha", alpha_, "How the alpha of a file that has one is filtered");
+    declare_invalid(options);
   }
 
   void apply(Context& context, const ImageView& input, const ImageView& output,
@@ -36,9 +37,10 @@ class BlurCommand final : public FilterCommand {
     if (box_ && sigma_) throw UsageError("--box has no --sigma; give --size alone");
     if (sigma_)
       return gaussian_blur(context, input, *sigma_, output,
-                           {size(), edge.border, edge.fill, alpha});
+                           {size(), edge.border, edge.fill, alpha, edge.invalid});
     if (!box_ && !size()) throw UsageError("--sigma is missing; give it, or --size for a box");
-    box_blur(context, input, required_size(), output, {edge.border, edge.fill, alpha});
+    box_blur(context, input, required_size(), output,
+             {edge.border, edge.fill, alpha, edge.invalid});
   }
 
   std::optional<Sigma> sigma_;

@@ -8,6 +8,15 @@
 
 namespace subtexel::cli {
 
+Image grey_of(Image image) {
+  const ImageView& view = image.view();
+  if (view.channels() == 1) return image;
+  Image grey(view.type(), {view.width(), view.height()});
+  Context context = Context::cpu(1);
+  convert(context, view, grey, {Format::rgb, Format::gray});
+  return grey;
+}
+
 void check_file_type(std::optional<Type> type) {
   if (!type || std::ranges::find(kFileTypes, *type) != kFileTypes.end()) return;
   throw UsageError(fmt::format("--dtype='{}' is not offered; use {}", name_of(*type),

@@ -72,9 +72,13 @@ void add_lut_commands(Commands& commands);
 void add_rank_commands(Commands& commands);
 void add_resize_commands(Commands& commands);
 void add_undistort_commands(Commands& commands);
+void add_vision_commands(Commands& commands);
 void add_warp_commands(Commands& commands);
 
 inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }
+
+/// A host image of grey or RGB, as grey.
+Image grey_of(Image image);
 
 /// The types that most file formats hold.
 inline constexpr std::array kFileTypes{Type::uint8, Type::uint16};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <map>
 #include <regex>
 
@@ -61,12 +62,16 @@ void declare_compute(CLI::App& app, Settings& settings) {
       ->check(CLI::Range(0, 1024).description(""));
 }
 
-void declare_guards(CLI::App& app, Settings& settings) {
-  app.add_flag("--overwrite", settings.overwrite, "Let an output replace its input");
+void declare_pixel_limit(CLI::App& app, Settings& settings) {
   app.add_option("--max-pixels", settings.reading.max_pixels, "Refuse larger inputs")
       ->transform(kDecimal)
       ->check(CLI::PositiveNumber.description(""))
       ->capture_default_str();
+}
+
+void declare_guards(CLI::App& app, Settings& settings) {
+  app.add_flag("--overwrite", settings.overwrite, "Let an output replace its input");
+  declare_pixel_limit(app, settings);
 }
 
 void declare_files(CLI::App& app, Settings& settings) {
@@ -150,6 +155,20 @@ void Options::numbers(const char* name, std::size_t count, const char* help,
   });
 }
 
+void Options::window(const char* name, std::optional<Window>& value, const char* help) {
+  numbers(name, 0, help, [name, &value](std::span<const double> sides) {
+    for (const double side : sides) {
+      if (side != std::floor(side) || side < 1 || side > kMaxWindowSide)
+        throw UsageError(
+            fmt::format("{} has {}; give whole numbers from 1 to {}", name, side, kMaxWindowSide));
+    }
+    if (sides.empty() || sides.size() > 2)
+      throw UsageError(
+          fmt::format("{} has {} numbers; give a side, or WIDTH,HEIGHT", name, sides.size()));
+    value = Window(static_cast<int>(sides.front()), static_cast<int>(sides.back()));
+  });
+}
+
 void Options::rows(const char* name, const char* help,
                    const std::function<void(std::span<const double>)>& store) {
   word(name, help, [=](const std::string& text) {
@@ -162,7 +181,8 @@ void Options::word(const char* name, const char* help,
   app_.add_option_function<std::string>(name, store, help);
 }
 
-Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char** argv) {
+Request parse(std::span<const std::unique_ptr<Command>> commands,
+              std::span<const std::unique_ptr<Report>> reports, int argc, char** argv) {
   refuse_long_brackets({argv, argv + argc});
   Request request;
   CLI::App app("Fast, exact image operations on GPUs and CPUs.", "subtexel");
@@ -174,6 +194,18 @@ Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char
     declare_files(parser, request.settings);
     declare_compute(parser, request.settings);
     by_parser[&parser] = command.get();
+  }
+  std::map<const CLI::App*, const Report*> reports_by_parser;
+  for (const std::unique_ptr<Report>& report : reports) {
+    CLI::App& parser = add_subcommand(app, *report);
+    parser.add_option("path", request.settings.paths, "IN: one file")
+        ->required()
+        ->expected(1)
+        ->allow_extra_args(false)
+        ->type_name("");
+    declare_pixel_limit(parser, request.settings);
+    declare_compute(parser, request.settings);
+    reports_by_parser[&parser] = report.get();
   }
   CLI::App& stereo = add_subcommand(app, request.stereo);
   stereo
@@ -190,6 +222,8 @@ Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char
     if (app.get_subcommands().empty()) throw UsageError("no command was given");
     request.command = by_parser[app.get_subcommands().front()];
     if (request.command != nullptr) request.command->check();
+    request.report = reports_by_parser[app.get_subcommands().front()];
+    if (request.report != nullptr) request.report->check();
     if (stereo.parsed()) request.stereo.check(request.settings);
   } catch (const CLI::Success& help) {
     app.exit(help);
@@ -203,6 +237,7 @@ Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char
   if (request.settings.threads == 0) request.settings.threads = Context::cpu().threads();
   using enum Request::Action;
   request.action = request.command != nullptr ? process : (stereo.parsed() ? match : describe);
+  if (request.report != nullptr) request.action = report;
   return request;
 }
 

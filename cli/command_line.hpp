@@ -9,6 +9,7 @@
 
 #include "choices.hpp"
 #include "command.hpp"
+#include "reports.hpp"
 #include "settings.hpp"
 #include "stereo.hpp"
 
@@ -28,6 +29,11 @@ class Options {
   void integer(const char* name, int& value, const char* help);
   void words(const char* name, std::vector<std::string>& values, const char* help);
   void number(const char* name, std::optional<double>& value, const char* help);
+  /// One whole number for both sides, or two with a comma between them.
+  void window(const char* name, std::optional<Window>& value, const char* help);
+  void invalid(std::optional<double>& value) {
+    number("--invalid", value, "The value of a hole, such as 0 or nan, which then weighs nothing");
+  }
 
   void word(const char* name, const char* help,
             const std::function<void(const std::string&)>& store);
@@ -62,14 +68,16 @@ std::vector<std::string> split(const std::string& text, char separator);
 std::vector<double> parse_numbers(std::string_view name, const std::string& text);
 
 struct Request {
-  enum class Action { nothing, describe, process, match };
+  enum class Action { nothing, describe, process, match, report };
   Action action = Action::nothing;  ///< nothing: help or the version has been printed
   const Command* command = nullptr;
+  const Report* report = nullptr;
   StereoCommand stereo;
   Settings settings;
 };
 
 /// Throws UsageError.
-Request parse(std::span<const std::unique_ptr<Command>> commands, int argc, char** argv);
+Request parse(std::span<const std::unique_ptr<Command>> commands,
+              std::span<const std::unique_ptr<Report>> reports, int argc, char** argv);
 
 }  // namespace subtexel::cli

@@ -1,12 +1,19 @@
 #include <algorithm>
 
+#include <fmt/core.h>
+
 #include "command_line.hpp"
 
 namespace subtexel::cli {
 namespace {
 
-constexpr std::array kFileFormats{Format::gray, Format::rgb, Format::bgr, Format::rgba,
-                                  Format::bgra};
+// Those that are an ordinary image, unlike YUV.
+constexpr std::array kFileFormats{Format::gray,       Format::rgb,        Format::bgr,
+                                  Format::rgba,       Format::bgra,       Format::hsv,
+                                  Format::lab,        Format::bayer_rggb, Format::bayer_bggr,
+                                  Format::bayer_grbg, Format::bayer_gbrg};
+
+bool is_mosaic(Format format) { return format != Format::gray && channels_of(format) == 1; }
 
 Format format_of(const ImageView& image) {
   return image.channels() < 3 ? Format::gray : (has_alpha(image) ? Format::rgba : Format::rgb);
@@ -17,49 +24,79 @@ class ConvertCommand final : public Command {
   [[nodiscard]] Help help() const override {
     return {"convert", "Change the file format, channels or depth of images",
             "  subtexel convert logo.png logo.jpg --background black\n"
-            "  subtexel convert photo.jpg grey.png --to gray --dtype uint16"};
+            "  subtexel convert photo.jpg grey.png --to gray --dtype uint16\n"
+            "  subtexel convert raw.png rgb.png --from bayer_rggb --bits 12"};
   }
 
   void declare(Options& options) override {
+    options.choice<Format>("--from,--source", source_, "What the file's channels hold",
+                           kFileFormats);
     options.choice<Format>("--to,--target", target_, "The channels", kFileFormats);
     options.choice<Type>("--dtype", type_, "The type", kFileTypes);
     options.number("--fill", fill_, "Value of a new alpha channel; opaque by default");
+    options.integer("--bits", bits_, "How many the sensor fills: with 12, white is 4095");
+    options.choice<BitPacking>("--packing", packing_, "The file's bytes are packed samples");
+    options.choice<Demosaic>("--demosaic", demosaic_, "How a mosaic gets its missing colours");
   }
 
   void check() const override {
     check_file_type(type_);
-    if (target_ && std::ranges::find(kFileFormats, *target_) == kFileFormats.end()) {
-      throw Error(
-          ErrorCode::invalid_argument,
-          "--to names a format that no image file holds; use " + list_of<Format>(kFileFormats));
+    for (const auto& [name, format] : {std::pair("--from", source_), std::pair("--to", target_)}) {
+      if (!format || std::ranges::find(kFileFormats, *format) != kFileFormats.end()) continue;
+      throw UsageError(fmt::format("{} names a format that no image file holds; use {}", name,
+                                   list_of<Format>(kFileFormats)));
     }
+    if (packing_ && bits_ != 10 && bits_ != 12)
+      throw UsageError("--packing holds 10 or 12 bits; give --bits 10 or --bits 12");
+    if (bits_ && (*bits_ < 1 || *bits_ > 16))
+      throw UsageError(fmt::format("--bits={} is out of range; give 1 to 16", *bits_));
   }
 
   void prepare(Image& image, const Fill& background) const override {
-    if (target_ && channels_of(*target_) != 4 && has_alpha(image)) {
-      image = flattened(image, background);
+    if (!has_alpha(image) || channels_of(target_.value_or(Format::rgba)) == 4) return;
+    if (source_ || bits_) {
+      throw Error(
+          ErrorCode::invalid_argument,
+          "with --from or --bits, alpha cannot go onto a background; convert it --to rgba first");
     }
+    image = flattened(image, background);
   }
 
   [[nodiscard]] Output output_for(const ImageView& input) const override {
-    return {type_.value_or(input.type()),
-            {input.width(), input.height(), target_ ? channels_of(*target_) : input.channels()}};
+    const int width = packing_ ? std::max(input.width() * 8 / bits_.value(), 1) : input.width();
+    return {type_.value_or(packing_ ? Type::uint16 : input.type()),
+            {width, input.height(),
+             target_ || source_ ? channels_of(target_for(input)) : input.channels()}};
   }
 
   [[nodiscard]] double cpu_rate() const override { return 10e9; }
 
   void run(Context& context, const ImageView& input, const ImageView& output) const override {
-    const ConvertOptions options{format_of(input), target_.value_or(format_of(input)), fill_};
-    if (input.channels() != 2) return convert(context, input, output, options);
+    const ConvertOptions options{.source = source_.value_or(format_of(input)),
+                                 .target = target_for(input),
+                                 .fill = fill_,
+                                 .bits = bits_,
+                                 .packing = packing_,
+                                 .demosaic = demosaic_};
+    if (input.channels() != 2 || source_) return convert(context, input, output, options);
     // No format is grey with alpha, so the two go apart.
     convert(context, input.sliced_channels(0),
             output.sliced_channels(0, channels_of(options.target)), options);
     convert(context, input.sliced_channels(1), output.sliced_channels(output.channels() - 1),
-            {Format::gray, Format::gray});
+            {.source = Format::gray, .target = Format::gray, .bits = bits_});
   }
 
  private:
+  // Without --to, it is what a viewer expects of the file.
+  [[nodiscard]] Format target_for(const ImageView& input) const {
+    return target_.value_or(source_ && is_mosaic(*source_) ? Format::rgb : format_of(input));
+  }
+
+  std::optional<Format> source_;
   std::optional<Format> target_;
+  std::optional<int> bits_;
+  std::optional<BitPacking> packing_;
+  Demosaic demosaic_ = Demosaic::bilinear;
   std::optional<Type> type_;
   std::optional<double> fill_;
 };

@@ -1,9 +1,5 @@
 #include "filter.hpp"
 
-#include <cmath>
-
-#include <fmt/core.h>
-
 namespace subtexel::cli {
 
 void FilterCommand::declare(Options& options) {
@@ -18,7 +14,7 @@ void FilterCommand::check() const {
   std::uint8_t pixel = 0;
   const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
   Context context = Context::cpu(1);
-  apply(context, image, image, {border_, 0});
+  apply(context, image, image, {border_, 0, std::nullopt});
 }
 
 Command::Output FilterCommand::output_for(const ImageView& input) const {
@@ -26,21 +22,11 @@ Command::Output FilterCommand::output_for(const ImageView& input) const {
 }
 
 void FilterCommand::run(Context& context, const ImageView& input, const ImageView& output) const {
-  apply(context, input, output, {border_, fill_});
+  apply(context, input, output, {border_, fill_, invalid_});
 }
 
 void FilterCommand::declare_size(Options& options, const char* help) {
-  options.numbers("--size", 0, help, [this](std::span<const double> sides) {
-    for (const double side : sides) {
-      if (side != std::floor(side) || side < 1 || side > kMaxWindowSide)
-        throw UsageError(
-            fmt::format("--size has {}; give whole numbers from 1 to {}", side, kMaxWindowSide));
-    }
-    if (sides.empty() || sides.size() > 2)
-      throw UsageError(
-          fmt::format("--size has {} numbers; give a side, or WIDTH,HEIGHT", sides.size()));
-    size_ = Window(static_cast<int>(sides.front()), static_cast<int>(sides.back()));
-  });
+  options.window("--size", size_, help);
 }
 
 Window FilterCommand::required_size() const {

@@ -21,12 +21,15 @@ class FilterCommand : public Command {
   /// Throws UsageError if there is none.
   [[nodiscard]] Window required_size() const;
 
+  void declare_invalid(Options& options) { options.invalid(invalid_); }
+
   /// For filters whose results are not colours: alpha is then copied, and not filtered.
   void run_on_colours(Context& context, const ImageView& input, const ImageView& output) const;
 
   struct Edge {
     Border border;
     Fill fill;
+    std::optional<double> invalid;
   };
 
  private:
@@ -36,6 +39,7 @@ class FilterCommand : public Command {
 
   Border border_;
   Fill fill_;
+  std::optional<double> invalid_;
   std::optional<Window> size_;
 };
 

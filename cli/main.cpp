@@ -34,16 +34,19 @@ Commands all_commands() {
   add_blur_commands(commands);
   add_rank_commands(commands);
   add_correlate_commands(commands);
+  add_vision_commands(commands);
   add_undistort_commands(commands);
   return commands;
 }
 
 ExitStatus run(int argc, char** argv) {
   const Commands commands = all_commands();
-  const Request request = parse(commands, argc, argv);
+  const auto reports = all_reports();
+  const Request request = parse(commands, reports, argc, argv);
   defer_interrupts();
   if (request.action == Request::Action::describe) print_info();
   if (request.action == Request::Action::match) request.stereo.run(request.settings);
+  if (request.action == Request::Action::report) request.report->print(request.settings);
   if (request.action != Request::Action::process) return kSucceeded;
   return process_files(*request.command, request.settings) ? kSucceeded : kFailed;
 }

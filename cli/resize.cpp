@@ -57,16 +57,17 @@ class ResizeCommand final : public Command {
     options.choice<Alpha>("--alpha", alpha_, "How the alpha of a file that has one is filtered");
     options.flag("--linear-light", options_.linear_light, "Filter light, not sRGB values");
     options.choice<Match>("--match", options_.match, "A library to reproduce");
+    options.invalid(options_.invalid);
     options.flag("--draft", draft_, "Decode JPEGs at a reduced size: faster, with other bytes");
   }
 
   // The library's own checks, on images that any valid options suit.
   void check() const override {
     if (draft_ && (options_.crop || options_.linear_light || options_.match != Match::none ||
-                   !options_.antialias || options_.filter == Filter::nearest)) {
+                   !options_.antialias || options_.filter == Filter::nearest || options_.invalid)) {
       throw UsageError(
           "--draft averages blocks of sRGB values, which defeats --crop (use --box), "
-          "--linear-light, --match, --no-antialias and --filter nearest; leave it out");
+          "--linear-light, --match, --invalid, --no-antialias and --filter nearest; leave it out");
     }
     resized_shape({1, 1}, size_, {.fit = options_.fit});
     resized_shape({kMaxSide, kMaxSide}, {.width = 1, .height = 1}, options_);
@@ -77,7 +78,8 @@ class ResizeCommand final : public Command {
            {.filter = options_.filter,
             .antialias = options_.antialias,
             .box = options_.box ? std::optional(Box{0, 0, 1, 1}) : std::nullopt,
-            .match = options_.match});
+            .match = options_.match,
+            .invalid = options_.invalid ? std::optional(0.0) : std::nullopt});
   }
 
   // The decoder's own filter aliases, so ours is left a factor of 2 or more.

@@ -16,11 +16,14 @@ class Sampling {
     options.choice<Alpha>("--alpha", alpha_, "How the alpha of a file that has one is filtered");
     options.choice<Precision>("--precision", options_.precision, "The arithmetic");
     options.choice<Fetch>("--fetch", options_.fetch, "A hint for how a GPU reads");
+    options.invalid(options_.invalid);
   }
 
   /// Those that do not depend on the channels.
   [[nodiscard]] WarpOptions for_any_image() const {
-    return {.filter = options_.filter, .precision = options_.precision};
+    return {.filter = options_.filter,
+            .precision = options_.precision,
+            .invalid = options_.invalid ? std::optional(0.0) : std::nullopt};
   }
 
   [[nodiscard]] WarpOptions for_image(const ImageView& input) const {

@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 
 import subtexel as stx
+from examples.count_parts import simulated_frame, steps_of
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 
@@ -70,6 +71,33 @@ def results() -> None:
     stx.write(DOCS / "images" / "results.jpg", np.hstack(panels))
 
 
+def vision() -> None:
+    raw = simulated_frame()
+    steps = steps_of(raw)
+    smooth, parts = steps["smooth"], stx.regions(steps["labels"])
+    panels = {
+        "The mosaic, read as 16 bits": stx.convert(raw, "gray", "gray", dtype="uint8"),
+        "convert, with bits=12": steps["rgb"],
+        "bilateral": smooth,
+        "threshold_adaptive": steps["mask"],
+        "erode, then dilate": steps["opened"],
+        "label and regions": plt.get_cmap("turbo")(steps["labels"] / len(parts.area)),
+        "clahe": stx.clahe(smooth),
+        'threshold, with "otsu"': stx.threshold(smooth, "otsu"),
+        "canny, drawn 2 pixels wide": stx.dilate(stx.canny(smooth, 60, 120), 2),
+    }
+    _, grid = plt.subplots(3, 3, figsize=(10, 8.2), layout="constrained")
+    for axes, (title, image) in zip(grid.flat, panels.items(), strict=True):
+        axes.imshow(image, cmap="gray", vmin=0, vmax=255)
+        axes.set(title=title, xticks=[], yticks=[])
+    for area, (left, top, right, bottom) in zip(parts.area, parts.box, strict=True):
+        grid[1, 2].plot(
+            [left, right, right, left, left], [top, top, bottom, bottom, top], "w", lw=1
+        )
+        grid[1, 2].text(left, top - 8, f"{area} pixels", color="w", fontsize=8)
+    plt.savefig(DOCS / "images" / "vision.jpg", dpi=96)
+
+
 def speed() -> None:
     """The everyday rows that CV-CUDA or NPP can do."""
     head, rows = table_in("performance.md", "| Row | subtexel | Floor | Target | CV-CUDA | NPP |")
@@ -106,5 +134,6 @@ if __name__ == "__main__":
     coordinates()
     antialiasing()
     results()
+    vision()
     speed()
     memory_study()

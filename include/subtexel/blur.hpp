@@ -24,6 +24,8 @@ struct GaussianOptions {
   Border border = Border::reflect101;
   Fill fill = 0;
   Alpha alpha = Alpha::none;
+  /// See ResizeOptions::invalid.
+  std::optional<double> invalid = std::nullopt;
 };
 
 void gaussian_blur(Context& context, const ImageView& source, Sigma sigma, const ImageView& target,
@@ -41,6 +43,8 @@ struct BoxOptions {
   Border border = Border::reflect101;
   Fill fill = 0;
   Alpha alpha = Alpha::none;
+  /// See ResizeOptions::invalid.
+  std::optional<double> invalid = std::nullopt;
 };
 
 /// The mean of each window.

@@ -8,8 +8,21 @@
 
 namespace subtexel {
 
-/// How chroma is enlarged. With `linear`, each sample lies at the centre of its pixels.
+/// How chroma is enlarged.
 enum class Chroma { nearest, linear };
+
+/// Where along a row a chroma sample lies among its two pixels. `left` is on the first, as in
+/// H.264.
+enum class Siting { center, left };
+
+/// `malvar` is Malvar, He and Cutler's filter of 5x5, which corrects each colour by the others.
+enum class Demosaic { bilinear, malvar };
+
+/// How a sensor packs samples of 10 or 12 bits into bytes.
+enum class BitPacking {
+  mipi,     ///< CSI-2's RAW10 and RAW12.
+  genicam,  ///< The formats whose names end in 10p and 12p.
+};
 
 struct ConvertOptions {
   Format source = Format::rgb;
@@ -19,6 +32,12 @@ struct ConvertOptions {
   YuvMatrix matrix = YuvMatrix::bt709;
   YuvRange range = YuvRange::limited;
   Chroma chroma = Chroma::nearest;
+  /// The source's white is 2^bits - 1. It is of uint8 or uint16, and neither YUV, HSV nor Lab.
+  std::optional<int> bits = std::nullopt;
+  /// The source is the bytes of grey or Bayer rows, so the target has 8 / bits of its width.
+  std::optional<BitPacking> packing = std::nullopt;
+  Demosaic demosaic = Demosaic::bilinear;
+  Siting siting = Siting::center;
 };
 
 /// Changes the pixel format, and then maps the full range of the source's type onto the target's

@@ -50,6 +50,9 @@ struct ResizeOptions {
   /// Decodes sRGB before filtering and encodes it afterwards.
   bool linear_light = false;
   Match match = Match::none;
+  /// The value of a hole, such as 0 or NaN. Holes weigh nothing, and a result is a hole where less
+  /// than half of its weight is valid. All outside the image is a hole, so `fill` stays 0.
+  std::optional<double> invalid = std::nullopt;
 };
 
 /// A size, asked for in one of three ways: width and/or height, scale, or shorter_side.

@@ -22,6 +22,8 @@ struct WarpOptions {
   Alpha alpha = Alpha::none;
   Precision precision = Precision::full;
   Fetch fetch = Fetch::automatic;
+  /// See ResizeOptions::invalid.
+  std::optional<double> invalid = std::nullopt;
 };
 
 /// `matrix` maps source points to output points. A singular one is an error.

@@ -21,6 +21,7 @@ void bind_resize(nb::module_& module);
 void bind_sampling(nb::module_& module);
 void bind_stereo(nb::module_& module);
 void bind_tensors(nb::module_& module);
+void bind_vision(nb::module_& module);
 void bind_work(nb::module_& module);
 
 }  // namespace subtexel::python

@@ -16,8 +16,9 @@ std::span<const float> span_of(const Weights& weights) { return {weights.data(),
 void run_gaussian(Call& call, OptionalKeyword<"sigma", Sigma> sigma,
                   Keyword<"sigmas", PerImage<Sigma>> sigmas, OptionalKeyword<"size", Window> size,
                   Keyword<"border", Border> border, Keyword<"fill", Fill> fill,
-                  Keyword<"alpha", Alpha> alpha) {
-  const GaussianOptions options{.size = *size, .border = *border, .fill = *fill, .alpha = *alpha};
+                  Keyword<"alpha", Alpha> alpha, OptionalKeyword<"invalid", double> invalid) {
+  const GaussianOptions options{
+      .size = *size, .border = *border, .fill = *fill, .alpha = *alpha, .invalid = *invalid};
   const std::optional<Sigma> for_all = *sigma;
   const std::vector<Sigma> for_each = *sigmas;
   const Images target = call.target();
@@ -28,8 +29,9 @@ void run_gaussian(Call& call, OptionalKeyword<"sigma", Sigma> sigma,
 }
 
 void run_box(Call& call, Keyword<"size", Window> size, Keyword<"border", Border> border,
-             Keyword<"fill", Fill> fill, Keyword<"alpha", Alpha> alpha) {
-  const BoxOptions options{.border = *border, .fill = *fill, .alpha = *alpha};
+             Keyword<"fill", Fill> fill, Keyword<"alpha", Alpha> alpha,
+             OptionalKeyword<"invalid", double> invalid) {
+  const BoxOptions options{.border = *border, .fill = *fill, .alpha = *alpha, .invalid = *invalid};
   const Window window = *size;
   const Images target = call.target();
   without_gil([&] { box_blur(call.context(), call.source.views, window, target.views, options); });
@@ -37,10 +39,20 @@ void run_box(Call& call, Keyword<"size", Window> size, Keyword<"border", Border>
 
 using Views = std::span<const ImageView>;
 
+void run_median(Call& call, Keyword<"size", Window> size, Keyword<"border", Border> border,
+                Keyword<"fill", Fill> fill, OptionalKeyword<"invalid", double> invalid) {
+  const RankOptions options{.border = *border, .fill = *fill, .invalid = *invalid};
+  const Window window = *size;
+  const Images target = call.target();
+  without_gil([&] { median(call.context(), call.source.views, window, target.views, options); });
+}
+
+// The footprint is empty for a whole window.
 template <void (*Operation)(Context&, Views, Window, Views, const RankOptions&)>
-void run_rank(Call& call, Keyword<"size", Window> size, Keyword<"border", Border> border,
-              Keyword<"fill", Fill> fill) {
-  const RankOptions options{.border = *border, .fill = *fill};
+void run_extreme(Call& call, const nb::bytes& footprint, Keyword<"size", Window> size,
+                 Keyword<"border", Border> border, Keyword<"fill", Fill> fill) {
+  const RankOptions options{
+      *border, *fill, {static_cast<const std::uint8_t*>(footprint.data()), footprint.size()}};
   const Window window = *size;
   const Images target = call.target();
   without_gil([&] { Operation(call.context(), call.source.views, window, target.views, options); });
@@ -90,9 +102,9 @@ std::string_view usual_integral_type(const Call& call) {
 void bind_filters(nb::module_& module) {
   define(module, "gaussian_blur", run_gaussian);
   define(module, "box_blur", run_box);
-  define(module, "median", run_rank<median>);
-  define(module, "erode", run_rank<erode>);
-  define(module, "dilate", run_rank<dilate>);
+  define(module, "median", run_median);
+  define(module, "erode", run_extreme<erode>);
+  define(module, "dilate", run_extreme<dilate>);
   define(module, "correlate", run_correlate);
   define(module, "correlate_separable", run_separable);
   define(module, "sobel", run_sobel);

@@ -89,5 +89,6 @@ NB_MODULE(_native, module) {
   bind_sampling(module);
   bind_stereo(module);
   bind_tensors(module);
+  bind_vision(module);
   bind_work(module);
 }

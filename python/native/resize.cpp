@@ -10,7 +10,8 @@ void make_options(ResizeOptions* options, Keyword<"filter", Filter> filter,
                   OptionalKeyword<"box", Box> box, Keyword<"fit", Fit> fit,
                   Keyword<"enlarge", bool> enlarge, Keyword<"fill", Fill> fill,
                   Keyword<"alpha", Alpha> alpha, Keyword<"linear_light", bool> linear_light,
-                  OptionalKeyword<"match", Match> match) {
+                  OptionalKeyword<"match", Match> match,
+                  OptionalKeyword<"invalid", double> invalid) {
   new (options) ResizeOptions{.filter = *filter,
                               .antialias = *antialias,
                               .crop = *crop,
@@ -20,7 +21,8 @@ void make_options(ResizeOptions* options, Keyword<"filter", Filter> filter,
                               .fill = *fill,
                               .alpha = *alpha,
                               .linear_light = *linear_light,
-                              .match = (*match).value_or(Match::none)};
+                              .match = (*match).value_or(Match::none),
+                              .invalid = *invalid};
 }
 
 // A call that gives no size takes that of `out`.

@@ -36,7 +36,7 @@ void make_warp_options(WarpOptions* options, Keyword<"inverse", bool> inverse,
                        Keyword<"filter", Filter> filter, Keyword<"border", Border> border,
                        Keyword<"fill", Fill> fill, Keyword<"antialias", bool> antialias,
                        Keyword<"alpha", Alpha> alpha, Keyword<"precision", Precision> precision,
-                       Keyword<"fetch", Fetch> fetch) {
+                       Keyword<"fetch", Fetch> fetch, OptionalKeyword<"invalid", double> invalid) {
   new (options) WarpOptions{.inverse = *inverse,
                             .filter = *filter,
                             .border = *border,
@@ -44,7 +44,8 @@ void make_warp_options(WarpOptions* options, Keyword<"inverse", bool> inverse,
                             .antialias = *antialias,
                             .alpha = *alpha,
                             .precision = *precision,
-                            .fetch = *fetch};
+                            .fetch = *fetch,
+                            .invalid = *invalid};
 }
 
 double to_angle(Keyword<"degrees", double> degrees) { return *degrees; }

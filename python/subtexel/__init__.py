@@ -7,6 +7,7 @@ from subtexel._convert import convert
 from subtexel._encode import encode, write
 from subtexel._files import Metadata, decode_counts, read, read_batch, read_metadata
 from subtexel._filters import (
+    bilateral,
     box_blur,
     correlate,
     correlate_separable,
@@ -15,12 +16,15 @@ from subtexel._filters import (
     gaussian_blur,
     integral,
     median,
+    pyramid,
     sobel,
 )
+from subtexel._histograms import clahe, histogram, threshold, threshold_adaptive
 from subtexel._lut import Lut, apply_lut, read_lut
 from subtexel._pipeline import Pipeline
 from subtexel._placement import Placement, placement
 from subtexel._preprocess import preprocess
+from subtexel._regions import canny, label, regions
 from subtexel._resize import resize
 from subtexel._runtime import info, release_memory, set_num_threads
 from subtexel._sample import lookup, sample
@@ -34,7 +38,10 @@ __all__ = [
     "Placement",
     "apply_lut",
     "augment",
+    "bilateral",
     "box_blur",
+    "canny",
+    "clahe",
     "convert",
     "correlate",
     "correlate_separable",
@@ -43,17 +50,21 @@ __all__ = [
     "encode",
     "erode",
     "gaussian_blur",
+    "histogram",
     "info",
     "integral",
+    "label",
     "lookup",
     "median",
     "placement",
     "preprocess",
+    "pyramid",
     "read",
     "read_batch",
     "read_camera",
     "read_lut",
     "read_metadata",
+    "regions",
     "release_memory",
     "remap",
     "resize",
@@ -62,6 +73,8 @@ __all__ = [
     "set_num_threads",
     "sobel",
     "stereo",
+    "threshold",
+    "threshold_adaptive",
     "warp",
     "write",
 ]

@@ -115,6 +115,7 @@ class Camera:
         alpha: Alpha = "none",
         precision: Precision = "full",
         fetch: Fetch = "auto",
+        invalid: float | None = None,
         layout: Layout | None = None,
         out: Any = None,
         stream: Any = None,
@@ -134,6 +135,7 @@ class Camera:
             alpha=alpha,
             precision=precision,
             fetch=fetch,
+            invalid=invalid,
         )
         target = call.target(size=call.size_of_out())
         self._camera.undistort(call, target, options)

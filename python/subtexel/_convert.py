@@ -1,12 +1,20 @@
 from typing import Any, get_args
 
 from subtexel import _native
-from subtexel._names import Chroma, Format, PixelFormat, YuvMatrix, YuvRange
+from subtexel._names import (
+    BitPacking,
+    Chroma,
+    Demosaic,
+    Format,
+    PixelFormat,
+    Siting,
+    YuvMatrix,
+    YuvRange,
+)
 from subtexel._native import Call, Work, axes_of
 from subtexel._planes import (
     YUV_FORMATS,
     array_shapes,
-    fits_one_array,
     is_in_planes,
     picture_size,
     planes_of,
@@ -27,14 +35,19 @@ def convert(
     matrix: YuvMatrix = "bt709",
     range: YuvRange = "limited",
     chroma: Chroma = "nearest",
+    bits: int | None = None,
+    packing: BitPacking | None = None,
+    demosaic: Demosaic = "bilinear",
+    siting: Siting = "center",
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
 ) -> Any:
     """Change the pixel format or the type of an image or a batch, on the device that holds it.
 
-    YUV is uint8. "nv12" and "i420" are (H * 3 / 2, W), and "yuyv" is (H, W, 2). Each may instead be
-    a tuple of planes, (y, uv) or (y, u, v), and is returned as one when its size is odd.
+    YUV is uint8, apart from "p010". 4:2:0 is (H * 3 / 2, W), 4:2:2 is (H, W, 2), and "i444" is
+    (H * 3, W). Each may instead be a tuple of planes, (y, uv) or (y, u, v), and is returned as one
+    when an odd size needs that. "hsv" and "lab" have OpenCV's ranges.
 
     Args:
         image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, int16, float16 or float32.
@@ -45,15 +58,28 @@ def convert(
         fill: The value of a new alpha channel, in the result's units. By default it is opaque.
         matrix, range: Those of the YUV side.
         chroma: How the chroma of a YUV source is enlarged.
+        bits: How many a sensor fills: with 12, the image's white is 4095.
+        packing: The image is the bytes of rows of 10 or 12 bits. The result is uint16 by default.
+        demosaic: "malvar" is sharper, and has less false colour.
+        siting: Where chroma lies along a row. "left" is usual in H.264 and HEVC.
         layout: "chw" if the channels come first.
         out: An array, or a tuple of planes, to write into and return. It may overlap the image.
         stream: A CUDA stream, in place of the array library's current one.
     """
     options = _native.ConvertOptions(
-        source=source, target=target, fill=fill, matrix=matrix, range=range, chroma=chroma
+        source=source,
+        target=target,
+        fill=fill,
+        matrix=matrix,
+        range=range,
+        chroma=chroma,
+        bits=bits,
+        packing=packing,
+        demosaic=demosaic,
+        siting=siting,
     )
     wanted = None if dtype is None else type_name(dtype, FILTER_TYPE_NAMES)
-    if source not in _PIXEL_FORMATS or target not in _PIXEL_FORMATS:
+    if packing is not None or source not in _PIXEL_FORMATS or target not in _PIXEL_FORMATS:
         return _convert_frame(image, source, target, wanted, options, layout, out, stream)
     call = Call(image, layout, out, stream)
     result = call.target(channels=options.target_channels, dtype=wanted or call.dtype_of_out())
@@ -79,15 +105,18 @@ def _convert_frame(
     axes = axes_of("image", work.array, layout)
     sources = planes_of(work, "image", image, layout) if from_planes else [work.array.images(axes)]
     width, height = picture_size(source, sources[0], from_planes)
-    fits = fits_one_array(target, width, height)
-    if out is None and not fits:
-        works += [Work("image", leader, None, stream) for _ in range(1 if target == "nv12" else 2)]
-    elif len(works) == 1 and not fits:
+    shapes = array_shapes(
+        target, options.unpacked_width(width), height, options.target_channels, len(works) > 1
+    )
+    if out is None:
+        works += [Work("image", leader, None, stream) for _ in shapes[1:]]
+    elif len(works) == 1 and len(shapes) > 1:
         raise ValueError(f"{target} of {width}x{height} is not one array; give out as its planes")
-    shapes = array_shapes(target, width, height, options.target_channels, len(works) > 1)
-    if len(shapes) != len(works):
+    elif len(shapes) != len(works):
         raise ValueError(f"out has {len(works)} planes; give {len(shapes)} for {target}")
-    usual = "uint8" if target in YUV_FORMATS else work.array.dtype
+    usual = "uint16" if options.is_packed else work.array.dtype
+    if target in YUV_FORMATS:
+        usual = "uint16" if target == "p010" else "uint8"
     dtype = dtype or (usual if work.out is None else work.out.dtype)
     batch = work.array.shape[:1] if "n" in axes else ()
     targets = []

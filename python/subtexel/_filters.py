@@ -34,6 +34,21 @@ def _weights(name: str, values: Any, rank: int) -> NDArray[np.float32]:
         return np.ascontiguousarray(array, np.float32)
 
 
+def _window(name: str, size: Size | None, footprint: Any) -> tuple[bytes, Size]:
+    """The cells of a footprint, or none for a whole window, and its size."""
+    if footprint is None and size is not None:
+        return b"", size
+    if footprint is None or size is not None:
+        raise TypeError(f"{name} needs either size or footprint; give exactly one of them")
+    cells = on_host("footprint", footprint)
+    cells = np.asarray(cells.tolist() if hasattr(cells, "requires_grad") else cells)
+    if cells.dtype.kind not in "biuf":
+        raise TypeError(f"footprint has the type {cells.dtype}; give booleans or numbers")
+    if cells.ndim != 2 or cells.size == 0:
+        raise ValueError(f"footprint has the shape {cells.shape}; give rows, as in [[0, 1, 0]]")
+    return (cells != 0).tobytes(), cells.shape[::-1]
+
+
 @keeps_kind
 def gaussian_blur(
     image: Any,
@@ -44,6 +59,7 @@ def gaussian_blur(
     border: Border = "reflect101",
     fill: Fill = 0,
     alpha: Alpha = "none",
+    invalid: float | None = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
@@ -57,6 +73,8 @@ def gaussian_blur(
         border: What lies outside the image.
         fill: The "constant" border.
         alpha: With "straight", the last of 2 or 4 channels weights the others.
+        invalid: The value of a hole, such as 0 or NaN. Holes weigh nothing, and a result is a hole
+            where less than half of its weight is valid. The "constant" border is then all holes.
     """
     call = Call(image, layout, out, stream)
     if (sigma is None) == (sigmas is None):
@@ -69,6 +87,7 @@ def gaussian_blur(
         border=border,
         fill=fill,
         alpha=alpha,
+        invalid=invalid,
     )
     return call.finish()
 
@@ -81,14 +100,68 @@ def box_blur(
     border: Border = "reflect101",
     fill: Fill = 0,
     alpha: Alpha = "none",
+    invalid: float | None = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the mean of each window. `size` is a side, or (width, height)."""
+    """Take the mean of each window.
+
+    `size` is a side, or (width, height). The options are those of `gaussian_blur`.
+    """
     call = Call(image, layout, out, stream)
-    _native.box_blur(call, size=size, border=border, fill=fill, alpha=alpha)
+    _native.box_blur(call, size=size, border=border, fill=fill, alpha=alpha, invalid=invalid)
     return call.finish()
+
+
+@keeps_kind
+def bilateral(
+    image: Any,
+    size: int,
+    sigma_color: float,
+    sigma_space: float,
+    *,
+    guide: Any = None,
+    invalid: float | None = None,
+    layout: Layout | None = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Blur, but keep edges: a neighbour weighs less the more its colour differs.
+
+    Args:
+        size: The odd diameter of a round window.
+        sigma_color: Of the sum of the channels' differences, in the units of the image or guide.
+        sigma_space: In pixels.
+        guide: An image of the same size, in which the colours are compared.
+        invalid: As in `gaussian_blur`, for one channel. Holes are filled only with a guide.
+    """
+    call = Call(image, layout, out, stream)
+    guides = [] if guide is None else [call.images("guide", guide, layout)]
+    _native.bilateral(
+        call, guides, size=size, sigma_color=sigma_color, sigma_space=sigma_space, invalid=invalid
+    )
+    return call.finish()
+
+
+def pyramid(
+    image: Any,
+    levels: int,
+    *,
+    layout: Layout | None = None,
+    out: Sequence[Any] | None = None,
+    stream: Any = None,
+) -> list[Any]:
+    """A Gaussian pyramid: a copy of the image, and then halves, `levels` arrays in all.
+
+    Odd sides round up. `out` is a list with an array for each level.
+    """
+    sizes = _native.pyramid_sizes(Call(image, layout, None, stream), levels=levels)
+    if out is not None and (not isinstance(out, list | tuple) or len(out) != len(sizes)):
+        raise ValueError(f"out is not a list of {len(sizes)} arrays; give one for each level")
+    calls = [Call(image, layout, it, stream) for it in out or [None] * len(sizes)]
+    _native.pyramid(calls[0], [call.target(it) for call, it in zip(calls, sizes, strict=True)])
+    return [call.finish() for call in calls]
 
 
 @keeps_kind
@@ -98,47 +171,68 @@ def median(
     *,
     border: Border = "replicate",
     fill: Fill = 0,
+    invalid: float | None = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the median of each window, with NaN last. `size` is odd, or (width, height)."""
+    """Take the median of each window, with NaN last.
+
+    `size` is odd, or (width, height). With `invalid`, as in `gaussian_blur`, it is the lower median
+    of the valid values.
+    """
     call = Call(image, layout, out, stream)
-    _native.median(call, size=size, border=border, fill=fill)
+    _native.median(call, size=size, border=border, fill=fill, invalid=invalid)
     return call.finish()
 
 
 @keeps_kind
 def erode(
     image: Any,
-    size: Size,
+    size: Size | None = None,
     *,
     border: Border = "replicate",
     fill: Fill = 0,
+    footprint: Any = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the least value of each window. `size` is a side, or (width, height)."""
+    """Take the least value of each window.
+
+    Args:
+        size: A side, or (width, height).
+        footprint: Instead, (rows, columns) whose cells that are not zero make the window. It is
+            not flipped, and is anchored at its size // 2.
+    """
     call = Call(image, layout, out, stream)
-    _native.erode(call, size=size, border=border, fill=fill)
+    cells, size = _window("erode", size, footprint)
+    _native.erode(call, cells, size=size, border=border, fill=fill)
     return call.finish()
 
 
 @keeps_kind
 def dilate(
     image: Any,
-    size: Size,
+    size: Size | None = None,
     *,
     border: Border = "replicate",
     fill: Fill = 0,
+    footprint: Any = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the greatest value of each window. `size` is a side, or (width, height)."""
+    """Take the greatest value of each window.
+
+    Args:
+        size: A side, or (width, height).
+        footprint: Instead, (rows, columns) whose cells that are not zero make the window. It is
+            not flipped, and is anchored at its size // 2.
+    """
     call = Call(image, layout, out, stream)
-    _native.dilate(call, size=size, border=border, fill=fill)
+    cells, size = _window("dilate", size, footprint)
+    _native.dilate(call, cells, size=size, border=border, fill=fill)
     return call.finish()
 
 

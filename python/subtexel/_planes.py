@@ -8,6 +8,8 @@ from subtexel._native import Work
 from subtexel._types import Layout
 
 YUV_FORMATS = get_args(YuvFormat)
+_SEMI_PLANAR = ("nv12", "nv21", "p010")
+_PACKED = ("yuyv", "uyvy")
 
 
 def is_in_planes(name: str, frame: Any, format: str) -> bool:
@@ -26,22 +28,28 @@ def picture_size(format: str, first: _native.Images, in_planes: bool) -> tuple[i
     """The width and height of a frame. `first` is its one array, or its luma."""
     if format not in YUV_FORMATS or in_planes:
         return first.width, first.height
-    if format == "yuyv":
+    if format in _PACKED:
         return first.width * first.channels // 2, first.height
+    if format == "i444":
+        return first.width, first.height * first.channels // 3
     return first.width, first.height // 3 * 2
-
-
-def fits_one_array(format: str, width: int, height: int) -> bool:
-    return format not in YUV_FORMATS or (width % 2 == 0 and (height % 2 == 0 or format == "yuyv"))
 
 
 def array_shapes(
     format: str, width: int, height: int, channels: int, in_planes: bool
 ) -> list[tuple[int, int, int]]:
-    """The height, width and channels of each array of a frame."""
-    half_width, half_height = (width + 1) // 2, (height + 1) // 2
-    if not in_planes:
-        return [(height * 3 // 2 if format in ("nv12", "i420") else height, width, channels)]
-    if format == "nv12":
-        return [(height, width, 1), (half_height, half_width, 2)]
-    return [(height, width, 1), *[(height if format == "yuyv" else half_height, half_width, 1)] * 2]
+    """The height, width and channels of each array of a frame.
+
+    Without `in_planes` that is one array, unless the frame's size rules that out.
+    """
+    if format not in YUV_FORMATS:
+        return [(height, width, channels)]
+    across = 1 if format == "i444" else 2  # pixels for each sample of chroma
+    down = 1 if format in _PACKED else across
+    if not in_planes and width % across == 0 and height % down == 0:
+        return [
+            (height if format in _PACKED else height + 2 * height // across**2, width, channels)
+        ]
+    chroma = -(-height // down), -(-width // across)
+    planes = [(*chroma, 2)] if format in _SEMI_PLANAR else [(*chroma, 1)] * 2
+    return [(height, width, 1), *planes]

@@ -26,6 +26,7 @@ def resize(
     alpha: Alpha = "none",
     linear_light: bool = False,
     match: Match | None = None,
+    invalid: float | None = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
@@ -52,6 +53,9 @@ def resize(
         alpha: With "straight", the last of 2 or 4 channels weights the others.
         linear_light: Decode sRGB before filtering, and encode it afterwards.
         match: Another library to reproduce where it differs.
+        invalid: The value of a hole, such as 0 or NaN. Holes weigh nothing, and a result is a hole
+            where less than half of its weight is valid. The filter must have no negative
+            weights, so give "area" or "linear".
         layout: "chw" if the channels come first; "hwc" allows more than 4 of them last.
         out: An array to write into and return. It may overlap the image.
         stream: A CUDA stream, in place of the array library's current one.
@@ -79,6 +83,7 @@ def resize(
             linear_light=linear_light,
             match=match,
             layout=layout,
+            invalid=invalid,
         )
     options = _native.ResizeOptions(
         filter=filter,
@@ -91,6 +96,7 @@ def resize(
         alpha=alpha,
         linear_light=linear_light,
         match=match,
+        invalid=invalid,
     )
     call = Call(image, layout, out, stream, "image", True)
     _native.resize(

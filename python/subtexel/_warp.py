@@ -54,6 +54,7 @@ def warp(
     alpha: Alpha = "none",
     precision: Precision = "full",
     fetch: Fetch = "auto",
+    invalid: float | None = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
@@ -72,6 +73,8 @@ def warp(
         alpha: With "straight", the last of 2 or 4 channels weights the others.
         precision: "texture" is a GPU texture unit's arithmetic, for "nearest" and "linear".
         fetch: A hint for how a GPU reads. It never changes an integer result.
+        invalid: The value of a hole, such as 0 or NaN. Holes weigh nothing, and a result is a hole
+            where less than half of its weight is valid. The "constant" border is then all holes.
     """
     if is_traced(image):
         from subtexel.torch_ops import _call
@@ -93,6 +96,7 @@ def warp(
             precision=precision,
             fetch=fetch,
             layout=layout,
+            invalid=invalid,
         )
     call = Call(image, layout, out, stream, "image", True)
     options = _native.WarpOptions(
@@ -104,6 +108,7 @@ def warp(
         alpha=alpha,
         precision=precision,
         fetch=fetch,
+        invalid=invalid,
     )
     _native.warp(call, _matrices(matrix), _target(call, width, height), options)
     return call.finish()
@@ -125,6 +130,7 @@ def rotate(
     alpha: Alpha = "none",
     precision: Precision = "full",
     fetch: Fetch = "auto",
+    invalid: float | None = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
@@ -146,6 +152,7 @@ def rotate(
         alpha=alpha,
         precision=precision,
         fetch=fetch,
+        invalid=invalid,
     )
     _native.rotate(call, angles, target, options)
     return call.finish()
@@ -163,6 +170,7 @@ def remap(
     alpha: Alpha = "none",
     precision: Precision = "full",
     fetch: Fetch = "auto",
+    invalid: float | None = None,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
@@ -187,6 +195,7 @@ def remap(
         alpha=alpha,
         precision=precision,
         fetch=fetch,
+        invalid=invalid,
     )
     _native.remap(call, grids, call.target(size=(shape[-2], shape[-3])), options)
     return call.finish()

@@ -4,6 +4,7 @@ Those functions import this by themselves when torch traces them. Import it your
 exported program in a process that has not traced them.
 """
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy as np
 import torch
 
 import subtexel as stx
+from subtexel._planes import YUV_FORMATS
 from subtexel._types import RESULT_TYPE_NAMES, type_name
 
 __all__: list[str] = []
@@ -21,15 +23,15 @@ _SIZE = "SymInt? width, SymInt? height"
 _SCHEMAS = {
     "resize": f"{_SIZE}, float? scale, SymInt? shorter_side, str filter, bool antialias, "
     "SymInt[]? crop, float[]? box, str fit, bool enlarge, float[] fill, str alpha, "
-    "bool linear_light, str? match, str? layout",
+    "bool linear_light, str? match, str? layout, float? invalid=None",
     "warp": f"Tensor matrix, {_SIZE}, bool inverse, str filter, str border, float[] fill, "
-    "bool antialias, str alpha, str precision, str fetch, str? layout",
+    "bool antialias, str alpha, str precision, str fetch, str? layout, float? invalid=None",
     "preprocess": f"{_SIZE}, SymInt? shorter_side, str crop_rounding, str filter, bool antialias, "
     "str? match, str fit, float[]? fill, Tensor? crops, Tensor? flips, str? source, str target, "
     "str matrix, str range, Tensor? mean, Tensor? std, str dtype, str out_layout, str? layout, "
     "Tensor? sizes, str anchor, bool enlarge, Tensor[] boxes",
 }
-_KEYWORDS = {name: [it.split()[1] for it in text.split(", ")] for name, text in _SCHEMAS.items()}
+_KEYWORDS = {name: re.findall(r" (\w+)(?:=\w+)?(?:,|$)", text) for name, text in _SCHEMAS.items()}
 _CHANNELS = {"gray": 1, "rgb": 3, "bgr": 3, "rgba": 4, "bgra": 4}
 _NO_CROP = (0, 0, 0, 0)
 
@@ -81,8 +83,13 @@ def _row_axis(rank: int, layout: str | None) -> int:
     return rank - 2 if rank == 2 or layout == "chw" else rank - 3
 
 
+def _named(name: str, values: Sequence[Any]) -> dict[str, Any]:
+    """torch leaves out the last values where they are the schema's defaults."""
+    return dict(zip(_KEYWORDS[name], values, strict=False))
+
+
 def _run(name: str, tensors: list[Any], form: str, values: Sequence[Any]) -> Any:
-    options = dict(zip(_KEYWORDS[name], values, strict=True))
+    options = _named(name, values)
     images = tensors[0] if form == "one" else tuple(tensors) if form == "tuple" else tensors
     if name == "preprocess":
         if options["crops"] is not None:
@@ -114,7 +121,7 @@ def _shape_for_preprocess(tensors: list[Any], form: str, options: dict[str, Any]
         channels = 1 if first.ndim == 2 else first.shape[-3 if options["layout"] == "chw" else -1]
     image = [options["height"], options["width"]]
     image = [channels, *image] if options["out_layout"] == "chw" else [*image, channels]
-    are_planes = form == "tuple" and options["source"] in ("nv12", "i420", "yuyv")
+    are_planes = form == "tuple" and options["source"] in YUV_FORMATS
     is_list = form != "one" and not are_planes
     if boxes and (is_list or first.ndim == 4 or boxes[0].ndim == 2):
         return [sum(it.numel() // 4 for it in boxes), *image]
@@ -122,7 +129,7 @@ def _shape_for_preprocess(tensors: list[Any], form: str, options: dict[str, Any]
 
 
 def _describe(name: str, tensors: list[Any], form: str, values: Sequence[Any]) -> Any:
-    options = dict(zip(_KEYWORDS[name], values, strict=True))
+    options = _named(name, values)
     first = tensors[0]
     if name == "preprocess":
         shape = _shape_for_preprocess(tensors, form, options)

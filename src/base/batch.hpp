@@ -78,6 +78,13 @@ SUBTEXEL_SHARED Batch cropped(const Batch& batch, Rect rect) {
   return part;
 }
 
+/// The same geometry in another type, for packed_like() and a Temporary.
+inline Batch with_type(Batch batch, Type type) {
+  batch.type = type;
+  batch.element_size = size_of(type);
+  return batch;
+}
+
 /// `count` channels, from `first` on.
 Batch sliced_channels(Batch batch, int first, int count = 1);
 

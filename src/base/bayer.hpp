@@ -1,4 +1,5 @@
-// Bilinear demosaicing: a missing colour is the mean of its nearest two or four samples.
+// Demosaicing. In the bilinear kind, a missing colour is the mean of its nearest two or four
+// samples.
 #pragma once
 
 #include "base/element.hpp"
@@ -37,6 +38,38 @@ SUBTEXEL_SHARED Demosaiced<T> demosaic(bool is_green, const At& at) {
   if (is_green) return {mean_of<T>(at(-1, 0), at(1, 0)), at(0, 0), mean_of<T>(at(0, -1), at(0, 1))};
   return {at(0, 0), mean_of<T>(at(-1, 0), at(1, 0), at(0, -1), at(0, 1)),
           mean_of<T>(at(-1, -1), at(1, -1), at(-1, 1), at(1, 1))};
+}
+
+/// Malvar, He and Cutler (2004) add to those means a share of the curvature of the pixel's own
+/// colour, since edges are mostly common to all three. Their weights are sixteenths.
+template <class T, class At>
+SUBTEXEL_SHARED Demosaiced<T> demosaic_by_malvar(bool is_green, const At& at) {
+  using Sum = std::conditional_t<std::is_integral_v<T>, int, float>;
+  const auto pair = [&](int dx, int dy) {
+    return widened<Sum>(at(-dx, -dy)) + widened<Sum>(at(dx, dy));
+  };
+  const auto finished = [](Sum sixteenths) {
+    if constexpr (std::is_integral_v<T>) {
+      return static_cast<T>(
+          lesser(greater((sixteenths + 8) >> 4, 0), static_cast<int>(kFullScale<T>)));
+    } else {
+      return from_float<T>(sixteenths * 0.0625F);
+    }
+  };
+  const auto centre = widened<Sum>(at(0, 0));
+  const Sum across = pair(1, 0);
+  const Sum down = pair(0, 1);
+  const Sum far_across = pair(2, 0);
+  const Sum far_down = pair(0, 2);
+  const Sum corners = pair(1, 1) + pair(-1, 1);
+  const Sum far = far_across + far_down;
+  const Sum at_green = 10 * centre - 2 * corners;
+  const Sum own = at_green + 8 * across + (far_down - 2 * far_across);
+  const Sum green = 8 * centre + 4 * (across + down) - 2 * far;
+  const Sum other_at_green = at_green + 8 * down + (far_across - 2 * far_down);
+  const Sum opposite = 12 * centre + 4 * corners - 3 * far;
+  return {finished(is_green ? own : 16 * centre), finished(is_green ? 16 * centre : green),
+          finished(is_green ? other_at_green : opposite)};
 }
 
 /// An index from -1 to `size`, mirrored about the edge pixels, which keeps its colour.

@@ -69,6 +69,23 @@ void check_same_pixels(std::string_view operation, const ImageView& source,
   }
 }
 
+void check_one_channel(std::string_view operation, std::string_view role, const ImageView& image) {
+  if (image.channels() == 1) return;
+  reject("{}: the {} has {} channels; give one, by slicing it or converting it to gray", operation,
+         role, image.channels());
+}
+
+void check_few_channels(std::string_view operation, std::string_view role, const ImageView& image) {
+  if (image.channels() <= 4) return;
+  reject("{}: the {} has {} channels; give at most 4 of them", operation, role, image.channels());
+}
+
+void check_countable(std::string_view operation, const ImageView& image) {
+  if (std::int64_t{image.width()} * image.height() <= UINT32_MAX) return;
+  reject("{}: the image is {}, which is 2^32 pixels or more; give it in parts", operation,
+         describe(image.shape()));
+}
+
 void check_alpha(std::string_view operation, Alpha alpha, int channels) {
   if (alpha != Alpha::straight || channels == 2 || channels == 4) return;
   reject("{}: alpha='straight' needs 2 or 4 channels but the image has {}; use alpha='none'",

@@ -39,6 +39,15 @@ void check_resampled_type(std::string_view operation, Type type, bool only_moves
 void check_same_pixels(std::string_view operation, const ImageView& source,
                        const ImageView& target);
 
+/// `role` is such as "mask".
+void check_one_channel(std::string_view operation, std::string_view role, const ImageView& image);
+
+/// It has at most 4.
+void check_few_channels(std::string_view operation, std::string_view role, const ImageView& image);
+
+/// 32 bits can count its pixels.
+void check_countable(std::string_view operation, const ImageView& image);
+
 void check_alpha(std::string_view operation, Alpha alpha, int channels);
 
 /// An `option` that takes elements for shares of full brightness is off, or `type` has no sign.

@@ -5,10 +5,12 @@
 
 #include "base/batch.hpp"
 #include "base/bayer.hpp"
+#include "base/yuv.hpp"
 
 namespace subtexel::detail {
 
-enum class Coding { pixels, yuv, bayer };
+/// `colour_space` is HSV or Lab, which no load decodes.
+enum class Coding { pixels, yuv, bayer, colour_space };
 
 /// Rows are spaced in pairs, because I420 keeps two of them in each row of its array.
 struct ChromaPlane {
@@ -32,12 +34,18 @@ struct CodedBatch {
   ChromaPlane chroma[2] = {};
   int red_x = 0;  ///< in a mosaic's 2x2 cell
   int red_y = 0;
+  int chroma_columns_log2 = 1;  ///< only convert()'s kernels take 0, or YUV of uint16
 
   bool operator==(const CodedBatch&) const = default;
 
-  [[nodiscard]] SUBTEXEL_SHARED int chroma_width() const { return (main.width + 1) >> 1; }
+  [[nodiscard]] SUBTEXEL_SHARED int chroma_width() const {
+    return (main.width + chroma_columns_log2) >> chroma_columns_log2;
+  }
   [[nodiscard]] SUBTEXEL_SHARED int chroma_height() const {
     return (main.height + chroma_rows_log2) >> chroma_rows_log2;
+  }
+  [[nodiscard]] bool is_usual_yuv() const {
+    return main.type == Type::uint8 && chroma_columns_log2 == 1;
   }
   [[nodiscard]] SUBTEXEL_SHARED bool is_red_row(int y) const { return (y & 1) == red_y; }
   [[nodiscard]] SUBTEXEL_SHARED bool is_green(int x, int y) const {
@@ -46,12 +54,22 @@ struct CodedBatch {
 };
 
 /// The usual ways in which an image lies in memory, for which there are fast kernels.
-enum class Packing { interleaved, planar, nv12, i420, yuyv, mosaic };
+enum class Packing { interleaved, planar, nv12, i420, yuyv, mosaic, nv21, uyvy };
 
 std::optional<Packing> packing_of(const CodedBatch& image);
 
-/// The two chroma samples nearest to a pixel along one axis. Samples lie at the centre of their
-/// pixels, so these weigh 3/4 and 1/4.
+/// How a pixel gets its chroma from the samples around it.
+struct ChromaFilter {
+  /// The quarters that the farther of two samples weighs along a row, for an even or an odd pixel.
+  [[nodiscard]] SUBTEXEL_SHARED int far_quarters(int x) const {
+    return linear ? (left_sited ? 2 * (x & 1) : 1) : 0;
+  }
+
+  bool linear = false;
+  bool left_sited = false;
+};
+
+/// The two chroma samples nearest to a pixel along one axis.
 struct ChromaTaps {
   int near;
   int far;
@@ -63,23 +81,27 @@ SUBTEXEL_SHARED ChromaTaps chroma_taps(int pixel, int pixels_log2, int samples) 
           lesser(greater(near + (pixel & 1) * 2 * pixels_log2 - pixels_log2, 0), samples - 1)};
 }
 
-SUBTEXEL_SHARED int blend_chroma(int near, int far) { return 3 * near + far; }
+/// Four times their weighted mean.
+SUBTEXEL_SHARED int blend_chroma(int near, int far, int far_quarters = 1) {
+  return (4 - far_quarters) * near + far_quarters * far;
+}
 
-template <class Reader>
-SUBTEXEL_SHARED int chroma_at(const CodedBatch& image, int plane, bool linear, int item, int x,
-                              int y) {
+/// As a level of YuvDepth<T>.
+template <class Reader, class T = std::uint8_t>
+SUBTEXEL_SHARED int chroma_at(const CodedBatch& image, int plane, ChromaFilter filter, int item,
+                              int x, int y) {
   const ChromaPlane& samples = image.chroma[plane];
-  const auto read = [&](int column, int row) -> int {
-    return Reader::template read<std::uint8_t>(samples.row(item, row) +
-                                               column * samples.sample_stride);
+  const auto read = [&](int column, int row) {
+    return YuvDepth<T>::level(
+        Reader::template read<T>(samples.row(item, row) + column * samples.sample_stride));
   };
-  if (!linear) return read(x >> 1, y >> image.chroma_rows_log2);
-  const ChromaTaps across = chroma_taps(x, 1, image.chroma_width());
+  if (!filter.linear) return read(x >> image.chroma_columns_log2, y >> image.chroma_rows_log2);
+  const ChromaTaps across = chroma_taps(x, image.chroma_columns_log2, image.chroma_width());
   const ChromaTaps down = chroma_taps(y, image.chroma_rows_log2, image.chroma_height());
-  return (blend_chroma(blend_chroma(read(across.near, down.near), read(across.near, down.far)),
-                       blend_chroma(read(across.far, down.near), read(across.far, down.far))) +
-          8) >>
-         4;
+  const auto column = [&](int index) {
+    return blend_chroma(read(index, down.near), read(index, down.far));
+  };
+  return (blend_chroma(column(across.near), column(across.far), filter.far_quarters(x)) + 8) >> 4;
 }
 
 /// A chroma sample of one YUV format from another: 4:2:0 takes the mean of two rows of 4:2:2.
@@ -87,7 +109,7 @@ template <class Reader>
 SUBTEXEL_SHARED std::uint8_t resampled_chroma(const CodedBatch& source, int plane, int rows_log2,
                                               int item, int column, int row) {
   const auto under = [&](int y) {
-    return chroma_at<Reader>(source, plane, false, item, 2 * column,
+    return chroma_at<Reader>(source, plane, {}, item, 2 * column,
                              lesser(y, source.main.height - 1));
   };
   return static_cast<std::uint8_t>(

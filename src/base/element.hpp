@@ -45,6 +45,15 @@ SUBTEXEL_SHARED Half round_to_half(float value) {
 #endif
 }
 
+/// NaN becomes `least`. On x86, fmaxf() would be a call, which keeps a loop from being vectorised.
+SUBTEXEL_SHARED float clamped_to(float value, float least, float most) {
+#ifdef __CUDA_ARCH__
+  return fminf(fmaxf(value, least), most);
+#else
+  return lesser(greater(least, value), most);
+#endif
+}
+
 /// Rounds to nearest, ties to even. Integers saturate, and take NaN as 0.
 template <class T>
 SUBTEXEL_SHARED T from_float(float value) {
@@ -57,10 +66,10 @@ SUBTEXEL_SHARED T from_float(float value) {
     const std::uint32_t rounded = (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
     return {static_cast<std::uint16_t>(value != value ? 0x7FC0 : rounded)};
   } else if constexpr (std::is_same_v<T, std::int16_t>) {
-    const float clamped = value == value ? fminf(fmaxf(value, -32768.0F), 32767.0F) : 0;
+    const float clamped = value == value ? clamped_to(value, -32768, 32767) : 0;
     return static_cast<T>(bits_of(clamped + 0x1.8p23F));
   } else {
-    const float clamped = fminf(fmaxf(value, 0.0F), kFullScale<T>);
+    const float clamped = clamped_to(value, 0, kFullScale<T>);
     return static_cast<T>(bits_of(clamped + 0x1p23F));  // the sum's last place is 1
   }
 }

@@ -3,6 +3,13 @@
 
 #include "subtexel/detail/arithmetic.hpp"
 
+// For short loops inside one that the host compiler should vectorise.
+#ifdef __CUDACC__
+#define SUBTEXEL_ALWAYS_UNROLL SUBTEXEL_UNROLL
+#else
+#define SUBTEXEL_ALWAYS_UNROLL _Pragma("GCC unroll 8")
+#endif
+
 namespace subtexel::detail {
 
 template <class T>

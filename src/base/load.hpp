@@ -3,7 +3,7 @@
 
 #include "base/coded.hpp"
 #include "base/conversion.hpp"
-#include "base/yuv.hpp"
+#include "subtexel/detail/taps.hpp"
 
 namespace subtexel::detail {
 
@@ -14,7 +14,8 @@ struct Load {
   int channels = 0;
   Conversion conversion = {};
   YuvToRgb yuv = {};
-  bool linear_chroma = false;
+  ChromaFilter chroma = {};
+  bool malvar = false;
 
   /// Takes pixels of `count` channels as they are.
   static Load plain(int count) { return {.decoded_channels = count, .channels = count}; }
@@ -41,39 +42,78 @@ struct DecodedPixel {
   }
 };
 
-/// The decoded channels of one pixel.
+template <class T, class Reader>
+SUBTEXEL_SHARED T read_main(const Batch& main, int item, int x, int y, int channel = 0) {
+  return Reader::template read<T>(main.origin(item) + y * main.row_stride + x * main.pixel_stride +
+                                  channel * main.channel_stride);
+}
+
+template <class T>
+SUBTEXEL_SHARED DecodedPixel<T> in_rgb_order(const Demosaiced<T>& colours, bool is_red_row) {
+  const auto [own, green, other] = colours;
+  return {{is_red_row ? own : other, green, is_red_row ? other : own}};
+}
+
+template <class T, class Reader>
+SUBTEXEL_SHARED DecodedPixel<T> decoded_yuv(const CodedBatch& image, const Load& load, int item,
+                                            int x, int y) {
+  using Depth = YuvDepth<T>;
+  const auto chroma = [&](int plane) -> int {
+    if (load.decoded_channels == 1) return Depth::kGrey;
+    return chroma_at<Reader, T>(image, plane, load.chroma, item, x, y);
+  };
+  const YuvToRgb::Terms terms = load.yuv.terms(chroma(0), chroma(1), Depth::kGrey);
+  const int luma = Depth::level(read_main<T, Reader>(image.main, item, x, y));
+  DecodedPixel<T> pixel{};
+  SUBTEXEL_UNROLL
+  for (int c = 0; c < 3; ++c) pixel.at[c] = load.yuv.decoded<T>(luma, terms.at[c]);
+  return pixel;
+}
+
+/// The decoded channels of one pixel, for the loads that preprocess() can ask for.
 template <class T, class Reader>
 SUBTEXEL_SHARED DecodedPixel<T> decoded_pixel(const CodedBatch& image, const Load& load, int item,
                                               int x, int y) {
   const Batch& main = image.main;
-  const std::uint8_t* origin = main.origin(item);
-  const auto read = [&](int column, int row, int c) {
-    return Reader::template read<T>(origin + row * main.row_stride + column * main.pixel_stride +
-                                    c * main.channel_stride);
-  };
   DecodedPixel<T> pixel{};
   if (image.coding == Coding::pixels) {
     SUBTEXEL_UNROLL
     for (int c = 0; c < 4; ++c) {
-      if (c < main.channels) pixel.at[c] = read(x, y, c);
+      if (c < main.channels) pixel.at[c] = read_main<T, Reader>(main, item, x, y, c);
     }
   } else if (image.coding == Coding::bayer) {
-    const auto [own, green, other] = demosaic<T>(image.is_green(x, y), [&](int dx, int dy) {
-      return read(mirrored_once(x + dx, main.width), mirrored_once(y + dy, main.height), 0);
-    });
-    pixel = {{image.is_red_row(y) ? own : other, green, image.is_red_row(y) ? other : own}};
-  } else if constexpr (std::is_same_v<T, std::uint8_t>) {
-    const auto chroma = [&](int plane) {
-      if (load.decoded_channels == 1) return 128;
-      return chroma_at<Reader>(image, plane, load.linear_chroma, item, x, y);
+    const auto neighbour = [&](int dx, int dy) {
+      return read_main<T, Reader>(main, item, mirrored_once(x + dx, main.width),
+                                  mirrored_once(y + dy, main.height));
     };
-    const YuvToRgb::Terms terms = load.yuv.terms(chroma(0), chroma(1));
-    const int luma = read(x, y, 0);
-    SUBTEXEL_UNROLL
-    for (int c = 0; c < 3; ++c)
-      pixel.at[c] = static_cast<T>(clamped_byte(load.yuv.level(luma, terms.at[c])));
+    pixel = in_rgb_order(demosaic<T>(image.is_green(x, y), neighbour), image.is_red_row(y));
+  } else if constexpr (std::is_same_v<T, std::uint8_t>) {
+    pixel = decoded_yuv<T, Reader>(image, load, item, x, y);
   }
   return pixel;
+}
+
+/// The same for any load: Malvar's demosaicing and YUV of uint16 too.
+template <class T, class Reader>
+SUBTEXEL_SHARED DecodedPixel<T> any_decoded_pixel(const CodedBatch& image, const Load& load,
+                                                  int item, int x, int y) {
+  const Batch& main = image.main;
+  if constexpr (std::is_same_v<T, std::uint16_t>) {
+    if (image.coding == Coding::yuv) return decoded_yuv<T, Reader>(image, load, item, x, y);
+  }
+  if (image.coding != Coding::bayer || !load.malvar)
+    return decoded_pixel<T, Reader>(image, load, item, x, y);
+  int columns[5];
+  int rows[5];
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < 5; ++i) {
+    columns[i] = bordered(x + i - 2, main.width, Border::reflect101);
+    rows[i] = bordered(y + i - 2, main.height, Border::reflect101);
+  }
+  const auto neighbour = [&](int dx, int dy) {
+    return read_main<T, Reader>(main, item, columns[dx + 2], rows[dy + 2]);
+  };
+  return in_rgb_order(demosaic_by_malvar<T>(image.is_green(x, y), neighbour), image.is_red_row(y));
 }
 
 template <class To, class T>

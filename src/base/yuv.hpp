@@ -1,4 +1,4 @@
-// 8-bit YUV to RGB and back, with coefficients over 2^16.
+// YUV to RGB and back. For 8 bits, coefficients are over 2^16.
 #pragma once
 
 #include "base/integers.hpp"
@@ -8,6 +8,21 @@ namespace subtexel::detail {
 inline constexpr int kYuvBits = 16;
 
 SUBTEXEL_SHARED int clamped_byte(int value) { return lesser(greater(value, 0), 255); }
+
+/// The levels of YUV: 8 bits, or 10 at the top of uint16. The RGB of those has 16.
+template <class T>
+struct YuvDepth {
+  static constexpr bool kIsDeep = sizeof(T) == 2;
+  static constexpr int kGrey = kIsDeep ? 512 : 128;  ///< the chroma of no colour
+  /// The fractional bits of the coefficients, as many as keep a pixel's sums within 32.
+  static constexpr int kDecodingBits = kIsDeep ? 12 : kYuvBits;
+  static constexpr int kEncodingBits = kIsDeep ? 20 : kYuvBits;
+
+  static SUBTEXEL_SHARED int level(T sample) { return sample >> (kIsDeep ? 6 : 0); }
+  static SUBTEXEL_SHARED T element(int level) {
+    return static_cast<T>(lesser(greater(level, 0), 2 * kGrey - 1) << (kIsDeep ? 6 : 0));
+  }
+};
 
 struct YuvToRgb {
   int luma;
@@ -22,9 +37,17 @@ struct YuvToRgb {
     int at[3];
   };
 
-  [[nodiscard]] SUBTEXEL_SHARED Terms terms(int u, int v) const {
-    return {{bias + red_v * (v - 128), bias + green_u * (u - 128) + green_v * (v - 128),
-             bias + blue_u * (u - 128)}};
+  [[nodiscard]] SUBTEXEL_SHARED Terms terms(int u, int v, int grey = 128) const {
+    return {{bias + red_v * (v - grey), bias + green_u * (u - grey) + green_v * (v - grey),
+             bias + blue_u * (u - grey)}};
+  }
+
+  /// One channel of RGB, from the level of the luma.
+  template <class T>
+  [[nodiscard]] SUBTEXEL_SHARED T decoded(int y, int term) const {
+    constexpr int kWhite = (1 << 8 * sizeof(T)) - 1;
+    return static_cast<T>(
+        lesser(greater((luma * y + term) >> YuvDepth<T>::kDecodingBits, 0), kWhite));
   }
 
   /// Before clamping.

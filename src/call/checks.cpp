@@ -83,17 +83,23 @@ void check_may_upload(const ContextState& state, std::string_view what) {
        what);
 }
 
+void check_output_type(std::string_view operation, const ImageView& target, Type type) {
+  if (target.type() == type) return;
+  fail(ErrorCode::unsupported_type, "{}: the output is {}; give {}", operation,
+       name_of(target.type()), name_of(type));
+}
+
+void check_output_shape(std::string_view operation, const ImageView& target, Shape shape) {
+  if (target.shape() == shape) return;
+  reject("{}: the output is {}; give one of {}", operation, describe(target.shape()),
+         describe(shape));
+}
+
 void check_float_output(std::string_view operation, const ContextState& state,
                         const ImageView& target, Shape shape) {
   check_output(operation, target);
-  if (target.type() != Type::float32) {
-    fail(ErrorCode::unsupported_type, "{}: the output is {}; give float32", operation,
-         name_of(target.type()));
-  }
-  if (target.shape() != shape) {
-    reject("{}: the output is {}; give one of {}", operation, describe(target.shape()),
-           describe(shape));
-  }
+  check_output_type(operation, target, Type::float32);
+  check_output_shape(operation, target, shape);
   check_device(operation, state, "output", {&target, 1}, state.device());
 }
 

@@ -41,6 +41,9 @@ Crossing check_crossing(std::string_view operation, const ContextState& state, V
 /// No graph is being captured, since one would read the host's memory long after this call.
 void check_may_upload(const ContextState& state, std::string_view what);
 
+void check_output_type(std::string_view operation, const ImageView& target, Type type);
+void check_output_shape(std::string_view operation, const ImageView& target, Shape shape);
+
 /// `target` is a float32 output of this shape, on the context's device.
 void check_float_output(std::string_view operation, const ContextState& state,
                         const ImageView& target, Shape shape);

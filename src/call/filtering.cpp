@@ -1,18 +1,13 @@
 #include "call/filtering.hpp"
 
-#include <optional>
-
 #include "call/channels.hpp"
-#include "engines/pointwise/job.hpp"
-#include "runtime/scratch.hpp"
+#include "call/packed_rows.hpp"
 
 namespace subtexel::detail {
 namespace {
 
 void run_premultiplied(ContextState& state, const StencilJob& job, const StencilKernel& kernel) {
-  Batch floats = job.source;
-  floats.type = Type::float32;
-  floats.element_size = sizeof(float);
+  const Batch floats = with_type(job.source, Type::float32);
   const Temporary before(state, floats);
   const Temporary after(state, floats);
   StencilJob weighted{before.batch(), after.batch(), job.size, job.border, {}};
@@ -30,21 +25,12 @@ void run_premultiplied(ContextState& state, const StencilJob& job, const Stencil
 
 void run_packed(ContextState& state, const Run& run, int first_channel,
                 const Surroundings& surroundings, const StencilKernel& kernel) {
-  StencilJob job{run.source, run.target, surroundings.size, surroundings.border,
-                 colour_of(surroundings.fill, run.source.type, first_channel, run.source.channels)};
-  std::optional<Temporary> source;
-  std::optional<Temporary> target;
-  if (!run.source.packed_rows()) {
-    job.source = source.emplace(state, run.source).batch();
-    run_job(state, ConvertJob{run.source, job.source});
-  }
-  if (!run.target.packed_rows()) job.target = target.emplace(state, run.target).batch();
-  if (surroundings.alpha == Alpha::none) {
-    kernel(job);
-  } else {
-    run_premultiplied(state, job, kernel);
-  }
-  if (target) run_job(state, ConvertJob{job.target, run.target});
+  with_packed_rows(state, run, [&](const Run& packed) {
+    const StencilJob job{
+        packed.source, packed.target, surroundings.size, surroundings.border,
+        colour_of(surroundings.fill, run.source.type, first_channel, run.source.channels)};
+    surroundings.alpha == Alpha::none ? kernel(job) : run_premultiplied(state, job, kernel);
+  });
 }
 
 }  // namespace

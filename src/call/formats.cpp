@@ -1,9 +1,8 @@
 #include "call/formats.hpp"
 
-#include <cmath>
-
 #include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "call/yuv_matrices.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -25,8 +24,14 @@ FormatTraits format_traits(Format format) {
     case Format::rgba: return {4};
     case Format::bgra: return {4, true};
     case Format::nv12:
-    case Format::i420: return {1, false, Coding::yuv};
-    case Format::yuyv: return {2, false, Coding::yuv};
+    case Format::nv21:
+    case Format::p010:
+    case Format::i420:
+    case Format::i444: return {1, false, Coding::yuv};
+    case Format::yuyv:
+    case Format::uyvy: return {2, false, Coding::yuv};
+    case Format::hsv:
+    case Format::lab: return {3, false, Coding::colour_space};
     case Format::bayer_rggb: return {1, false, Coding::bayer, 0, 0};
     case Format::bayer_bggr: return {1, false, Coding::bayer, 1, 1};
     case Format::bayer_grbg: return {1, false, Coding::bayer, 1, 0};
@@ -47,6 +52,10 @@ Batch as_pairs(Batch rows) {
   rows.channel_stride = rows.pixel_stride;
   rows.pixel_stride *= 2;
   return rows;
+}
+
+bool has_interleaved_chroma(Format format) {
+  return format == Format::nv12 || format == Format::nv21 || format == Format::p010;
 }
 
 void set_interleaved_chroma(CodedBatch& image, const Batch& pairs) {
@@ -71,31 +80,47 @@ void split_420(std::string_view argument, Format format, CodedBatch& image) {
   }
   image.main.height = whole.height / 3 * 2;
   const Batch below = cropped(whole, {0, image.main.height, whole.width, whole.height});
-  if (format == Format::nv12) return set_interleaved_chroma(image, as_pairs(below));
+  if (has_interleaved_chroma(format)) return set_interleaved_chroma(image, as_pairs(below));
   image.chroma[0] = half_rows(below, 0);
   image.chroma[1] = half_rows(below, image.chroma_height());
 }
 
-void split_yuyv(std::string_view argument, CodedBatch& image) {
+void split_422(std::string_view argument, Format format, CodedBatch& image) {
   const Batch whole = image.main;
   if (whole.channels > 2 || whole.width * whole.channels % 4 != 0) {
     reject(
-        "{}='yuyv' in one array has 2 channels and an even width, but that image is {}; give the "
+        "{}='{}' in one array has 2 channels and an even width, but that image is {}; give the "
         "planes apart for an odd width",
-        argument, describe(Shape{whole.width, whole.height, whole.channels}));
+        argument, name_of(format), describe(Shape{whole.width, whole.height, whole.channels}));
   }
   const Batch pairs = as_pairs(whole);
-  image.chroma[0] = chroma_in(pairs, pairs.channel_stride, 2 * pairs.pixel_stride);
-  image.chroma[1] =
-      chroma_in(pairs, pairs.channel_stride + pairs.pixel_stride, 2 * pairs.pixel_stride);
-  image.main = pairs;
-  image.main.channels = 1;
-  image.main.channel_stride = 1;
+  const int luma = format == Format::uyvy ? 1 : 0;
+  const std::int64_t u = (1 - luma) * pairs.channel_stride;
+  image.chroma[0] = chroma_in(pairs, u, 2 * pairs.pixel_stride);
+  image.chroma[1] = chroma_in(pairs, u + pairs.pixel_stride, 2 * pairs.pixel_stride);
+  image.main = sliced_channels(pairs, luma);
+}
+
+void split_444(std::string_view argument, CodedBatch& image) {
+  const Batch whole = image.main;
+  const bool is_stacked = whole.channels == 1 && whole.height % 3 == 0;
+  if (!is_stacked && whole.channels != 3) {
+    reject(
+        "{}='i444' in one array has three planes below each other, or 3 channels, but that image "
+        "is {}; give one of those, or the planes apart",
+        argument, describe(Shape{whole.width, whole.height, whole.channels}));
+  }
+  image.main = sliced_channels(whole, 0);
+  if (is_stacked) image.main.height /= 3;
+  const std::int64_t apart =
+      is_stacked ? image.main.height * whole.row_stride : whole.channel_stride;
+  image.chroma[0] = chroma_in(whole, apart, whole.pixel_stride);
+  image.chroma[1] = chroma_in(whole, 2 * apart, whole.pixel_stride);
 }
 
 void join_planes(std::string_view argument, Format format, std::span<const ImageView> planes,
                  CodedBatch& image) {
-  const bool interleaved = format == Format::nv12;
+  const bool interleaved = has_interleaved_chroma(format);
   const Shape wanted{image.chroma_width(), image.chroma_height(), interleaved ? 2 : 1};
   const auto fits = [&](const ImageView& plane) {
     return plane.shape() == wanted ||
@@ -118,53 +143,59 @@ void join_planes(std::string_view argument, Format format, std::span<const Image
 
 void find_chroma(std::string_view argument, Format format, std::span<const ImageView> planes,
                  CodedBatch& image) {
+  const Type type = format == Format::p010 ? Type::uint16 : Type::uint8;
   for (const ImageView& plane : planes) {
-    if (plane.type() == Type::uint8) continue;
-    fail(ErrorCode::unsupported_type, "{}='{}' holds uint8, but that image has the type {}",
-         argument, name_of(format), name_of(plane.type()));
+    if (plane.type() == type) continue;
+    fail(ErrorCode::unsupported_type, "{}='{}' holds {}, but that image has the type {}", argument,
+         name_of(format), name_of(type), name_of(plane.type()));
   }
-  image.chroma_rows_log2 = format == Format::yuyv ? 0 : 1;
-  if (planes.size() > 1) return join_planes(argument, format, planes, image);
-  format == Format::yuyv ? split_yuyv(argument, image) : split_420(argument, format, image);
+  const bool is_422 = format == Format::yuyv || format == Format::uyvy;
+  image.chroma_columns_log2 = format == Format::i444 ? 0 : 1;
+  image.chroma_rows_log2 = is_422 ? 0 : image.chroma_columns_log2;
+  if (planes.size() > 1) {
+    join_planes(argument, format, planes, image);
+  } else if (format == Format::i444) {
+    split_444(argument, image);
+  } else {
+    (is_422 ? split_422 : split_420)(argument, format, image);
+  }
+  if (format == Format::nv21) std::swap(image.chroma[0], image.chroma[1]);
 }
 
-/// Y = red R + green G + blue B; U = (B - Y) / (2 - 2 blue); V = (R - Y) / (2 - 2 red).
-struct YuvScales {
-  explicit YuvScales(const ConvertOptions& options) {
-    check_known(options.matrix, options.range);
-    constexpr double kWeights[][2] = {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}};
-    red = kWeights[static_cast<int>(options.matrix)][0];
-    blue = kWeights[static_cast<int>(options.matrix)][1];
-    green = 1 - red - blue;
-    const bool limited = options.range == YuvRange::limited;
-    black = limited ? 16 : 0;
-    luma = limited ? 219.0 / 255 : 1;
-    u = (limited ? 224.0 / 255 : 1) / (2 - 2 * blue);
-    v = (limited ? 224.0 / 255 : 1) / (2 - 2 * red);
+// Returns the width of the picture, which for packed bits is less than that of `source`.
+int check_bits(const Batch& source, const ConvertOptions& options) {
+  if (options.packing && options.bits != 10 && options.bits != 12) {
+    reject("convert: packing='{}' holds 10 or 12 bits; give bits=10 or bits=12",
+           name_of(*options.packing));
   }
-
-  double red;
-  double green;
-  double blue;
-  int black;
-  double luma;  ///< levels for a level of Y
-  double u;     ///< and for one of B - Y
-  double v;
-};
-
-int fixed(double coefficient) {
-  return static_cast<int>(std::lrint(coefficient * (1 << kYuvBits)));
-}
-
-YuvToRgb yuv_to_rgb(const ConvertOptions& options) {
-  const YuvScales scales(options);
-  const int luma = fixed(1 / scales.luma);
-  return {.luma = luma,
-          .bias = fixed(0.5) - scales.black * luma,
-          .red_v = fixed(1 / scales.v),
-          .green_u = fixed(-scales.blue / scales.green / scales.u),
-          .green_v = fixed(-scales.red / scales.green / scales.v),
-          .blue_u = fixed(1 / scales.u)};
+  if (!options.bits) return source.width;
+  const int bits = *options.bits;
+  const Coding coding = coding_of(options.source);
+  if (coding != Coding::pixels && coding != Coding::bayer) {
+    reject("convert: source='{}' has a range of its own; leave out bits={}",
+           name_of(options.source), bits);
+  }
+  if (source.type != Type::uint8 && (options.packing || source.type != Type::uint16)) {
+    fail(ErrorCode::unsupported_type, "convert: bits={} does not suit an image of {}; give {}",
+         bits, name_of(source.type),
+         options.packing ? "the packed bytes as uint8" : "uint8 or uint16");
+  }
+  if (!options.packing) {
+    if (bits >= 1 && bits <= 8 * source.element_size) return source.width;
+    reject("convert: bits={} is out of range for {}; give 1 to {}{}", bits, name_of(source.type),
+           8 * source.element_size, source.element_size == 1 ? ", or name the packing" : "");
+  }
+  if (source.channels != 1)
+    reject("convert: source='{}' is never packed; name gray or a Bayer format",
+           name_of(options.source));
+  const int group = bits / (bits - 8);
+  if (source.width % group != 0) {
+    reject(
+        "convert: rows of packed {}-bit samples have a multiple of {} bytes, but these have {}; "
+        "slice off their padding",
+        bits, group, source.width);
+  }
+  return source.width / group * (group - 1);
 }
 
 }  // namespace
@@ -196,10 +227,11 @@ CodedBatch coded_batch_of(std::string_view argument, const Frame& frame, Format 
 }
 
 void check_conversion(const Frame& source, const Frame& target, const ConvertOptions& options) {
-  const Batch input = coded_batch_of("convert: source", source, options.source).main;
+  Batch input = coded_batch_of("convert: source", source, options.source).main;
+  input.width = check_bits(input, options);
   const Batch output = coded_batch_of("convert: target", target, options.target).main;
-  const bool is_coded =
-      coding_of(options.source) != Coding::pixels || coding_of(options.target) != Coding::pixels;
+  const bool is_coded = options.bits || coding_of(options.source) != Coding::pixels ||
+                        coding_of(options.target) != Coding::pixels;
   for (const Type type : {input.type, output.type})
     check_type("convert", type, is_coded ? TypeSet::pixel : TypeSet::filter);
   if (input.width != output.width || input.height != output.height) {
@@ -219,23 +251,23 @@ Conversion conversion_for(const ConvertOptions& options, Type target_type) {
 Load load_for(const ConvertOptions& options, Type target_type) {
   const FormatTraits source = format_traits(options.source);
   const bool only_luma = source.coding == Coding::yuv && options.target == Format::gray;
-  check_known(options.chroma);
+  check_known(options.chroma, options.siting, options.demosaic);
   return {
       .decoded_channels = source.coding == Coding::pixels ? source.channels : (only_luma ? 1 : 3),
       .channels = channels_in(options.target),
       .conversion = conversion_for(options, target_type),
       .yuv = yuv_to_rgb(options),
-      .linear_chroma = options.chroma == Chroma::linear};
+      .chroma = chroma_filter_for(options),
+      .malvar = options.demosaic == Demosaic::malvar};
+}
+
+ChromaFilter chroma_filter_for(const ConvertOptions& options) {
+  return {options.chroma == Chroma::linear, options.siting == Siting::left};
 }
 
 RgbToYuv encoding_for(const ConvertOptions& options) {
-  const YuvScales scales(options);
-  RgbToYuv encoding{.y = {fixed(scales.red * scales.luma), 0, fixed(scales.blue * scales.luma)},
-                    .y_bias = fixed(scales.black + 0.5),
-                    .u = {fixed(-scales.red * scales.u), 0, fixed((1 - scales.blue) * scales.u)},
-                    .v = {fixed((1 - scales.red) * scales.v), 0, fixed(-scales.blue * scales.v)}};
+  RgbToYuv encoding = rgb_to_yuv(options);
   for (int* weights : {encoding.y, encoding.u, encoding.v}) {
-    weights[1] = (weights == encoding.y ? fixed(scales.luma) : 0) - weights[0] - weights[2];
     if (format_traits(options.source).blue_first) std::swap(weights[0], weights[2]);
   }
   return encoding;

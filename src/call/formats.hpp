@@ -27,6 +27,8 @@ Conversion conversion_for(const ConvertOptions& options, Type target_type);
 /// For a target format of Coding::pixels.
 Load load_for(const ConvertOptions& options, Type target_type);
 
+ChromaFilter chroma_filter_for(const ConvertOptions& options);
+
 RgbToYuv encoding_for(const ConvertOptions& options);
 
 /// Appends one image to a batch, unless its geometry or its spacing differs.

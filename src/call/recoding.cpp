@@ -1,6 +1,7 @@
 #include "call/recoding.hpp"
 
 #include "call/formats.hpp"
+#include "call/packed_rows.hpp"
 #include "engines/pointwise/job.hpp"
 #include "runtime/scratch.hpp"
 
@@ -33,8 +34,8 @@ void convert_coded(ContextState& state, const CodedBatch& source, const CodedBat
                    const ConvertOptions& options);
 
 void convert_through_rgb(ContextState& state, const CodedBatch& source, const CodedBatch& target,
-                         const ConvertOptions& options) {
-  Batch shape = target.main;
+                         Type type, const ConvertOptions& options) {
+  Batch shape = with_type(target.main, type);
   shape.channels = 3;
   const Temporary rgb(state, shape);
   ConvertOptions half = options;
@@ -45,25 +46,77 @@ void convert_through_rgb(ContextState& state, const CodedBatch& source, const Co
   convert_coded(state, {rgb.batch()}, target, half);
 }
 
+// At least one of the two is HSV or Lab.
+void convert_colour_space(ContextState& state, const CodedBatch& source, const CodedBatch& target,
+                          const ConvertOptions& options) {
+  const Run run{source.main, target.main};
+  const bool from_rgb = source.coding != Coding::colour_space;
+  const Format space = from_rgb ? options.target : options.source;
+  const Format other = from_rgb ? options.source : options.target;
+  const bool keeps_type = run.source.type == run.target.type;
+  if (space == other && keeps_type) return run_job(state, ConvertJob{run.source, run.target});
+  if ((other != Format::rgb && other != Format::bgr) || !keeps_type)
+    return convert_through_rgb(state, source, target, (from_rgb ? run.target : run.source).type,
+                               options);
+  with_packed_rows(state, run, [&](const Run& packed) {
+    run_job(state, ColourSpaceJob{packed.source, packed.target,
+                                  space == Format::hsv ? ColourSpace::hsv : ColourSpace::lab,
+                                  from_rgb, other == Format::bgr});
+  });
+}
+
+// Samples first get the whole range of a type that loses nothing of them.
+void convert_sensor_bits(ContextState& state, CodedBatch source, const CodedBatch& target,
+                         ConvertOptions options) {
+  std::optional<Temporary> unpacked;
+  if (options.packing) {
+    Batch samples = with_type(target.main, Type::uint16);
+    samples.channels = 1;
+    samples = unpacked.emplace(state, samples).batch();
+    with_packed_rows(state, {source.main, samples}, [&](const Run& packed) {
+      run_job(state, UnpackJob{packed.source, packed.target, *options.bits, *options.packing});
+    });
+    source.main = samples;
+  }
+  const auto stretch = [&, white = static_cast<float>((1 << *options.bits) - 1)](const Batch& to) {
+    with_packed_rows(state, {source.main, to}, [&](const Run& packed) {
+      run_job(state, StretchJob{packed.source, packed.target, white});
+    });
+  };
+  if (options.source == options.target) return stretch(target.main);
+  const bool is_integer = traits_of(target.main.type).is_integer;
+  const Temporary full(state, with_type(source.main, is_integer ? Type::uint16 : Type::float32));
+  stretch(full.batch());
+  source.main = full.batch();
+  options.bits.reset();
+  options.packing.reset();
+  convert_coded(state, source, target, options);
+}
+
 void convert_coded(ContextState& state, const CodedBatch& source, const CodedBatch& target,
                    const ConvertOptions& options) {
   const Batch& pixels = source.main;
   const bool from_pixels = source.coding == Coding::pixels;
-  if (target.coding == Coding::pixels) {
+  if (options.bits) {
+    convert_sensor_bits(state, source, target, options);
+  } else if (source.coding == Coding::colour_space || target.coding == Coding::colour_space) {
+    convert_colour_space(state, source, target, options);
+  } else if (target.coding == Coding::pixels) {
     const Load load = load_for(options, target.main.type);
     if (from_pixels) return run_job(state, ConvertJob{pixels, target.main, load.conversion});
     run_job(state, DecodeJob{source, load, target.main});
   } else if (source.coding == Coding::yuv && target.coding == Coding::yuv) {
-    run_job(state, ConvertJob{pixels, target.main});
-    run_job(state, ChromaJob{source, target});
+    run_job(state,
+            RecodeJob{source, target, chroma_filter_for(options), options.range == YuvRange::full});
   } else if (options.source == options.target) {
     run_job(state, ConvertJob{pixels, target.main});
   } else if (from_pixels && target.coding == Coding::bayer) {
     make_mosaic(state, pixels, conversion_for(options, pixels.type).swap, target);
-  } else if (from_pixels && pixels.type == Type::uint8 && pixels.channels > 1) {
-    run_job(state, EncodeJob{pixels, encoding_for(options), target});
+  } else if (from_pixels && pixels.type == target.main.type && pixels.channels > 1) {
+    run_job(state,
+            EncodeJob{pixels, encoding_for(options), target, options.siting == Siting::left});
   } else {
-    convert_through_rgb(state, source, target, options);
+    convert_through_rgb(state, source, target, target.main.type, options);
   }
 }
 

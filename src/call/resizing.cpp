@@ -189,6 +189,11 @@ void resize_images(ContextState& state, std::span<const Resizing> images,
   std::vector<RoutedRecipe> vertically_first;
   for (const Resizing& image : images) {
     if (image.geometry.x.size == 0) continue;
+    if (options.invalid && options.filter != Filter::nearest) {
+      run_job(state,
+              HoleResizeJob{routed(image, options), Hole(*options.invalid, image.target.type)});
+      continue;
+    }
     auto& [recipe, route] = list.emplace_back(routed(image, options));
     if (!goes_vertically_first(recipe)) continue;
     // Premultiplied bytes cannot leave a kernel, so that one runs on the transposed image.

@@ -19,9 +19,9 @@ struct Run {
 
 using Runs = std::span<const Run>;
 
-/// One of a run's images.
-inline Run sliced_images(const Run& run, int index) {
-  return {sliced_images(run.source, index), sliced_images(run.target, index)};
+/// `count` of a run's images, from `first` on.
+inline Run sliced_images(const Run& run, int first, int count = 1) {
+  return {sliced_images(run.source, first, count), sliced_images(run.target, first, count)};
 }
 
 /// The fewest runs that hold all pairs, in their order.

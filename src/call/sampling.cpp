@@ -36,6 +36,11 @@ GatherJob job_for_labels(const Run& run, int channel, const Coordinates& coordin
   return job;
 }
 
+// Picking one pixel needs no care for holes.
+bool blends_holes(const WarpOptions& options) {
+  return options.invalid && (options.filter != Filter::nearest || options.antialias);
+}
+
 // The jobs may refer to `coarse`.
 template <class Take>
 void for_each_job(ContextState& state, const Run& run, const Coordinates& coordinates,
@@ -46,7 +51,8 @@ void for_each_job(ContextState& state, const Run& run, const Coordinates& coordi
     for (int c = 0; c < channels; ++c) take(job_for_labels(run, c, coordinates, options));
     return;
   }
-  if (needs_coarse_copy(run, coordinates, options)) coarse.emplace(state, run.source, options);
+  if (!options.invalid && needs_coarse_copy(run, coordinates, options))
+    coarse.emplace(state, run.source, options);
   const int group = is_planar(run.source) && options.alpha == Alpha::none ? 1 : 4;
   for (int first = 0; first < channels; first += group) {
     const Run part = sliced_channels(run, first, std::min(group, channels - first));
@@ -103,13 +109,14 @@ void gather_run(ContextState& state, const Run& run, const Coordinates& coordina
   if (move_whole_pixels(state, run, coordinates, options)) return;
   std::optional<CoarseCopy> coarse;
   for_each_job(state, run, coordinates, options, coarse, [&](const GatherJob& job) {
+    if (blends_holes(options)) return run_job(state, job, Hole(*options.invalid, run.source.type));
     run_jobs(state, {&job, 1});
   });
 }
 
 void gather_runs(ContextState& state, Runs runs, std::span<const Coordinates> coordinates,
                  const WarpOptions& options) {
-  if (runs.size() == 1 || !state.on_gpu()) {
+  if (runs.size() == 1 || !state.on_gpu() || blends_holes(options)) {
     for (std::size_t index = 0; index < runs.size(); ++index)
       gather_run(state, runs[index], coordinates[index], options);
     return;

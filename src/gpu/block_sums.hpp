@@ -1,5 +1,5 @@
-// Sums over the threads of a block, modulo 2^32. Every thread calls these. They use kBlockSumBytes
-// of shared memory from `offset` on, which is free again when they return.
+// Sums modulo 2^32, and maxima, over the threads of a block. Every thread calls these. They use
+// kBlockSumBytes of shared memory from `offset` on, which is free again when they return.
 #pragma once
 
 #include "gpu/memory.hpp"
@@ -36,6 +36,16 @@ SUBTEXEL_DEVICE BlockSums block_sums(std::uint32_t value, int offset) {
   }
   const BlockSums warps = sum_warps(from_lane(through, kWarpSize - 1), offset);
   return {warps.before + through - value, warps.total};
+}
+
+SUBTEXEL_DEVICE int block_max(int value, int offset) {
+  const int of_warp = warp_max(value);
+  if (lane_index() == 0) store_shared(offset + 4 * warp_index(), of_warp);
+  sync_block();
+  const bool is_warp = lane_index() * kWarpSize < block_threads();
+  const int most = is_warp ? load_shared<int>(offset + 4 * lane_index()) : of_warp;
+  sync_block();
+  return warp_max(most);
 }
 
 }  // namespace subtexel::gpu

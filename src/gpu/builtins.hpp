@@ -75,6 +75,9 @@ SUBTEXEL_BUILTIN std::uint32_t min_of_sum_halves(std::uint32_t a, std::uint32_t 
 /// |a - b| for each unsigned byte.
 SUBTEXEL_BUILTIN std::uint32_t byte_distances(std::uint32_t a, std::uint32_t b);
 
+/// The sum of those four.
+SUBTEXEL_BUILTIN std::uint32_t sum_of_byte_distances(std::uint32_t a, std::uint32_t b);
+
 /// sum + the two unsigned 16-bit halves of `weights` times bytes 2 * `pair` and the next.
 SUBTEXEL_BUILTIN std::uint32_t weigh_byte_pair(std::uint32_t weights, std::uint32_t bytes, int pair,
                                                std::uint32_t sum);
@@ -87,9 +90,16 @@ SUBTEXEL_BUILTIN int trailing_zeros(std::uint32_t word);
 SUBTEXEL_BUILTIN std::uint32_t atomic_min(std::uint32_t* word, std::uint32_t value);
 SUBTEXEL_BUILTIN std::uint32_t atomic_max(std::uint32_t* word, std::uint32_t value);
 SUBTEXEL_BUILTIN std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t value);
+SUBTEXEL_BUILTIN std::uint64_t atomic_add(std::uint64_t* word, std::uint64_t value);
+
+/// A word of global memory that other blocks are changing. It is read past the L1 cache.
+SUBTEXEL_BUILTIN std::uint32_t atomic_load(const std::uint32_t* word);
 
 /// An atomic addition to a word of shared memory.
 SUBTEXEL_BUILTIN void add_to_shared(int offset, std::uint32_t value);
+/// atomic_min() and atomic_load() there.
+SUBTEXEL_BUILTIN std::uint32_t atomic_min_shared(int offset, std::uint32_t value);
+SUBTEXEL_BUILTIN std::uint32_t atomic_load_shared(int offset);
 
 /// from_float() in one instruction.
 SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value);
@@ -134,6 +144,13 @@ SUBTEXEL_BUILTIN void* shared_address(int offset, std::size_t bytes, std::size_t
 
 SUBTEXEL_DEVICE int byte_of(std::uint32_t word, int index) {
   return static_cast<int>(permute_bytes(word, 0, 0x4440 + static_cast<unsigned>(index)));
+}
+
+/// Without a conversion, which has an eighth of the throughput of an addition.
+SUBTEXEL_DEVICE float byte_as_float(std::uint32_t word, int index) {
+  constexpr float kBase = 0x1p23F;  // its last place is 1
+  const auto selector = 0x7440 + static_cast<unsigned>(index);
+  return detail::float_with_bits(permute_bytes(word, detail::bits_of(kBase), selector)) - kBase;
 }
 
 SUBTEXEL_DEVICE int lane_index() { return thread_index() & (kWarpSize - 1); }

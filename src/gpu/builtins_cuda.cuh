@@ -122,6 +122,20 @@ SUBTEXEL_BUILTIN std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t val
   return atomicAdd(word, value);
 }
 
+SUBTEXEL_BUILTIN std::uint64_t atomic_add(std::uint64_t* word, std::uint64_t value) {
+  return atomicAdd(reinterpret_cast<unsigned long long*>(word), value);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t atomic_load(const std::uint32_t* word) {
+  std::uint32_t value;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word) : "memory");
+  return value;
+}
+
+SUBTEXEL_BUILTIN std::uint32_t sum_of_byte_distances(std::uint32_t a, std::uint32_t b) {
+  return __vsadu4(a, b);
+}
+
 SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value) {
   unsigned byte;
   asm("cvt.rni.sat.u8.f32 %0, %1;" : "=r"(byte) : "f"(value));
@@ -218,6 +232,14 @@ SUBTEXEL_BUILTIN void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t 
 
 SUBTEXEL_BUILTIN void add_to_shared(int offset, std::uint32_t value) {
   atomicAdd(static_cast<std::uint32_t*>(shared_address(offset, 4, 4)), value);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t atomic_min_shared(int offset, std::uint32_t value) {
+  return atomicMin(static_cast<std::uint32_t*>(shared_address(offset, 4, 4)), value);
+}
+
+SUBTEXEL_BUILTIN std::uint32_t atomic_load_shared(int offset) {
+  return atomicOr(static_cast<std::uint32_t*>(shared_address(offset, 4, 4)), 0);
 }
 
 }  // namespace subtexel::gpu

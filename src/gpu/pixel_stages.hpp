@@ -1,8 +1,9 @@
 // Pixel stages, with a thread for each pixel. A pixel stage is a struct whose `area(job)` gives a
 // rectangle and whose `at(job, x, y)` computes one pixel of it. runtime/pixel_stages-inl.hpp runs
-// the same structs on the CPU.
+// the same structs on the CPU. A stage for a whole batch is a function of a PixelIndex.
 #pragma once
 
+#include "base/pixel_index.hpp"
 #include "gpu/grid.hpp"
 #include "gpu/launch.hpp"
 
@@ -44,6 +45,28 @@ void launch_pixel_stages(Queue& queue, const Job& job) {
   }
   const PixelGrid grid({.width = all.right - all.left, .height = all.bottom - all.top});
   launch<Kernel>(queue, grid.shape(), {job, all.left, all.top, grid});
+}
+
+template <class Stage>
+struct EachPixel {
+  static constexpr int kMaxThreads = PixelGrid::kThreads;
+  static constexpr int kMinBlocks = 3;
+  struct Params {
+    Stage stage;
+    PixelGrid grid;
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    Tile pixel;
+    if (params.grid.find(pixel)) params.stage({pixel.column, pixel.row, pixel.item});
+  }
+};
+
+/// Only the geometry of `area` is used.
+template <class Stage>
+void launch_for_each_pixel(Queue& queue, const detail::Batch& area, const Stage& stage) {
+  const PixelGrid grid(area);
+  launch<EachPixel<Stage>>(queue, grid.shape(), {stage, grid});
 }
 
 }  // namespace subtexel::gpu

@@ -3,8 +3,11 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/gaussian.hpp"
 #include "call/blurring.hpp"
 #include "call/filter_checks.hpp"
+#include "call/holes.hpp"
+#include "engines/separable/job.hpp"
 
 namespace subtexel {
 namespace detail {
@@ -35,6 +38,18 @@ ImageGaussian gaussian_of(Sigma sigma, std::size_t index, const GaussianOptions&
           {sigma.x > 0 ? size.width : 1, sigma.y > 0 ? size.height : 1}};
 }
 
+void blur_valid(ContextState& state, const Run& run, std::span<const double> across,
+                std::span<const double> down, Border border, double invalid) {
+  run_job(state, HoleBlurJob{run.source, run.target, across, down, border,
+                             Hole(invalid, run.source.type)});
+}
+
+void blur_valid(ContextState& state, const Run& run, const ImageGaussian& gaussian, Border border,
+                double invalid) {
+  blur_valid(state, run, gaussian_weights(gaussian.sigmas.across, gaussian.size.width),
+             gaussian_weights(gaussian.sigmas.down, gaussian.size.height), border, invalid);
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -53,9 +68,13 @@ void gaussian_blur(Context& context, Views sources, Sigma sigma, Views targets,
   const Window size =
       options.size ? *options.size : Window(default_side(sigma.x), default_side(sigma.y));
   check_odd_window("gaussian_blur", size);
-  const Surroundings surroundings{size, options.border, options.fill, options.alpha};
+  const Fill fill =
+      fill_with_holes("gaussian_blur", sources, options.invalid, options.fill, options.alpha);
+  const Surroundings surroundings{size, options.border, fill, options.alpha};
   check_filter("gaussian_blur", state, sources, targets, surroundings, TargetType::same);
   for_each_run(state, sources, targets, [&](const Run& run) {
+    if (options.invalid)
+      return blur_valid(state, run, {{sigma.x, sigma.y}, size}, options.border, *options.invalid);
     blur_run(state, run, surroundings, {sigma.x, sigma.y});
   });
 }
@@ -67,8 +86,9 @@ void gaussian_blur(Context& context, Views sources, std::span<const Sigma> sigma
     reject("gaussian_blur: sigmas has {} entries for {} images; give one for each", sigmas.size(),
            sources.size());
   }
-  const Surroundings surroundings{options.size.value_or(1), options.border, options.fill,
-                                  options.alpha};
+  const Fill fill =
+      fill_with_holes("gaussian_blur", sources, options.invalid, options.fill, options.alpha);
+  const Surroundings surroundings{options.size.value_or(1), options.border, fill, options.alpha};
   check_odd_window("gaussian_blur", surroundings.size);
   check_filter("gaussian_blur", state, sources, targets, surroundings, TargetType::same);
   std::vector<ImageGaussian> gaussians;
@@ -77,7 +97,12 @@ void gaussian_blur(Context& context, Views sources, std::span<const Sigma> sigma
     gaussians.push_back(gaussian_of(sigma, gaussians.size(), options));
   const ImageGaussian* next = gaussians.data();
   for_each_run(state, sources, targets, [&](const Run& run) {
-    blur_each_image(state, run, surroundings, {next, next + run.source.images});
+    if (options.invalid) {
+      for (int index = 0; index < run.source.images; ++index)
+        blur_valid(state, sliced_images(run, index), next[index], options.border, *options.invalid);
+    } else {
+      blur_each_image(state, run, surroundings, {next, next + run.source.images});
+    }
     next += run.source.images;
   });
 }
@@ -90,9 +115,19 @@ void box_blur(Context& context, const ImageView& source, Window size, const Imag
 void box_blur(Context& context, Views sources, Window size, Views targets,
               const BoxOptions& options) {
   ContextState& state = ContextState::of(context);
-  const Surroundings surroundings{size, options.border, options.fill, options.alpha};
+  const Fill fill =
+      fill_with_holes("box_blur", sources, options.invalid, options.fill, options.alpha);
+  const Surroundings surroundings{size, options.border, fill, options.alpha};
   check_filter("box_blur", state, sources, targets, surroundings, TargetType::same);
-  filter_images(state, sources, targets, surroundings, Reduction::mean);
+  if (!options.invalid)
+    return filter_images(state, sources, targets, surroundings, Reduction::mean);
+  const auto equal_weights = [](int taps) {
+    return std::vector(static_cast<std::size_t>(taps), 1.0 / taps);
+  };
+  for_each_run(state, sources, targets, [&](const Run& run) {
+    blur_valid(state, run, equal_weights(size.width), equal_weights(size.height), options.border,
+               *options.invalid);
+  });
 }
 
 }  // namespace subtexel

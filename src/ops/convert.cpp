@@ -72,7 +72,8 @@ void convert(Context& context, const ImageView& source, const ImageView& target,
 void convert(Context& context, std::span<const ImageView> sources,
              std::span<const ImageView> targets, const ConvertOptions& options) {
   using namespace detail;
-  if (coding_of(options.source) != Coding::pixels || coding_of(options.target) != Coding::pixels) {
+  if (options.bits || options.packing || coding_of(options.source) != Coding::pixels ||
+      coding_of(options.target) != Coding::pixels) {
     return convert(context, std::vector<Frame>(sources.begin(), sources.end()),
                    std::vector<Frame>(targets.begin(), targets.end()), options);
   }
@@ -93,7 +94,8 @@ void convert(Context& context, std::span<const Frame> sources, std::span<const F
   using namespace detail;
   ContextState& state = ContextState::of(context);
   check_counts("convert", sources.size(), targets.size());
-  check_known(options.matrix, options.range, options.chroma);
+  check_known(options.matrix, options.range, options.chroma, options.siting, options.demosaic,
+              options.packing.value_or(BitPacking::mipi));
   for (std::size_t index = 0; index < sources.size(); ++index)
     check_conversion(sources[index], targets[index], options);
   const std::vector<ImageView> read = planes_of(sources);

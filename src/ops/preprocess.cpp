@@ -5,6 +5,8 @@
 #include "call/formats.hpp"
 #include "call/geometry.hpp"
 #include "call/preprocessing.hpp"
+#include "call/recoding.hpp"
+#include "runtime/temporaries.hpp"
 
 namespace subtexel {
 namespace detail {
@@ -93,6 +95,36 @@ std::vector<CheckedCall> calls_keeping_channels(const ContextState& state,
   return calls;
 }
 
+// Whether the resize kernels can decode the format as they load it.
+bool is_loadable(Format format) {
+  return coding_of(format) != Coding::colour_space && format != Format::i444 &&
+         format != Format::p010;
+}
+
+void preprocess_through_pixels(Context& context, std::span<const Frame> sources, Views targets,
+                               PreprocessOptions options) {
+  ContextState& state = ContextState::of(context);
+  const OptionsFramer checked(state, sources.size(), targets, options);
+  Temporaries memory;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    Batch pixels = checked_source(state, sources, index, options.source).main;
+    pixels.channels = channels_of(options.target);
+    memory.add(pixels);
+  }
+  memory.allocate(state);
+  std::vector<Frame> decoded;
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const Batch pixels = memory[index];
+    const Shape shape{pixels.width, pixels.height, pixels.channels};
+    decoded.emplace_back(
+        ImageView::interleaved(pixels.data, pixels.type, shape).on(state.device()));
+  }
+  convert_frames(state, sources, decoded,
+                 {options.source, options.target, {}, options.matrix, options.range});
+  options.source = options.target;
+  preprocess(context, decoded, targets, options);
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -105,6 +137,8 @@ void preprocess(Context& context, std::span<const Frame> sources,
                 std::span<const ImageView> targets, const PreprocessOptions& options) {
   using namespace detail;
   ContextState& state = ContextState::of(context);
+  if (!options.keep_channels && !is_loadable(options.source))
+    return preprocess_through_pixels(context, sources, targets, options);
   std::vector<CheckedCall> calls;
   if (options.keep_channels) {
     calls = calls_keeping_channels(state, sources, targets, options);

@@ -1,7 +1,9 @@
 #include "subtexel/resize.hpp"
 
+#include "base/fail.hpp"
 #include "call/checks.hpp"
 #include "call/geometry.hpp"
+#include "call/holes.hpp"
 #include "call/resizing.hpp"
 
 namespace subtexel {
@@ -20,6 +22,19 @@ void check_pair(const ImageView& source, const ImageView& target, const ResizeOp
   geometry_of(source.shape(), target.shape(), options);
 }
 
+void check_and_resize(ContextState& state, Views sources, Views targets,
+                      const ResizeOptions& options) {
+  check_known(options.filter, options.fit, options.alpha, options.match);
+  check_match(options);
+  check_outputs_of_any_type("resize", sources, targets);
+  check_device("resize", state, "input", sources, state.device());
+  check_device("resize", state, "output", targets, state.device());
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    check_pair(sources[index], targets[index], options);
+  }
+  with_runs(state, sources, targets, [&](Runs runs) { resize_runs(state, runs, options); });
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -36,15 +51,15 @@ void resize(Context& context, std::span<const ImageView> sources,
             std::span<const ImageView> targets, const ResizeOptions& options) {
   using namespace detail;
   ContextState& state = ContextState::of(context);
-  check_known(options.filter, options.fit, options.alpha, options.match);
-  check_match(options);
-  check_outputs_of_any_type("resize", sources, targets);
-  check_device("resize", state, "input", sources, state.device());
-  check_device("resize", state, "output", targets, state.device());
-  for (std::size_t index = 0; index < sources.size(); ++index) {
-    check_pair(sources[index], targets[index], options);
-  }
-  with_runs(state, sources, targets, [&](Runs runs) { resize_runs(state, runs, options); });
+  if (!options.invalid) return check_and_resize(state, sources, targets, options);
+  check_filter_for_holes("resize", options.filter, "area, linear, box, hamming or nearest");
+  if (options.linear_light)
+    reject("resize: invalid={} is for measurements and not for sRGB; leave out linear_light",
+           *options.invalid);
+  ResizeOptions with_holes = options;
+  with_holes.fill =
+      fill_with_holes("resize", sources, options.invalid, options.fill, options.alpha);
+  check_and_resize(state, sources, targets, with_holes);
 }
 
 }  // namespace subtexel

@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "call/checks.hpp"
 #include "call/filtering.hpp"
+#include "engines/regions/job.hpp"
 #include "engines/stereo/job.hpp"
 
 namespace subtexel::stereo {
@@ -55,8 +56,8 @@ void check_images(const ContextState& state, const ImageView& left, const ImageV
   check_pair("match", state, left, right);
   if (left.channels() > 4)
     reject("match: the images have {} channels; give grey or RGB", left.channels());
-  if (std::int64_t{left.width()} * left.height() >= INT32_MAX) {
-    reject("match: the images are {}, which is 2^31 pixels or more; match them in parts",
+  if (PixelBits::words_of(left.width(), left.height()) >= PixelBits::kMostWords) {
+    reject("match: the images are {}, which is about 2^31 pixels or more; match them in parts",
            describe(left.shape()));
   }
   check_float_output("match", state, disparity, {left.width(), left.height(), 1});
@@ -85,10 +86,13 @@ void match(Context& context, Views lefts, Views rights, Views disparities,
   const auto median = [&](const Batch& source, const Batch& target) {
     run_job(state, StencilJob{source, target, 3, Border::replicate, {}}, Median{});
   };
+  const auto sieve = [&](const PixelBits& bits, int most_dropped) {
+    run_job(state, SieveJob{bits, false, static_cast<std::uint32_t>(most_dropped)});
+  };
   for (std::size_t i = 0; i < lefts.size(); ++i) {
     const matching::MatchJob job = matching::match_job_for(batch_of(lefts[i]), batch_of(rights[i]),
                                                            batch_of(disparities[i]), options);
-    run_job(state, job, median);
+    run_job(state, job, median, sieve);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "base/checks.hpp"
 #include "base/fail.hpp"
 #include "call/checks.hpp"
+#include "call/holes.hpp"
 #include "call/matrix.hpp"
 #include "call/points.hpp"
 #include "call/sampling.hpp"
@@ -14,9 +15,18 @@ namespace subtexel {
 namespace detail {
 namespace {
 
-void check_warp(std::string_view operation, const ContextState& state, Views sources, Views targets,
-                const WarpOptions& options) {
+// Returns the options, with the fill that `invalid` implies.
+WarpOptions checked_warp(std::string_view operation, const ContextState& state, Views sources,
+                         Views targets, WarpOptions options) {
   check_sampling(operation, options);
+  if (options.invalid) {
+    check_filter_for_holes(operation, options.filter, "linear or nearest");
+    if (options.precision == Precision::texture)
+      reject("{}: the texture unit cannot leave out holes; with invalid, use precision='full'",
+             operation);
+    options.fill =
+        fill_with_holes(operation, sources, options.invalid, options.fill, options.alpha);
+  }
   check_outputs_of_any_type(operation, sources, targets);
   check_device(operation, state, "input", sources, state.device());
   check_device(operation, state, "output", targets, state.device());
@@ -27,6 +37,7 @@ void check_warp(std::string_view operation, const ContextState& state, Views sou
     check_alpha(operation, options.alpha, target.channels());
     check_fill(operation, options.fill, target.type(), target.channels());
   }
+  return options;
 }
 
 void check_count(std::string_view operation, std::string_view things, std::size_t count,
@@ -69,12 +80,12 @@ void warp(Context& context, const ImageView& source, const Matrix& matrix, const
 void warp(Context& context, Views sources, std::span<const Matrix> matrices, Views targets,
           const WarpOptions& options) {
   ContextState& state = ContextState::of(context);
-  check_warp("warp", state, sources, targets, options);
+  const WarpOptions checked = checked_warp("warp", state, sources, targets, options);
   check_count("warp", "matrices", matrices.size(), sources);
   std::vector<Homography> inverses;
   inverses.reserve(matrices.size());
   for (const Matrix& matrix : matrices) inverses.push_back(to_source(matrix, options.inverse));
-  warp_images(state, sources, inverses, targets, options);
+  warp_images(state, sources, inverses, targets, checked);
 }
 
 Shape rotated_shape(Shape source, double degrees) { return shape_around_rotated(source, degrees); }
@@ -92,7 +103,7 @@ void rotate(Context& context, Views sources, double degrees, Views targets,
 void rotate(Context& context, Views sources, std::span<const double> degrees, Views targets,
             const WarpOptions& options) {
   ContextState& state = ContextState::of(context);
-  check_warp("rotate", state, sources, targets, options);
+  const WarpOptions checked = checked_warp("rotate", state, sources, targets, options);
   check_count("rotate", "angles", degrees.size(), sources);
   std::vector<Homography> matrices;
   matrices.reserve(sources.size());
@@ -101,7 +112,7 @@ void rotate(Context& context, Views sources, std::span<const double> degrees, Vi
     matrices.push_back(rotation_to_source(options.inverse ? -angle : angle, sources[index].shape(),
                                           targets[index].shape()));
   }
-  warp_images(state, sources, matrices, targets, options);
+  warp_images(state, sources, matrices, targets, checked);
 }
 
 void remap(Context& context, const ImageView& source, const Points& points, const ImageView& target,
@@ -112,7 +123,7 @@ void remap(Context& context, const ImageView& source, const Points& points, cons
 void remap(Context& context, Views sources, std::span<const Points> points, Views targets,
            const WarpOptions& options) {
   ContextState& state = ContextState::of(context);
-  check_warp("remap", state, sources, targets, options);
+  const WarpOptions checked = checked_warp("remap", state, sources, targets, options);
   check_count("remap", "grids of points", points.size(), sources);
   if (options.inverse) reject("remap: the points are always in the source; leave inverse off");
   const bool shared = points.size() == 1;
@@ -125,9 +136,7 @@ void remap(Context& context, Views sources, std::span<const Points> points, View
     const int count = shared ? run.source.images : 1;
     for (int first = 0; first < run.source.images; first += count) {
       const PlacedPoints placed(state, shared ? *next : *next++);
-      const Run part{sliced_images(run.source, first, count),
-                     sliced_images(run.target, first, count)};
-      gather_run(state, part, placed.coordinates, options);
+      gather_run(state, sliced_images(run, first, count), placed.coordinates, checked);
     }
   });
 }

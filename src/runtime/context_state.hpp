@@ -91,7 +91,7 @@ class ContextState {
       bytes += (entry.*batch).row_size() * (entry.*batch).height;
     }
     const bool is_list = entries.size() > 1;
-    for_each_band(std::ssize(entries) * (entries.front().*batch).images, height, 1,
+    for_each_band(std::ssize(entries) * (entries.front().*batch).count(), height, 1,
                   bytes * work_for_byte / std::ssize(entries), [&](const Band& band, Arena& arena) {
                     const Entry& entry = entries[is_list ? static_cast<std::size_t>(band.item) : 0];
                     const int end = std::min(band.end, (entry.*batch).height);

@@ -7,6 +7,7 @@
 #define SUBTEXEL_RUNTIME_PIXEL_STAGES_INL
 #endif
 
+#include "base/pixel_index.hpp"
 #include "base/simd/vectors-inl.hpp"
 #include "runtime/context_state.hpp"
 
@@ -38,6 +39,24 @@ void run_pixel_stages(ContextState& state, const Job& job) {
         });
   };
   (run(Stages{}), ...);
+}
+
+template <class Stage>
+// NOLINTNEXTLINE(performance-unnecessary-value-param): as above.
+HWY_NOINLINE HWY_FLATTEN void run_band(const Stage stage, int width, Band band) {
+  for (int y = band.begin; y < band.end; ++y) {
+    allow_interrupt();
+#pragma GCC ivdep
+    for (int x = 0; x < width; ++x) stage({x, y, static_cast<int>(band.item)});
+  }
+}
+
+/// Only the geometry of `area` is used. A pixel's `work` is 1 for the copy of a byte.
+template <class Stage>
+void run_for_each_pixel(ContextState& state, const Batch& area, std::int64_t work,
+                        const Stage& stage) {
+  state.for_each_band(area.count(), area.height, 1, work * area.width * area.height,
+                      [&](const Band& band, Arena&) { run_band(stage, area.width, band); });
 }
 
 }  // namespace subtexel::detail::HWY_NAMESPACE

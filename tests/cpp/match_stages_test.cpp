@@ -1,6 +1,7 @@
 // Each of the matcher's planes against its plain definition.
 #include "cpp/pairs.hpp"
 #include "cpp/plain_matcher.hpp"
+#include "engines/regions/job.hpp"
 #include "engines/stencil/job.hpp"
 #include "engines/stereo/matcher.hpp"
 
@@ -56,9 +57,13 @@ class MatchStages : public Conformance {
     ContextState& state = ContextState::of(backend().context());
     const matching::Matcher matcher(
         state, matching::match_job_for(batch_of(left), batch_of(right), batch_of(output), options));
-    matcher.run([&](const Batch& source, const Batch& target) {
-      run_job(state, StencilJob{source, target, 3, Border::replicate, {}}, Median{});
-    });
+    matcher.run(
+        [&](const Batch& source, const Batch& target) {
+          run_job(state, StencilJob{source, target, 3, Border::replicate, {}}, Median{});
+        },
+        [&](const PixelBits& bits, int most_dropped) {
+          run_job(state, SieveJob{bits, false, static_cast<std::uint32_t>(most_dropped)});
+        });
     const detail::matching::MatchJob& job = matcher.job();
 #define ASSERT_PLANE(plane, expected) \
   ASSERT_EQ(unmirrored(job.plane, shape).values, (expected).values)

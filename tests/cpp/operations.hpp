@@ -141,6 +141,53 @@ inline std::vector<Operation> every_operation() {
        [](Context& context, View from, View to) { integral(context, from, to); },
        {49, 41, 3},
        int64},
+      {"histogram",
+       [](Context& context, View from, View to) { histogram(context, from, to); },
+       {16, 3},
+       int64},
+      {"otsu of floats",
+       [](Context& context, View from, View to) { threshold_otsu(context, from, to); },
+       {48, 40},
+       uint8,
+       {48, 40},
+       float32},
+      {"threshold_adaptive",
+       [](Context& context, View from, View to) { threshold_adaptive(context, from, 5, 2, to); }},
+      {"clahe",
+       [](Context& context, View from, View to) {
+         clahe(context, from, to, {.tiles = {3, 2}});
+       }},
+      {"canny",
+       [](Context& context, View from, View to) { canny(context, from, 200, 900, to); },
+       {48, 40}},
+      {"label",
+       [](Context& context, View from, View to) { label(context, from, to); },
+       {48, 40},
+       int32,
+       {48, 40}},
+      {"bilateral",
+       [](Context& context, View from, View to) { bilateral(context, from, 3, 50, 2, to); }},
+      {"a footprint of many bars",
+       [](Context& context, View from, View to) {
+         std::vector<std::uint8_t> cells(35 * 35);
+         std::ranges::generate(cells, [is_set = false]() mutable { return is_set = !is_set; });
+         dilate(context, from, 35, to, {.footprint = cells});
+       },
+       {12, 9},
+       uint8,
+       {12, 9}},
+      {"resize with holes", resizing({.filter = Filter::area, .invalid = 0}), {21, 17, 3}},
+      {"packed mosaic",
+       [](Context& context, View from, View to) {
+         convert(context, from, to,
+                 {.source = Format::bayer_rggb,
+                  .target = Format::lab,
+                  .bits = 12,
+                  .packing = BitPacking::mipi});
+       },
+       {32, 40, 3},
+       uint8,
+       {48, 40}},
       {"sgm", matching(stereo::Method::sgm), {48, 40}, float32},
       {"bm", matching(stereo::Method::bm), {48, 40}, float32},
   };

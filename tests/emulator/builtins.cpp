@@ -181,6 +181,25 @@ void add_to_shared(int offset, std::uint32_t value) {
   store_shared(offset, load_shared<std::uint32_t>(offset) + value);
 }
 
+std::uint64_t atomic_add(std::uint64_t* word, std::uint64_t value) {
+  return std::exchange(*word, load<std::uint64_t>(word) + value);
+}
+
+std::uint32_t atomic_load(const std::uint32_t* word) { return load<std::uint32_t>(word); }
+
+std::uint32_t atomic_min_shared(int offset, std::uint32_t value) {
+  const auto old = load_shared<std::uint32_t>(offset);
+  store_shared(offset, std::min(old, value));
+  return old;
+}
+
+std::uint32_t atomic_load_shared(int offset) { return load_shared<std::uint32_t>(offset); }
+
+std::uint32_t sum_of_byte_distances(std::uint32_t a, std::uint32_t b) {
+  const std::uint32_t distances = byte_distances(a, b);
+  return weigh_byte_pair(0x1'0001, distances, 1, weigh_byte_pair(0x1'0001, distances, 0, 0));
+}
+
 std::uint8_t round_to_byte(float value) { return detail::from_float<std::uint8_t>(value); }
 
 // Off by two last places either way, as the hardware's may be.

@@ -58,6 +58,18 @@ def random_jobs(count, seed, dtype="uint8", longest=300):
         yield image, width, height
 
 
+def scenes(photo, count, mode="gray"):
+    """Pieces of a photo, and noise, of log-uniform sizes. Some are views with steps."""
+    random = np.random.default_rng(count)
+    whole = np.asarray(Image.open(photo).convert("L" if mode == "gray" else "RGB"))
+    for index in range(count):
+        rows, columns = (int(400 ** (random.random() ** 0.4)) for _ in range(2))
+        top, left = random.integers(0, 600, 2)
+        step = [1, 1, 2, -1][index % 4]
+        piece = whole[top:, left:][::step, ::step][:rows, :columns]
+        yield noise(piece.shape, seed=index) if index % 5 == 4 else piece
+
+
 def pillow_resize(image, width, height, resample, box=None):
     planes = [Image.fromarray(image[..., channel]) for channel in range(image.shape[2])]
     return np.dstack([plane.resize((width, height), resample, box) for plane in planes])

@@ -50,6 +50,7 @@ def image(photo, tmp_path, monkeypatch):
         "right.png",
     ):
         stx.write(name, pixels)
+    stx.write("raw.png", pixels[..., 1].astype(np.uint16) * 16)
     for name, shift in (("camera.yaml", 0), ("left.yaml", 0), ("right.yaml", -20)):
         (tmp_path / name).write_text(CAMERA.format(shift=shift))
     (tmp_path / "look.cube").write_text("LUT_1D_SIZE 2\n0 0 0\n1 0.5 1\n")

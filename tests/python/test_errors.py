@@ -111,8 +111,8 @@ def test_bad_outputs_are_left_alone(out, kind, parts):
 def test_bad_convert_arguments():
     with raises(ValueError, "source='rgba'", "3 channels"):
         stx.convert(IMAGE, "rgba", "rgb")
-    with raises(ValueError, "target='hsv'", "gray"):
-        stx.convert(IMAGE, "rgb", "hsv")
+    with raises(ValueError, "target='cmyk'", "gray"):
+        stx.convert(IMAGE, "rgb", "cmyk")
     with raises(TypeError, "dtype is float64", "float32"):
         stx.convert(IMAGE, "rgb", "rgb", dtype=float)
     with raises(TypeError, "dtype is 'deep'", "uint16"):

@@ -26,6 +26,11 @@ OPERATIONS = [
     lambda a, n: stx.median(a, 3),
     lambda a, n: stx.sobel(a),
     lambda a, n: stx.integral(a),
+    lambda a, n: stx.histogram(a, bins=n),
+    lambda a, n: stx.regions(stx.label(stx.threshold(a[..., 0], "otsu"))),
+    lambda a, n: stx.canny(stx.clahe(a, tiles=1 + n % 4), n, 2 * n),
+    lambda a, n: stx.dilate(stx.bilateral(a, 3, n, 1), footprint=np.eye(1 + n % 9)),
+    lambda a, n: stx.resize(a, width=n, height=256 - n, filter="area", invalid=0),
     lambda a, n: stx.stereo.match(a[:32], a[:32], num_disparities=1 + n // 8),
 ]
 

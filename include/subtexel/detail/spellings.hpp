@@ -48,6 +48,12 @@ constexpr std::string_view spelling(Format value) {
     case Format::bayer_bggr: return "bayer_bggr";
     case Format::bayer_grbg: return "bayer_grbg";
     case Format::bayer_gbrg: return "bayer_gbrg";
+    case Format::hsv: return "hsv";
+    case Format::lab: return "lab";
+    case Format::nv21: return "nv21";
+    case Format::uyvy: return "uyvy";
+    case Format::i444: return "i444";
+    case Format::p010: return "p010";
   }
   return {};
 }
@@ -73,6 +79,30 @@ constexpr std::string_view spelling(Chroma value) {
   switch (value) {
     case Chroma::nearest: return "nearest";
     case Chroma::linear: return "linear";
+  }
+  return {};
+}
+
+constexpr std::string_view spelling(Siting value) {
+  switch (value) {
+    case Siting::center: return "center";
+    case Siting::left: return "left";
+  }
+  return {};
+}
+
+constexpr std::string_view spelling(Demosaic value) {
+  switch (value) {
+    case Demosaic::bilinear: return "bilinear";
+    case Demosaic::malvar: return "malvar";
+  }
+  return {};
+}
+
+constexpr std::string_view spelling(BitPacking value) {
+  switch (value) {
+    case BitPacking::mipi: return "mipi";
+    case BitPacking::genicam: return "genicam";
   }
   return {};
 }

@@ -55,8 +55,9 @@ inline int decode_in_one_pass(const CodedBatch& image, const Load& load, std::in
   const std::uint8_t* u = chroma_at(image.chroma[0]);
   const std::uint8_t* v = chroma_at(image.chroma[1]);
   const std::int64_t step = v == u + 1 ? 2 : 1;
-  if (load.linear_chroma || load.channels < 3 || !image.main.packed_rows() ||
-      image.chroma[0].sample_stride != step || image.chroma[1].sample_stride != step) {
+  if (load.chroma.linear || !image.is_usual_yuv() || load.channels < 3 ||
+      !image.main.packed_rows() || image.chroma[0].sample_stride != step ||
+      image.chroma[1].sample_stride != step) {
     return 0;
   }
   const YuvToRgb yuv = load.yuv;

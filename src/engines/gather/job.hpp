@@ -6,6 +6,7 @@
 
 #include "base/batch.hpp"
 #include "base/colour.hpp"
+#include "base/holes.hpp"
 #include "gpu/image_list.hpp"
 #include "subtexel/detail/sampling.hpp"
 #include "subtexel/warp.hpp"
@@ -116,5 +117,8 @@ class ContextState;
 
 /// On a GPU, any number of jobs of one type take at most four launches.
 void run_jobs(ContextState& state, std::span<const GatherJob> jobs);
+
+/// For a source with holes, one or two taps and no coarse copy. The target has the source's type.
+void run_job(ContextState& state, GatherJob job, Hole hole);
 
 }  // namespace subtexel::detail

@@ -7,4 +7,7 @@ namespace subtexel::detail {
 
 void gather_on_cpu(ContextState& state, const GatherJob& job);
 
+void gather_valid_on_cpu(ContextState& state, const GatherJob& job, Hole hole);
+void gather_valid_on_gpu(ContextState& state, const GatherJob& job, Hole hole);
+
 }  // namespace subtexel::detail

@@ -63,4 +63,11 @@ void run_jobs(ContextState& state, std::span<const GatherJob> jobs) {
   for (const GatherJob& job : jobs) (state.on_gpu() ? gather_on_gpu : gather_on_cpu)(state, job);
 }
 
+void run_job(ContextState& state, GatherJob job, Hole hole) {
+  if (!state.on_gpu()) return gather_valid_on_cpu(state, job, hole);
+  ParameterBuffer buffer(state);
+  upload_matrices(buffer, job);
+  gather_valid_on_gpu(state, job, hole);
+}
+
 }  // namespace subtexel::detail

@@ -3,8 +3,9 @@
 
 #include <span>
 
-#include "base/batch.hpp"
+#include "base/pixel_index.hpp"
 #include "runtime/context_state.hpp"
+#include "subtexel/neighbourhood.hpp"
 
 namespace subtexel::detail {
 
@@ -20,11 +21,82 @@ struct HistogramJob {
   std::uint32_t* counts;  ///< one for each level, channel and image, in that order
 
   [[nodiscard]] std::int64_t images() const {
-    return std::ssize(entries) * entries.front().images.images;
+    return std::ssize(entries) * entries.front().images.count();
   }
   [[nodiscard]] int channels() const { return entries.front().images.channels; }
 };
 
+/// Bins of equal width. Each holds its lower edge, and the last one its upper edge too.
+struct Bins {
+  Bins() = default;
+  Bins(double first_edge, double last_edge, int bins)
+      : first(first_edge),
+        last(last_edge),
+        width((last - first) / bins),
+        scale(bins / (last - first)),
+        count(bins) {}
+
+  /// -1 for a value that no bin holds. The edges decide, so that no rounding moves one across.
+  [[nodiscard]] SUBTEXEL_SHARED int bin_of(double value) const {
+    if (!(value >= first && value <= last)) return -1;
+    int bin = lesser(static_cast<int>((value - first) * scale), count - 1);
+    if (value < bin * width + first) --bin;
+    return bin + 1 < count && value >= (bin + 1) * width + first ? bin + 1 : bin;
+  }
+
+  double first = 0;
+  double last = 0;
+  double width = 0;
+  double scale = 0;
+  int count = 0;
+};
+
+/// histogram(), for one channel of TypeSet::filter with any strides. Items have fewer than 2^32
+/// pixels here and below.
+struct BinningJob {
+  Batch images;
+  Mask mask;  ///< with null data for none, and otherwise one item for all of an image's planes
+  Bins bins;
+  std::uint32_t* counts;  ///< one for each bin and item
+};
+
+/// Writes the counts of a BinningJob, or with `of_levels` those of a HistogramJob, as int64. The
+/// target has a column for each bin and a row for each channel.
+struct TallyJob {
+  const std::uint32_t* counts;
+  bool of_levels;
+  Bins bins;
+  Batch target;
+};
+
+/// Otsu's threshold for each item of one channel of uint8 or uint16, in packed rows.
+struct OtsuJob {
+  Batch images;
+  float* levels;
+};
+
+/// Spreads the finite values of each item of one channel of floats over all levels of uint16.
+struct FiniteRangeJob {
+  Batch source;
+  Batch target;
+};
+
+/// One channel of uint8 or uint16, in packed rows.
+struct ClaheJob {
+  Batch source;
+  Batch target;
+  /// The source, or a larger copy of it, whose sides `tiles` divide. Its items follow each other
+  /// like its rows.
+  Batch padded;
+  Window tiles;
+  double clip;
+};
+
 void run_job(ContextState& state, const HistogramJob& job);
+void run_job(ContextState& state, const BinningJob& job);
+void run_job(ContextState& state, const TallyJob& job);
+void run_job(ContextState& state, const OtsuJob& job);
+void run_job(ContextState& state, const FiniteRangeJob& job);
+void run_job(ContextState& state, const ClaheJob& job);
 
 }  // namespace subtexel::detail

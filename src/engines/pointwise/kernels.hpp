@@ -11,11 +11,31 @@ void convert_on_gpu(ContextState& state, const ConvertJob& job);
 void decode_on_cpu(ContextState& state, const DecodeJob& job);
 void decode_on_gpu(ContextState& state, const DecodeJob& job);
 
+/// For the usual YUV, with its chroma at the centre.
 void encode_on_cpu(ContextState& state, const EncodeJob& job);
 void encode_on_gpu(ContextState& state, const EncodeJob& job);
 
-void copy_chroma_on_cpu(ContextState& state, const ChromaJob& job);
-void copy_chroma_on_gpu(ContextState& state, const ChromaJob& job);
+void copy_chroma_on_cpu(ContextState& state, const RecodeJob& job);
+void copy_chroma_on_gpu(ContextState& state, const RecodeJob& job);
+
+void encode_any_yuv_on_cpu(ContextState& state, const EncodeJob& job);
+void encode_any_yuv_on_gpu(ContextState& state, const EncodeJob& job);
+
+void recode_any_yuv_on_cpu(ContextState& state, const RecodeJob& job);
+void recode_any_yuv_on_gpu(ContextState& state, const RecodeJob& job);
+
+void change_colour_space_on_cpu(ContextState& state, const ColourSpaceJob& job);
+void change_colour_space_on_gpu(ContextState& state, const ColourSpaceJob& job);
+
+void unpack_on_cpu(ContextState& state, const UnpackJob& job);
+void unpack_on_gpu(ContextState& state, const UnpackJob& job);
+
+/// These take one channel.
+void stretch_on_cpu(ContextState& state, const StretchJob& job);
+void stretch_on_gpu(ContextState& state, const StretchJob& job);
+
+void threshold_on_cpu(ContextState& state, const ThresholdJob& job);
+void threshold_on_gpu(ContextState& state, const ThresholdJob& job);
 
 /// Whether a column of the image lies in memory as a packed row would, in either direction.
 inline bool is_transposing(const Batch& source) {

@@ -19,10 +19,16 @@ bool has_no_gaps(const Batch& batch) {
          std::int64_t{batch.width} * batch.height * batch.channels <= kMaxRowElements;
 }
 
-void merge_rows(Batch& batch) {
-  batch.width *= batch.height;
-  batch.height = 1;
-  batch.row_stride = batch.row_size();
+// Makes each image one row, if all that are present allow it.
+void merge_rows_without_gaps(std::initializer_list<Batch*> batches) {
+  for (const Batch* batch : batches) {
+    if (batch->data != nullptr && !has_no_gaps(*batch)) return;
+  }
+  for (Batch* batch : batches) {
+    batch->width *= batch->height;
+    batch->height = 1;
+    batch->row_stride = batch->row_size();
+  }
 }
 
 // Copies any type as the pixel type of its size, and 8 bytes as two times 4.
@@ -75,10 +81,7 @@ void run_job(ContextState& state, ConvertJob job) {
   }
   if (is_turn(job)) return (state.on_gpu() ? turn_on_gpu : turn_on_cpu)(state, source, target);
   if (!state.on_gpu()) return convert_on_cpu(state, job);
-  if (has_no_gaps(source) && has_no_gaps(target)) {
-    merge_rows(source);
-    merge_rows(target);
-  }
+  merge_rows_without_gaps({&source, &target});
   convert_on_gpu(state, job);
 }
 
@@ -87,11 +90,40 @@ void run_job(ContextState& state, const DecodeJob& job) {
 }
 
 void run_job(ContextState& state, const EncodeJob& job) {
-  (state.on_gpu() ? encode_on_gpu : encode_on_cpu)(state, job);
+  if (job.target.is_usual_yuv() && !job.left_sited)
+    return (state.on_gpu() ? encode_on_gpu : encode_on_cpu)(state, job);
+  (state.on_gpu() ? encode_any_yuv_on_gpu : encode_any_yuv_on_cpu)(state, job);
 }
 
-void run_job(ContextState& state, const ChromaJob& job) {
+void run_job(ContextState& state, const RecodeJob& job) {
+  if (!job.source.is_usual_yuv() || !job.target.is_usual_yuv())
+    return (state.on_gpu() ? recode_any_yuv_on_gpu : recode_any_yuv_on_cpu)(state, job);
+  run_job(state, ConvertJob{job.source.main, job.target.main});
   (state.on_gpu() ? copy_chroma_on_gpu : copy_chroma_on_cpu)(state, job);
+}
+
+void run_job(ContextState& state, ColourSpaceJob job) {
+  if (!state.on_gpu()) return change_colour_space_on_cpu(state, job);
+  merge_rows_without_gaps({&job.source, &job.target});
+  change_colour_space_on_gpu(state, job);
+}
+
+void run_job(ContextState& state, const UnpackJob& job) {
+  (state.on_gpu() ? unpack_on_gpu : unpack_on_cpu)(state, job);
+}
+
+void run_job(ContextState& state, StretchJob job) {
+  for (Batch* batch : {&job.source, &job.target}) merge_channels(*batch);
+  if (!state.on_gpu()) return stretch_on_cpu(state, job);
+  merge_rows_without_gaps({&job.source, &job.target});
+  stretch_on_gpu(state, job);
+}
+
+void run_job(ContextState& state, ThresholdJob job) {
+  for (Batch* batch : {&job.source, &job.target, &job.base}) merge_channels(*batch);
+  if (!state.on_gpu()) return threshold_on_cpu(state, job);
+  merge_rows_without_gaps({&job.source, &job.target, &job.base});
+  threshold_on_gpu(state, job);
 }
 
 void run_job(ContextState& state, const FillJob& job) {

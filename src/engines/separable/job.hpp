@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "base/holes.hpp"
 #include "base/load.hpp"
 #include "base/store.hpp"
 #include "engines/separable/recipe.hpp"
@@ -31,6 +32,24 @@ struct ResizeJob {
   }
 };
 
+/// The next two take any strides and channels of TypeSet::filter, and weights that are not
+/// negative.
+struct HoleResizeJob {
+  RoutedRecipe image;
+  Hole hole;
+};
+
+struct HoleBlurJob {
+  Batch source;
+  Batch target;
+  std::span<const double> across;  ///< the weights, which sum to one like the next
+  std::span<const double> down;
+  Border border;
+  Hole hole;
+};
+
 void run_job(ContextState& state, const ResizeJob& job);
+void run_job(ContextState& state, const HoleResizeJob& job);
+void run_job(ContextState& state, const HoleBlurJob& job);
 
 }  // namespace subtexel::detail

@@ -6,6 +6,8 @@
 
 #include "base/batch.hpp"
 #include "base/fill.hpp"
+#include "base/holes.hpp"
+#include "base/pixel_bits.hpp"
 #include "subtexel/detail/taps.hpp"
 #include "subtexel/neighbourhood.hpp"
 #include "subtexel/sobel.hpp"
@@ -69,6 +71,43 @@ enum class Reduction { mean, least, greatest };
 
 struct Median {};
 
+/// The lower median of the values that are no holes. The job's fill is a hole.
+struct ValidMedian {
+  Hole hole;
+};
+
+/// The least or the greatest value under the set cells of the window, of which there are some.
+struct FootprintExtreme {
+  std::span<const std::uint8_t> cells;  ///< row by row
+  Reduction reduction;
+};
+
+/// For a square window with an odd side, and the border reflect101.
+struct Bilateral {
+  [[nodiscard]] SUBTEXEL_SHARED bool is_guided() const { return guide.data != nullptr; }
+
+  double sigma_colour;
+  double sigma_space;
+  Batch guide = {};        ///< in packed rows of up to 4 channels, or with null data for none
+  bool has_holes = false;  ///< only with one channel
+  Hole hole = {};
+};
+
+/// Canny's weak edges become members of `bits`, and the strong ones seeds. The job's target is its
+/// source, and is not written. Its border is replicate.
+struct Edges {
+  /// Sobel's. The job's window also holds the gradients of a pixel's neighbours.
+  static int size(const StencilJob& job) { return job.size.width - 2; }
+
+  double low;
+  double high;
+  bool l2;
+  PixelBits bits;
+};
+
+/// Its window is 5x5 and its border reflect101. The target has half of each side, rounded up.
+struct PyramidStep {};
+
 /// Its target has one more column and row than its source.
 struct Integral {};
 
@@ -86,6 +125,11 @@ void run_job(ContextState& state, const StencilJob& job, WindowWeights window);
 void run_job(ContextState& state, const StencilJob& job, Reduction reduction);
 void run_job(ContextState& state, const StencilJob& job, Gradient output);
 void run_job(ContextState& state, const StencilJob& job, Median median);
+void run_job(ContextState& state, const StencilJob& job, ValidMedian median);
+void run_job(ContextState& state, const StencilJob& job, const FootprintExtreme& filter);
+void run_job(ContextState& state, const StencilJob& job, const Bilateral& filter);
+void run_job(ContextState& state, const StencilJob& job, const Edges& edges);
+void run_job(ContextState& state, const StencilJob& job, PyramidStep step);
 void run_job(ContextState& state, const StencilJob& job, Integral integral);
 void run_job(ContextState& state, const StencilJob& job, AlphaStep step);
 

@@ -36,6 +36,21 @@ void byte_median_on_cpu(ContextState& state, const StencilJob& job);
 void any_median_on_cpu(ContextState& state, const StencilJob& job);
 void any_median_on_gpu(ContextState& state, const StencilJob& job);
 
+void valid_median_on_cpu(ContextState& state, const StencilJob& job, Hole hole);
+void valid_median_on_gpu(ContextState& state, const StencilJob& job, Hole hole);
+
+void footprint_on_cpu(ContextState& state, const StencilJob& job, const FootprintExtreme& filter);
+void footprint_on_gpu(ContextState& state, const StencilJob& job, const FootprintExtreme& filter);
+
+void bilateral_on_cpu(ContextState& state, const StencilJob& job, const Bilateral& filter);
+void bilateral_on_gpu(ContextState& state, const StencilJob& job, const Bilateral& filter);
+
+void find_edges_on_cpu(ContextState& state, const StencilJob& job, const Edges& edges);
+void find_edges_on_gpu(ContextState& state, const StencilJob& job, const Edges& edges);
+
+void pyramid_step_on_cpu(ContextState& state, const StencilJob& job);
+void pyramid_step_on_gpu(ContextState& state, const StencilJob& job);
+
 void integral_on_cpu(ContextState& state, const StencilJob& job);
 void integral_on_gpu(ContextState& state, const StencilJob& job);
 

@@ -91,6 +91,26 @@ void run_job(ContextState& state, const StencilJob& job, Median /*median*/) {
   (state.on_gpu() ? any_median_on_gpu : any_median_on_cpu)(state, job);
 }
 
+void run_job(ContextState& state, const StencilJob& job, ValidMedian median) {
+  (state.on_gpu() ? valid_median_on_gpu : valid_median_on_cpu)(state, job, median.hole);
+}
+
+void run_job(ContextState& state, const StencilJob& job, const FootprintExtreme& filter) {
+  (state.on_gpu() ? footprint_on_gpu : footprint_on_cpu)(state, job, filter);
+}
+
+void run_job(ContextState& state, const StencilJob& job, const Bilateral& filter) {
+  (state.on_gpu() ? bilateral_on_gpu : bilateral_on_cpu)(state, job, filter);
+}
+
+void run_job(ContextState& state, const StencilJob& job, const Edges& edges) {
+  (state.on_gpu() ? find_edges_on_gpu : find_edges_on_cpu)(state, job, edges);
+}
+
+void run_job(ContextState& state, const StencilJob& job, PyramidStep /*step*/) {
+  (state.on_gpu() ? pyramid_step_on_gpu : pyramid_step_on_cpu)(state, job);
+}
+
 void run_job(ContextState& state, const StencilJob& job, Integral /*integral*/) {
   (state.on_gpu() ? integral_on_gpu : integral_on_cpu)(state, job);
 }

@@ -8,6 +8,7 @@
 
 #include <functional>
 
+#include "base/pixel_bits.hpp"
 #include "base/plane.hpp"
 #include "gpu/grid.hpp"
 #include "subtexel/stereo.hpp"
@@ -84,8 +85,7 @@ struct MatchJob {
 
   Plane<std::uint8_t> is_unique;
   Plane<std::uint32_t> right_keys;  ///< the least of the cells that meet each right pixel
-  std::uint32_t* parents;
-  std::uint32_t* sizes;
+  PixelBits regions;
 
   // The result of each stage. One that is off shares the plane before it.
   Plane<Disparity> chosen;
@@ -134,8 +134,13 @@ class ContextState;
 /// A step that is another engine's work, which the caller supplies.
 using FilterStep = std::function<void(const Batch& source, const Batch& target)>;
 
+/// The same for the regions engine: it clears the regions of 4 neighbours with up to that many
+/// pixels.
+using SieveStep = std::function<void(const PixelBits& bits, int most_dropped)>;
+
 /// `median` takes the 3x3 median of one channel of uint16, with a replicated border.
-void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median);
+void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median,
+             const SieveStep& sieve);
 
 /// `sum_windows` sums planes of float32 costs over their windows. It is empty for a window of 1.
 void run_job(ContextState& state, matching::CostJob job, const FilterStep& sum_windows);

@@ -31,8 +31,8 @@ std::int64_t place_planes(MatchJob& job, Placer placer) {
   job.is_unique = placer.plane<std::uint8_t>(job.image());
   job.right_keys = placer.plane<std::uint32_t>(job.right_area());
   if (job.speckle_size > 0) {
-    job.parents = placer.array<std::uint32_t>(std::int64_t{job.width} * job.height + 1);
-    job.sizes = placer.array<std::uint32_t>(std::int64_t{job.width} * job.height + 1);
+    job.regions = {placer.array<PixelWord>(PixelBits::words_of(job.width, job.height)), job.width,
+                   job.height, 1};
   }
   const auto disparities = [&] { return placer.plane<Disparity>(job.image()); };
   job.chosen = disparities();
@@ -90,7 +90,7 @@ Matcher::Matcher(ContextState& state, const MatchJob& job)
   place_planes(job_, Placer(workspace_.data()));
 }
 
-void Matcher::run(const FilterStep& median) const {
+void Matcher::run(const FilterStep& median, const SieveStep& sieve) const {
   const auto stage = [&](auto cpu, auto gpu) { (state_.on_gpu() ? gpu : cpu)(state_, job_); };
   stage(on_cpu::find_levels, on_gpu::find_levels);
   stage(on_cpu::find_features, on_gpu::find_features);
@@ -101,7 +101,11 @@ void Matcher::run(const FilterStep& median) const {
   }
   median(image_of(job_, job_.chosen), image_of(job_, job_.smoothed));
   stage(on_cpu::check, on_gpu::check);
-  if (job_.speckle_size > 0) stage(on_cpu::remove_speckles, on_gpu::remove_speckles);
+  if (job_.speckle_size > 0) {
+    stage(on_cpu::link_pixels, on_gpu::link_pixels);
+    sieve(job_.regions, job_.speckle_size);
+    stage(on_cpu::drop_speckles, on_gpu::drop_speckles);
+  }
   if (job_.fill_holes) stage(on_cpu::fill_holes, on_gpu::fill_holes);
   if (job_.quality == Quality::best) stage(on_cpu::take_guided_median, on_gpu::take_guided_median);
   stage(on_cpu::write_disparities, on_gpu::write_disparities);
@@ -111,8 +115,9 @@ void Matcher::run(const FilterStep& median) const {
 
 namespace subtexel::detail {
 
-void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median) {
-  matching::Matcher(state, job).run(median);
+void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median,
+             const SieveStep& sieve) {
+  matching::Matcher(state, job).run(median, sieve);
 }
 
 void run_job(ContextState& state, const ReprojectJob& job) {

@@ -8,19 +8,27 @@
 namespace subtexel::detail {
 namespace {
 
-constexpr int kCopies = 4;
+constexpr int kCopies = 8;
+// So that equal levels of two tables are never 4 KiB apart, which a CPU mistakes for one address.
+constexpr int kSpare = 16;
 
 /// `level(pixel, c)` gives what is counted for each of `Counted` channels.
-template <int Counted, class Level>
+template <int Channels, int Counted, class Level>
 void count_band(const Batch& image, const Band& band, std::uint32_t* totals, const Level& level) {
-  std::uint32_t counts[kCopies][Counted * kLevels] = {};
+  std::uint32_t counts[kCopies][Counted * kLevels + kSpare] = {};
   for (int y = band.begin; y < band.end; ++y) {
     allow_interrupt();
     const std::uint8_t* pixel = image.origin(band.item) + y * image.row_stride;
-    const std::int64_t step = image.pixel_stride;
-    for (int x = 0, width = image.width; x < width; ++x, pixel += step) {
-      for (int c = 0; c < Counted; ++c) ++counts[x % kCopies][c * kLevels + level(pixel, c)];
+    const auto count = [&](int copy) {
+      for (int c = 0; c < Counted; ++c) ++counts[copy][c * kLevels + level(pixel, c)];
+      pixel += Channels;
+    };
+    int left = image.width;
+    for (; left >= kCopies; left -= kCopies) {
+      SUBTEXEL_ALWAYS_UNROLL
+      for (int copy = 0; copy < kCopies; ++copy) count(copy);
     }
+    for (; left > 0; --left) count(0);
   }
   for (int bin = 0; bin < Counted * kLevels; ++bin) {
     std::uint32_t sum = 0;
@@ -39,9 +47,9 @@ void count_on_cpu(ContextState& state, const HistogramJob& job) {
       [&](const Counting& entry, std::int64_t item, const Band& band, Arena& /*arena*/) {
         std::uint32_t* totals = job.counts + item * bins;
         const auto own = [](const std::uint8_t* pixel, int c) { return pixel[c]; };
-        if (job.channels() == 1) return count_band<1>(entry.images, band, totals, own);
-        if (!entry.of_luma) return count_band<3>(entry.images, band, totals, own);
-        count_band<1>(entry.images, band, totals, [](const std::uint8_t* pixel, int /*c*/) {
+        if (job.channels() == 1) return count_band<1, 1>(entry.images, band, totals, own);
+        if (!entry.of_luma) return count_band<3, 3>(entry.images, band, totals, own);
+        count_band<3, 1>(entry.images, band, totals, [](const std::uint8_t* pixel, int /*c*/) {
           return luma(pixel[0], pixel[1], pixel[2]);
         });
       });

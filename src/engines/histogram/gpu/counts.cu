@@ -5,7 +5,7 @@
 
 #include "base/colour.hpp"
 #include "engines/histogram/kernels.hpp"
-#include "gpu/launch.hpp"
+#include "gpu/clear.hpp"
 #include "gpu/pixel_tiles.hpp"
 #include "runtime/parameter_buffer.hpp"
 
@@ -30,16 +30,6 @@ struct CountParams {
   ImageList<Entry> images;
   Divisor tiles;  ///< of the largest image
   std::uint32_t* counts;
-};
-
-struct ClearCounts {
-  static constexpr int kMaxThreads = kLevels;
-  static constexpr int kMinBlocks = 6;
-  using Params = std::uint32_t*;
-
-  static SUBTEXEL_DEVICE void run(const Params& counts) {
-    store(counts + std::int64_t{block_index()} * kLevels + thread_index(), 0U);
-  }
 };
 
 template <int Channels>
@@ -77,10 +67,11 @@ struct CountLevels {
   }
 
   static SUBTEXEL_DEVICE void count_tile(const Entry& entry, int item, int tile) {
-    const Batch& image = entry.counting.images;
+    Batch image = entry.counting.images;
+    image.data = image.origin(item);
     const Rect area = entry.tiles.area(image, tile);
-    const std::uint8_t* first = first_byte(image, item, area);
-    const Readable readable = readable_of(image, item);
+    const std::uint8_t* first = first_byte(image, 0, area);
+    const Readable readable = readable_of(image, 0);
     const int spans = (area.bottom - area.top) * entry.row_spans.value();
     SUBTEXEL_NO_UNROLL
     for (int index = thread_index(); index < spans; index += kMaxThreads) {
@@ -126,7 +117,7 @@ struct CountLevels {
 int tile_pixels_for(const Limits& limits, const HistogramJob& job) {
   std::int64_t pixels = 0;
   for (const auto& [images, of_luma] : job.entries)
-    pixels += std::int64_t{images.width} * images.height * images.images;
+    pixels += std::int64_t{images.width} * images.height * images.count();
   const std::int64_t share = pixels / (std::int64_t{3} * limits.multiprocessors);
   return static_cast<int>(
       std::clamp<std::int64_t>(round_up(share, kTurnPixels), kTurnPixels, kMostTilePixels));
@@ -151,7 +142,7 @@ void count_on_gpu(ContextState& state, const HistogramJob& job) {
   ParameterBuffer buffer(state);
   const CountParams params{buffer.upload_with_list<Entry>(entries), Divisor(most_tiles),
                            job.counts};
-  launch<ClearCounts>(queue, {job.images() * job.channels(), kLevels}, job.counts);
+  clear_words(queue, job.counts, job.images() * job.channels() * kLevels);
   (job.channels() == 1 ? launch<CountLevels<1>>
                        : launch<CountLevels<3>>)(queue,
                                                  {job.images() * most_tiles, kLevels,

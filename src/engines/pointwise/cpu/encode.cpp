@@ -113,7 +113,7 @@ void encode_on_cpu(ContextState& state, const EncodeJob& job) {
                       });
 }
 
-void copy_chroma_on_cpu(ContextState& state, const ChromaJob& job) {
+void copy_chroma_on_cpu(ContextState& state, const RecodeJob& job) {
   const CodedBatch& target = job.target;
   const auto copy_band = [from = job.source, to = target](const Band& band, Arena& /*arena*/) {
     const auto item = static_cast<int>(band.item);

@@ -24,8 +24,8 @@ struct DecodePixels {
   static SUBTEXEL_DEVICE void run(const Params& params) {
     Tile at;
     if (!params.grid.find(at)) return;
-    const DecodedPixel<From> pixel =
-        decoded_pixel<From, GlobalReader>(params.source, params.load, at.item, at.column, at.row);
+    const DecodedPixel<From> pixel = any_decoded_pixel<From, GlobalReader>(
+        params.source, params.load, at.item, at.column, at.row);
     with_element(params.target.type,
                  [&](auto element) { write<decltype(element)>(params, at, pixel); });
   }
@@ -108,7 +108,7 @@ SUBTEXEL_DEVICE void decode_luma(const YuvToRgb& yuv, const YuvToRgb::Terms& ter
 
 // Each of these calls publish(row, levels) for its two rows.
 
-template <bool Interleaved, class Publish>
+template <Packing Kind, class Publish>
 SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const Publish& publish) {
   const CodedBatch& image = params.source;
   const Batch& main = image.main;
@@ -117,8 +117,10 @@ SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const
       load_main<2>(main, at, at.row, at.column, main.width),
       load_main<2>(main, at, lesser(at.row + 1, main.height - 1), at.column, main.width)};
   Samples<2> chroma;
-  if constexpr (Interleaved) {
-    chroma = load_samples<2>(chroma_row(0), at.column, 2 * image.chroma_width());
+  constexpr bool kInterleaved = Kind != Packing::i420;
+  constexpr int kFirst = Kind == Packing::nv21 ? 1 : 0;  // the plane that starts each pair
+  if constexpr (kInterleaved) {
+    chroma = load_samples<2>(chroma_row(kFirst), at.column, 2 * image.chroma_width());
   } else {
     SUBTEXEL_UNROLL
     for (int plane = 0; plane < 2; ++plane) {
@@ -129,8 +131,9 @@ SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const
   YuvToRgb::Terms terms[kStretch / 2];
   SUBTEXEL_UNROLL
   for (int i = 0; i < kStretch / 2; ++i) {
-    terms[i] = Interleaved ? ordered_terms(params, chroma[2 * i], chroma[2 * i + 1])
-                           : ordered_terms(params, chroma[i], chroma[i + 4]);
+    terms[i] = kInterleaved
+                   ? ordered_terms(params, chroma[2 * i + kFirst], chroma[2 * i + 1 - kFirst])
+                   : ordered_terms(params, chroma[i], chroma[i + 4]);
   }
   SUBTEXEL_UNROLL
   for (int r = 0; r < 2; ++r) {
@@ -141,10 +144,11 @@ SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const
   }
 }
 
-template <class Publish>
-SUBTEXEL_DEVICE void decode_yuyv(const PatchParams& params, const Tile& at,
-                                 const Publish& publish) {
-  const Batch& main = params.source.main;
+/// `Luma` is 0 if it comes before the chroma in each pair of bytes, and otherwise 1.
+template <int Luma, class Publish>
+SUBTEXEL_DEVICE void decode_422(const PatchParams& params, const Tile& at, const Publish& publish) {
+  Batch main = params.source.main;
+  main.data -= Luma;
   const Samples<4> rows[] = {
       load_main<4>(main, at, at.row, 2 * at.column, 2 * main.width),
       load_main<4>(main, at, lesser(at.row + 1, main.height - 1), 2 * at.column, 2 * main.width)};
@@ -153,9 +157,9 @@ SUBTEXEL_DEVICE void decode_yuyv(const PatchParams& params, const Tile& at,
     Levels levels;
     SUBTEXEL_UNROLL
     for (int x = 0; x < kStretch; ++x) {
-      const int pair = x / 2 * 4;
-      decode_luma(params.yuv, ordered_terms(params, rows[r][pair + 1], rows[r][pair + 3]),
-                  rows[r][2 * x], levels[x]);
+      const int u = x / 2 * 4 + 1 - Luma;
+      decode_luma(params.yuv, ordered_terms(params, rows[r][u], rows[r][u + 2]),
+                  rows[r][2 * x + Luma], levels[x]);
     }
     publish(r, levels);
   }
@@ -233,7 +237,7 @@ struct DecodePatches {
                                 at.column * main.pixel_stride;
     prefetch_line(first);
     if (at.row + 1 < main.height) prefetch_line(first + main.row_stride);
-    if constexpr (Kind == Packing::nv12)
+    if constexpr (Kind == Packing::nv12 || Kind == Packing::nv21)
       prefetch_line(image.chroma[0].row(at.item, at.row / 2) + at.column);
   }
 
@@ -242,10 +246,10 @@ struct DecodePatches {
     if constexpr (Kind == Packing::mosaic) {
       params.source.is_green(0, 0) ? decode_mosaic<T, true>(params, at, publish)
                                    : decode_mosaic<T, false>(params, at, publish);
-    } else if constexpr (Kind == Packing::yuyv) {
-      decode_yuyv(params, at, publish);
+    } else if constexpr (Kind == Packing::yuyv || Kind == Packing::uyvy) {
+      decode_422<Kind == Packing::uyvy ? 1 : 0>(params, at, publish);
     } else {
-      decode_420<Kind == Packing::nv12>(params, at, publish);
+      decode_420<Kind>(params, at, publish);
     }
   }
 
@@ -308,7 +312,7 @@ void decode_on_gpu(ContextState& state, const DecodeJob& job) {
   const bool is_deep = target.type == Type::uint16;
   if (!packing || source.main.type != target.type || (target.type != Type::uint8 && !is_deep) ||
       !target.packed_rows() || target.channels == 1 || warps > 1 << 30 ||
-      (job.load.linear_chroma && source.coding == Coding::yuv)) {
+      (source.coding == Coding::yuv ? job.load.chroma.linear : job.load.malvar)) {
     const PixelGrid grid(target);
     with_element(source.main.type, [&](auto element) {
       launch<DecodePixels<decltype(element)>>(state.queue(), grid.shape(),
@@ -328,6 +332,8 @@ void decode_on_gpu(ContextState& state, const DecodeJob& job) {
     case Packing::nv12: return launch_patches<Packing::nv12>(queue, params);
     case Packing::i420: return launch_patches<Packing::i420>(queue, params);
     case Packing::yuyv: return launch_patches<Packing::yuyv>(queue, params);
+    case Packing::nv21: return launch_patches<Packing::nv21>(queue, params);
+    case Packing::uyvy: return launch_patches<Packing::uyvy>(queue, params);
     case Packing::mosaic:
       if (is_deep) return launch_patches<Packing::mosaic, std::uint16_t>(queue, params);
       return launch_patches<Packing::mosaic>(queue, params);

@@ -1,9 +1,8 @@
 // Writing YUV on the GPU. A thread has one chroma sample, and the pixels under it.
+#include "engines/pointwise/any_yuv.hpp"
 #include "engines/pointwise/kernels.hpp"
-#include "gpu/grid.hpp"
-#include "gpu/launch.hpp"
 #include "gpu/memory.hpp"
-#include "runtime/context_state.hpp"
+#include "gpu/pixel_stages.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -80,20 +79,32 @@ struct CopyChroma {
   }
 };
 
-PixelGrid chroma_grid(const CodedBatch& image) {
-  return PixelGrid(cropped(image.main, {0, 0, image.chroma_width(), image.chroma_height()}));
-}
-
 }  // namespace
 
 void encode_on_gpu(ContextState& state, const EncodeJob& job) {
-  const PixelGrid grid = chroma_grid(job.target);
+  const PixelGrid grid(chroma_area(job.target));
   launch<Encode>(state.queue(), grid.shape(), {job.source, job.encoding, job.target, grid});
 }
 
-void copy_chroma_on_gpu(ContextState& state, const ChromaJob& job) {
-  const PixelGrid grid = chroma_grid(job.target);
+void copy_chroma_on_gpu(ContextState& state, const RecodeJob& job) {
+  const PixelGrid grid(chroma_area(job.target));
   launch<CopyChroma>(state.queue(), grid.shape(), {job.source, job.target, grid});
+}
+
+void encode_any_yuv_on_gpu(ContextState& state, const EncodeJob& job) {
+  with_yuv_element(job.target, [&](auto element) {
+    launch_for_each_pixel(state.queue(), chroma_area(job.target),
+                          EncodeAnyYuv<decltype(element)>{job});
+  });
+}
+
+void recode_any_yuv_on_gpu(ContextState& state, const RecodeJob& job) {
+  with_yuv_element(job.source, [&](auto from) {
+    with_yuv_element(job.target, [&](auto to) {
+      launch_for_each_pixel(state.queue(), chroma_area(job.target),
+                            RecodeAnyYuv<decltype(from), decltype(to)>{job});
+    });
+  });
 }
 
 }  // namespace subtexel::detail

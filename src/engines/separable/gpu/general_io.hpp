@@ -100,7 +100,7 @@ class ConvertedPixels {
 
   SUBTEXEL_DEVICE ConvertedPixels(const Load& load, const Route& route, int item)
       : load_(load), route_(route), item_(item) {
-    load_.linear_chroma = false;
+    load_.chroma = {};
   }
 
   template <class Wide, int Channels>

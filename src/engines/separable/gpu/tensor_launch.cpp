@@ -70,6 +70,7 @@ std::optional<Reading> reading_of(const Route& route, const Load& load) {
   const CodedBatch& source = route.source;
   const Batch& main = source.main;
   const std::optional<Packing> packing = packing_of(source);
+  if (packing == Packing::nv21 || packing == Packing::uyvy) return std::nullopt;
   if (!packing || *packing == Packing::mosaic || route.is_transposed || !has_short_strides(route))
     return std::nullopt;
   if (source.coding == Coding::yuv) {

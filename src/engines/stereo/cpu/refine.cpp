@@ -1,6 +1,5 @@
 // The stages after the choice, on the CPU.
 #include "engines/stereo/choice.hpp"
-#include "engines/stereo/cpu/atomics.hpp"
 #include "engines/stereo/guided_median.hpp"
 #include "engines/stereo/speckles.hpp"
 #include "engines/stereo/stages.hpp"
@@ -9,6 +8,7 @@
 #define HWY_TARGET_INCLUDE "engines/stereo/cpu/refine.cpp"
 #include <hwy/foreach_target.h>
 
+#include "base/simd/bits-inl.hpp"
 #include "runtime/pixel_stages-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -28,10 +28,18 @@ void for_each_row(ContextState& state, const MatchJob& job, int work_per_pixel, 
                       });
 }
 
-void label_runs(const MatchJob& job, int y) {
-  for (int first = 0, end = 0; first < job.width; first = end) {
-    while (!starts_run(job, ++end, y)) continue;
-    for (int u = first; u < end; ++u) write_label(job, u, y, first, end);
+void link_row(const MatchJob& job, int y) {
+  constexpr int kStretch = 32 * kWordPixels;
+  const Disparity* own = job.checked.row(y);
+  const Disparity* above = job.checked.row(std::max(y - 1, 0));
+  const int range = job.speckle_range;
+  std::uint8_t flags[kStretch];
+  for (int first = 0; first < job.width; first += kStretch) {
+    const int count = std::min(kStretch, job.width - first);
+    flags[0] = speckle_flags(own[first], own[std::max(first - 1, 0)], above[first], range);
+    for (int i = 1; i < count; ++i)
+      flags[i] = speckle_flags(own[first + i], own[first + i - 1], above[first + i], range);
+    pack_row(flags, count, job.regions.words + job.regions.index_of(0, y, first / kWordPixels));
   }
 }
 
@@ -87,11 +95,12 @@ void guide_row(const MatchJob& job, int y) {
 
 void check(ContextState& state, const MatchJob& job) { run_pixel_stages<Check>(state, job); }
 
-void remove_speckles(ContextState& state, const MatchJob& job) {
-  for_each_row(state, job, 16, label_runs);
-  run_pixel_stages<JoinRuns<HostAtomics>>(state, job);
-  run_pixel_stages<CountRegions<HostAtomics>>(state, job);
-  run_pixel_stages<DropSpeckles<HostAtomics>>(state, job);
+void link_pixels(ContextState& state, const MatchJob& job) {
+  for_each_row(state, job, 4, link_row);
+}
+
+void drop_speckles(ContextState& state, const MatchJob& job) {
+  run_pixel_stages<DropSpeckles>(state, job);
 }
 
 void fill_holes(ContextState& state, const MatchJob& job) { for_each_row(state, job, 8, fill_row); }
@@ -116,9 +125,14 @@ void matching::on_cpu::check(ContextState& state, const MatchJob& job) {
   HWY_DYNAMIC_DISPATCH(check)(state, job);
 }
 
-HWY_EXPORT(remove_speckles);
-void matching::on_cpu::remove_speckles(ContextState& state, const MatchJob& job) {
-  HWY_DYNAMIC_DISPATCH(remove_speckles)(state, job);
+HWY_EXPORT(link_pixels);
+void matching::on_cpu::link_pixels(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(link_pixels)(state, job);
+}
+
+HWY_EXPORT(drop_speckles);
+void matching::on_cpu::drop_speckles(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(drop_speckles)(state, job);
 }
 
 HWY_EXPORT(fill_holes);

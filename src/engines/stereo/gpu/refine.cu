@@ -5,61 +5,23 @@
 #include "engines/stereo/stages.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/pixel_stages.hpp"
+#include "gpu/pixel_words.hpp"
 
 namespace subtexel::detail::matching {
 namespace {
 
 using namespace gpu;
 
-/// A read may be stale, which gives an earlier parent or size that is as good.
-struct DeviceAtomics {
-  static SUBTEXEL_DEVICE std::uint32_t read(std::uint32_t* word) {
-    return load<std::uint32_t>(word);
-  }
-  static SUBTEXEL_DEVICE std::uint32_t min(std::uint32_t* word, std::uint32_t value) {
-    return atomic_min(word, value);
-  }
-  static SUBTEXEL_DEVICE std::uint32_t add(std::uint32_t* word, std::uint32_t value) {
-    return atomic_add(word, value);
-  }
-};
-
 SUBTEXEL_DEVICE std::uint32_t lanes_up_to_own() { return ~0U >> (kWarpSize - 1 - lane_index()); }
 
-/// A warp for each 32 pixels. It follows their outer runs until they end or are large.
-struct LabelRuns {
-  static constexpr int kMaxThreads = 128;
-  static constexpr int kMinBlocks = 8;
-  struct Params {
-    MatchJob job;
-    TileGrid grid;
-  };
-
-  static SUBTEXEL_DEVICE void run(const Params& params) {
-    const MatchJob& job = params.job;
-    const Tile tile = params.grid.tile();
-    const int base = tile.column * kMaxThreads + warp_index() * kWarpSize;
-    const auto starts_from = [&](int u) {
-      return warp_votes(starts_run(job, u + lane_index(), tile.row));
-    };
-    const std::uint32_t own = starts_from(base);
-    int first = base;
-    for (std::uint32_t starts = 0; starts == 0 && base - first <= job.speckle_size;) {
-      starts = starts_from(first - kWarpSize);
-      first -= starts == 0 ? kWarpSize : leading_zeros(starts) + 1;
-    }
-    int end = base + kWarpSize;
-    for (std::uint32_t starts = 0; starts == 0 && end - base - kWarpSize <= job.speckle_size;) {
-      starts = starts_from(end);
-      end += trailing_zeros(starts);
-    }
-    const std::uint32_t before = own & lanes_up_to_own();
-    const std::uint32_t after = own & ~lanes_up_to_own();
-    if (base + lane_index() >= job.width) return;
-    write_label(job, base + lane_index(), tile.row,
-                before != 0 ? base + kWarpSize - 1 - leading_zeros(before) : first,
-                after != 0 ? base + trailing_zeros(after) : end);
+struct SpeckleFlags {
+  SUBTEXEL_DEVICE int operator()(PixelIndex at) const {
+    return speckle_flags(checked(at.x, at.y), checked(greater(at.x - 1, 0), at.y),
+                         checked(at.x, greater(at.y - 1, 0)), range);
   }
+
+  Plane<Disparity> checked;
+  int range;
 };
 
 /// A block of one warp for each row. It goes forward, and then back with its lanes reversed.
@@ -132,12 +94,12 @@ void on_gpu::check(ContextState& state, const MatchJob& job) {
   gpu::launch_pixel_stages<Check>(state.queue(), job);
 }
 
-void on_gpu::remove_speckles(ContextState& state, const MatchJob& job) {
-  const TileGrid grid{Divisor(divide_up(job.width, LabelRuns::kMaxThreads)), Divisor(job.height)};
-  launch<LabelRuns>(state.queue(), {grid.blocks(1), LabelRuns::kMaxThreads}, {job, grid});
-  gpu::launch_pixel_stages<JoinRuns<DeviceAtomics>>(state.queue(), job);
-  gpu::launch_pixel_stages<CountRegions<DeviceAtomics>>(state.queue(), job);
-  gpu::launch_pixel_stages<DropSpeckles<DeviceAtomics>>(state.queue(), job);
+void on_gpu::link_pixels(ContextState& state, const MatchJob& job) {
+  gpu::pack_pixels(state.queue(), job.regions, SpeckleFlags{job.checked, job.speckle_range});
+}
+
+void on_gpu::drop_speckles(ContextState& state, const MatchJob& job) {
+  gpu::launch_pixel_stages<DropSpeckles>(state.queue(), job);
 }
 
 void on_gpu::fill_holes(ContextState& state, const MatchJob& job) {

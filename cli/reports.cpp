@@ -1,0 +1,104 @@
+// The histogram and regions commands.
+#include "reports.hpp"
+
+#include <fmt/core.h>
+
+#include "command_line.hpp"
+
+namespace subtexel::cli {
+namespace {
+
+Image moved_to(Context& context, Image image) {
+  if (!context.device().is_cuda()) return image;
+  Image uploaded(context, image.view().type(), image.view().shape());
+  copy(context, image, uploaded);
+  return uploaded;
+}
+
+class HistogramReport final : public Report {
+  [[nodiscard]] Command::Help help() const override {
+    return {"histogram", "Print the counts of an image's values, with a column for each channel",
+            "  subtexel histogram raw.png --bins 64 --range 0,4096"};
+  }
+
+  void declare(Options& options) override {
+    options.integer("--bins", bins_, "How many there are");
+    options.numbers("--range", 2, "FIRST,LAST: their outer edges; by default all levels, or 0,1",
+                    [this](auto edges) {
+                      range_ = {edges[0], edges[1]};
+                    });
+  }
+
+  [[nodiscard]] std::string table_for(Context& context, Image image) const override {
+    if (bins_ < 1 || bins_ > kMaxBins)
+      throw UsageError(fmt::format("--bins={} is out of range; give 1 to {}", bins_, kMaxBins));
+    const int channels = image.view().channels();
+    const Image counts(context, Type::int64, {bins_, channels});
+    histogram(context, moved_to(context, std::move(image)), counts, {range_});
+    const Image on_host(Type::int64, counts.view().shape());
+    copy(context, counts, on_host);
+    const auto* values = static_cast<const std::int64_t*>(on_host.view().data());
+    std::string table = "bin";
+    for (int c = 0; c < channels; ++c) table += fmt::format(",channel_{}", c);
+    for (int bin = 0; bin < bins_; ++bin) {
+      table += fmt::format("\n{}", bin);
+      for (int c = 0; c < channels; ++c) table += fmt::format(",{}", values[c * bins_ + bin]);
+    }
+    return table;
+  }
+
+  int bins_ = 256;
+  std::optional<Domain> range_;
+};
+
+class RegionsReport final : public Report {
+  [[nodiscard]] Command::Help help() const override {
+    return {"regions", "Print the area, box and centroid of each connected region of a mask",
+            "  subtexel regions mask.png > parts.csv"};
+  }
+
+  void declare(Options& options) override {
+    options.integer("--connectivity", options_.connectivity, "A pixel's neighbours: 4 or 8");
+  }
+
+  [[nodiscard]] std::string table_for(Context& context, Image image) const override {
+    const Image mask =
+        moved_to(context, grey_of(has_alpha(image) ? flattened(image, 0) : std::move(image)));
+    const Image labels(context, Type::int32, mask.view().shape());
+    label(context, mask, labels, options_);
+    std::string table = "label,area,left,top,right,bottom,x,y";
+    int number = 0;
+    for (const auto& [area, box, x, y] : regions(context, labels)) {
+      table += fmt::format("\n{},{},{},{},{},{},{:.3f},{:.3f}", ++number, area, box.left, box.top,
+                           box.right, box.bottom, x, y);
+    }
+    return table;
+  }
+
+  LabelOptions options_;
+};
+
+}  // namespace
+
+// The library's own checks, on one pixel.
+void Report::check() const {
+  Image pixel(Type::uint8, {1, 1});
+  *static_cast<std::uint8_t*>(pixel.view().data()) = 0;
+  Context context = Context::cpu(1);
+  static_cast<void>(table_for(context, std::move(pixel)));
+}
+
+// One image never repays the start of CUDA, so only --device cuda asks for it.
+void Report::print(const Settings& settings) const {
+  Context context = settings.device == "cuda" ? Context::cuda() : Context::cpu(settings.threads);
+  fmt::print("{}\n", table_for(context, read(settings.paths.front(), settings.reading)));
+}
+
+std::vector<std::unique_ptr<Report>> all_reports() {
+  std::vector<std::unique_ptr<Report>> reports;
+  reports.push_back(std::make_unique<HistogramReport>());
+  reports.push_back(std::make_unique<RegionsReport>());
+  return reports;
+}
+
+}  // namespace subtexel::cli

@@ -1,0 +1,1 @@
+"""Programs that show the Python package at work. Each also runs by itself."""

@@ -1,0 +1,123 @@
+// A stretch of a mosaic to three planes. Included once per target.
+#if defined(SUBTEXEL_CPU_MOSAIC_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_CPU_MOSAIC_ROWS_INL
+#undef SUBTEXEL_CPU_MOSAIC_ROWS_INL
+#else
+#define SUBTEXEL_CPU_MOSAIC_ROWS_INL
+#endif
+
+#include "base/cpu/stretches-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace subtexel::detail::HWY_NAMESPACE {
+
+template <class T, bool GreenFirst>
+void demosaic_pairs(const T* HWY_RESTRICT rows, int pairs, T* HWY_RESTRICT own,
+                    T* HWY_RESTRICT green, T* HWY_RESTRICT other) {
+  for (int pair = 0; pair < pairs; ++pair) {
+    for (int odd = 0; odd < 2; ++odd) {
+      const int x = 2 * pair + odd;
+      const Demosaiced<T> pixel = demosaic<T>(
+          GreenFirst == (odd == 0), [&](int dx, int dy) { return rows[dy * kRoom + x + dx]; });
+      own[x] = pixel.of_this_row;
+      green[x] = pixel.green;
+      other[x] = pixel.of_other_rows;
+    }
+  }
+}
+
+/// demosaic_pairs() for integers, in whole vectors.
+template <class T>
+void demosaic_vectors(const T* rows, int count, bool green_first, T* own, T* green, T* other) {
+  const hn::ScalableTag<T> d;
+  const auto one = hn::Set(d, 1);
+  const auto is_green = hn::Eq(hn::And(hn::Iota(d, green_first ? 1 : 0), one), one);
+  using V = decltype(hn::Zero(d));
+  // The mean of two means is one too high if it and either of them were rounded up.
+  const auto mean_of_four = [one](V a, V b, V c, V e) HWY_ATTR {
+    const V first = hn::AverageRound(a, b);
+    const V second = hn::AverageRound(c, e);
+    const V excess = hn::And(hn::Or(hn::Xor(a, b), hn::Xor(c, e)), hn::Xor(first, second));
+    return hn::Sub(hn::AverageRound(first, second), hn::And(excess, one));
+  };
+  for (int x = 0; x < count; x += kVectorBytes / int{sizeof(T)}) {
+    const auto at = [&](int dx, int dy)
+                        HWY_ATTR { return hn::LoadU(d, rows + dy * kRoom + x + dx); };
+    const V centre = at(0, 0);
+    const V left = at(-1, 0);
+    const V right = at(1, 0);
+    const V above = at(0, -1);
+    const V below = at(0, 1);
+    const V corners = mean_of_four(at(-1, -1), at(1, -1), at(-1, 1), at(1, 1));
+    hn::StoreU(hn::IfThenElse(is_green, hn::AverageRound(left, right), centre), d, own + x);
+    hn::StoreU(hn::IfThenElse(is_green, centre, mean_of_four(left, right, above, below)), d,
+               green + x);
+    hn::StoreU(hn::IfThenElse(is_green, hn::AverageRound(above, below), corners), d, other + x);
+  }
+}
+
+template <class T>
+HWY_FLATTEN void demosaic_row_by_malvar(const T* HWY_RESTRICT rows, int count, int first_green,
+                                        T* HWY_RESTRICT own, T* HWY_RESTRICT green,
+                                        T* HWY_RESTRICT other) {
+  for (int x = 0; x < count; ++x) {
+    const Demosaiced<T> pixel = demosaic_by_malvar<T>(
+        (x & 1) == first_green, [&](int dx, int dy) { return rows[dy * kRoom + x + dx]; });
+    own[x] = pixel.of_this_row;
+    green[x] = pixel.green;
+    other[x] = pixel.of_other_rows;
+  }
+}
+
+template <class T>
+class MosaicRows {
+ public:
+  MosaicRows(const CodedBatch& image, const Load& load, std::int64_t item, Arena& arena)
+      : image_(image),
+        item_(item),
+        reach_(load.malvar ? 2 : 1),
+        centre_(arena.take<T>(5 * kRoom + 4) + 2 * kRoom + 2) {}
+
+  /// `left` is even.
+  void decode(int left, int y, int count, const Planes<T>& planes) const {
+    const Batch& mosaic = image_.main;
+    for (int dy = -reach_; dy <= reach_; ++dy) {
+      const std::uint8_t* row =
+          mosaic.origin(item_) +
+          bordered(y + dy, mosaic.height, Border::reflect101) * mosaic.row_stride;
+      const auto at = [&](int x) {
+        return row + bordered(x, mosaic.width, Border::reflect101) * mosaic.pixel_stride;
+      };
+      T* line = centre_ + dy * kRoom;
+      const T* samples = packed_samples(at(left), mosaic.pixel_stride, count, line);
+      if (samples != line) std::copy_n(samples, count, line);
+      for (int dx = 0; dx < reach_; ++dx) {
+        line[-1 - dx] = *reinterpret_cast<const T*>(at(left - 1 - dx));
+        line[count + dx] = *reinterpret_cast<const T*>(at(left + count + dx));
+      }
+    }
+    const std::size_t own = image_.is_red_row(y) ? 0 : 2;
+    const bool green_first = image_.is_green(0, y);
+    if (reach_ == 2) {
+      demosaic_row_by_malvar(centre_, count, green_first ? 0 : 1, planes[own], planes[1],
+                             planes[2 - own]);
+    } else if constexpr (std::is_integral_v<T>) {
+      demosaic_vectors(centre_, count, green_first, planes[own], planes[1], planes[2 - own]);
+    } else {
+      (green_first ? demosaic_pairs<T, true>
+                   : demosaic_pairs<T, false>)(centre_, divide_up(count, 2), planes[own], planes[1],
+                                               planes[2 - own]);
+    }
+  }
+
+ private:
+  const CodedBatch& image_;
+  std::int64_t item_;
+  int reach_;
+  T* centre_;  // the first pixel of the middle one of five rows
+};
+
+}  // namespace subtexel::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,20 @@
+// For operations whose working memory grows with the batch.
+#pragma once
+
+#include <algorithm>
+
+#include "call/runs.hpp"
+
+namespace subtexel::detail {
+
+/// Calls operation(part) for as many images at a time as need 512 MiB, or for one that needs more.
+template <class Operation>
+void for_each_group(const Run& run, std::int64_t bytes_for_image, const Operation& operation) {
+  const int images = run.source.images;
+  const auto most =
+      static_cast<int>(std::clamp<std::int64_t>((512 << 20) / bytes_for_image, 1, images));
+  for (int first = 0; first < images; first += most)
+    operation(sliced_images(run, first, std::min(most, images - first)));
+}
+
+}  // namespace subtexel::detail

@@ -1,0 +1,121 @@
+// Zuiderveld's contrast-limited adaptive histogram equalisation. Each tile gets a curve from its
+// clipped histogram, and a pixel blends the curves of the four tiles whose centres are around it.
+// The rectangle between four such centres is a cell.
+#pragma once
+
+#include "engines/histogram/levels.hpp"
+
+namespace subtexel::detail {
+
+/// A column or a row, as a cell and the share of the way across it.
+struct CellPosition {
+  int cell;
+  float fraction;
+};
+
+struct ClaheAxis {
+  [[nodiscard]] SUBTEXEL_SHARED CellPosition position(int pixel) const {
+    const float from_centre = static_cast<float>(pixel) * tiles_per_pixel - 0.5F;
+    const float whole = floorf(from_centre);
+    return {lesser(greater(static_cast<int>(whole) + 1, 0), tiles), from_centre - whole};
+  }
+
+  /// The tile at a cell's near (0) or far (1) side. The outer cells have one tile at both.
+  [[nodiscard]] SUBTEXEL_SHARED int tile_at(int cell, int side) const {
+    return lesser(greater(cell - 1 + side, 0), tiles - 1);
+  }
+
+  int tiles;
+  float tiles_per_pixel;
+};
+
+/// Gives what was clipped from a histogram back to its levels, as evenly as whole counts allow.
+struct Redistribution {
+  SUBTEXEL_SHARED Redistribution(std::uint32_t clipped, int levels)
+      : each(clipped / unsigned(levels)),
+        rest(clipped % unsigned(levels)),
+        step(unsigned(levels) / greater(rest, 1U)) {}
+
+  [[nodiscard]] SUBTEXEL_SHARED std::uint32_t up_to(int level) const {
+    return each * unsigned(level + 1) + lesser(rest, unsigned(level) / step + 1);
+  }
+
+  std::uint32_t each;
+  std::uint32_t rest;
+  std::uint32_t step;  ///< between the levels that get one of the rest
+};
+
+/// Curves of uint16 lie tile by tile. Those of bytes lie cell by cell, with a level's four values
+/// in one word, so that a pixel needs one load.
+struct Clahe {
+  [[nodiscard]] SUBTEXEL_SHARED int tiles() const { return across.tiles * down.tiles; }
+
+  [[nodiscard]] std::int64_t curve_bytes() const {
+    const std::int64_t cells = std::int64_t{across.tiles + 1} * (down.tiles + 1);
+    return source.count() * levels_in(source) *
+           (source.element_size == 1 ? 4 * cells : 2 * std::int64_t{tiles()});
+  }
+
+  /// The words of bytes for one row of cells.
+  [[nodiscard]] SUBTEXEL_SHARED std::uint32_t* cell_row(int item, int row) const {
+    return static_cast<std::uint32_t*>(curves) +
+           (std::int64_t{item} * (down.tiles + 1) + row) * (across.tiles + 1) * kLevels;
+  }
+
+  [[nodiscard]] SUBTEXEL_SHARED std::uint16_t* deep_curve(int item, int column, int row) const {
+    return static_cast<std::uint16_t*>(curves) +
+           (((std::int64_t{item} * down.tiles + row) * across.tiles + column) << 16);
+  }
+
+  /// `tile` counts columns and rows of tiles. `pixels` are those up to `level`, after clipping.
+  SUBTEXEL_SHARED void set_curve(PixelIndex tile, int level, std::uint32_t pixels) const {
+    const float value = static_cast<float>(pixels) * levels_per_pixel;
+    if (source.element_size == 2) {
+      deep_curve(tile.item, tile.x, tile.y)[level] = from_float<std::uint16_t>(value);
+      return;
+    }
+    for (int corner = 0; corner < 16; ++corner) {
+      const int row = tile.y + corner / 8;
+      const int column = tile.x + corner / 4 % 2;
+      if (down.tile_at(row, corner / 2 % 2) != tile.y ||
+          across.tile_at(column, corner % 2) != tile.x) {
+        continue;
+      }
+      std::uint32_t* word = cell_row(tile.item, row) + column * kLevels + level;
+      reinterpret_cast<std::uint8_t*>(word)[corner % 4] = from_float<std::uint8_t>(value);
+    }
+  }
+
+  /// `corner(i)` gives the curves' values, row by row.
+  template <class Corner>
+  static SUBTEXEL_SHARED float blend(float right, float below, const Corner& corner) {
+    const float left = 1 - right;
+    return (corner(0) * left + corner(1) * right) * (1 - below) +
+           (corner(2) * left + corner(3) * right) * below;
+  }
+
+  Batch source;
+  Batch target;
+  ClaheAxis across;
+  ClaheAxis down;
+  std::uint32_t limit;  ///< of a level's count
+  float levels_per_pixel;
+  void* curves;
+};
+
+struct BlendDeepCurves {
+  SUBTEXEL_SHARED void operator()(PixelIndex at) const {
+    const CellPosition x = clahe.across.position(at.x);
+    const CellPosition y = clahe.down.position(at.y);
+    const int level = element_at<std::uint16_t>(clahe.source, at);
+    element_at<std::uint16_t>(clahe.target, at) =
+        from_float<std::uint16_t>(Clahe::blend(x.fraction, y.fraction, [&](int corner) {
+          return to_float(clahe.deep_curve(at.item, clahe.across.tile_at(x.cell, corner % 2),
+                                           clahe.down.tile_at(y.cell, corner / 2))[level]);
+        }));
+  }
+
+  Clahe clahe;
+};
+
+}  // namespace subtexel::detail

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "engines/pointwise/job.hpp"
+
+namespace subtexel::detail {
+
+/// What a ThresholdJob does to the elements of one item.
+template <class T>
+class Comparison {
+ public:
+  SUBTEXEL_SHARED Comparison(const ThresholdJob& job, std::int64_t item)
+      : above_(job.invert ? 0 : 255) {
+    const float level = job.levels == nullptr ? job.level : job.levels[item];
+    constexpr float kReach = sizeof(T) == 1 ? 256 : 65536;  // of any difference of integers
+    level_ = static_cast<Wide>(
+        std::is_integral_v<T> ? floorf(lesser(greater(level, -kReach), kReach)) : level);
+  }
+
+  SUBTEXEL_SHARED std::uint8_t operator()(T value) const { return judged(widened<Wide>(value)); }
+
+  SUBTEXEL_SHARED std::uint8_t operator()(T value, T base) const {
+    return judged(static_cast<Wide>(widened<Wide>(value) - widened<Wide>(base)));
+  }
+
+ private:
+  using Wide = std::conditional_t<sizeof(T) == 1, std::int16_t,
+                                  std::conditional_t<std::is_integral_v<T>, int, float>>;
+
+  [[nodiscard]] SUBTEXEL_SHARED std::uint8_t judged(Wide difference) const {
+    return static_cast<std::uint8_t>(difference > level_ ? above_ : ~above_);
+  }
+
+  std::uint8_t above_;
+  Wide level_;
+};
+
+}  // namespace subtexel::detail

@@ -1,0 +1,89 @@
+// The union-find on the GPU, where a thread has one word. Runs end with their word, so that nodes
+// need no counting: run k of word w has the node 32 (w + 1) + k.
+#pragma once
+
+#include "engines/regions/runs.hpp"
+#include "gpu/grid.hpp"
+#include "gpu/memory.hpp"
+#include "runtime/scratch.hpp"
+
+namespace subtexel::detail::regions {
+
+inline constexpr int kWordThreads = 256;
+
+SUBTEXEL_DEVICE Node first_node_of(int word) { return unsigned(word + 1) * kWordPixels; }
+
+/// `index` is the number of the word, of which the one to its left has one less.
+SUBTEXEL_DEVICE NumberedWord numbered(const PixelWord& word, int index,
+                                      const PixelWord& left = {}) {
+  return {word.members, run_starts(word), first_node_of(index), left.members >> 31,
+          first_node_of(index - 1) + unsigned(count_bits(run_starts(left))) - 1};
+}
+
+/// A word for each node. Those of each word's first run come first, then those of the second, and
+/// so on, since most words have few.
+struct NodeArray {
+  [[nodiscard]] SUBTEXEL_SHARED std::uint32_t* at(Node node) const {
+    return values + ((node & 31) * pitch + (node >> 5));
+  }
+
+  std::uint32_t* values = nullptr;
+  std::uint32_t pitch = 0;
+};
+
+class NodeMemory {
+ public:
+  NodeMemory(ContextState& state, const PixelBits& bits)
+      : pitch_(unsigned(bits.index_of(bits.items, 0) + 1)),
+        memory_(state, std::size_t{pitch_} * kWordPixels * sizeof(Node)) {}
+
+  [[nodiscard]] NodeArray array() const {
+    return {reinterpret_cast<std::uint32_t*>(memory_.data()), pitch_};
+  }
+
+ private:
+  std::uint32_t pitch_;
+  Scratch memory_;
+};
+
+struct GlobalForest {
+  [[nodiscard]] SUBTEXEL_DEVICE Node parent(Node node) const {
+    return gpu::atomic_load(parents.at(node));
+  }
+  SUBTEXEL_DEVICE Node lower(Node node, Node parent) const {
+    return gpu::atomic_min(parents.at(node), parent);
+  }
+
+  NodeArray parents;
+};
+
+/// A thread for each word, in raster order. A block stays within one item.
+struct WordGrid {
+  explicit WordGrid(const PixelBits& pixel_bits)
+      : bits(pixel_bits), item_blocks(divide_up(bits.item_words(), kWordThreads)) {}
+
+  [[nodiscard]] std::int64_t blocks() const {
+    return std::int64_t{bits.items} * item_blocks.value();
+  }
+
+  /// This thread's word, or -1.
+  [[nodiscard]] SUBTEXEL_DEVICE int word_index() const {
+    const auto [item, block] = item_blocks.divide(static_cast<int>(gpu::block_index()));
+    const int word = block * kWordThreads + gpu::thread_index();
+    return word < bits.item_words() ? item * bits.item_words() + word : -1;
+  }
+
+  /// Without members for -1.
+  [[nodiscard]] SUBTEXEL_DEVICE NumberedWord word_at(int index) const {
+    return numbered(index < 0 ? PixelWord{} : gpu::load_at(bits.words, index), index);
+  }
+
+  PixelBits bits;
+  gpu::Divisor item_blocks;
+};
+
+/// Builds the forest of all regions. If there are `sizes`, each node's becomes 0.
+void join_runs(gpu::Queue& queue, const PixelBits& bits, bool links_diagonals,
+               const GlobalForest& forest, const NodeArray& sizes = {});
+
+}  // namespace subtexel::detail::regions
