@@ -250,6 +250,7 @@ class PyramidCommand final : public VisionCommand {
 
   void run(Context& context, const ImageView& input, const ImageView& output) const override {
     std::vector<Image> larger;
+    larger.reserve(static_cast<std::size_t>(level_));
     for (int level = 0; level < level_; ++level)
       larger.emplace_back(context, input.type(), pyramid_shape(input.shape(), level));
     std::vector<ImageView> levels(larger.begin(), larger.end());

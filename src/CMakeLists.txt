@@ -38,11 +38,6 @@ set_source_files_properties(runtime/info.cpp PROPERTIES
 # g++ before 12.3 vectorises the emulated MulHigh wrongly.
 set_source_files_properties(engines/separable/cpu/opencv_linear.cpp PROPERTIES
   COMPILE_OPTIONS -fno-tree-vectorize)
-# Long chains of arithmetic fill a core's queues, unless those of several vectors are interleaved.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  set_source_files_properties(engines/stencil/cpu/bilateral.cpp PROPERTIES
-    COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure" SKIP_PRECOMPILE_HEADERS ON)
-endif()
 # UBSan more than doubles the time that the vector kernels take to compile, and to run.
 if(SUBTEXEL_QUICK_SANITIZE)
   file(GLOB cpu_kernels CONFIGURE_DEPENDS base/cpu/*.cpp engines/*/cpu/*.cpp)

@@ -41,7 +41,10 @@ def _window(name: str, size: Size | None, footprint: Any) -> tuple[bytes, Size]:
     if footprint is None or size is not None:
         raise TypeError(f"{name} needs either size or footprint; give exactly one of them")
     cells = on_host("footprint", footprint)
-    cells = np.asarray(cells.tolist() if hasattr(cells, "requires_grad") else cells)
+    try:
+        cells = np.asarray(cells.tolist() if hasattr(cells, "requires_grad") else cells)
+    except ValueError:
+        raise ValueError("footprint has rows of different lengths; give them one length") from None
     if cells.dtype.kind not in "biuf":
         raise TypeError(f"footprint has the type {cells.dtype}; give booleans or numbers")
     if cells.ndim != 2 or cells.size == 0:

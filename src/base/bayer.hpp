@@ -64,12 +64,12 @@ SUBTEXEL_SHARED Demosaiced<T> demosaic_by_malvar(bool is_green, const At& at) {
   const Sum corners = pair(1, 1) + pair(-1, 1);
   const Sum far = far_across + far_down;
   const Sum at_green = 10 * centre - 2 * corners;
-  const Sum own = at_green + 8 * across + (far_down - 2 * far_across);
-  const Sum green = 8 * centre + 4 * (across + down) - 2 * far;
-  const Sum other_at_green = at_green + 8 * down + (far_across - 2 * far_down);
-  const Sum opposite = 12 * centre + 4 * corners - 3 * far;
-  return {finished(is_green ? own : 16 * centre), finished(is_green ? 16 * centre : green),
-          finished(is_green ? other_at_green : opposite)};
+  const T same = at(0, 0);
+  const T beside = finished(at_green + 8 * across + (far_down - 2 * far_across));
+  const T above = finished(at_green + 8 * down + (far_across - 2 * far_down));
+  const T green = finished(8 * centre + 4 * (across + down) - 2 * far);
+  const T opposite = finished(12 * centre + 4 * corners - 3 * far);
+  return {is_green ? beside : same, is_green ? same : green, is_green ? above : opposite};
 }
 
 /// An index from -1 to `size`, mirrored about the edge pixels, which keeps its colour.

@@ -32,7 +32,7 @@ template <class Maker>
 struct WriteSpans {
   using T = typename Maker::Target;
   static constexpr int kMaxThreads = 256;
-  static constexpr int kMinBlocks = 4;
+  static constexpr int kMinBlocks = Maker::kChannels == 3 ? 3 : 4;
   static constexpr int kPixels = Maker::kPixels;
   static constexpr int kElements = kPixels * Maker::kChannels;
   static constexpr int kAlignment = kPixels * sizeof(T);

@@ -20,6 +20,9 @@ CALLS = {
     "resize into out": lambda x: stx.resize(x, out=x.new_empty((2, 5, 6, 3))),
     "warp": lambda x: stx.warp(x, SHEAR, width=15, height=12, border="wrap"),
     "warp by a tensor": lambda x: stx.warp(x[0, ..., 0], torch.tensor(SHEAR)),
+    "holes": lambda x: stx.warp(
+        stx.resize(x // 99, width=9, filter="area", invalid=0), SHEAR, invalid=1
+    ),
     "preprocess": lambda x: stx.preprocess(
         x,
         width=8,

@@ -117,6 +117,7 @@ def test_a_pyramid_of_floats_takes_batches_and_out():
         (lambda it: stx.dilate(it, footprint=[[0, 0]]), ValueError, "all zero; set at least"),
         (lambda it: stx.dilate(it, footprint=[1, 1]), ValueError, r"shape \(2,\); give rows"),
         (lambda it: stx.dilate(it, footprint=np.ones((1, 1024))), ValueError, "at most 1023"),
+        (lambda it: stx.dilate(it, footprint=[[1], [1, 1]]), ValueError, "give them one length"),
         (lambda it: stx.pyramid(it, 0), ValueError, "levels=0 .* give 1 to 25"),
         (lambda it: stx.pyramid(it, 2, out=[it]), ValueError, "one for each level"),
     ],

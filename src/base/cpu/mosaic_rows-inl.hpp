@@ -56,16 +56,37 @@ void demosaic_vectors(const T* rows, int count, bool green_first, T* own, T* gre
   }
 }
 
+/// Every pixel is taken as green and as not, which keeps the loop free of branches. Each lane then
+/// picks its own.
 template <class T>
-HWY_FLATTEN void demosaic_row_by_malvar(const T* HWY_RESTRICT rows, int count, int first_green,
-                                        T* HWY_RESTRICT own, T* HWY_RESTRICT green,
-                                        T* HWY_RESTRICT other) {
-  for (int x = 0; x < count; ++x) {
-    const Demosaiced<T> pixel = demosaic_by_malvar<T>(
-        (x & 1) == first_green, [&](int dx, int dy) { return rows[dy * kRoom + x + dx]; });
-    own[x] = pixel.of_this_row;
-    green[x] = pixel.green;
-    other[x] = pixel.of_other_rows;
+HWY_NOINLINE HWY_FLATTEN void demosaic_row_by_malvar(const T* HWY_RESTRICT rows, int count,
+                                                     bool green_first, T* own, T* green, T* other) {
+  T beside[kRoom];
+  T above[kRoom];
+  T between[kRoom];
+  T opposite[kRoom];
+  const int whole = round_up(count, kVectorBytes / int{sizeof(T)});
+  for (int x = 0; x < whole; ++x) {
+    const auto at = [&](int dx, int dy) { return rows[dy * kRoom + x + dx]; };
+    const Demosaiced<T> if_green = demosaic_by_malvar<T>(true, at);
+    const Demosaiced<T> if_not = demosaic_by_malvar<T>(false, at);
+    beside[x] = if_green.of_this_row;
+    above[x] = if_green.of_other_rows;
+    between[x] = if_not.green;
+    opposite[x] = if_not.of_other_rows;
+  }
+  using Bits = hwy::UnsignedFromSize<sizeof(T)>;
+  const hn::ScalableTag<Bits> d;
+  const auto is_green = hn::TestBit(hn::Iota(d, green_first ? 1 : 0), hn::Set(d, 1));
+  for (int x = 0; x < whole; x += kVectorBytes / int{sizeof(T)}) {
+    const auto pick = [&](const T* if_green, const T* if_not, T* plane) HWY_ATTR {
+      hn::StoreU(hn::IfThenElse(is_green, hn::LoadU(d, reinterpret_cast<const Bits*>(if_green + x)),
+                                hn::LoadU(d, reinterpret_cast<const Bits*>(if_not + x))),
+                 d, reinterpret_cast<Bits*>(plane + x));
+    };
+    pick(beside, rows, own);
+    pick(rows, between, green);
+    pick(above, opposite, other);
   }
 }
 
@@ -99,8 +120,7 @@ class MosaicRows {
     const std::size_t own = image_.is_red_row(y) ? 0 : 2;
     const bool green_first = image_.is_green(0, y);
     if (reach_ == 2) {
-      demosaic_row_by_malvar(centre_, count, green_first ? 0 : 1, planes[own], planes[1],
-                             planes[2 - own]);
+      demosaic_row_by_malvar(centre_, count, green_first, planes[own], planes[1], planes[2 - own]);
     } else if constexpr (std::is_integral_v<T>) {
       demosaic_vectors(centre_, count, green_first, planes[own], planes[1], planes[2 - own]);
     } else {

@@ -67,6 +67,12 @@ struct Clahe {
            (((std::int64_t{item} * down.tiles + row) * across.tiles + column) << 16);
   }
 
+  /// The curve at one of a cell's corners, which count row by row.
+  [[nodiscard]] SUBTEXEL_SHARED const std::uint16_t* deep_corner(int item, int column, int row,
+                                                                 int corner) const {
+    return deep_curve(item, across.tile_at(column, corner % 2), down.tile_at(row, corner / 2));
+  }
+
   /// `tile` counts columns and rows of tiles. `pixels` are those up to `level`, after clipping.
   SUBTEXEL_SHARED void set_curve(PixelIndex tile, int level, std::uint32_t pixels) const {
     const float value = static_cast<float>(pixels) * levels_per_pixel;
@@ -101,21 +107,6 @@ struct Clahe {
   std::uint32_t limit;  ///< of a level's count
   float levels_per_pixel;
   void* curves;
-};
-
-struct BlendDeepCurves {
-  SUBTEXEL_SHARED void operator()(PixelIndex at) const {
-    const CellPosition x = clahe.across.position(at.x);
-    const CellPosition y = clahe.down.position(at.y);
-    const int level = element_at<std::uint16_t>(clahe.source, at);
-    element_at<std::uint16_t>(clahe.target, at) =
-        from_float<std::uint16_t>(Clahe::blend(x.fraction, y.fraction, [&](int corner) {
-          return to_float(clahe.deep_curve(at.item, clahe.across.tile_at(x.cell, corner % 2),
-                                           clahe.down.tile_at(y.cell, corner / 2))[level]);
-        }));
-  }
-
-  Clahe clahe;
 };
 
 }  // namespace subtexel::detail

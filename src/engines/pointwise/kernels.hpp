@@ -11,7 +11,7 @@ void convert_on_gpu(ContextState& state, const ConvertJob& job);
 void decode_on_cpu(ContextState& state, const DecodeJob& job);
 void decode_on_gpu(ContextState& state, const DecodeJob& job);
 
-/// For the usual YUV, with its chroma at the centre.
+/// For the usual YUV, with its chroma at the centre. The CPU also encodes 4:4:4.
 void encode_on_cpu(ContextState& state, const EncodeJob& job);
 void encode_on_gpu(ContextState& state, const EncodeJob& job);
 

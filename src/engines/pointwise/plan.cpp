@@ -90,7 +90,9 @@ void run_job(ContextState& state, const DecodeJob& job) {
 }
 
 void run_job(ContextState& state, const EncodeJob& job) {
-  if (job.target.is_usual_yuv() && !job.left_sited)
+  const CodedBatch& target = job.target;
+  const bool is_444_on_cpu = target.chroma_columns_log2 == 0 && !state.on_gpu();
+  if ((target.is_usual_yuv() && !job.left_sited) || is_444_on_cpu)
     return (state.on_gpu() ? encode_on_gpu : encode_on_cpu)(state, job);
   (state.on_gpu() ? encode_any_yuv_on_gpu : encode_any_yuv_on_cpu)(state, job);
 }

@@ -1,11 +1,11 @@
-// CLAHE on the CPU. For bytes, a row's words are looked up one by one, and then blended in vectors.
+// CLAHE on the CPU. A row's values are looked up one by one, and then blended in vectors.
 #include "engines/histogram/kernels.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "engines/histogram/cpu/clahe.cpp"
 #include <hwy/foreach_target.h>
 
-#include "runtime/pixel_stages-inl.hpp"
+#include "base/simd/vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
@@ -18,29 +18,35 @@ void make_curve(const Clahe clahe, PixelIndex tile, const std::uint32_t* counts)
     clipped += counts[level] - std::min(counts[level], clahe.limit);
   const Redistribution returned(clipped, levels);
   std::uint32_t kept = 0;
-  for (int level = 0; level < levels; ++level) {
-    kept += std::min(counts[level], clahe.limit);
-    clahe.set_curve(tile, level, kept + returned.up_to(level));
+  // What was returned grows by `each` for a level, and by one more at the start of each step.
+  for (int first = 0, step = static_cast<int>(returned.step); first < levels; first += step) {
+    const std::uint32_t before = returned.up_to(first);
+    for (int level = first; level < std::min(first + step, levels); ++level) {
+      kept += std::min(counts[level], clahe.limit);
+      clahe.set_curve(tile, level, kept + before + returned.each * unsigned(level - first));
+    }
   }
 }
 
-HWY_FLATTEN void blend_words(const std::uint32_t* HWY_RESTRICT words,
-                             const float* HWY_RESTRICT fractions, float below, int count,
-                             std::uint8_t* HWY_RESTRICT target) {
+/// `words` hold the four curves' values for each pixel, from their low end.
+template <class T, class Word>
+HWY_FLATTEN void blend_words(const Word* HWY_RESTRICT words, const float* HWY_RESTRICT fractions,
+                             float below, int count, T* HWY_RESTRICT target) {
   for (int x = 0; x < count; ++x) {
-    // A blend of bytes needs no clamping.
-    const float level = Clahe::blend(fractions[x], below, [&](int corner) {
-      return static_cast<float>(static_cast<int>(words[x] >> 8 * corner & 255));
-    });
-    target[x] = static_cast<std::uint8_t>(bits_of(level + 0x1p23F));
+    target[x] = from_float<T>(Clahe::blend(fractions[x], below, [&](int corner) {
+      return to_float(int{static_cast<T>(words[x] >> 8 * int{sizeof(T)} * corner)});
+    }));
   }
 }
 
+template <class T>
 void blend_band(const Clahe& clahe, const Band& band, Arena& arena) {
+  using Word = hwy::UnsignedFromSize<4 * sizeof(T)>;
+  const auto item = static_cast<int>(band.item);
   const int width = clahe.source.width;
   auto* fractions = arena.take<float>(width);
   auto* ends = arena.take<int>(clahe.across.tiles + 1);  // of each cell's columns
-  auto* words = arena.take<std::uint32_t>(width);
+  auto* words = arena.take<Word>(width);
   std::fill_n(ends, clahe.across.tiles + 1, 0);
   for (int x = 0; x < width; ++x) {
     const CellPosition position = clahe.across.position(x);
@@ -49,13 +55,25 @@ void blend_band(const Clahe& clahe, const Band& band, Arena& arena) {
   }
   for (int y = band.begin; y < band.end; ++y) {
     allow_interrupt();
-    const auto [row, below] = clahe.down.position(y);
-    const std::uint8_t* levels = row_of<std::uint8_t>(clahe.source, band.item, y);
-    const std::uint32_t* cell = clahe.cell_row(static_cast<int>(band.item), row);
-    for (int column = 0, x = 0; x < width; ++column, cell += kLevels) {
-      for (const int end = ends[column]; x < end; ++x) words[x] = cell[levels[x]];
+    const CellPosition row = clahe.down.position(y);
+    const T* levels = row_of<T>(clahe.source, item, y);
+    for (int column = 0, x = 0; x < width; ++column) {
+      const int end = ends[column];
+      if constexpr (sizeof(T) == 1) {
+        const std::uint32_t* cell = clahe.cell_row(item, row.cell) + column * kLevels;
+        for (; x < end; ++x) words[x] = cell[levels[x]];
+      } else {
+        const T* curves[4];
+        for (int corner = 0; corner < 4; ++corner)
+          curves[corner] = clahe.deep_corner(item, column, row.cell, corner);
+        for (; x < end; ++x) {
+          words[x] = 0;
+          for (int corner = 0; corner < 4; ++corner)
+            words[x] |= Word{curves[corner][levels[x]]} << 16 * corner;
+        }
+      }
     }
-    blend_words(words, fractions, below, width, row_of<std::uint8_t>(clahe.target, band.item, y));
+    blend_words(words, fractions, row.fraction, width, row_of<T>(clahe.target, item, y));
   }
 }
 
@@ -72,9 +90,11 @@ void equalise(ContextState& state, const Clahe& clahe, const std::uint32_t* coun
                                      counts + (band.item * clahe.tiles() + tile) * levels);
                         }
                       });
-  if (levels != kLevels) return run_for_each_pixel(state, source, 32, BlendDeepCurves{clahe});
   state.for_each_band(source.count(), source.height, 1, 8 * source.row_size() * source.height,
-                      [&](const Band& band, Arena& arena) { blend_band(clahe, band, arena); });
+                      [&](const Band& band, Arena& arena) {
+                        (levels == kLevels ? blend_band<std::uint8_t>
+                                           : blend_band<std::uint16_t>)(clahe, band, arena);
+                      });
 }
 
 }  // namespace

@@ -64,6 +64,20 @@ struct BlendByteCurves {
   Clahe clahe;
 };
 
+struct BlendDeepCurves {
+  SUBTEXEL_DEVICE void operator()(PixelIndex at) const {
+    const CellPosition x = clahe.across.position(at.x);
+    const CellPosition y = clahe.down.position(at.y);
+    const int level = element_at<std::uint16_t>(clahe.source, at);
+    element_at<std::uint16_t>(clahe.target, at) =
+        from_float<std::uint16_t>(Clahe::blend(x.fraction, y.fraction, [&](int corner) {
+          return to_float(load_at(clahe.deep_corner(at.item, x.cell, y.cell, corner), level));
+        }));
+  }
+
+  Clahe clahe;
+};
+
 }  // namespace
 }  // namespace histogram
 

@@ -42,12 +42,14 @@ void find_luma(RgbToYuv encoding, const std::uint8_t* HWY_RESTRICT planes, int c
   }
 }
 
+/// `Across` is the pixels of a row under each sample.
+template <int Across>
 void find_chroma(RgbToYuv encoding, const std::uint8_t* upper, const std::uint8_t* lower, int count,
                  std::uint8_t* HWY_RESTRICT u, std::uint8_t* HWY_RESTRICT v) {
   for (int x = 0; x < count; ++x) {
     const auto sum = [&](int c) {
-      const int first = c * kPitch + 2 * x;
-      return upper[first] + upper[first + 1] + lower[first] + lower[first + 1];
+      const int first = c * kPitch + Across * x;
+      return upper[first] + upper[first + Across - 1] + lower[first] + lower[first + Across - 1];
     };
     u[x] = static_cast<std::uint8_t>(RgbToYuv::chroma(encoding.u, sum(0), sum(1), sum(2)));
     v[x] = static_cast<std::uint8_t>(RgbToYuv::chroma(encoding.v, sum(0), sum(1), sum(2)));
@@ -84,12 +86,14 @@ void encode_band(const Batch& source, const RgbToYuv& encoding, const CodedBatch
         find_luma(encoding, planes[r], count, samples);
         place(samples, count, start(luma), luma.pixel_stride);
       }
-      const int pairs = divide_up(count, 2);
-      find_chroma(encoding, planes[0], planes[rows - 1], pairs, samples, samples + kPitch);
+      const int across = 1 << target.chroma_columns_log2;
+      const int length = divide_up(count, across);
+      (across == 1 ? find_chroma<1> : find_chroma<2>)(encoding, planes[0], planes[rows - 1], length,
+                                                      samples, samples + kPitch);
       for (int plane = 0; plane < 2; ++plane) {
         const ChromaPlane& chroma = target.chroma[plane];
-        place(samples + plane * kPitch, pairs,
-              chroma.row(band.item, row) + x / 2 * chroma.sample_stride, chroma.sample_stride);
+        place(samples + plane * kPitch, length,
+              chroma.row(band.item, row) + x / across * chroma.sample_stride, chroma.sample_stride);
       }
     }
   }

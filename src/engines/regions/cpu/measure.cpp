@@ -34,7 +34,7 @@ void for_each_labelled_run(ContextState& state, const Batch& labels, const Visit
       allow_interrupt();
       for (int first = 0, end = 0, width = labels.width; first < width; first = end) {
         const std::uint32_t label = label_at({first, y, 0});
-        while (++end < width && label_at({end, y, 0}) == label) continue;
+        for (end = first + 1; end < width && label_at({end, y, 0}) == label;) ++end;
         if (label != 0) visit(label, Rect{first, y, end, y + 1});
       }
     }

@@ -65,6 +65,11 @@ class FloatRing {
   float** rows_;
 };
 
+// Long chains of arithmetic fill a core's queues, unless those of several vectors are interleaved.
+#if !defined(__clang__)
+#pragma GCC push_options
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
 template <int Channels>
 HWY_NOINLINE HWY_FLATTEN void weigh_tap(const float* centres, const float* taps,
                                         std::ptrdiff_t pitch, Falloff colour, float spatial,
@@ -76,6 +81,9 @@ HWY_NOINLINE HWY_FLATTEN void weigh_tap(const float* centres, const float* taps,
     weights[i] = spatial * colour(distance * distance);
   }
 }
+#if !defined(__clang__)
+#pragma GCC pop_options
+#endif
 
 struct DiscTap {
   int dx;

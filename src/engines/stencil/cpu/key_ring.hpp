@@ -16,7 +16,7 @@ class KeyRing {
 
   /// Drops the top row, and adds the lowest one of output row `y` as key_for(element).
   template <class KeyFor>
-  inline __attribute__((always_inline)) Value* push(int y, KeyFor key_for) const {
+  __attribute__((always_inline)) Value* push(int y, KeyFor key_for) const {
     const int last = job_.size.height - 1;
     std::rotate(ring_, ring_ + 1, ring_ + last + 1);
     const T* __restrict row = rows_.source<T>(y, last);
