@@ -5,7 +5,7 @@ from typing import Any
 from subtexel import _native
 from subtexel._files import read_options
 from subtexel._libraries import on_host
-from subtexel._libraries.devices import device_of
+from subtexel._libraries.devices import Device, device_of
 from subtexel._names import (
     Anchor,
     CropRounding,
@@ -293,12 +293,14 @@ def _work_for_files(device: Any, out: Any, stream: Any, shape: tuple[int, ...], 
 
 
 def _moved(images: Any, device: Any) -> Any:
-    if device is None:
-        return images
-    if isinstance(images, _SEQUENCES):
-        moved = [_moved(it, device) for it in images]
-        return tuple(moved) if isinstance(images, tuple) else moved
-    return device_of(device).take(images)
+    return images if device is None else _taken_by(device_of(device), images)
+
+
+def _taken_by(place: Device, images: Any) -> Any:
+    if not isinstance(images, _SEQUENCES):
+        return place.take(images)
+    taken = [_taken_by(place, it) for it in images]
+    return tuple(taken) if isinstance(images, tuple) else taken
 
 
 def _gather(
