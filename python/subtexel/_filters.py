@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subtexel import _native
-from subtexel._libraries import on_host
+from subtexel._libraries import detached, on_host
 from subtexel._names import Alpha, Border, Gradient
 from subtexel._native import Call
 from subtexel._points import for_each_image, host_floats
@@ -40,9 +40,9 @@ def _window(name: str, size: Size | None, footprint: Any) -> tuple[bytes, Size]:
         return b"", size
     if footprint is None or size is not None:
         raise TypeError(f"{name} needs either size or footprint; give exactly one of them")
-    cells = on_host("footprint", footprint)
+    cells = detached("footprint", footprint)
     try:
-        cells = np.asarray(cells.tolist() if hasattr(cells, "requires_grad") else cells)
+        cells = np.asarray(cells)
     except ValueError:
         raise ValueError("footprint has rows of different lengths; give them one length") from None
     if cells.dtype.kind not in "biuf":

@@ -4,7 +4,7 @@ from typing import Any
 
 from subtexel import _native
 from subtexel._files import read_options
-from subtexel._libraries import on_host
+from subtexel._libraries import detached, on_host
 from subtexel._libraries.devices import Device, device_of
 from subtexel._names import (
     Anchor,
@@ -250,8 +250,7 @@ def _flat(name: str, values: Any) -> Any:
     """An array of any shape, such as (3, 1, 1), as a list."""
     if not hasattr(values, "shape"):
         return values
-    numbers = values.tolist() if hasattr(values, "requires_grad") else on_host(name, values)
-    return host_floats(name, numbers).ravel().tolist()
+    return host_floats(name, detached(name, values)).ravel().tolist()
 
 
 def _box_tables(entries: Sequence[Any]) -> list[Any]:

@@ -150,6 +150,8 @@ TENSOR_ARGUMENTS = [
     ("crop", np.arange(4), lambda put, it: stx.resize(put(IMAGE), **SIZE, crop=it)),
     ("K", np.eye(3), lambda put, it: stx.Camera(it)),
     ("flips", np.ones(1, bool), lambda put, it: stx.preprocess([put(IMAGE)], **SIZE, flips=it)),
+    ("mean", np.zeros(3), lambda put, it: stx.preprocess([put(IMAGE)], **SIZE, mean=it)),
+    ("footprint", np.eye(3), lambda put, it: stx.erode(put(IMAGE), footprint=it)),
 ]
 
 

@@ -49,6 +49,14 @@ def on_host(name: str, values: Any) -> Any:
     return values.tolist()
 
 
+def detached(name: str, values: Any) -> Any:
+    """`on_host`, which also reads the host's tensors that need gradients or are bfloat16."""
+    if not hasattr(values, "requires_grad"):
+        return on_host(name, values)
+    check_storage(name, values)
+    return values.tolist()
+
+
 def library_of(name: str, array: Any) -> Library:
     kind: type = type(array)
     library = _library_for(kind)
