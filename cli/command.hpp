@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include <fmt/core.h>
+
 #include "subtexel/io.hpp"
 #include "subtexel/subtexel.hpp"
 
@@ -17,6 +19,13 @@ class UsageError : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
+
+/// The value of an option that has no default. Throws UsageError if it was not given.
+template <class Value>
+Value required(const std::optional<Value>& value, std::string_view name, std::string_view remedy) {
+  if (!value) throw UsageError(fmt::format("{} is missing; give {}", name, remedy));
+  return *value;
+}
 
 /// A subcommand that turns one image into another.
 class Command {

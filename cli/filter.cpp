@@ -30,8 +30,7 @@ void FilterCommand::declare_size(Options& options, const char* help) {
 }
 
 Window FilterCommand::required_size() const {
-  if (!size_) throw UsageError("--size is missing; give a side, or WIDTH,HEIGHT");
-  return *size_;
+  return required(size_, "--size", "a side, or WIDTH,HEIGHT");
 }
 
 void FilterCommand::run_on_colours(Context& context, const ImageView& input,

@@ -4,16 +4,10 @@
 #include <fmt/core.h>
 
 #include "command_line.hpp"
+#include "transfers.hpp"
 
 namespace subtexel::cli {
 namespace {
-
-Image moved_to(Context& context, Image image) {
-  if (!context.device().is_cuda()) return image;
-  Image uploaded(context, image.view().type(), image.view().shape());
-  copy(context, image, uploaded);
-  return uploaded;
-}
 
 class HistogramReport final : public Report {
   [[nodiscard]] Command::Help help() const override {
@@ -34,10 +28,10 @@ class HistogramReport final : public Report {
       throw UsageError(fmt::format("--bins={} is out of range; give 1 to {}", bins_, kMaxBins));
     const int channels = image.view().channels();
     const Image counts(context, Type::int64, {bins_, channels});
-    histogram(context, moved_to(context, std::move(image)), counts, {range_});
-    const Image on_host(Type::int64, counts.view().shape());
-    copy(context, counts, on_host);
-    const auto* values = static_cast<const std::int64_t*>(on_host.view().data());
+    std::vector<Image> owners;
+    histogram(context, on_device(context, image, owners), counts, {range_});
+    const Image fetched = on_host(context, counts);
+    const auto* values = static_cast<const std::int64_t*>(fetched.view().data());
     std::string table = "bin";
     for (int c = 0; c < channels; ++c) table += fmt::format(",channel_{}", c);
     for (int bin = 0; bin < bins_; ++bin) {
@@ -62,10 +56,10 @@ class RegionsReport final : public Report {
   }
 
   [[nodiscard]] std::string table_for(Context& context, Image image) const override {
-    const Image mask =
-        moved_to(context, grey_of(has_alpha(image) ? flattened(image, 0) : std::move(image)));
+    const Image mask = grey_of(has_alpha(image) ? flattened(image, 0) : std::move(image));
     const Image labels(context, Type::int32, mask.view().shape());
-    label(context, mask, labels, options_);
+    std::vector<Image> owners;
+    label(context, on_device(context, mask, owners), labels, options_);
     std::string table = "label,area,left,top,right,bottom,x,y";
     int number = 0;
     for (const auto& [area, box, x, y] : regions(context, labels)) {

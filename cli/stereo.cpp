@@ -12,24 +12,10 @@
 #include "interrupts.hpp"
 #include "jobs.hpp"
 #include "messages.hpp"
+#include "transfers.hpp"
 
 namespace subtexel::cli {
 namespace {
-
-// A view of the host's `image` on the context's device. `owners` takes any copy that this needs.
-ImageView on_device(Context& context, const ImageView& image, std::vector<Image>& owners) {
-  if (!context.device().is_cuda()) return image;
-  const ImageView placed = owners.emplace_back(context, image.type(), image.shape());
-  copy(context, image, placed);
-  return placed;
-}
-
-Image on_host(Context& context, const ImageView& image) {
-  Image placed(image.type(), image.shape());
-  copy(context, image, placed);
-  context.synchronize();
-  return placed;
-}
 
 /// What the command writes, on the host.
 struct Results {

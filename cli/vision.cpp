@@ -36,12 +36,6 @@ class GreyCommand : public VisionCommand {
   }
 };
 
-template <class Value>
-Value required(const std::optional<Value>& value, std::string_view name, std::string_view remedy) {
-  if (!value) throw UsageError(fmt::format("{} is missing; give {}", name, remedy));
-  return *value;
-}
-
 class ThresholdCommand final : public GreyCommand {
   [[nodiscard]] Help help() const override {
     return {"threshold", "Make masks of the pixels above a level of grey",

@@ -81,8 +81,7 @@ class WarpCommand final : public Transform {
 
   void apply(Context& context, const ImageView& input, const ImageView& output,
              const WarpOptions& options) const override {
-    if (!matrix_) throw UsageError("--matrix is missing; give 6 or 9 numbers");
-    warp(context, input, *matrix_, output, options);
+    warp(context, input, required(matrix_, "--matrix", "6 or 9 numbers"), output, options);
   }
 
   std::optional<Matrix> matrix_;
@@ -106,8 +105,7 @@ class RotateCommand final : public Transform {
 
   void apply(Context& context, const ImageView& input, const ImageView& output,
              const WarpOptions& options) const override {
-    if (!degrees_) throw UsageError("--degrees is missing; give an angle");
-    rotate(context, input, *degrees_, output, options);
+    rotate(context, input, required(degrees_, "--degrees", "an angle"), output, options);
   }
 
   std::optional<double> degrees_;

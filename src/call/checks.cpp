@@ -66,6 +66,13 @@ void check_device(std::string_view operation, const ContextState& state, std::st
   }
 }
 
+void check_views(std::string_view operation, const ContextState& state, Views sources,
+                 Views targets) {
+  check_outputs_of_any_type(operation, sources, targets);
+  check_device(operation, state, "input", sources, state.device());
+  check_device(operation, state, "output", targets, state.device());
+}
+
 Crossing check_crossing(std::string_view operation, const ContextState& state, Views sources,
                         Views targets) {
   const bool can_cross = state.on_gpu() && !sources.empty();

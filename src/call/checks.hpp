@@ -28,6 +28,10 @@ void check_outputs(std::string_view operation, Views sources, Views targets);
 void check_device(std::string_view operation, const ContextState& state, std::string_view role,
                   Views views, Device expected);
 
+/// check_outputs_of_any_type(), and both sides are on the context's device.
+void check_views(std::string_view operation, const ContextState& state, Views sources,
+                 Views targets);
+
 /// Whether pixels must go up to a context's GPU, or come down from it.
 struct Crossing {
   bool up;

@@ -49,9 +49,7 @@ void label(Context& context, Views masks, Views labels, const LabelOptions& opti
   ContextState& state = ContextState::of(context);
   if (options.connectivity != 4 && options.connectivity != 8)
     reject("label: connectivity={} is not supported; give 4 or 8", options.connectivity);
-  check_outputs_of_any_type("label", masks, labels);
-  check_device("label", state, "input", masks, state.device());
-  check_device("label", state, "output", labels, state.device());
+  check_views("label", state, masks, labels);
   for (std::size_t index = 0; index < masks.size(); ++index) {
     check_one_channel("label", "mask", masks[index]);
     check_size_for_regions("label", masks[index]);

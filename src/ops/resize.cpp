@@ -26,9 +26,7 @@ void check_and_resize(ContextState& state, Views sources, Views targets,
                       const ResizeOptions& options) {
   check_known(options.filter, options.fit, options.alpha, options.match);
   check_match(options);
-  check_outputs_of_any_type("resize", sources, targets);
-  check_device("resize", state, "input", sources, state.device());
-  check_device("resize", state, "output", targets, state.device());
+  check_views("resize", state, sources, targets);
   for (std::size_t index = 0; index < sources.size(); ++index) {
     check_pair(sources[index], targets[index], options);
   }

@@ -27,9 +27,7 @@ WarpOptions checked_warp(std::string_view operation, const ContextState& state, 
     options.fill =
         fill_with_holes(operation, sources, options.invalid, options.fill, options.alpha);
   }
-  check_outputs_of_any_type(operation, sources, targets);
-  check_device(operation, state, "input", sources, state.device());
-  check_device(operation, state, "output", targets, state.device());
+  check_views(operation, state, sources, targets);
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const ImageView& target = targets[index];
     check_sampled_type(operation, sources[index].type(), options);
