@@ -79,7 +79,7 @@ AnyList place_files(const Work& work, const AnyList& files, const Images& target
     io::preprocess_files(work.context(), sources, TableFramer(table, targets.views),
                          {options, Type::uint8, targets.views.front().type()},
                          {.orient = false, .target = Format::rgb, .type = Type::uint8},
-                         std::bind_front(&Failures::add, &failures));
+                         std::bind_front(&Failures::add, &failures), true);
   });
 }
 

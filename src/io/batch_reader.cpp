@@ -147,12 +147,19 @@ class Group {
     hand_over(on_host);
   }
 
+  void anticipate() {
+    if (on_gpu_.empty() || !request_.receiver.anticipate) return;
+    request_.receiver.anticipate(arrivals_);
+    for (Arrival& arrival : arrivals_) arrival.was_anticipated = true;
+  }
+
   void finish() {
     std::vector<std::size_t> refused;
     for (std::size_t job = 0; job < on_gpu_.size(); ++job) {
       if (!decoding_->succeeded(job)) refused.push_back(on_gpu_[job]);
     }
     decoded_on_gpu += std::ssize(on_gpu_) - std::ssize(refused);
+    for (const std::size_t place : refused) arrivals_[place].was_anticipated = false;
     decode_on_host(refused);
     hand_over(refused);
     request_.receiver.deliver(arrivals_);
@@ -269,7 +276,9 @@ void read_files(Context& context, std::span<const FileSource> sources, const Rea
     earlier = std::move(group);
     if (!request.state.on_gpu()) std::exchange(earlier, nullptr)->finish();
   }
-  if (earlier) earlier->finish();
+  if (!earlier) return;
+  earlier->anticipate();
+  earlier->finish();
 }
 
 }  // namespace io

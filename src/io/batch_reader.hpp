@@ -17,6 +17,7 @@ struct Arrival {
   Shape shape;
   std::optional<ImageView> view;  ///< on the context's device
   std::optional<Image> on_host;   ///< owns the view of a CPU context, and may be taken
+  bool was_anticipated = false;   ///< with the pixels that it has now
 };
 
 using Arrivals = std::span<Arrival>;
@@ -29,6 +30,9 @@ struct Receiver {
   std::function<std::shared_ptr<void>(Arrivals)> allocate;
   /// Gets each group, in order. On a GPU, the pixels are there in stream order.
   std::function<void(Arrivals)> deliver;
+  /// Gets the last group earlier too, while a GPU decodes it and the host would only wait. The
+  /// pixels of a file that the GPU then refuses are undefined here.
+  std::function<void(Arrivals)> anticipate = {};
 };
 
 /// A Receiver::allocate that takes the context's working memory.
@@ -39,10 +43,12 @@ void read_files(Context& context, std::span<const FileSource> sources, const Rea
 
 using OnFailure = std::function<void(std::size_t index, const Failure& failure)>;
 
-/// `reading` gives the 8-bit pixels that `preprocessing` takes.
+/// `reading` gives the 8-bit pixels that `preprocessing` takes. `may_write_early` saves time, for
+/// targets that nobody looks at if `on_failure` throws.
 void preprocess_files(Context& context, std::span<const FileSource> sources,
                       const detail::Framer& framer, const detail::Preprocessing& preprocessing,
-                      const ReadOptions& reading, const OnFailure& on_failure);
+                      const ReadOptions& reading, const OnFailure& on_failure,
+                      bool may_write_early = false);
 
 /// See preprocess() of files.
 void preprocess_files(Context& context, std::span<const FileSource> sources,

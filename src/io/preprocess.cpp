@@ -7,7 +7,7 @@ using namespace detail;
 
 void preprocess_files(Context& context, std::span<const FileSource> sources, const Framer& framer,
                       const Preprocessing& preprocessing, const ReadOptions& reading,
-                      const OnFailure& on_failure) {
+                      const OnFailure& on_failure, bool may_write_early) {
   ContextState& state = ContextState::of(context);
   const auto wanted = [&](std::size_t index, Shape shape) {
     std::vector<Resizing> images;
@@ -20,24 +20,30 @@ void preprocess_files(Context& context, std::span<const FileSource> sources, con
     }
     return all;
   };
-  const auto deliver = [&](Arrivals arrivals) {
+  const auto resize = [&](Arrivals arrivals) {
     std::vector<Resizing> images;
+    images.reserve(arrivals.size());
+    for (const Arrival& arrival : arrivals) {
+      if (!arrival.failure && !arrival.was_anticipated)
+        framer.frame(arrival.index, {batch_of(*arrival.view)}, images);
+    }
+    preprocessing.run(state, images);
+  };
+  const auto deliver = [&](Arrivals arrivals) {
     std::vector<Batch> of_failures;
     for (const Arrival& arrival : arrivals) {
-      if (arrival.failure) {
-        on_failure(arrival.index, *arrival.failure);
-        for (const ImageView& target : framer.targets_of(arrival.index))
-          of_failures.push_back(batch_of(target));
-      } else {
-        framer.frame(arrival.index, {batch_of(*arrival.view)}, images);
-      }
+      if (!arrival.failure) continue;
+      on_failure(arrival.index, *arrival.failure);
+      for (const ImageView& target : framer.targets_of(arrival.index))
+        of_failures.push_back(batch_of(target));
     }
     fill_areas(state, of_failures, Type::uint8, preprocessing.resizing.fill,
                preprocessing.conversions);
-    preprocessing.run(state, images);
+    resize(arrivals);
   };
-  read_files(context, sources, reading,
-             {wanted, std::bind_front(allocate_in_workspace, std::ref(context)), deliver});
+  Receiver receiver{wanted, std::bind_front(allocate_in_workspace, std::ref(context)), deliver};
+  if (may_write_early) receiver.anticipate = resize;
+  read_files(context, sources, reading, receiver);
 }
 
 void preprocess_files(Context& context, std::span<const FileSource> sources,

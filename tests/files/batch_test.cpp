@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "files/jpeg_files.hpp"
+#include "io/batch_reader.hpp"
 
 namespace subtexel::harness {
 namespace {
@@ -78,6 +79,27 @@ TEST_P(FileBatch, AFileThatFailsGivesTheFillAndSpoilsNoOther) {
   EXPECT_THAT(result.values(), ElementsAre(-0.5, 0.5, -0.5, 0.5, 0.5, 0.5, -0.5, 0.5, -0.5));
   EXPECT_THAT(errors, ElementsAre("0 cannot read sources[0]: the JPEG data is cut short",
                                   "2 cannot read '/no/such/file.jpg': No such file or directory"));
+}
+
+TEST_P(FileBatch, WritingEarlyMendsTheFilesThatTheGpuRefuses) {
+  const Bytes sound = jpeg_of(picture({40, 40, 3}, 20, random));
+  std::vector<Bytes> files(40, sound);
+  for (Bytes& file : std::span(files).subspan(1))
+    *(file.end() - between(3, 400)) ^= std::byte(1 << between(0, 7));
+  const PreprocessOptions options{.fill = 9};
+  const auto on = [&](Backend& where) {
+    return preprocessed(where, {7, 7, 3}, files.size(), [&](Context& context, const auto& targets) {
+      const detail::OptionsFramer framer(detail::ContextState::of(context), files.size(), targets,
+                                         options);
+      io::preprocess_files(
+          context, sources_of(files), framer, {options, Type::uint8, Type::float32},
+          {.target = Format::rgb, .type = Type::uint8}, [](std::size_t, const io::Failure&) {},
+          &where != &reference());
+    });
+  };
+  const std::int64_t on_cpu = decode_counts().on_cpu;
+  EXPECT_SAME_PIXELS(on(backend()), on(reference()));
+  EXPECT_EQ(decode_counts().on_cpu > on_cpu, backend().is_gpu());
 }
 
 TEST_P(FileBatch, ManyFilesComeInBoundedGroupsAndInOrder) {
