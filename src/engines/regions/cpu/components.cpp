@@ -1,7 +1,7 @@
 // Connected components on the CPU. Each band numbers and joins its own runs, in a range of nodes
 // that is its own. One thread for each image then joins the bands, and gives every node its root.
+#include "engines/regions/cpu/links.hpp"
 #include "engines/regions/kernels.hpp"
-#include "engines/regions/runs.hpp"
 #include "runtime/scratch.hpp"
 
 #undef HWY_TARGET_INCLUDE

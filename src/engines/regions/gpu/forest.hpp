@@ -20,6 +20,15 @@ SUBTEXEL_DEVICE NumberedWord numbered(const PixelWord& word, int index,
           first_node_of(index - 1) + unsigned(count_bits(run_starts(left))) - 1};
 }
 
+/// The columns at which a run of one row meets a run of the other, without those that a link to
+/// their left implies. A diagonal link counts at its right end.
+SUBTEXEL_DEVICE std::uint32_t links_above(const NumberedWord& own, const NumberedWord& above,
+                                          std::uint32_t cuts_above, bool links_diagonals) {
+  if (!links_diagonals) return straight_links(own, above, cuts_above);
+  return (own.starts & (above.members | above.members << 1 | above.left_is_member)) |
+         (above.starts & (own.members | own.members << 1 | own.left_is_member));
+}
+
 /// A word for each node. Those of each word's first run come first, then those of the second, and
 /// so on, since most words have few.
 struct NodeArray {
@@ -48,10 +57,19 @@ class NodeMemory {
 
 struct GlobalForest {
   [[nodiscard]] SUBTEXEL_DEVICE Node parent(Node node) const {
-    return gpu::atomic_load(parents.at(node));
+    return node == kSeeded ? kSeeded : gpu::atomic_load(parents.at(node));
   }
   SUBTEXEL_DEVICE Node lower(Node node, Node parent) const {
     return gpu::atomic_min(parents.at(node), parent);
+  }
+
+  /// Once no thread joins any more. It reads through the L1 cache, since any parent will do.
+  [[nodiscard]] SUBTEXEL_DEVICE Node settled_root(Node node) const {
+    for (Node parent = node; node != kSeeded; node = parent) {
+      parent = gpu::load<Node>(parents.at(node));
+      if (parent == node) break;
+    }
+    return node;
   }
 
   NodeArray parents;
@@ -82,8 +100,26 @@ struct WordGrid {
   gpu::Divisor item_blocks;
 };
 
-/// Builds the forest of all regions. If there are `sizes`, each node's becomes 0.
-void join_runs(gpu::Queue& queue, const PixelBits& bits, bool links_diagonals,
-               const GlobalForest& forest, const NodeArray& sizes = {});
+struct JoinParams {
+  PixelBits bits;
+  bool links_diagonals;
+  bool may_have_cuts;
+  GlobalForest forest;
+  NodeArray sizes = {};  ///< If there are any, each node's becomes 0.
+};
+
+inline constexpr int kTileWords = 4;
+inline constexpr int kTileHeight = kWordThreads / kTileWords;
+
+inline gpu::TileGrid tiles_of(const PixelBits& bits) {
+  return {gpu::Divisor(divide_up(bits.row_words(), kTileWords)),
+          gpu::Divisor(divide_up(bits.height, kTileHeight))};
+}
+
+/// Gives each run the root that it has within its tile, as its parent.
+void join_tiles(gpu::Queue& queue, const JoinParams& params);
+
+/// Then joins the tiles, and leaves each run at most three steps from its root.
+void join_seams(gpu::Queue& queue, const JoinParams& params);
 
 }  // namespace subtexel::detail::regions

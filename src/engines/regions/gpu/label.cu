@@ -33,8 +33,8 @@ struct CountRoots {
     const int index = params.grid.word_index();
     std::uint32_t roots = 0;
     params.grid.word_at(index).for_each_run([&](Node node, std::uint32_t /*pixels*/) {
-      const Node root = root_of(params.forest, node);
-      if (root != node) params.forest.lower(node, root);
+      const Node root = params.forest.settled_root(node);
+      if (root != node) store(params.forest.parents.at(node), root);
       roots |= (root == node ? 1U : 0U) << (node & 31);
     });
     const BlockSums sums = block_sums(unsigned(count_bits(roots)), 0);
@@ -118,7 +118,9 @@ void label_on_gpu(ContextState& state, const LabelJob& job) {
   auto* roots = reinterpret_cast<WordRoots*>(counts.data());
   const LabelParams params{
       grid, {parents.array()}, roots, reinterpret_cast<std::uint32_t*>(roots + words)};
-  join_runs(queue, job.bits, job.links_diagonals, params.forest);
+  const JoinParams join{job.bits, job.links_diagonals, false, params.forest};
+  join_tiles(queue, join);
+  join_seams(queue, join);
   launch<CountRoots>(queue, {grid.blocks(), kWordThreads, kBlockSumBytes}, params);
   const int threads =
       std::min(round_up(grid.item_blocks.value(), kWarpSize), SumBlocks::kMaxThreads);

@@ -9,46 +9,76 @@ namespace {
 
 using namespace gpu;
 
-struct SieveParams {
-  WordGrid grid;
-  GlobalForest forest;
-  NodeArray sizes;  ///< null if they do not matter
+struct KeepSeeded {
+  static constexpr int kMaxThreads = kWordThreads;
+  static constexpr int kMinBlocks = 6;
+  struct Params {
+    WordGrid grid;
+    GlobalForest forest;
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    const int index = params.grid.word_index();
+    if (index < 0) return;
+    const PixelWord word = load_at(params.grid.bits.words, index);
+    std::uint32_t kept = 0;
+    numbered(word, index).for_each_run([&](Node node, std::uint32_t pixels) {
+      if ((pixels & word.seeds) != 0 || params.forest.settled_root(node) == kSeeded) kept |= pixels;
+    });
+    if (kept != word.members) store(&params.grid.bits.words[index].members, kept);
+  }
+};
+
+struct SizeParams {
+  JoinParams join;
   std::uint32_t most_dropped;
+};
+
+/// Sizes are for speckles, where a word may have dozens of runs. So a warp has one word.
+struct WarpWord {
+  SUBTEXEL_DEVICE explicit WarpWord(const PixelBits& bits)
+      : index(static_cast<int>(block_index()) * (kWordThreads / kWarpSize) + warp_index()),
+        word(numbered(
+            index < bits.index_of(bits.items, 0) ? load_at(bits.words, index) : PixelWord{},
+            index)) {}
+
+  int index;
+  NumberedWord word;
+  std::uint32_t pixel = 1U << lane_index();
 };
 
 /// A size stops growing once it is large enough, so that few threads meet at a large region's root.
 struct AddSizes {
   static constexpr int kMaxThreads = kWordThreads;
   static constexpr int kMinBlocks = 6;
-  using Params = SieveParams;
+  using Params = SizeParams;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    params.grid.word_at(params.grid.word_index())
-        .for_each_run([&](Node node, std::uint32_t pixels) {
-          const Node root = root_of(params.forest, node);
-          if (root != kSeeded && atomic_load(params.sizes.at(root)) <= params.most_dropped)
-            atomic_add(params.sizes.at(root), unsigned(count_bits(pixels)));
-        });
+    const auto [index, word, pixel] = WarpWord(params.join.bits);
+    if ((word.starts & pixel) == 0) return;
+    const Node root = params.join.forest.settled_root(word.node_at(pixel));
+    std::uint32_t* size = params.join.sizes.at(root);
+    if (root == kSeeded || atomic_load(size) > params.most_dropped) return;
+    const std::uint32_t next_start = lowest_bit(word.starts & ~(2 * pixel - 1));
+    atomic_add(size, unsigned(count_bits(word.members & (next_start - pixel))));
   }
 };
 
-struct KeepRuns {
+struct KeepLarge {
   static constexpr int kMaxThreads = kWordThreads;
   static constexpr int kMinBlocks = 6;
-  using Params = SieveParams;
+  using Params = SizeParams;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
-    const int index = params.grid.word_index();
-    const NumberedWord word = params.grid.word_at(index);
-    std::uint32_t kept = 0;
-    word.for_each_run([&](Node node, std::uint32_t pixels) {
-      const Node root = root_of(params.forest, node);
-      if (root == kSeeded || (params.sizes.values != nullptr &&
-                              load<std::uint32_t>(params.sizes.at(root)) > params.most_dropped)) {
-        kept |= pixels;
-      }
-    });
-    if (kept != word.members) store(&params.grid.bits.words[index].members, kept);
+    const JoinParams& join = params.join;
+    const auto [index, word, pixel] = WarpWord(join.bits);
+    bool is_kept = (word.members & pixel) != 0;
+    if (is_kept) {
+      const Node root = join.forest.settled_root(word.node_at(pixel));
+      is_kept = root == kSeeded || load<std::uint32_t>(join.sizes.at(root)) > params.most_dropped;
+    }
+    const std::uint32_t kept = warp_votes(is_kept);
+    if (pixel == 1 && kept != word.members) store(&join.bits.words[index].members, kept);
   }
 };
 
@@ -57,17 +87,25 @@ struct KeepRuns {
 
 void sieve_on_gpu(ContextState& state, const SieveJob& job) {
   using namespace regions;
+  Queue& queue = state.queue();
   const NodeMemory parents(state, job.bits);
   std::optional<NodeMemory> sizes;
   if (job.most_dropped != SieveJob::kAnySize) sizes.emplace(state, job.bits);
-  const SieveParams params{WordGrid(job.bits),
-                           {parents.array()},
-                           sizes ? sizes->array() : NodeArray{},
-                           job.most_dropped};
-  const LaunchShape shape{params.grid.blocks(), kWordThreads};
-  join_runs(state.queue(), job.bits, job.links_diagonals, params.forest, params.sizes);
-  if (sizes) launch<AddSizes>(state.queue(), shape, params);
-  launch<KeepRuns>(state.queue(), shape, params);
+  const JoinParams join{job.bits,
+                        job.links_diagonals,
+                        !job.links_diagonals,
+                        {parents.array()},
+                        sizes ? sizes->array() : NodeArray{}};
+  join_tiles(queue, join);
+  join_seams(queue, join);
+  if (!sizes) {
+    const WordGrid grid(job.bits);
+    return launch<KeepSeeded>(queue, {grid.blocks(), kWordThreads}, {grid, join.forest});
+  }
+  const int words = job.bits.index_of(job.bits.items, 0);
+  const LaunchShape shape{divide_up(words, kWordThreads / kWarpSize), kWordThreads};
+  launch<AddSizes>(queue, shape, {join, job.most_dropped});
+  launch<KeepLarge>(queue, shape, {join, job.most_dropped});
 }
 
 }  // namespace subtexel::detail
