@@ -107,6 +107,9 @@ SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value);
 /// A square root within a few last places.
 SUBTEXEL_BUILTIN float rough_root(float value);
 
+/// 1 / value, within one last place.
+SUBTEXEL_BUILTIN float rough_reciprocal(float value);
+
 /// A linear fetch from one of Queue::create_texture(), at CUDA's coordinates.
 SUBTEXEL_BUILTIN Vector<float, 4> fetch_texture(std::uint64_t texture, float x, float y);
 

@@ -147,6 +147,11 @@ SUBTEXEL_BUILTIN float rough_root(float value) {
   return value;
 }
 
+SUBTEXEL_BUILTIN float rough_reciprocal(float value) {
+  asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+  return value;
+}
+
 SUBTEXEL_BUILTIN Vector<float, 4> fetch_texture(std::uint64_t texture, float x, float y) {
   const float4 texel = tex2D<float4>(texture, x, y);
   return {{texel.x, texel.y, texel.z, texel.w}};

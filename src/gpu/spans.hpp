@@ -17,8 +17,12 @@ template <class T, int Count>
 SUBTEXEL_DEVICE Vector<T, Count> load_span(detail::Batch image, const Tile& at) {
   constexpr int kChunks = detail::divide_up(Count * int{sizeof(T)}, kChunkBytes);
   image.data = image.origin(at.item);
-  const Readable readable = readable_of(image, 0);
   const std::uint8_t* first = first_byte(image, 0, {at.column, at.row, 0, 0});
+  if (misalignment(first, kChunkBytes) == 0 && at.column >= 0 &&
+      (image.width - at.column) * image.pixel_stride >= kChunks * kChunkBytes) {
+    return reinterpret<Vector<T, Count>>(load<Vector<Chunk, kChunks>>(first));
+  }
+  const Readable readable = readable_of(image, 0);
   FetchedChunk fetched[kChunks];
   SUBTEXEL_UNROLL
   for (int i = 0; i < kChunks; ++i) fetched[i] = {first + i * kChunkBytes, readable};

@@ -207,6 +207,10 @@ float rough_root(float value) {
   return std::sqrt(value) * (thread_index() % 2 == 0 ? 1 + 0x1p-22F : 1 - 0x1p-22F);
 }
 
+float rough_reciprocal(float value) {
+  return std::nextafter(1 / value, thread_index() % 2 == 0 ? 0 : INFINITY);
+}
+
 const void* global_address(const void* pointer, std::size_t bytes, std::size_t alignment) {
   const auto address = reinterpret_cast<std::intptr_t>(pointer);
   if (static_cast<std::size_t>(address) % alignment != 0) fault("misaligned", bytes, address);

@@ -22,6 +22,16 @@ class Comparison {
     return judged(static_cast<Wide>(widened<Wide>(value) - widened<Wide>(base)));
   }
 
+  /// For words of four bytes. Each difference carries into the top bit of its own 16 bits.
+  [[nodiscard]] SUBTEXEL_SHARED std::uint32_t of_four(std::uint32_t values,
+                                                      std::uint32_t bases) const {
+    constexpr std::uint32_t kEven = 0x00FF'00FF;
+    const std::uint32_t lift = unsigned(0x7FFF - level_) * 0x1'0001;
+    const std::uint32_t even = lift + (values & kEven) - (bases & kEven);
+    const std::uint32_t odd = lift + (values >> 8 & kEven) - (bases >> 8 & kEven);
+    return ((even >> 15 & 0x1'0001) | (odd >> 7 & 0x100'0100)) * 255 ^ (above_ == 0 ? ~0U : 0);
+  }
+
  private:
   using Wide = std::conditional_t<sizeof(T) == 1, std::int16_t,
                                   std::conditional_t<std::is_integral_v<T>, int, float>>;

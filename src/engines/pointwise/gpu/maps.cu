@@ -21,14 +21,18 @@ struct CompareSpan {
   SUBTEXEL_DEVICE void make(const Tile& at, Target (&results)[kPixels]) const {
     const auto values = load_span<T, kPixels>(job.source, at);
     const Comparison<T> compare(job, at.item);
-    if (job.base.data == nullptr) {
+    Vector<T, kPixels> bases{};
+    if (job.base.data != nullptr) bases = load_span<T, kPixels>(job.base, at);
+    if constexpr (sizeof(T) == 1) {
+      auto words = reinterpret<Chunk>(values);
       SUBTEXEL_UNROLL
-      for (int i = 0; i < kPixels; ++i) results[i] = compare(values.at[i]);
-      return;
+      for (int i = 0; i < 4; ++i)
+        words.at[i] = compare.of_four(words.at[i], reinterpret<Chunk>(bases).at[i]);
+      memcpy(results, &words, sizeof words);
+    } else {
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < kPixels; ++i) results[i] = compare(values.at[i], bases.at[i]);
     }
-    const auto bases = load_span<T, kPixels>(job.base, at);
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < kPixels; ++i) results[i] = compare(values.at[i], bases.at[i]);
   }
 
   ThresholdJob job;
@@ -75,6 +79,70 @@ struct ColourSpan {
   bool swaps_after;
 };
 
+/// RgbToHsv for bytes, with less than half of its instructions. A float that holds 2^23 + a level
+/// gives exact differences, and a rough reciprocal rounds to the same 12 bits for these divisors.
+struct ByteHsvSpan {
+  using Target = std::uint8_t;
+  static constexpr int kChannels = 3;
+  static constexpr int kPixels = kChunkBytes;
+  static constexpr float kWhole = 0x1p23F;
+
+  SUBTEXEL_DEVICE void make(const Tile& at, Target (&results)[3 * kPixels]) const {
+    auto words = load_span<std::uint32_t, 3 * kPixels / 4>(source, at);
+    blue_first ? change<2>(words.at) : change<0>(words.at);
+    memcpy(results, &words, sizeof words);
+  }
+
+  template <int Red>
+  static SUBTEXEL_DEVICE void change(std::uint32_t (&words)[3 * kPixels / 4]) {
+    SUBTEXEL_UNROLL
+    for (int quad = 0; quad < kPixels / 4; ++quad) {
+      std::uint32_t* three = words + 3 * quad;
+      const auto lifted = [&](int byte) {
+        return permute_bytes(three[byte / 4], bits_of(kWhole), 0x7440 + unsigned(byte % 4));
+      };
+      std::uint32_t levels[12];
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < 12; i += 3)
+        to_hsv(lifted(i + Red), lifted(i + 1), lifted(i + 2 - Red), levels + i);
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        const std::uint32_t* four = levels + 4 * i;
+        three[i] = permute_bytes(permute_bytes(four[0], four[1], 0x40),
+                                 permute_bytes(four[2], four[3], 0x40), 0x5410);
+      }
+    }
+  }
+
+  // The results are the lowest bytes.
+  static SUBTEXEL_DEVICE void to_hsv(std::uint32_t red, std::uint32_t green, std::uint32_t blue,
+                                     std::uint32_t* results) {
+    const auto gap = [](std::uint32_t a, std::uint32_t b) {
+      return float_with_bits(a) - float_with_bits(b);
+    };
+    const auto quotient = [](float dividend, float scale, float divisor) {
+      constexpr float kTwelveBits = 0x1.8p11F;
+      const float reciprocal = fmaf(scale, rough_reciprocal(divisor), kTwelveBits) - kTwelveBits;
+      return fmaf(dividend, reciprocal, 0x1p-13F);
+    };
+    const std::uint32_t value = greater(greater(red, green), blue);
+    const float spread = gap(value, lesser(lesser(red, green), blue));
+    float hue = fmaf(spread, 4, gap(red, green));
+    if (value == green) hue = fmaf(spread, 2, gap(blue, red));
+    if (value == red) hue = gap(green, blue);
+    // The tiny terms change only a divisor of 0, whose dividend is 0 too.
+    constexpr float kTiny = 0x1p-30F;
+    const float angle = quotient(hue, 30, spread + kTiny);
+    const float saturation = quotient(spread, 255, gap(value, bits_of(kWhole)) + kTiny);
+    results[0] = bits_of(angle + (angle < -0.5F ? 1.5F * kWhole + 180 : 1.5F * kWhole));
+    results[1] = bits_of(saturation + kWhole);
+    results[2] = value;
+  }
+
+  Batch source;
+  bool blue_first;
+};
+
 }  // namespace
 
 void threshold_on_gpu(ContextState& state, const ThresholdJob& job) {
@@ -98,9 +166,13 @@ void unpack_on_gpu(ContextState& state, const UnpackJob& job) {
 
 void change_colour_space_on_gpu(ContextState& state, const ColourSpaceJob& job) {
   with_colour_map(job, [&](auto map, auto element) {
-    write_spans(state.queue(), job.target,
-                ColourSpan<decltype(element), decltype(map)>{
-                    job.source, job.blue_first && job.from_rgb, job.blue_first && !job.from_rgb});
+    if constexpr (std::is_same_v<decltype(map), RgbToHsv<std::uint8_t>>) {
+      write_spans(state.queue(), job.target, ByteHsvSpan{job.source, job.blue_first});
+    } else {
+      write_spans(state.queue(), job.target,
+                  ColourSpan<decltype(element), decltype(map)>{
+                      job.source, job.blue_first && job.from_rgb, job.blue_first && !job.from_rgb});
+    }
   });
 }
 
