@@ -54,6 +54,14 @@ SUBTEXEL_DEVICE std::uint8_t* first_byte(const detail::Batch& image, int item, R
          area.left * image.pixel_stride;
 }
 
+/// The block starts moving a tile of packed rows into the L2 cache.
+SUBTEXEL_DEVICE void prefetch_tile(const detail::Batch& image, int item, Rect area) {
+  for (int row = area.top + thread_index(); row < area.bottom; row += block_threads()) {
+    prefetch(first_byte(image, item, {area.left, row, 0, 0}),
+             (area.right - area.left) * image.pixel_size());
+  }
+}
+
 /// All of one image with packed rows, whose row stride may be negative.
 SUBTEXEL_DEVICE Readable readable_of(const detail::Batch& image, int item) {
   const std::uint8_t* first = image.data + item * image.image_stride;

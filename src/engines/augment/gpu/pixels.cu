@@ -11,7 +11,7 @@ namespace {
 
 using namespace gpu;
 
-constexpr int kPointTilePixels = 4096;
+constexpr int kPointTilePixels = 8192;
 
 struct PixelChange {
   StepKind kind;
@@ -67,6 +67,7 @@ struct ChangePixels {
   static constexpr int kTables = tile_bytes(kPointTilePixels, Channels);
   static constexpr int kSharedBytes = kTables + 5 * kLevels;
   using Params = TiledParams<PixelChange, LevelTables>;
+  using AwaitsItself = void;
   using Quad = Vector<std::uint32_t, Channels>;
 
   /// In place of the tables of levels: 2^24 / d rounded up for each d, and then hue_falls_short().
@@ -89,6 +90,8 @@ struct ChangePixels {
     const BlockTile<PixelChange> tile(params);
     if (!tile.exists()) return;
     const auto& [source, target, tiles, change] = tile.image;
+    prefetch_tile(source, tile.in_batch, tile.area);
+    await_earlier_kernels();
     const LevelTables& tables = params.tables;
     if (tables.levels != nullptr && thread_index() < Channels * kLevels / 4) {
       const int c = thread_index() / (kLevels / 4);

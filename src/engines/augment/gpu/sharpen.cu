@@ -9,7 +9,7 @@ using namespace gpu;
 
 constexpr int kSharpenWidth = 256;
 constexpr int kSharpenHeight = 32;
-constexpr int kSharpenPixels = 4096;
+constexpr int kSharpenPixels = 8192;
 
 struct Sharpening {
   float factor;
@@ -21,13 +21,14 @@ template <int Channels>
 struct Sharpen {
   static constexpr int kMaxThreads = kThreads;
   static constexpr int kMinBlocks = 4;
-  static constexpr int kRows = 4;
+  static constexpr int kRows = 8;
   static constexpr int kHalo = tile_bytes(kSharpenPixels, Channels);
   /// The last thread of a column reads its kRows, even if the tile ends before them.
   static constexpr int kSharedBytes = kHalo +
                                       (kSharpenPixels + (kRows + 1) * kSharpenWidth) * Channels +
                                       (kSharpenHeight + kRows + 1) * 2 * kChunkBytes;
   using Params = TiledParams<Sharpening>;
+  using AwaitsItself = void;
 
   /// Of a word's bytes and their left and right neighbours.
   struct RowSums {
@@ -52,6 +53,8 @@ struct Sharpen {
     if (!tile.exists()) return;
     const auto& [source, target, tiles, detail] = tile.image;
     const int pitch = tiles.pitch() + 2 * kChunkBytes;
+    prefetch_tile(source, tile.in_batch, tile.area);
+    await_earlier_kernels();
     const int top = greater(tile.area.top - 1, 0);
     load_rows<2>(kHalo + (top + 1 - tile.area.top) * pitch,
                  lesser(tile.area.bottom + 1, source.height) - top, detail.halo_chunks,
@@ -65,6 +68,18 @@ struct Sharpen {
       sharpen_column(tile, pitch, group * kRows, 4 * word);
     }
     tile.store_results();
+  }
+
+  // sharpened() before its clamp, for one half of two words. A sum with kWhole is a whole number,
+  // which stands in its last bits.
+  static SUBTEXEL_DEVICE int sharpened_half(std::uint32_t sums, std::uint32_t centres, int half,
+                                            float factor) {
+    constexpr float kWhole = 0x1.8p23F;
+    const auto lifted = [&](std::uint32_t word) {
+      return float_with_bits(permute_bytes(word, bits_of(kWhole), half == 0 ? 0x7610 : 0x7632));
+    };
+    const float base = fmaf(lifted(sums) - kWhole, 1.0F / 13, kWhole);
+    return static_cast<int>(base - kWhole + factor * (lifted(centres) - base));
   }
 
   // The image's outer ring keeps its levels.
@@ -86,9 +101,10 @@ struct Sharpen {
       int levels[4];
       SUBTEXEL_UNROLL
       for (int i = 0; i < 4; ++i) {
-        const std::uint32_t pair = above.pairs[i / 2] + own.pairs[i / 2] + below.pairs[i / 2];
-        levels[i] = sharpened(static_cast<int>(i % 2 == 0 ? pair & 0xFFFF : pair >> 16),
-                              byte_of(own.centre, i), detail.factor);
+        const std::uint32_t centres = permute_bytes(own.centre, 0, i < 2 ? 0x4140 : 0x4342);
+        const std::uint32_t sums =
+            above.pairs[i / 2] + own.pairs[i / 2] + below.pairs[i / 2] + 4 * centres;
+        levels[i] = sharpened_half(sums, centres, i % 2, detail.factor);
       }
       const int y = tile.area.top + first_row + row;
       const std::uint32_t result = permute_bytes(

@@ -26,6 +26,8 @@ template <class Detail, class Tables = const void*>
 struct TiledParams {
   gpu::ImageList<TiledImage<Detail>> images;
   gpu::Divisor tiles;  ///< of the largest image
+  /// Blocks start from the end, which the kernel before has left in the L2 cache.
+  int last_block;
   Tables tables;
 };
 
@@ -33,8 +35,8 @@ template <class Detail>
 struct BlockTile {
   template <class Tables>
   SUBTEXEL_DEVICE explicit BlockTile(const TiledParams<Detail, Tables>& params)
-      : item(params.tiles.divide(static_cast<int>(gpu::block_index())).quotient),
-        index(static_cast<int>(gpu::block_index()) - item * params.tiles.value()),
+      : item(params.tiles.divide(params.last_block - int(gpu::block_index())).quotient),
+        index(params.last_block - int(gpu::block_index()) - item * params.tiles.value()),
         in_batch(params.images.index_in_entry(item)),
         image(params.images.copy_of(item)),
         area(image.tiles.area(image.target, index)) {}
@@ -75,9 +77,10 @@ void launch_tiles(ContextState& state, ParameterBuffer& buffer,
   for (const TiledImage<Detail>& image : images)
     most_tiles = std::max(most_tiles, image.tiles.count);
   const auto list = buffer.upload_with_list<TiledImage<Detail>>(images);
-  const typename Kernel<1>::Params params{list, gpu::Divisor(most_tiles), tables(list)};
   const Batch& target = list.first.target;
   const std::int64_t blocks = std::ssize(images) * target.images * most_tiles;
+  const typename Kernel<1>::Params params{list, gpu::Divisor(most_tiles),
+                                          static_cast<int>(blocks - 1), tables(list)};
   if (target.channels == 1) {
     gpu::launch<Kernel<1>>(state.queue(), {blocks, kThreads, Kernel<1>::kSharedBytes}, params);
   } else {

@@ -38,16 +38,22 @@ struct CountLevels {
   static constexpr int kMinBlocks = 4;
   static constexpr int kBinBytes = 4 * kWarpSize;
   using Params = CountParams;
+  using AwaitsItself = void;
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
     const auto [item, tile] = params.tiles.divide(static_cast<int>(block_index()));
     const Entry entry = params.images.copy_of(item);
     if (tile >= entry.tiles.count) return;
+    Batch image = entry.counting.images;
+    image.data = image.origin(params.images.index_in_entry(item));
+    const Rect area = entry.tiles.area(image, tile);
+    prefetch_tile(image, 0, area);
     SUBTEXEL_UNROLL
     for (int turn = 0; turn < kBinBytes / kChunkBytes; ++turn)
       store_shared((turn * kMaxThreads + thread_index()) * kChunkBytes, Chunk{});
     sync_block();
-    count_tile(entry, params.images.index_in_entry(item), tile);
+    await_earlier_kernels();
+    count_tile(entry, image, area);
     sync_block();
 
     std::uint32_t sums[Channels] = {};
@@ -66,10 +72,7 @@ struct CountLevels {
     }
   }
 
-  static SUBTEXEL_DEVICE void count_tile(const Entry& entry, int item, int tile) {
-    Batch image = entry.counting.images;
-    image.data = image.origin(item);
-    const Rect area = entry.tiles.area(image, tile);
+  static SUBTEXEL_DEVICE void count_tile(const Entry& entry, const Batch& image, Rect area) {
     const std::uint8_t* first = first_byte(image, 0, area);
     const Readable readable = readable_of(image, 0);
     const int spans = (area.bottom - area.top) * entry.row_spans.value();
