@@ -71,15 +71,14 @@ struct ByteBilateral {
     }
     const Batch& target = params.job.target;
     const int x = tile.column * kByteTileSide + lane_index();
+    const int y = tile.row * kByteTileSide + warp_index() * kRows;
+    std::uint8_t* pixel = address_of(target, {x, y, tile.item});
     SUBTEXEL_UNROLL
-    for (int row = 0; row < kRows; ++row) {
-      const int y = tile.row * kByteTileSide + warp_index() * kRows + row;
-      if (x >= target.width || y >= target.height) break;
+    for (int row = 0; row < kRows; ++row, pixel += target.row_stride) {
+      if (x >= target.width || y + row >= target.height) break;
       SUBTEXEL_UNROLL
-      for (int c = 0; c < Channels; ++c) {
-        store(address_of(target, {x, y, tile.item}) + c,
-              round_to_byte(sums[row].values[c] / sums[row].weights));
-      }
+      for (int c = 0; c < Channels; ++c)
+        store(pixel + c, round_to_byte(sums[row].values[c] / sums[row].weights));
     }
   }
 
@@ -95,15 +94,19 @@ struct ByteBilateral {
       store_shared(kSpatial + 4 * tap, params.space(to_float(dx * dx + dy * dy)));
     }
     const int side = params.side.value();
-    for (int index = thread_index(); index < side * side; index += kMaxThreads) {
-      const auto [row, column] = params.side.divide(index);
+    const std::uint8_t* origin = job.source.origin(tile.item);
+    // A thread stays in one column, so that it finds that only once.
+    const int rows_at_once = params.side.divide(kMaxThreads).quotient;
+    const auto [top, column] = params.side.divide(thread_index());
+    if (top >= rows_at_once) return;
+    origin += column_at(job, tile.column * kByteTileSide, column) * Channels;
+    for (int row = top; row < side; row += rows_at_once) {
       const std::uint8_t* pixel =
-          address_of(job.source, {column_at(job, tile.column * kByteTileSide, column),
-                                  row_at(job, tile.row * kByteTileSide, row), tile.item});
+          origin + row_at(job, tile.row * kByteTileSide, row) * job.source.row_stride;
       std::uint32_t word = 0;
       SUBTEXEL_UNROLL
       for (int c = 0; c < Channels; ++c) word |= std::uint32_t{load_at(pixel, c)} << 8 * c;
-      store_shared(pixels_offset(diameter) + 4 * index, word);
+      store_shared(pixels_offset(diameter) + 4 * (row * side + column), word);
     }
   }
 
