@@ -205,28 +205,27 @@ TEST_P(Vision, Holes) {
                               .border = border,
                               .antialias = round % 4 < 2,
                               .invalid = invalid};
-    ASSERT_EQ(
-        against_reference(
-            image, type, shape,
-            [&](Context& context, View from, View to) {
-              switch (round % 6) {
-                case 0:
-                  return median(context, from, size, to, {.border = border, .invalid = invalid});
-                case 1:
-                  return box_blur(context, from, size, to, {.border = border, .invalid = invalid});
-                case 2:
-                  return gaussian_blur(context, from, 1.3, to,
-                                       {.border = border, .invalid = invalid});
-                case 3:
-                  return resize(context, from, to,
-                                {.filter = filter, .fit = Fit::pad, .invalid = invalid});
-                case 4: return rotate(context, from, 17, to, warping);
-                default:
-                  return warp(context, from, {0.4, 0.1, 2, 0, 0.5, 1, 1e-3, 0, 1}, to, warping);
-              }
-            }),
-        "")
-        << round;
+    const Operation operation = [&](Context& context, View from, View to) {
+      switch (round % 6) {
+        case 0: return median(context, from, size, to, {.border = border, .invalid = invalid});
+        case 1: return box_blur(context, from, size, to, {.border = border, .invalid = invalid});
+        case 2:
+          return gaussian_blur(context, from, 1.3, to, {.border = border, .invalid = invalid});
+        case 3:
+          return resize(context, from, to, {.filter = filter, .fit = Fit::pad, .invalid = invalid});
+        case 4: return rotate(context, from, 17, to, warping);
+        default: return warp(context, from, {0.4, 0.1, 2, 0, 0.5, 1, 1e-3, 0, 1}, to, warping);
+      }
+    };
+    // docs/numerics.md leaves the bits of a NaN to the device.
+    const auto on = [&](Backend& where, const Placements& placements) {
+      std::vector<double> values =
+          run_on(where, image, type, shape, placements, operation).values();
+      std::ranges::replace_if(
+          values, [](double value) { return std::isnan(value); }, NAN);
+      return Pixels(type, shape, values);
+    };
+    ASSERT_SAME_PIXELS(on(backend(), any_placements()), on(reference(), {})) << round;
   }
 }
 
