@@ -178,6 +178,14 @@ Images images_in(const Array& array, std::string_view axes) {
   return images;
 }
 
+ImageView image_in(const Array& array, std::string_view axes) {
+  std::optional<ImageView> view;
+  for_each_image(array, axes, [&](std::byte* data, Shape shape, Strides strides, Device device) {
+    view = ImageView::strided(data, array.type, shape, strides).on(device);
+  });
+  return view.value();
+}
+
 void append_frames(nb::handle planes, std::vector<Frame>& frames) {
   const bool is_list = nb::isinstance<nb::list>(planes);
   const std::size_t count = is_list ? nb::len(planes) : 1;

@@ -39,6 +39,9 @@ struct Images {
 /// `axes` has a letter of "nhwc" for each of the array's.
 Images images_in(const Array& array, std::string_view axes);
 
+/// The same for an array of one image.
+ImageView image_in(const Array& array, std::string_view axes);
+
 /// The same, as grids of points.
 struct Grids {
   std::vector<Points> points;

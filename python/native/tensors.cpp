@@ -27,31 +27,37 @@ TensorReader::TensorReader(nb::handle capsule) {
 }
 
 std::optional<Array> TensorReader::read(nb::handle tensor) const {
+  Array array{};
+  return read_into(tensor, array) ? std::optional(std::move(array)) : std::nullopt;
+}
+
+bool TensorReader::read_into(nb::handle tensor, Array& array) const {
   nb::dlpack::dltensor found;
   if (describe_ == nullptr || describe_(tensor.ptr(), &found) != 0) {
     PyErr_Clear();
-    return std::nullopt;
+    return false;
   }
   const bool on_gpu = found.device.device_type == nb::device::cuda::value;
   const std::optional<Type> type = type_of(found.dtype);
   if (!type || found.strides == nullptr ||
       !(on_gpu || found.device.device_type == nb::device::cpu::value)) {
-    return std::nullopt;
+    return false;
   }
   // Integers have no gradients, and each question to torch takes time.
   const bool has_gradient =
       !detail::traits_of(*type).is_integer && tensor.attr(requires_grad_).is(Py_True);
-  if (has_gradient || call_method(tensor, is_neg_).is(Py_True)) return std::nullopt;
-  Array array{static_cast<std::byte*>(found.data) + found.byte_offset, *type,
-              Numbers(found.shape, found.shape + found.ndim),
-              Numbers(found.strides, found.strides + found.ndim),
-              on_gpu ? std::optional(found.device.device_id) : std::nullopt};
+  if (has_gradient || call_method(tensor, is_neg_).is(Py_True)) return false;
+  array.data = static_cast<std::byte*>(found.data) + found.byte_offset;
+  array.type = *type;
+  array.shape.assign(found.shape, found.shape + found.ndim);
+  array.strides.assign(found.strides, found.strides + found.ndim);
+  array.gpu = on_gpu ? std::optional(found.device.device_id) : std::nullopt;
   for (std::int64_t& stride : array.strides) stride *= size_of(*type);
   const nb::object storage = call_method(tensor, untyped_storage_);
-  if (!fits_storage(tensor, storage, array)) return std::nullopt;
+  if (!fits_storage(tensor, storage, array)) return false;
   // Memory that torch only borrows cannot be resized.
   array.is_torchs = on_gpu && call_method(storage, resizable_).is(Py_True);
-  return array;
+  return true;
 }
 
 // A storage can be resized under its views, which keep their shapes.

@@ -13,6 +13,8 @@ class TensorReader {
 
   /// None for any tensor that is not plain, so that the caller can say why.
   [[nodiscard]] std::optional<Array> read(nb::handle tensor) const;
+  /// The same into memory that can serve a whole list.
+  bool read_into(nb::handle tensor, Array& array) const;
 
  private:
   [[nodiscard]] bool fits_storage(nb::handle tensor, nb::handle storage, const Array& array) const;

@@ -107,9 +107,10 @@ Images Work::images(nb::handle name, nb::handle value, nb::handle layout) {
 Images Work::each_image(nb::handle values, nb::handle layout) {
   Images found{};
   found.views.reserve(nb::len(values));
+  Array memory{};
   for (const nb::handle value : values) {
     const bool alike = tensors_ != nullptr && value.type().is(leader_.type());
-    std::optional<ImageView> view = alike ? plain_tensor(value, layout) : std::nullopt;
+    std::optional<ImageView> view = alike ? plain_tensor(value, layout, memory) : std::nullopt;
     if (!view) view = entry_of_list(found.views.size(), value, layout);
     if (found.views.empty()) found.shape = view->shape();
     found.views.push_back(*view);
@@ -119,11 +120,12 @@ Images Work::each_image(nb::handle values, nb::handle layout) {
 
 // A list has hundreds of these, so they get no Python objects of their own. Empty for anything
 // amiss, which entry_of_list() then names.
-std::optional<ImageView> Work::plain_tensor(nb::handle value, nb::handle layout) try {
-  const std::optional<Array> memory = tensors_->read(value);
-  if (!memory || memory->gpu != gpu_ || memory->shape.size() > 3) return std::nullopt;
-  const ImageView view = images_in(*memory, axes_of(nb::none(), *memory, layout)).views.front();
-  if (gpu_) keep(library_, value, *memory);
+std::optional<ImageView> Work::plain_tensor(nb::handle value, nb::handle layout,
+                                            Array& memory) try {
+  if (!tensors_->read_into(value, memory) || memory.gpu != gpu_ || memory.shape.size() > 3)
+    return std::nullopt;
+  const ImageView view = image_in(memory, axes_of(nb::none(), memory, layout));
+  if (gpu_) keep(library_, value, memory);
   return view;
 } catch (const std::exception&) {
   return std::nullopt;

@@ -37,7 +37,7 @@ class Work {
   nb::object describe(nb::handle name, nb::handle value, bool may_be_on_host);
   void use(nb::handle name, const nb::object& library, nb::handle value, nb::handle memory);
   void keep(const nb::object& library, nb::handle value, const Array& memory);
-  std::optional<ImageView> plain_tensor(nb::handle value, nb::handle layout);
+  std::optional<ImageView> plain_tensor(nb::handle value, nb::handle layout, Array& memory);
   ImageView entry_of_list(std::size_t index, nb::handle value, nb::handle layout);
 
   nb::object leader_;
