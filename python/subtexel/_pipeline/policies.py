@@ -103,9 +103,12 @@ class Policy(Step):
         )
         rows = step_rows(chosen, _KINDS[operations], magnitudes + _OFFSETS[operations])
         moves = _KINDS[operations] == KINDS["affine"]
-        coefficients = _coefficients(
-            operations[moves], magnitudes[moves], canvas.sizes[chosen[moves]]
+        cases = np.column_stack([operations, magnitudes, canvas.sizes[chosen]])[moves]
+        # Few of them differ, and the trigonometry is slow.
+        _, firsts, places = np.unique(
+            cases.view("V32")[:, 0], return_index=True, return_inverse=True
         )
+        coefficients = _coefficients(cases[firsts, 0], cases[firsts, 1], cases[firsts, 2:])[places]
         rows[moves] = affine_rows(chosen[moves], coefficients, self.filter, self.fill)
         canvas.augment(rows)
 
