@@ -16,8 +16,8 @@ SUBTEXEL_DEVICE detail::PixelWord word_of_warp(int flags) {
 /// A thread for each pixel, and so a warp for each word.
 template <class FlagsOf>
 struct PackPixels {
-  static constexpr int kMaxThreads = 128;
-  static constexpr int kMinBlocks = 8;
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kMinBlocks = 6;
   struct Params {
     FlagsOf flags_of;
     detail::PixelBits bits;

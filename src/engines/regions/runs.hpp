@@ -1,6 +1,6 @@
 // Connected components by union-find over runs. A run is a stretch of linked members along a row,
 // and has a node. Nodes are numbered in raster order, and a parent is never above its child, so a
-// region's root is its first run. A run with a seed is joined to kSeeded.
+// region's root is its first run. A run with a seed starts as a child of kSeeded.
 //
 // A `Forest` has parent(node), and lower(node, parent), which keeps the lesser of the old and the
 // new parent and returns the old. If those are atomic, any number of threads may share it.

@@ -55,21 +55,14 @@ class NodeMemory {
   Scratch memory_;
 };
 
+/// Parents are read through the L1 cache, so that threads do not queue at a large region's root. A
+/// stale one is still of the same region, and lower() then tells of the newer.
 struct GlobalForest {
   [[nodiscard]] SUBTEXEL_DEVICE Node parent(Node node) const {
-    return node == kSeeded ? kSeeded : gpu::atomic_load(parents.at(node));
+    return node == kSeeded ? kSeeded : gpu::load<Node>(parents.at(node));
   }
   SUBTEXEL_DEVICE Node lower(Node node, Node parent) const {
     return gpu::atomic_min(parents.at(node), parent);
-  }
-
-  /// Once no thread joins any more. It reads through the L1 cache, since any parent will do.
-  [[nodiscard]] SUBTEXEL_DEVICE Node settled_root(Node node) const {
-    for (Node parent = node; node != kSeeded; node = parent) {
-      parent = gpu::load<Node>(parents.at(node));
-      if (parent == node) break;
-    }
-    return node;
   }
 
   NodeArray parents;
@@ -119,7 +112,7 @@ inline gpu::TileGrid tiles_of(const PixelBits& bits) {
 /// Gives each run the root that it has within its tile, as its parent.
 void join_tiles(gpu::Queue& queue, const JoinParams& params);
 
-/// Then joins the tiles, and leaves each run at most three steps from its root.
+/// Then joins the tiles.
 void join_seams(gpu::Queue& queue, const JoinParams& params);
 
 }  // namespace subtexel::detail::regions

@@ -33,8 +33,8 @@ struct CountRoots {
     const int index = params.grid.word_index();
     std::uint32_t roots = 0;
     params.grid.word_at(index).for_each_run([&](Node node, std::uint32_t /*pixels*/) {
-      const Node root = params.forest.settled_root(node);
-      if (root != node) store(params.forest.parents.at(node), root);
+      const Node root = root_of(params.forest, node);
+      if (root != params.forest.parent(node)) params.forest.lower(node, root);
       roots |= (root == node ? 1U : 0U) << (node & 31);
     });
     const BlockSums sums = block_sums(unsigned(count_bits(roots)), 0);

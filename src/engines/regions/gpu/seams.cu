@@ -74,29 +74,11 @@ struct JoinSeams {
   }
 };
 
-/// Only the runs on a seam, their parents, and the roots above those can have long paths.
-struct FlattenSeams {
-  static constexpr int kMaxThreads = JoinSeams::kMaxThreads;
-  static constexpr int kMinBlocks = 8;
-  using Params = SeamParams;
-
-  static SUBTEXEL_DEVICE void run(const Params& params) {
-    const GlobalForest& forest = params.join.forest;
-    const Link link = between_parents(forest, link_of_thread(params));
-    if (link.own == kSeeded && link.other == kSeeded) return;
-    const Node root = root_of(forest, lesser(link.own, link.other));
-    if (link.own != root) forest.lower(link.own, root);
-    if (link.other != root) forest.lower(link.other, root);
-  }
-};
-
 }  // namespace
 
 void join_seams(gpu::Queue& queue, const JoinParams& join) {
   const SeamParams params{join, tiles_of(join.bits)};
-  const LaunchShape shape{params.tiles.blocks(join.bits.items), JoinSeams::kMaxThreads};
-  launch<JoinSeams>(queue, shape, params);
-  launch<FlattenSeams>(queue, shape, params);
+  launch<JoinSeams>(queue, {params.tiles.blocks(join.bits.items), JoinSeams::kMaxThreads}, params);
 }
 
 }  // namespace subtexel::detail::regions

@@ -23,7 +23,7 @@ struct KeepSeeded {
     const PixelWord word = load_at(params.grid.bits.words, index);
     std::uint32_t kept = 0;
     numbered(word, index).for_each_run([&](Node node, std::uint32_t pixels) {
-      if ((pixels & word.seeds) != 0 || params.forest.settled_root(node) == kSeeded) kept |= pixels;
+      if ((pixels & word.seeds) != 0 || root_of(params.forest, node) == kSeeded) kept |= pixels;
     });
     if (kept != word.members) store(&params.grid.bits.words[index].members, kept);
   }
@@ -56,9 +56,9 @@ struct AddSizes {
   static SUBTEXEL_DEVICE void run(const Params& params) {
     const auto [index, word, pixel] = WarpWord(params.join.bits);
     if ((word.starts & pixel) == 0) return;
-    const Node root = params.join.forest.settled_root(word.node_at(pixel));
+    const Node root = root_of(params.join.forest, word.node_at(pixel));
     std::uint32_t* size = params.join.sizes.at(root);
-    if (root == kSeeded || atomic_load(size) > params.most_dropped) return;
+    if (root == kSeeded || load<std::uint32_t>(size) > params.most_dropped) return;
     const std::uint32_t next_start = lowest_bit(word.starts & ~(2 * pixel - 1));
     atomic_add(size, unsigned(count_bits(word.members & (next_start - pixel))));
   }
@@ -74,7 +74,7 @@ struct KeepLarge {
     const auto [index, word, pixel] = WarpWord(join.bits);
     bool is_kept = (word.members & pixel) != 0;
     if (is_kept) {
-      const Node root = join.forest.settled_root(word.node_at(pixel));
+      const Node root = root_of(join.forest, word.node_at(pixel));
       is_kept = root == kSeeded || load<std::uint32_t>(join.sizes.at(root)) > params.most_dropped;
     }
     const std::uint32_t kept = warp_votes(is_kept);

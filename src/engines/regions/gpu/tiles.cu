@@ -16,16 +16,18 @@ struct JoinTiles {
   struct Params {
     JoinParams join;
     TileGrid tiles;
-    int most_nodes;
+    Node most_nodes;
   };
 
   // Shared memory has each thread's first node, then each node's parent, and then each node's
   // place, which is 32 times its thread plus its number in that word.
   static constexpr int kFirsts = kBlockSumBytes;
   static constexpr int kParents = kFirsts + 4 * kWordThreads;
-  static SUBTEXEL_SHARED int parent_offset(Node node) { return kParents + 4 * int(node); }
+  /// The gaps spread the lanes over the banks when each word has 16 or 32 runs.
+  static SUBTEXEL_SHARED int slot_of(Node node) { return static_cast<int>(node + node / 32); }
+  static SUBTEXEL_SHARED int parent_offset(Node node) { return kParents + 4 * slot_of(node); }
   static SUBTEXEL_SHARED int place_offset(const Params& params, Node node) {
-    return kParents + 4 * params.most_nodes + 2 * int(node);
+    return parent_offset(params.most_nodes) + 2 * slot_of(node);
   }
 
   static SUBTEXEL_DEVICE void run(const Params& params) {
@@ -53,13 +55,18 @@ struct JoinTiles {
     const NumberedWord above =
         in_tile(upper, load_shared<Node>(kFirsts + 4 * greater(thread_index() - kTileWords, 0)));
 
-    std::uint32_t links = links_above(own, above, word.cuts_above, join.links_diagonals);
-    std::uint32_t seeds = 0;  // one for each run that has any
+    // The columns at which the links of these pixels count. Two seeds need no link.
+    const auto reach = [&](std::uint32_t pixels) {
+      return pixels | pixels << int{join.links_diagonals};
+    };
+    std::uint32_t links = links_above(own, above, word.cuts_above, join.links_diagonals) &
+                          ~(reach(word.seeds) & reach(upper.seeds));
     own.for_each_run([&](Node node, std::uint32_t pixels) {
-      const std::uint32_t link = lowest_bit(links & (pixels | pixels << int{join.links_diagonals}));
+      const bool has_seed = (word.seeds & pixels) != 0;
+      const std::uint32_t link = has_seed ? 0 : lowest_bit(links & reach(pixels));
       links -= link;
-      seeds |= lowest_bit(word.seeds & pixels);
-      store_shared(parent_offset(node), link != 0 ? above.node_at(link) : node);
+      store_shared(parent_offset(node),
+                   link != 0 ? above.node_at(link) : (has_seed ? Node{kSeeded} : node));
       store_shared(place_offset(params, node),
                    static_cast<std::uint16_t>(32 * thread_index() + int(node - own.first)));
     });
@@ -67,7 +74,6 @@ struct JoinTiles {
     if ((own.members & own.left_is_member & ~word.cuts_left) != 0) merge(own.first, own.left_node);
     for (; links != 0; links &= links - 1)
       merge(own.node_at(lowest_bit(links)), above.node_at(lowest_bit(links)));
-    for (; seeds != 0; seeds &= seeds - 1) merge(own.node_at(lowest_bit(seeds)), kSeeded);
     flatten(runs.total);
 
     const Node first = first_node_of(index_of(unsigned(thread_index())));
@@ -111,7 +117,7 @@ struct JoinTiles {
   // The higher node takes the lower as its parent, and its old parent is then merged instead.
   static SUBTEXEL_DEVICE void merge(Node a, Node b) {
     a = atomic_load_shared(parent_offset(a));
-    if (b != kSeeded) b = atomic_load_shared(parent_offset(b));
+    b = atomic_load_shared(parent_offset(b));
     while (a != b) {
       const Node high = greater(a, b);
       a = lesser(a, b);
@@ -124,11 +130,11 @@ struct JoinTiles {
 }  // namespace
 
 void join_tiles(gpu::Queue& queue, const JoinParams& join) {
-  const int most_runs = join.may_have_cuts ? kWordPixels : kWordPixels / 2;
+  const Node most_runs = join.may_have_cuts ? kWordPixels : kWordPixels / 2;
   const JoinTiles::Params params{join, tiles_of(join.bits), kWordThreads * most_runs + 1};
   launch<JoinTiles>(queue,
                     {params.tiles.blocks(join.bits.items), kWordThreads,
-                     JoinTiles::place_offset(params, unsigned(params.most_nodes))},
+                     JoinTiles::place_offset(params, params.most_nodes)},
                     params);
 }
 
