@@ -37,7 +37,9 @@ SUBTEXEL_SHARED std::uint32_t feature_at(const Plane<std::uint16_t>& levels, int
   const auto spread = [&](int tap) {
     return tap % 2 == 0 ? tap / 2 * radius : tap * ((radius + 1) / 2);
   };
-  return census_of([&](int i, int j) { return levels(u + spread(i), y + spread(j)); }) |
+  const std::uint16_t* centre = &levels(u, y);
+  const auto pitch = static_cast<int>(levels.pitch);
+  return census_of([&](int i, int j) { return centre[spread(j) * pitch + spread(i)]; }) |
          static_cast<std::uint32_t>(slope_at(levels, u, y, 127) + 128) << 24;
 }
 
