@@ -92,6 +92,22 @@ TEST_P(Vision, Thresholds) {
   }
 }
 
+TEST_P(Vision, ThresholdsOfGaplessBytes) {
+  for (int level = -258; level <= 258; level += between(1, 40)) {
+    const Pixels image = noise(Type::uint8, {between(1, 200), between(1, 90)});
+    const ThresholdOptions options{level % 2 == 0};
+    for (const bool adapts : {false, true}) {
+      const Operation split = [&](Context& context, View from, View to) {
+        adapts ? threshold_adaptive(context, from, 3, level, to, options)
+               : threshold(context, from, level, to, options);
+      };
+      ASSERT_SAME_PIXELS(filter_on(backend(), image, split), filter_on(reference(), image, split))
+          << level;
+      expect_kernel("CompareAlignedBytes");
+    }
+  }
+}
+
 // Symmetric histograms have two best levels, and roundings choose between them.
 TEST_P(Vision, OtsuWithTiesAndFlatImages) {
   for (int round = 0; round < 40; ++round) {

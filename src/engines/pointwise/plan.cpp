@@ -50,11 +50,13 @@ void copy_bits(ContextState& state, Batch source, Batch target) {
 }
 
 bool is_turn(const ConvertJob& job) {
+  constexpr int kLeastMirroredWidth = 8;  // a few columns do not repay a tile
   const auto& [source, target, conversion] = job;
   return source.type == target.type && source.channels == target.channels && !conversion.swap &&
          source.channels <= 4 && source.channel_stride == source.element_size &&
          target.packed_rows() && !source.packed_rows() && source.height > 1 &&
-         (is_transposing(source) || source.pixel_stride == -source.pixel_size());
+         (is_transposing(source) ||
+          (source.pixel_stride == -source.pixel_size() && source.width >= kLeastMirroredWidth));
 }
 
 }  // namespace

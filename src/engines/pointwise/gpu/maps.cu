@@ -12,6 +12,60 @@ namespace {
 
 using namespace gpu;
 
+SUBTEXEL_DEVICE Chunk compare_chunks(const Comparison<std::uint8_t>& compare, Chunk values,
+                                     const Chunk& bases) {
+  SUBTEXEL_UNROLL
+  for (int i = 0; i < 4; ++i) values.at[i] = compare.of_four(values.at[i], bases.at[i]);
+  return values;
+}
+
+/// For items that are each one aligned row of bytes. Finding a span would take most of their time.
+struct CompareAlignedBytes {
+  static constexpr int kMaxThreads = 256;
+  static constexpr int kMinBlocks = 6;
+  static constexpr int kTurns = 2;
+  static constexpr int kTurnBytes = kMaxThreads * kChunkBytes;
+  struct Params {
+    ThresholdJob job;
+    Divisor item_blocks;
+  };
+
+  static SUBTEXEL_DEVICE void run(const Params& params) {
+    const ThresholdJob& job = params.job;
+    const auto [item, block] = params.item_blocks.divide(static_cast<int>(block_index()));
+    const int first = block * kTurns * kTurnBytes + thread_index() * kChunkBytes;
+    const int bytes = job.target.width - first;
+    const bool has_base = job.base.data != nullptr;
+    const std::uint8_t* source = job.source.origin(item) + first;
+    const std::uint8_t* base = has_base ? job.base.origin(item) + first : nullptr;
+    std::uint8_t* target = job.target.origin(item) + first;
+    Chunk values[kTurns] = {};
+    Chunk bases[kTurns] = {};
+    SUBTEXEL_UNROLL
+    for (int turn = 0, byte = 0; turn < kTurns; ++turn, byte += kTurnBytes) {
+      if (byte + kChunkBytes > bytes) break;
+      values[turn] = load<Chunk>(source + byte);
+      if (has_base) bases[turn] = load<Chunk>(base + byte);
+    }
+    const Comparison<std::uint8_t> compare(job, item);
+    SUBTEXEL_UNROLL
+    for (int turn = 0, byte = 0; turn < kTurns; ++turn, byte += kTurnBytes) {
+      if (byte + kChunkBytes <= bytes) {
+        store(target + byte, compare_chunks(compare, values[turn], bases[turn]));
+        continue;
+      }
+      SUBTEXEL_NO_UNROLL
+      for (int i = byte; i < bytes; ++i)
+        store(target + i, compare(load_at(source, i), has_base ? load_at(base, i) : 0));
+    }
+  }
+};
+
+bool is_one_aligned_row(const Batch& bytes) {
+  return bytes.data == nullptr ||
+         (bytes.element_size == 1 && bytes.height == 1 && rows_aligned(bytes, kChunkBytes));
+}
+
 template <class T>
 struct CompareSpan {
   using Target = std::uint8_t;
@@ -24,10 +78,8 @@ struct CompareSpan {
     Vector<T, kPixels> bases{};
     if (job.base.data != nullptr) bases = load_span<T, kPixels>(job.base, at);
     if constexpr (sizeof(T) == 1) {
-      auto words = reinterpret<Chunk>(values);
-      SUBTEXEL_UNROLL
-      for (int i = 0; i < 4; ++i)
-        words.at[i] = compare.of_four(words.at[i], reinterpret<Chunk>(bases).at[i]);
+      const Chunk words =
+          compare_chunks(compare, reinterpret<Chunk>(values), reinterpret<Chunk>(bases));
       memcpy(results, &words, sizeof words);
     } else {
       SUBTEXEL_UNROLL
@@ -146,6 +198,12 @@ struct ByteHsvSpan {
 }  // namespace
 
 void threshold_on_gpu(ContextState& state, const ThresholdJob& job) {
+  if (std::ranges::all_of(std::array{job.source, job.target, job.base}, is_one_aligned_row)) {
+    using Kernel = CompareAlignedBytes;
+    const int blocks = divide_up(job.target.width, Kernel::kTurns * Kernel::kTurnBytes);
+    return launch<Kernel>(state.queue(), {job.target.count() * blocks, Kernel::kMaxThreads},
+                          {job, Divisor(blocks)});
+  }
   with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     write_spans(state.queue(), job.target, CompareSpan<decltype(element)>{job});
   });
