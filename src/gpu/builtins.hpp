@@ -52,6 +52,10 @@ SUBTEXEL_BUILTIN void prefetch_chunks(const void* first, int bytes);
 /// The same for the cache line at any address, even one that may not be read.
 SUBTEXEL_BUILTIN void prefetch_line(const void* address);
 
+/// Accesses to an aligned chunk that is not needed again soon. The L2 cache evicts it first.
+SUBTEXEL_BUILTIN Chunk load_streaming(const void* address);
+SUBTEXEL_BUILTIN void store_streaming(void* address, const Chunk& chunk);
+
 /// The word of the next lane; the last lane gets its own. All 32 lanes call it.
 SUBTEXEL_BUILTIN std::uint32_t from_next_lane(std::uint32_t word);
 

@@ -28,6 +28,15 @@ SUBTEXEL_BUILTIN void prefetch_line(const void* address) {
   asm volatile("prefetch.global.L2 [%0];" : : "l"(address));
 }
 
+SUBTEXEL_BUILTIN Chunk load_streaming(const void* address) {
+  const uint4 words = __ldcs(static_cast<const uint4*>(address));
+  return {{words.x, words.y, words.z, words.w}};
+}
+
+SUBTEXEL_BUILTIN void store_streaming(void* address, const Chunk& chunk) {
+  __stcs(static_cast<uint4*>(address), {chunk.at[0], chunk.at[1], chunk.at[2], chunk.at[3]});
+}
+
 SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t, std::size_t) {
   __builtin_assume(__isGlobal(pointer));
   return pointer;

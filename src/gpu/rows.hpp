@@ -13,6 +13,9 @@ struct Readable {
   const std::uint8_t* end;
 };
 
+/// Streaming leaves the L2 cache to what a kernel has yet to read.
+enum class Caching { usual, streaming };
+
 /// An aligned chunk that may reach outside an image. Those bytes are 0.
 SUBTEXEL_DEVICE Chunk load_readable(const std::uint8_t* chunk, const Readable& readable) {
   if (chunk >= readable.begin && chunk + kChunkBytes <= readable.end) return load<Chunk>(chunk);
@@ -34,11 +37,12 @@ class FetchedChunk {
  public:
   FetchedChunk() = default;
 
-  SUBTEXEL_DEVICE FetchedChunk(const std::uint8_t* address, const Readable& readable)
+  SUBTEXEL_DEVICE FetchedChunk(const std::uint8_t* address, const Readable& readable,
+                               Caching caching = Caching::usual)
       : shift_(misalignment(address, kChunkBytes)) {
     const std::uint8_t* first = aligned_down(address, kChunkBytes);
     if (first >= readable.begin && first <= readable.end - 2 * kChunkBytes) {
-      low_ = load<Chunk>(first);
+      low_ = caching == Caching::streaming ? load_streaming(first) : load<Chunk>(first);
       if (shift_ != 0) high_ = load<Chunk>(first + kChunkBytes);
       return;
     }
@@ -68,7 +72,7 @@ SUBTEXEL_DEVICE void copy_to_shared(int offset, const void* source, int bytes) {
 /// The block copies `rows` rows of `chunks` chunks, at any alignment, to shared memory without
 /// gaps. Each thread has `InFlight` chunks on their way at a time. They can be read after a
 /// barrier.
-template <int InFlight>
+template <int InFlight, Caching Kind = Caching::usual>
 SUBTEXEL_DEVICE void load_rows(int offset, int rows, const Divisor& chunks,
                                const std::uint8_t* source, std::int64_t stride,
                                const Readable& readable) {
@@ -79,7 +83,7 @@ SUBTEXEL_DEVICE void load_rows(int offset, int rows, const Divisor& chunks,
     SUBTEXEL_UNROLL
     for (int i = 0; i < InFlight; ++i) {
       const auto [row, chunk] = chunks.divide(first + i * block_threads());
-      if (row < rows) fetched[i] = {source + row * stride + chunk * kChunkBytes, readable};
+      if (row < rows) fetched[i] = {source + row * stride + chunk * kChunkBytes, readable, Kind};
     }
     SUBTEXEL_UNROLL
     for (int i = 0; i < InFlight; ++i) {
@@ -117,11 +121,14 @@ SUBTEXEL_DEVICE void store_part_of_chunk(std::uint8_t* first, int shared_offset,
 }
 
 /// The block copies `rows` to global memory. `chunks` is at least the whole chunks of a row.
-template <class Stride>
+template <Caching Kind = Caching::usual, class Stride>
 SUBTEXEL_DEVICE void store_rows(const SharedRows& rows, const Divisor& chunks, std::uint8_t* target,
                                 Stride stride) {
   const bool is_aligned =
       ((misalignment(target, kChunkBytes) | static_cast<int>(stride)) & (kChunkBytes - 1)) == 0;
+  const auto store_chunk = [](std::uint8_t* to, const Chunk& chunk) {
+    Kind == Caching::streaming ? store_streaming(to, chunk) : store(to, chunk);
+  };
   const auto for_each_chunk = [&](const auto& copy) {
     SUBTEXEL_NO_UNROLL
     for (int index = thread_index(); index < rows.count * chunks.value();
@@ -133,16 +140,16 @@ SUBTEXEL_DEVICE void store_rows(const SharedRows& rows, const Divisor& chunks, s
     }
   };
   if (is_aligned) {
-    for_each_chunk([](int from, std::uint8_t* to, int left) {
-      if (left >= kChunkBytes) store(to, load_shared<Chunk>(from));
+    for_each_chunk([&](int from, std::uint8_t* to, int left) {
+      if (left >= kChunkBytes) store_chunk(to, load_shared<Chunk>(from));
     });
     if (misalignment(rows.bytes, kChunkBytes) == 0) return;
   } else {
-    for_each_chunk([](int from, std::uint8_t* to, int left) {
+    for_each_chunk([&](int from, std::uint8_t* to, int left) {
       const int head = bytes_before_chunk(to);
       if (left < head + kChunkBytes) return;
-      store(to + head,
-            shift_chunks(load_shared<Chunk>(from), load_shared<Chunk>(from + kChunkBytes), head));
+      store_chunk(to + head, shift_chunks(load_shared<Chunk>(from),
+                                          load_shared<Chunk>(from + kChunkBytes), head));
     });
   }
   if (rows.bytes < kChunkBytes) {

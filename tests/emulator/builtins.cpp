@@ -81,6 +81,8 @@ void prefetch_chunks(const void* first, int bytes) {
   global_address(first, static_cast<std::size_t>(bytes), kChunkBytes);
 }
 void prefetch_line(const void* address) { global_address(address, 1, 1); }
+Chunk load_streaming(const void* address) { return load<Chunk>(address); }
+void store_streaming(void* address, const Chunk& chunk) { store(address, chunk); }
 void sync_block() { emulator::meet_block(); }
 void sync_warp() {
   emulator::meet_warp([](WarpOperands) {}, nullptr);

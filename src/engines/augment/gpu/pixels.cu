@@ -101,9 +101,9 @@ struct ChangePixels {
                               c * tables.channel_stride + 4 * thread_index() % kLevels));
     }
     if (tables.levels == nullptr && change.colours.is_hue) HueTools::prepare();
-    load_rows<Channels>(0, tile.height(), tiles.row_chunks,
-                        first_byte(source, tile.in_batch, tile.area), source.row_stride,
-                        readable_of(source, tile.in_batch));
+    load_rows<Channels, Caching::streaming>(0, tile.height(), tiles.row_chunks,
+                                            first_byte(source, tile.in_batch, tile.area),
+                                            source.row_stride, readable_of(source, tile.in_batch));
     sync_block();
     const int bytes = tile.height() * tiles.pitch();
     if (tables.levels != nullptr) {
@@ -116,7 +116,7 @@ struct ChangePixels {
         for_each_pixel(bytes, [&](Rgb pixel) { return saturated(pixel, colours.saturation); });
       }
     }
-    tile.store_results();
+    tile.store_results<Caching::streaming>();
   }
 
   /// `change` takes the levels of four pixels.

@@ -49,11 +49,12 @@ struct BlockTile {
   }
 
   /// From the start of shared memory, once all threads have put theirs there.
+  template <gpu::Caching Kind = gpu::Caching::usual>
   SUBTEXEL_DEVICE void store_results() const {
     gpu::sync_block();
-    gpu::store_rows({0, image.tiles.pitch(), width() * image.target.channels, height()},
-                    image.tiles.row_chunks, gpu::first_byte(image.target, in_batch, area),
-                    image.target.row_stride);
+    gpu::store_rows<Kind>({0, image.tiles.pitch(), width() * image.target.channels, height()},
+                          image.tiles.row_chunks, gpu::first_byte(image.target, in_batch, area),
+                          image.target.row_stride);
   }
 
   int item;

@@ -37,6 +37,8 @@ struct CountLevels {
   static constexpr int kMaxThreads = kLevels;
   static constexpr int kMinBlocks = 4;
   static constexpr int kBinBytes = 4 * kWarpSize;
+  static constexpr int kBinChunks = kBinBytes / kChunkBytes;
+  static constexpr int kInFlight = Channels == 1 ? 3 : 1;  ///< spans of a thread
   using Params = CountParams;
   using AwaitsItself = void;
 
@@ -47,23 +49,24 @@ struct CountLevels {
     Batch image = entry.counting.images;
     image.data = image.origin(params.images.index_in_entry(item));
     const Rect area = entry.tiles.area(image, tile);
-    prefetch_tile(image, 0, area);
     SUBTEXEL_UNROLL
-    for (int turn = 0; turn < kBinBytes / kChunkBytes; ++turn)
+    for (int turn = 0; turn < kBinChunks; ++turn)
       store_shared((turn * kMaxThreads + thread_index()) * kChunkBytes, Chunk{});
     sync_block();
-    await_earlier_kernels();
     count_tile(entry, image, area);
     sync_block();
 
     std::uint32_t sums[Channels] = {};
     SUBTEXEL_UNROLL
-    for (int i = 0; i < kWarpSize; ++i) {
-      const auto word = load_shared<std::uint32_t>(thread_index() * kBinBytes +
-                                                   4 * ((lane_index() + i) % kWarpSize));
+    for (int i = 0; i < kBinChunks; ++i) {
+      const auto words = load_shared<Chunk>(thread_index() * kBinBytes +
+                                            (lane_index() + i) % kBinChunks * kChunkBytes);
       SUBTEXEL_UNROLL
-      for (int c = 0; c < Channels; ++c)
-        sums[c] += word >> c * kCountBits & ((1U << kCountBits) - 1);
+      for (const std::uint32_t word : words.at) {
+        SUBTEXEL_UNROLL
+        for (int c = 0; c < Channels; ++c)
+          sums[c] += word >> c * kCountBits & (c + 1 < Channels ? (1U << kCountBits) - 1 : ~0U);
+      }
     }
     SUBTEXEL_UNROLL
     for (int c = 0; c < Channels; ++c) {
@@ -76,23 +79,38 @@ struct CountLevels {
     const std::uint8_t* first = first_byte(image, 0, area);
     const Readable readable = readable_of(image, 0);
     const int spans = (area.bottom - area.top) * entry.row_spans.value();
-    SUBTEXEL_NO_UNROLL
-    for (int index = thread_index(); index < spans; index += kMaxThreads) {
+    const auto address_of = [&](int index) {
       const auto [row, span] = entry.row_spans.divide(index);
-      const std::uint8_t* pixels = first + row * image.row_stride + span * kSpan * Channels;
-      FetchedChunk fetched[Channels];
+      return first + row * image.row_stride + span * kSpan * Channels;
+    };
+    const auto pixels_in = [&](int index) {
+      return area.right - area.left - entry.row_spans.divide(index).remainder * kSpan;
+    };
+    if (thread_index() < spans && pixels_in(thread_index()) > 0)
+      prefetch_line(address_of(thread_index()));
+    await_earlier_kernels();
+    SUBTEXEL_NO_UNROLL
+    for (int index = thread_index(); index < spans; index += kInFlight * kMaxThreads) {
+      FetchedChunk fetched[kInFlight][Channels];
       SUBTEXEL_UNROLL
-      for (int i = 0; i < Channels; ++i) fetched[i] = {pixels + i * kChunkBytes, readable};
-      Chunk chunks[Channels];
-      SUBTEXEL_UNROLL
-      for (int i = 0; i < Channels; ++i) chunks[i] = fetched[i].words();
-      const int count = area.right - area.left - span * kSpan;
-      if (Channels == 3 && entry.counting.of_luma) {
-        count_span<true>(chunks, count);
-      } else {
-        count_span<false>(chunks, count);
+      for (int turn = 0; turn < kInFlight && index + turn * kMaxThreads < spans; ++turn) {
+        SUBTEXEL_UNROLL
+        for (int i = 0; i < Channels; ++i)
+          fetched[turn][i] = {address_of(index + turn * kMaxThreads) + i * kChunkBytes, readable};
       }
+      SUBTEXEL_UNROLL
+      for (int turn = 0; turn < kInFlight && index + turn * kMaxThreads < spans; ++turn)
+        count_fetched(entry, fetched[turn], pixels_in(index + turn * kMaxThreads));
     }
+  }
+
+  static SUBTEXEL_DEVICE void count_fetched(const Entry& entry,
+                                            const FetchedChunk (&fetched)[Channels], int count) {
+    Chunk chunks[Channels];
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < Channels; ++i) chunks[i] = fetched[i].words();
+    if (Channels == 3 && entry.counting.of_luma) return count_span<true>(chunks, count);
+    count >= kSpan ? count_span<false>(chunks, kSpan) : count_span<false>(chunks, count);
   }
 
   template <bool OfLuma>
