@@ -20,7 +20,8 @@ struct ExchangeTable {
 
 }  // namespace
 
-TensorReader::TensorReader(nb::handle capsule) {
+TensorReader::TensorReader(nb::handle capsule, nb::object note_changes)
+    : note_changes_(std::move(note_changes)) {
   if (!nb::isinstance<nb::capsule>(capsule)) return;
   const auto* table = static_cast<const ExchangeTable*>(nb::borrow<nb::capsule>(capsule).data());
   if (table->major == 1) describe_ = table->describe;
@@ -29,6 +30,12 @@ TensorReader::TensorReader(nb::handle capsule) {
 std::optional<Array> TensorReader::read(nb::handle tensor) const {
   Array array{};
   return read_into(tensor, array) ? std::optional(std::move(array)) : std::nullopt;
+}
+
+std::optional<Array> TensorReader::read_output(nb::handle tensor) const {
+  std::optional<Array> array = read(tensor);
+  if (array) call_function(note_changes_, nb::make_tuple(tensor));
+  return array;
 }
 
 bool TensorReader::read_into(nb::handle tensor, Array& array) const {
@@ -70,8 +77,9 @@ bool TensorReader::fits_storage(nb::handle tensor, nb::handle storage, const Arr
 
 void bind_tensors(nb::module_& module) {
   nb::class_<TensorReader>(module, "TensorReader")
-      .def(nb::init<nb::handle>(), nb::arg("capsule").none())
-      .def("read", &TensorReader::read);
+      .def(nb::init<nb::handle, nb::object>(), nb::arg("capsule").none(), nb::arg("note_changes"))
+      .def("read", &TensorReader::read)
+      .def("read_output", &TensorReader::read_output);
 }
 
 }  // namespace subtexel::python

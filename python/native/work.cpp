@@ -91,7 +91,10 @@ Work::Work(nb::handle name, nb::handle leader, nb::handle given_out, nb::handle 
   use(name, library_, leader, array);
   if (given_out.is_none()) return;
   const nb::object library = library_for(hooks.out, given_out);
-  out = call_method(library, hooks.describe_output, given_out, handle_);
+  plain =
+      tensors_ != nullptr && library.is(library_) ? tensors_->read_output(given_out) : std::nullopt;
+  out = plain ? nb::cast(std::move(*plain))
+              : call_method(library, hooks.describe_output, given_out, handle_);
   use(hooks.out, library, given_out, out);
 }
 

@@ -196,11 +196,11 @@ def test_held_memory_is_released_in_each_streams_order():
     for name, stream in (("a", 1), ("b", 1), ("c", 2)):
         held.hold(Owner(name), 0, stream, lambda name=name: name in finished)
     for name, expected in (("", []), ("c", ["c"]), ("a", ["c", "a"]), ("b", ["c", "a", "b"])):
-        assert held
+        assert held.queues
         finished.add(name)
         held.release_finished()
         assert released == expected
-    assert not held
+    assert not held.queues
 
 
 @pytest.mark.parametrize("gpu", ["torch-cuda"], indirect=True)

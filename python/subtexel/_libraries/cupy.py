@@ -68,7 +68,7 @@ class CuPy(Library):
     ) -> None:
         # CuPy gives a dropped array's memory straight back to the stream that allocated it, which
         # may be another. So the array is held until a later call finds its work done.
-        if stream == 0 and not self._held:
+        if stream == 0 and not self._held.queues:
             return
         cuda = self._cupy.cuda
         with cuda.Device(gpu):

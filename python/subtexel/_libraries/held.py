@@ -10,20 +10,17 @@ class HeldMemory:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         # For each GPU and stream, in the order of the work: a test of its end, and what it uses.
-        self._queues: dict[tuple[int, int], list[tuple[Callable[[], bool], object]]] = {}
-
-    def __bool__(self) -> bool:
-        return bool(self._queues)
+        self.queues: dict[tuple[int, int], list[tuple[Callable[[], bool], object]]] = {}
 
     def hold(self, owners: object, gpu: int, stream: int, is_done: Callable[[], bool]) -> None:
         with self._lock:
-            self._queues.setdefault((gpu, stream), []).append((is_done, owners))
+            self.queues.setdefault((gpu, stream), []).append((is_done, owners))
 
     def release_finished(self) -> None:
         """Do not call this while a graph is captured: CUDA then forbids asking about events."""
         with self._lock:
-            for key, queue in list(self._queues.items()):
+            for key, queue in list(self.queues.items()):
                 while queue and queue[0][0]():
                     del queue[0]
                 if not queue:
-                    del self._queues[key]
+                    del self.queues[key]

@@ -38,18 +38,16 @@ class Torch(Library):
         self._types = {name: getattr(torch, name) for name in (*ARRAY_TYPE_NAMES, "bfloat16")}
         self._names = {dtype: name for name, dtype in self._types.items()}
         table = getattr(torch.Tensor, "__dlpack_c_exchange_api__", None)
-        self.reader = _native.TensorReader(table)
-        self._read = self.reader.read
+        self.reader = self._reader = _native.TensorReader(table, torch._C._increment_version)
         self._held = HeldMemory()
 
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
-        return self._read(array) or self._read_attributes(name, array)
+        return self._reader.read(array) or self._read_attributes(name, array)
 
     def describe_output(self, array: Any, stream: int) -> _native.Array:
         # The version tells autograd if it had saved the older values. An inference tensor has none,
         # and a torch that is new enough for the reader passes over those by itself.
-        if memory := self._read(array):
-            self._torch._C._increment_version((array,))
+        if memory := self._reader.read_output(array):
             return memory
         memory = self._read_attributes("out", array)
         if not array.is_inference():
@@ -81,7 +79,7 @@ class Torch(Library):
 
     def stream_to_record(self, context: _native.Context, gpu: int, stream: int) -> Any:
         """In place of keep_for_stream, native code calls record_stream on what torch allocated."""
-        if self._held:
+        if self._held.queues:
             self.keep_for_stream((), context, gpu, stream)
         return _stream(gpu, stream)
 
@@ -98,7 +96,7 @@ class Torch(Library):
                 array.record_stream(user)
             else:
                 borrowed.append(storage)
-        if not borrowed and not self._held:
+        if not borrowed and not self._held.queues:
             return
         cuda = self._torch.cuda
         with cuda.device(gpu), cuda.stream(user):
