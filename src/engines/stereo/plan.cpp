@@ -100,9 +100,10 @@ void Matcher::run(const FilterStep& median, const SieveStep& sieve) const {
     stage(on_cpu::choose_by_blocks, on_gpu::choose_by_blocks);
   }
   median(image_of(job_, job_.chosen), image_of(job_, job_.smoothed));
-  stage(on_cpu::check, on_gpu::check);
-  if (job_.speckle_size > 0) {
-    stage(on_cpu::link_pixels, on_gpu::link_pixels);
+  if (job_.speckle_size == 0) {
+    stage(on_cpu::check, on_gpu::check);
+  } else {
+    stage(on_cpu::check_and_link, on_gpu::check_and_link);
     sieve(job_.regions, job_.speckle_size);
     stage(on_cpu::drop_speckles, on_gpu::drop_speckles);
   }

@@ -95,7 +95,8 @@ void guide_row(const MatchJob& job, int y) {
 
 void check(ContextState& state, const MatchJob& job) { run_pixel_stages<Check>(state, job); }
 
-void link_pixels(ContextState& state, const MatchJob& job) {
+void check_and_link(ContextState& state, const MatchJob& job) {
+  check(state, job);
   for_each_row(state, job, 4, link_row);
 }
 
@@ -125,9 +126,9 @@ void matching::on_cpu::check(ContextState& state, const MatchJob& job) {
   HWY_DYNAMIC_DISPATCH(check)(state, job);
 }
 
-HWY_EXPORT(link_pixels);
-void matching::on_cpu::link_pixels(ContextState& state, const MatchJob& job) {
-  HWY_DYNAMIC_DISPATCH(link_pixels)(state, job);
+HWY_EXPORT(check_and_link);
+void matching::on_cpu::check_and_link(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(check_and_link)(state, job);
 }
 
 HWY_EXPORT(drop_speckles);

@@ -14,14 +14,17 @@ using namespace gpu;
 
 SUBTEXEL_DEVICE std::uint32_t lanes_up_to_own() { return ~0U >> (kWarpSize - 1 - lane_index()); }
 
-struct SpeckleFlags {
+/// A cut matters only between two known pixels, which the check leaves as they were. So no thread
+/// needs its neighbours' results.
+struct CheckedFlags {
   SUBTEXEL_DEVICE int operator()(PixelIndex at) const {
-    return speckle_flags(checked(at.x, at.y), checked(greater(at.x - 1, 0), at.y),
-                         checked(at.x, greater(at.y - 1, 0)), range);
+    const int left = job.smoothed(greater(at.x - 1, 0), at.y);
+    const int above = job.smoothed(at.x, greater(at.y - 1, 0));
+    Check::at(job, at.x, at.y);
+    return speckle_flags(job.checked(at.x, at.y), left, above, job.speckle_range);
   }
 
-  Plane<Disparity> checked;
-  int range;
+  MatchJob job;
 };
 
 /// A block of one warp for each row. It goes forward, and then back with its lanes reversed.
@@ -94,8 +97,8 @@ void on_gpu::check(ContextState& state, const MatchJob& job) {
   gpu::launch_pixel_stages<Check>(state.queue(), job);
 }
 
-void on_gpu::link_pixels(ContextState& state, const MatchJob& job) {
-  gpu::pack_pixels(state.queue(), job.regions, SpeckleFlags{job.checked, job.speckle_range});
+void on_gpu::check_and_link(ContextState& state, const MatchJob& job) {
+  gpu::pack_pixels(state.queue(), job.regions, CheckedFlags{job});
 }
 
 void on_gpu::drop_speckles(ContextState& state, const MatchJob& job) {
