@@ -38,7 +38,6 @@ struct CountLevels {
   static constexpr int kMinBlocks = 4;
   static constexpr int kBinBytes = 4 * kWarpSize;
   static constexpr int kBinChunks = kBinBytes / kChunkBytes;
-  static constexpr int kInFlight = Channels == 1 ? 3 : 1;  ///< spans of a thread
   using Params = CountParams;
   using AwaitsItself = void;
 
@@ -90,27 +89,23 @@ struct CountLevels {
       prefetch_line(address_of(thread_index()));
     await_earlier_kernels();
     SUBTEXEL_NO_UNROLL
-    for (int index = thread_index(); index < spans; index += kInFlight * kMaxThreads) {
-      FetchedChunk fetched[kInFlight][Channels];
+    for (int index = thread_index(); index < spans; index += kMaxThreads) {
+      FetchedChunk fetched[Channels];
       SUBTEXEL_UNROLL
-      for (int turn = 0; turn < kInFlight && index + turn * kMaxThreads < spans; ++turn) {
-        SUBTEXEL_UNROLL
-        for (int i = 0; i < Channels; ++i)
-          fetched[turn][i] = {address_of(index + turn * kMaxThreads) + i * kChunkBytes, readable};
+      for (int i = 0; i < Channels; ++i)
+        fetched[i] = {address_of(index) + i * kChunkBytes, readable};
+      Chunk chunks[Channels];
+      SUBTEXEL_UNROLL
+      for (int i = 0; i < Channels; ++i) chunks[i] = fetched[i].words();
+      const int count = pixels_in(index);
+      if (Channels == 3 && entry.counting.of_luma) {
+        count_span<true>(chunks, count);
+      } else if (count >= kSpan) {
+        count_span<false>(chunks, kSpan);  // a constant, which spares a test for each pixel
+      } else {
+        count_span<false>(chunks, count);
       }
-      SUBTEXEL_UNROLL
-      for (int turn = 0; turn < kInFlight && index + turn * kMaxThreads < spans; ++turn)
-        count_fetched(entry, fetched[turn], pixels_in(index + turn * kMaxThreads));
     }
-  }
-
-  static SUBTEXEL_DEVICE void count_fetched(const Entry& entry,
-                                            const FetchedChunk (&fetched)[Channels], int count) {
-    Chunk chunks[Channels];
-    SUBTEXEL_UNROLL
-    for (int i = 0; i < Channels; ++i) chunks[i] = fetched[i].words();
-    if (Channels == 3 && entry.counting.of_luma) return count_span<true>(chunks, count);
-    count >= kSpan ? count_span<false>(chunks, kSpan) : count_span<false>(chunks, count);
   }
 
   template <bool OfLuma>
