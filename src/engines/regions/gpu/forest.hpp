@@ -20,6 +20,11 @@ SUBTEXEL_DEVICE NumberedWord numbered(const PixelWord& word, int index,
           first_node_of(index - 1) + unsigned(count_bits(run_starts(left))) - 1};
 }
 
+/// Whether a word's first run continues the last one of the word before.
+SUBTEXEL_DEVICE bool links_left(const NumberedWord& own, std::uint32_t cuts_left) {
+  return (own.members & own.left_is_member & ~cuts_left) != 0;
+}
+
 /// The columns at which a run of one row meets a run of the other, without those that a link to
 /// their left implies. A diagonal link counts at its right end.
 SUBTEXEL_DEVICE std::uint32_t links_above(const NumberedWord& own, const NumberedWord& above,
@@ -112,7 +117,7 @@ inline gpu::TileGrid tiles_of(const PixelBits& bits) {
 /// Gives each run the root that it has within its tile, as its parent.
 void join_tiles(gpu::Queue& queue, const JoinParams& params);
 
-/// Then joins the tiles.
-void join_seams(gpu::Queue& queue, const JoinParams& params);
+/// Builds the forest of all regions: within the tiles, and then between them.
+void join_runs(gpu::Queue& queue, const JoinParams& params);
 
 }  // namespace subtexel::detail::regions

@@ -118,9 +118,7 @@ void label_on_gpu(ContextState& state, const LabelJob& job) {
   auto* roots = reinterpret_cast<WordRoots*>(counts.data());
   const LabelParams params{
       grid, {parents.array()}, roots, reinterpret_cast<std::uint32_t*>(roots + words)};
-  const JoinParams join{job.bits, job.links_diagonals, false, params.forest};
-  join_tiles(queue, join);
-  join_seams(queue, join);
+  join_runs(queue, {job.bits, job.links_diagonals, false, params.forest});
   launch<CountRoots>(queue, {grid.blocks(), kWordThreads, kBlockSumBytes}, params);
   const int threads =
       std::min(round_up(grid.item_blocks.value(), kWarpSize), SumBlocks::kMaxThreads);

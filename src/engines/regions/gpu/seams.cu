@@ -40,8 +40,7 @@ SUBTEXEL_DEVICE Link link_of_thread(const SeamParams& params) {
   std::uint32_t links = links_above(own, above, word.cuts_above, params.join.links_diagonals);
   if (!is_top) {
     // A link to the left implies the diagonal ones, and the tile has made the one straight up.
-    if ((own.members & own.left_is_member & ~word.cuts_left) != 0)
-      return {own.first, own.left_node};
+    if (links_left(own, word.cuts_left)) return {own.first, own.left_node};
     links &= ~(own.members & above.members);
   }
   const std::uint32_t pixel = is_top ? 1U << lane_index() : 1;
@@ -76,7 +75,8 @@ struct JoinSeams {
 
 }  // namespace
 
-void join_seams(gpu::Queue& queue, const JoinParams& join) {
+void join_runs(gpu::Queue& queue, const JoinParams& join) {
+  join_tiles(queue, join);
   const SeamParams params{join, tiles_of(join.bits)};
   launch<JoinSeams>(queue, {params.tiles.blocks(join.bits.items), JoinSeams::kMaxThreads}, params);
 }

@@ -96,8 +96,7 @@ void sieve_on_gpu(ContextState& state, const SieveJob& job) {
                         !job.links_diagonals,
                         {parents.array()},
                         sizes ? sizes->array() : NodeArray{}};
-  join_tiles(queue, join);
-  join_seams(queue, join);
+  join_runs(queue, join);
   if (!sizes) {
     const WordGrid grid(job.bits);
     return launch<KeepSeeded>(queue, {grid.blocks(), kWordThreads}, {grid, join.forest});

@@ -71,7 +71,7 @@ struct JoinTiles {
                    static_cast<std::uint16_t>(32 * thread_index() + int(node - own.first)));
     });
     flatten(runs.total);
-    if ((own.members & own.left_is_member & ~word.cuts_left) != 0) merge(own.first, own.left_node);
+    if (links_left(own, word.cuts_left)) merge(own.first, own.left_node);
     for (; links != 0; links &= links - 1)
       merge(own.node_at(lowest_bit(links)), above.node_at(lowest_bit(links)));
     flatten(runs.total);
