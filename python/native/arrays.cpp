@@ -227,6 +227,8 @@ void bind_arrays(nb::module_& module) {
                      return to_tuple(array.shape);
                    })
       .def_prop_ro("dtype", [](const Array& array) { return name_of(array.type); })
+      .def_prop_ro("address",
+                   [](const Array& array) { return reinterpret_cast<std::uintptr_t>(array.data); })
       .def_ro("gpu", &Array::gpu)
       .def("may_overlap", may_overlap)
       .def("lies_within", lies_within)

@@ -11,8 +11,8 @@
 namespace subtexel::python {
 namespace {
 
-// `empty(shape, dtype)` gives an array and its memory.
-void allocate_arrays(io::Arrivals arrivals, nb::handle empty, nb::list& images) {
+// `empty(shape, dtype)` gives a packed array on `device`, and its address.
+void allocate_arrays(io::Arrivals arrivals, nb::handle empty, Device device, nb::list& images) {
   for (io::Arrival& arrival : arrivals) {
     if (arrival.failure) continue;
     const auto [width, height, channels] = arrival.shape;
@@ -21,9 +21,8 @@ void allocate_arrays(io::Arrivals arrivals, nb::handle empty, nb::list& images) 
         channels == 1 ? nb::make_tuple(height, width) : nb::make_tuple(height, width, channels),
         nb::cast(name_of(arrival.type)));
     images[arrival.index] = made[0];
-    const Array& memory = array_in(nb::object(made[1]));
-    arrival.view = ImageView::interleaved(memory.data, arrival.type, arrival.shape)
-                       .on(Device::cuda(memory.gpu.value()));
+    auto* data = reinterpret_cast<std::byte*>(nb::cast<std::uintptr_t>(made[1]));
+    arrival.view = ImageView::interleaved(data, arrival.type, arrival.shape).on(device);
   }
 }
 
@@ -37,7 +36,7 @@ std::pair<AnyList, AnyList> read_files(Context& context, const AnyList& files,
   Failures failures(goes_on);
   PyThreadState* thread = PyThreadState_Get();
   const auto allocate = [&](io::Arrivals arrivals) {
-    with_gil(thread, [&] { allocate_arrays(arrivals, empty, images); });
+    with_gil(thread, [&] { allocate_arrays(arrivals, empty, context.device(), images); });
     return nullptr;
   };
   const auto deliver = [&](io::Arrivals arrivals) {

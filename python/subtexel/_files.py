@@ -165,7 +165,7 @@ def _read_files(
     place = device_of(device)
     context = place.context()
     use_threads(context)
-    empty = partial(place.library.empty, context, gpu=place.gpu, stream=None)
+    empty = partial(place.library.empty_with_address, context, place.gpu)
     images, failures = _native.read_files(context, sources, options, empty, on_error is not None)
     for index, _, _ in failures:
         images[index] = None

@@ -41,6 +41,13 @@ class Library(ABC):
     ) -> tuple[Any, _native.Array]:
         """A new packed array for use on `stream`, and its memory."""
 
+    def empty_with_address(
+        self, context: _native.Context, gpu: int | None, shape: tuple[int, ...], dtype: str
+    ) -> tuple[Any, int]:
+        """`empty` on the current stream, for a caller that makes hundreds of arrays at once."""
+        array, memory = self.empty(context, shape, dtype, gpu, None)
+        return array, memory.address
+
     def current_stream(self, gpu: int) -> int:
         return 0
 

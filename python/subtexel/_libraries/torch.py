@@ -71,6 +71,14 @@ class Torch(Library):
                 result = torch.empty(shape, dtype=self._types[dtype], device=device)
         return result, self.describe("the result", result, stream)
 
+    def empty_with_address(
+        self, context: _native.Context, gpu: int | None, shape: tuple[int, ...], dtype: str
+    ) -> tuple[Any, int]:
+        # A new tensor needs none of describe()'s checks, each of which is a call into torch.
+        device = "cpu" if gpu is None else gpu
+        result = self._torch.empty(shape, dtype=self._types[dtype], device=device)
+        return result, result.data_ptr()
+
     def current_stream(self, gpu: int) -> int:
         # What torch's compiled kernels call. The public function builds an object, which takes as
         # long as a launch.
