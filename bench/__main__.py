@@ -44,7 +44,7 @@ def main() -> None:
         "--scenes",
         type=Path,
         default=DATA / "stereo",
-        help="a folder of stereo pairs with scenes.tsv, to score the matchers on",
+        help="Middlebury pairs with scenes.tsv, beside stereo-eth3d and stereo-kitti, for scores",
     )
     parser.add_argument(
         "--photos",

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -16,15 +17,50 @@ from bench.cpu_peers import opencv_matcher
 Pixels = NDArray[Any]
 
 
-def bad_percent(disparity: Pixels, truth: Pixels) -> float:
-    """Bad-2.0. An unknown pixel first takes the smaller of the nearest known ones in its row."""
+@dataclass(frozen=True)
+class DataSet:
+    """A pixel is wrong if it is off by more than both `pixels` and `share` of the truth."""
 
-    def nearest_before(rows: Pixels) -> Pixels:
-        columns = np.where(np.isnan(rows), 0, np.arange(rows.shape[1]))
-        return np.take_along_axis(rows, np.maximum.accumulate(columns, axis=1), axis=1)
+    name: str
+    folder: str
+    pixels: float
+    share: float = 0
+    num_disparities: int | None = None  # None takes each scene's from scenes.tsv
 
-    filled = np.fmin(nearest_before(disparity), nearest_before(disparity[:, ::-1])[:, ::-1])
-    return 100 - 100 * float(np.mean(np.abs(filled - truth / 256)[truth > 0] <= 2))
+    def scenes(self, data: Path) -> dict[Path, int]:
+        folder = data / self.folder
+        if self.num_disparities is not None:
+            truths = sorted(folder.glob("*/truth.png"))
+            return {it.parent: self.num_disparities for it in truths}
+        if not (folder / "scenes.tsv").is_file():
+            return {}
+        with (folder / "scenes.tsv").open() as table:
+            rows = csv.DictReader(table, delimiter="\t")
+            return {folder / it["scene"]: int(it["num_disparities"]) for it in rows}
+
+    def is_wrong(self, disparity: Pixels, truth: Pixels) -> Pixels:
+        return ~(np.abs(disparity - truth) <= np.maximum(self.pixels, self.share * truth))
+
+    def bad_percent(self, disparity: Pixels, truth: Pixels) -> float:
+        """An unknown pixel first takes the smaller of the nearest known ones in its row."""
+
+        def nearest_before(rows: Pixels) -> Pixels:
+            columns = np.where(np.isnan(rows), 0, np.arange(rows.shape[1]))
+            return np.take_along_axis(rows, np.maximum.accumulate(columns, axis=1), axis=1)
+
+        filled = np.fmin(nearest_before(disparity), nearest_before(disparity[:, ::-1])[:, ::-1])
+        return 100 * float(np.mean(self.is_wrong(filled, truth)[truth > 0]))
+
+
+MIDDLEBURY = DataSet("Middlebury", "stereo", pixels=2)
+ETH3D = DataSet("ETH3D", "stereo-eth3d", pixels=1, num_disparities=64)
+KITTI = DataSet("KITTI", "stereo-kitti", pixels=3, share=0.05, num_disparities=128)
+
+
+def read_scene(folder: Path) -> tuple[Pixels, Pixels, Pixels]:
+    """The pair, and its true disparities with 0 where they are unknown."""
+    left, right, truth = (stx.read(folder / f"{it}.png") for it in ("left", "right", "truth"))
+    return left, right, truth / 256
 
 
 def opencv(left: Pixels, right: Pixels, num_disparities: int, blocks: bool) -> Pixels:
@@ -42,10 +78,8 @@ def opencv(left: Pixels, right: Pixels, num_disparities: int, blocks: bool) -> P
     return np.where(sixteenths < 0, np.nan, sixteenths / 16)
 
 
-def print_scores(folder: Path) -> None:
-    if not (folder / "scenes.tsv").is_file():
-        print(f"\nThe matchers are not scored: {folder} has no scenes.tsv. See --scenes.")
-        return
+def print_scores(middlebury: Path) -> None:
+    """The folders of the other two sets lie beside `middlebury`."""
     matchers: dict[str, Callable[..., Pixels]] = {
         "default": stx.stereo.match,
         "fast": partial(stx.stereo.match, quality="fast"),
@@ -55,17 +89,19 @@ def print_scores(folder: Path) -> None:
     if find_spec("cv2"):
         matchers["OpenCV SGBM"] = partial(opencv, blocks=False)
         matchers["OpenCV BM"] = partial(opencv, blocks=True)
-    with (folder / "scenes.tsv").open() as table:
-        ranges = {
-            it["scene"]: int(it["num_disparities"]) for it in csv.DictReader(table, delimiter="\t")
-        }
-    print(f"\nMeans over {len(ranges)} scenes, percent\n{'':19}   bad-2.0     known")
-    for name, matcher in matchers.items():
-        scores = []
-        for scene, count in ranges.items():
-            left, right, truth = (
-                stx.read(folder / scene / f"{it}.png") for it in ("left", "right", "truth")
-            )
-            disparity = matcher(left, right, num_disparities=count)
-            scores.append((bad_percent(disparity, truth), 100 * np.isfinite(disparity).mean()))
-        print(f"{name:19}", *(f"{mean:9.2f}" for mean in np.mean(scores, axis=0)))
+    for data_set in (replace(MIDDLEBURY, folder=middlebury.name), ETH3D, KITTI):
+        scenes = data_set.scenes(middlebury.parent)
+        if not scenes:
+            folder = middlebury.parent / data_set.folder
+            print(f"\n{data_set.name} is not scored: {folder} has no scenes. See --scenes.")
+            continue
+        print(f"\n{data_set.name}, means over {len(scenes)} scenes, percent")
+        print(f"{'':19}     wrong     known")
+        for name, matcher in matchers.items():
+            scores = []
+            for scene, count in scenes.items():
+                left, right, truth = read_scene(scene)
+                disparity = matcher(left, right, num_disparities=count)
+                known = 100 * np.isfinite(disparity).mean()
+                scores.append((data_set.bad_percent(disparity, truth), known))
+            print(f"{name:19}", *(f"{mean:9.2f}" for mean in np.mean(scores, axis=0)))

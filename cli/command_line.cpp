@@ -210,9 +210,11 @@ Request parse(std::span<const std::unique_ptr<Command>> commands,
   CLI::App& stereo = add_subcommand(app, request.stereo);
   stereo
       .add_option("paths", request.settings.paths,
-                  "LEFT RIGHT OUT, where OUT is .pfm or KITTI's .png")
+                  "LEFT RIGHT OUT: files, where OUT is .pfm or KITTI's .png, or else folders")
       ->required()
       ->type_name("");
+  stereo.add_option("--format", request.settings.format,
+                    "pfm (default) or png, for disparities and depths in folders");
   declare_guards(stereo, request.settings);
   declare_compute(stereo, request.settings);
   declare_compute(*app.add_subcommand("info", "Print the version, vector target and GPUs"),

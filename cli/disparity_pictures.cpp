@@ -43,9 +43,25 @@ Colour colour_at(float place) {
 
 }  // namespace
 
-Image as_middlebury(const Image& disparity) {
-  return mapped<float>(disparity, Type::float32,
-                       [](float it) { return std::isnan(it) ? INFINITY : it; });
+double known_share(const Image& disparity) {
+  const std::span<const float> values = values_of(disparity);
+  const auto known = std::ranges::count_if(values, [](float it) { return !std::isnan(it); });
+  return static_cast<double>(known) / static_cast<double>(values.size());
+}
+
+Image as_floats(const Image& values, float scale, float unknown) {
+  return mapped<float>(values, Type::float32,
+                       [=](float it) { return std::isnan(it) ? unknown : it * scale; });
+}
+
+std::pair<Image, std::size_t> as_whole_depths(const Image& depth, float scale) {
+  std::size_t too_far = 0;
+  Image picture = mapped<std::uint16_t>(depth, Type::uint16, [&](float it) {
+    const float whole = std::nearbyint(it * scale);
+    too_far += whole > 65535 ? 1 : 0;
+    return static_cast<std::uint16_t>(whole <= 65535 ? std::max(whole, 1.0F) : 0);
+  });
+  return {std::move(picture), too_far};
 }
 
 Image as_kitti(const Image& disparity) {

@@ -12,30 +12,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_folder(const fs::path& path) {
-  std::error_code error;
-  return fs::is_directory(path, error);
-}
-
 void add_folder(const fs::path& folder, const fs::path& output, JobList& list) {
-  std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-    std::error_code error;
-    const bool hidden = entry->path().filename().string().starts_with('.');
-    if (hidden || fs::equivalent(*entry, output, error)) {
-      entry.disable_recursion_pending();
-    } else if (is_folder(*entry)) {
-      continue;
-    } else if (format_of(entry->path())) {
-      files.push_back(*entry);
-    } else {
-      ++list.other_files;
-    }
-  }
-  std::ranges::sort(files);
-  for (const fs::path& file : files) {
+  for (const fs::path& file : images_in(folder, {&output, 1}, list.other_files))
     list.jobs.push_back({file, output / file.lexically_relative(folder)});
-  }
 }
 
 void check_extension(const fs::path& output, const std::string& format, bool into_folder) {
@@ -77,6 +56,34 @@ void check_nothing_is_lost(const std::vector<Job>& jobs, bool overwrite) {
 }
 
 }  // namespace
+
+bool is_folder(const fs::path& path) {
+  std::error_code error;
+  return fs::is_directory(path, error);
+}
+
+std::vector<fs::path> images_in(const fs::path& folder, std::span<const fs::path> left_out,
+                                int& other_files) {
+  std::vector<fs::path> files;
+  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
+    const auto is_entry = [&](const fs::path& path) {
+      std::error_code error;
+      return fs::equivalent(*entry, path, error);
+    };
+    if (entry->path().filename().string().starts_with('.') ||
+        std::ranges::any_of(left_out, is_entry)) {
+      entry.disable_recursion_pending();
+    } else if (is_folder(*entry)) {
+      continue;
+    } else if (format_of(entry->path())) {
+      files.push_back(*entry);
+    } else {
+      ++other_files;
+    }
+  }
+  std::ranges::sort(files);
+  return files;
+}
 
 // What cannot be resolved fails later, as its job.
 fs::path identity(const fs::path& path) {

@@ -45,7 +45,8 @@ ExitStatus run(int argc, char** argv) {
   const Request request = parse(commands, reports, argc, argv);
   defer_interrupts();
   if (request.action == Request::Action::describe) print_info();
-  if (request.action == Request::Action::match) request.stereo.run(request.settings);
+  if (request.action == Request::Action::match)
+    return request.stereo.run(request.settings) ? kSucceeded : kFailed;
   if (request.action == Request::Action::report) request.report->print(request.settings);
   if (request.action != Request::Action::process) return kSucceeded;
   return process_files(*request.command, request.settings) ? kSucceeded : kFailed;
@@ -56,6 +57,8 @@ ExitStatus run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace subtexel::cli;
+  const subtexel::WarningScope printing(
+      [](std::string_view message) { print_message(fmt::format("warning: {}", message)); });
   try {
     return run(argc, argv);
   } catch (const UsageError& error) {

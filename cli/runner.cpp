@@ -1,13 +1,11 @@
 #include "runner.hpp"
 
-#include <algorithm>
-#include <atomic>
-#include <future>
 #include <utility>
 
 #include <fmt/core.h>
 
 #include "gpu_batch.hpp"
+#include "workers.hpp"
 
 namespace subtexel::cli {
 namespace {
@@ -74,28 +72,14 @@ class Worker {
   std::optional<Workload> batch_workload_;  // of its last file
 };
 
-// Each worker holds one image or batch at a time. Threads beyond the number of files share the work
-// on one.
+// Each worker holds one image or batch at a time.
 std::size_t process_all(const Command& command, const Settings& settings, const JobList& list) {
-  const std::size_t count = list.jobs.size();
-  const auto threads = static_cast<std::size_t>(settings.threads);
-  const std::size_t workers = std::clamp<std::size_t>(count, 1, threads);
-  Settings shared_out = settings;
-  shared_out.threads = static_cast<int>(threads / workers);
-  std::atomic<std::size_t> next = 0;
-  Progress progress(count);
-  OptionalGpu gpu(open_first_gpu, [&](const std::string& message) { progress.warn(message); });
-  const auto work = [&] {
-    Worker worker(shared_out, gpu, progress);
-    for (std::size_t index = next++; index < count; index = next++)
-      worker.take(command, list.jobs[index], list.into_folder, (count - index - 1) / workers + 1);
+  return share_out(settings, list.jobs.size(), settings.threads, [&](const Share& share) {
+    Worker worker(share.settings, share.gpu, share.progress);
+    while (const std::optional<Turn> turn = share.next())
+      worker.take(command, list.jobs[turn->index], list.into_folder, turn->remaining);
     worker.finish_batch();
-  };
-  std::vector<std::future<void>> others(workers - 1);
-  for (std::future<void>& other : others) other = std::async(std::launch::async, work);
-  work();
-  for (std::future<void>& other : others) other.get();
-  return progress.succeeded();
+  });
 }
 
 }  // namespace

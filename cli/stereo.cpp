@@ -1,72 +1,31 @@
 #include "stereo.hpp"
 
-#include <strings.h>
-
-#include <map>
+#include <cmath>
 
 #include <fmt/core.h>
 
 #include "command_line.hpp"
-#include "device_choice.hpp"
-#include "disparity_pictures.hpp"
-#include "interrupts.hpp"
-#include "jobs.hpp"
 #include "messages.hpp"
-#include "transfers.hpp"
+#include "stereo_pair.hpp"
 
 namespace subtexel::cli {
-namespace {
-
-/// What the command writes, on the host.
-struct Results {
-  std::optional<Image> disparity;
-  std::optional<Image> points;
-  std::optional<Image> colours;
-};
-
-Results match_pair(Context& context, const std::array<Image, 2>& inputs,
-                   const std::optional<stereo::Rig>& rig, const stereo::MatchOptions& options,
-                   bool wants_cloud) {
-  std::vector<Image> owners;
-  std::array pair{on_device(context, inputs[0], owners), on_device(context, inputs[1], owners)};
-  if (rig) {
-    const auto like = [&](const ImageView& image) -> ImageView {
-      return owners.emplace_back(context, image.type(), image.shape());
-    };
-    const std::array rectified{like(pair[0]), like(pair[1])};
-    rig->rectify(context, pair[0], pair[1], rectified[0], rectified[1]);
-    pair = rectified;
-  }
-  const Shape shape{pair[0].width(), pair[0].height()};
-  const Image matched(context, Type::float32, shape);
-  stereo::match(context, pair[0], pair[1], matched, options);
-  Results results;
-  results.disparity = on_host(context, matched);
-  if (rig && wants_cloud) {
-    const Image points(context, Type::float32, {shape.width, shape.height, 3});
-    rig->points(context, matched, points);
-    results.points = on_host(context, points);
-    results.colours = on_host(context, pair[0]);
-  }
-  return results;
-}
-
-}  // namespace
 
 Command::Help StereoCommand::help() {
   return {
-      "stereo", "Find the disparities of a pair of images",
+      "stereo", "Find the disparities of pairs of images",
       "  subtexel stereo left.png right.png disparity.pfm --preview preview.png\n"
-      "  subtexel stereo left.png right.png kitti.png --calibration calib.txt --cloud cloud.ply"};
+      "  subtexel stereo left.png right.png kitti.png --calibration calib.txt --cloud cloud.ply\n"
+      "  subtexel stereo left/ right/ out/ --calibration cam0.yaml cam1.yaml --depth depths/\n"
+      "  subtexel stereo frame.png disparity.pfm --side-by-side --calibration zed.conf"};
 }
 
-void StereoCommand::declare(Options& options) {
+void StereoCommand::declare_matching(Options& options) {
   using namespace stereo;
   options.integer("--num-disparities", options_.num_disparities, "1 to 1024");
   options.integer("--min-disparity", options_.min_disparity, "The first that is tried");
   options.choice<Method>("--method", options_.method, "The matcher");
   options.choice<Quality>("--quality", options_.quality, "How much work to spend");
-  options.integer("--window", options_.window, "Odd side of bm's sums (9) or sgm's census (5)");
+  options.integer("--window", options_.window, "Odd side of bm's sums or sgm's census (9)");
   options.flag("--fill-holes", options_.fill_holes, "Leave no pixel unknown");
   options.integer("--p1", options_.p1, "sgm's penalty for a step of one disparity");
   options.integer("--p2", options_.p2, "sgm's penalty for a larger step, up to 191");
@@ -78,13 +37,55 @@ void StereoCommand::declare(Options& options) {
   options.numbers("--speckle-range", 1, "The largest step within a region (1)",
                   [this](auto values) { options_.speckle_range = values[0]; });
   options.flag("--no-subpixel", skips_subpixel_, "Give whole disparities");
-  options.words("--calibration", calibration_,
+  options.number("--white", options_.white, "The value of full brightness in deep images");
+  options.word(
+      "--row-offset", "How many rows lower the right image lies (0), or auto",
+      [this](const std::string& text) {
+        if (text == "auto") return options_.row_offset.reset();
+        const std::vector<double> rows = parse_numbers("--row-offset", text);
+        if (rows.size() != 1)
+          throw UsageError(fmt::format("--row-offset='{}' is not one number, or auto", text));
+        options_.row_offset = rows[0];
+      });
+}
+
+void StereoCommand::declare_rig(Options& options) {
+  options.words("--calibration", paths_.calibration,
                 "Files that describe the rig; the pair is rectified");
+  options.choice<CameraModel>("--model", reading_.model, "For files that name no lens model");
+  options.numbers(
+      "--cameras", 2, "The left and the right one among the files' (0,1)", [this](auto values) {
+        for (std::size_t side = 0; side < 2; ++side) {
+          if (values[side] != std::floor(values[side]) || values[side] < 0 ||
+              values[side] > kMaxSide)
+            throw UsageError(
+                fmt::format("--cameras has {}; give whole numbers from 0", values[side]));
+          reading_.cameras[side] = static_cast<int>(values[side]);
+        }
+      });
   options.flag("--kitti-gray", reading_.kitti_gray, "Take a KITTI file's cameras 0 and 1");
-  options.word("--preview", "A coloured picture to write",
-               [this](const std::string& path) { preview_ = path; });
-  options.word("--cloud", "A PLY point cloud to write",
-               [this](const std::string& path) { cloud_ = path; });
+  options.number("--alpha", reading_.alpha,
+                 "0 zooms in past any black border, and 1 keeps every pixel");
+}
+
+void StereoCommand::declare(Options& options) {
+  const auto path = [&](const char* name, std::string& value, const char* help) {
+    options.word(name, help, [&value](const std::string& text) { value = text; });
+  };
+  declare_matching(options);
+  declare_rig(options);
+  options.flag("--side-by-side", paths_.is_side_by_side,
+               "Take FRAME OUT: each frame's halves are a pair");
+  path("--mask", paths_.mask, "A grey image that is 0 where the result is to be unknown");
+  path("--preview", paths_.preview, "A coloured picture to write");
+  path("--confidence", paths_.confidence, "A grey picture of the confidence to write");
+  path("--cloud", paths_.cloud, "A PLY point cloud to write");
+  path("--depth", paths_.depth,
+       "Depths to write: .pfm or .tiff in the baseline's units, or .png in mm");
+  options.number("--depth-scale", depth_scale_,
+                 "What depths in the baseline's units are multiplied by");
+  options.words("--rectified", paths_.rectified,
+                "The rectified images to write: two files, one frame or a folder");
 }
 
 void StereoCommand::check(const Settings& settings) {
@@ -93,67 +94,53 @@ void StereoCommand::check(const Settings& settings) {
   // The library's own checks, on no images.
   Context context = Context::cpu(1);
   stereo::match(context, std::span<const ImageView>(), {}, {}, options_);
-  if (settings.paths.size() != 3)
-    throw UsageError(
-        fmt::format("{} paths were given; give LEFT RIGHT OUT", settings.paths.size()));
-  const std::optional<std::string_view> format = format_of(settings.paths[2]);
-  if (format != "pfm" && format != "png")
-    throw UsageError(fmt::format("the output '{}' cannot hold disparities; end it in .pfm or .png",
-                                 settings.paths[2]));
-  if (format == "png" &&
+  if (const double scale = depth_scale_.value_or(1); !(scale > 0 && scale < 1e30))
+    throw UsageError(fmt::format("--depth-scale={} is out of range; give a number above 0", scale));
+  for (const auto& [name, is_given] : {std::pair{"--cloud", !paths_.cloud.empty()},
+                                       {"--depth", !paths_.depth.empty()},
+                                       {"--rectified", !paths_.rectified.empty()},
+                                       {"--model", reading_.model.has_value()},
+                                       {"--alpha", reading_.alpha.has_value()}}) {
+    if (is_given && paths_.calibration.empty())
+      throw UsageError(fmt::format("{} needs --calibration", name));
+  }
+  list_ = list_pairs(settings, paths_);
+  if (!list_.pairs.empty() && format_of(list_.pairs[0].disparity) == "png" &&
       (options_.min_disparity < 0 || options_.min_disparity + options_.num_disparities > 256))
     throw UsageError("a PNG holds disparities from 0 to 255; write a .pfm for this range");
-  if (!preview_.empty() && !format_of(preview_))
-    throw UsageError(
-        fmt::format("--preview='{}' names no format; end it in .png or .jpg", preview_));
-  if (!cloud_.empty() && calibration_.empty()) throw UsageError("--cloud needs --calibration");
-  if (!cloud_.empty() && strcasecmp(std::filesystem::path(cloud_).extension().c_str(), ".ply") != 0)
-    throw UsageError(fmt::format("--cloud='{}' names another format; end it in .ply", cloud_));
-  check_outputs(settings);
 }
 
-void StereoCommand::check_outputs(const Settings& settings) const {
-  std::map<std::filesystem::path, std::string> taken;
-  if (!settings.overwrite) {
-    for (const std::string& input : calibration_) taken[identity(input)] = input;
-    for (const std::string& input : std::span(settings.paths).first(2))
-      taken[identity(input)] = input;
+bool StereoCommand::run(const Settings& settings) const {
+  // Each holds a volume of costs. A few keep the device busy while others read and write.
+  constexpr int kMostWorkers = 8;
+  PairMatcher matcher(paths_, settings, options_, reading_, depth_scale_);
+  for (const std::filesystem::path& image : list_.lone_images)
+    print_message(fmt::format("'{}' has no image of its name in the other folder", image.string()));
+  std::atomic<double> known = 0;
+  const std::size_t written =
+      share_out(settings, list_.pairs.size(), kMostWorkers, [&](const Share& share) {
+        DeviceChoice devices(share.settings, share.gpu);
+        while (const std::optional<Turn> turn = share.next()) {
+          const PairFiles& pair = list_.pairs[turn->index];
+          try {
+            known += matcher.run(pair, share, devices, turn->remaining);
+            share.progress.succeed();
+          } catch (const std::exception& error) {
+            const std::string message = error.what();
+            const bool is_named = message.find(pair.left.string()) != std::string::npos;
+            share.progress.fail(is_named || !list_.is_of_folders
+                                    ? message
+                                    : fmt::format("'{}': {}", pair.left.string(), message));
+          }
+        }
+      });
+  if (written > 0)
+    fmt::print("{:.1f}% of the pixels are known\n", 100 * known / static_cast<double>(written));
+  if (list_.is_of_folders) {
+    fmt::print(stderr, "subtexel: {} written, {} failed, {} without a partner\n", written,
+               list_.pairs.size() - written, list_.lone_images.size());
   }
-  for (const std::string& output : {settings.paths[2], preview_, cloud_}) {
-    if (output.empty()) continue;
-    const auto [other, added] = taken.emplace(identity(output), output);
-    if (!added) {
-      throw UsageError(
-          fmt::format("'{}' would replace '{}'; give another output, or --overwrite for an input",
-                      output, other->second));
-    }
-  }
-}
-
-void StereoCommand::run(const Settings& settings) const {
-  constexpr double kCellsPerSecond = 1e9;  // on one thread
-  std::optional<stereo::Rig> rig;
-  if (!calibration_.empty()) {
-    rig = stereo::read_calibration(
-        std::vector<std::filesystem::path>(calibration_.begin(), calibration_.end()), reading_);
-  }
-  const std::array pair{read(settings.paths[0], settings.reading),
-                        read(settings.paths[1], settings.reading)};
-  const double pixels = static_cast<double>(pair[0].view().width()) * pair[0].view().height();
-  const Workload workload{settings.paths[0], pixels * options_.num_disparities / kCellsPerSecond,
-                          10 * pixels, 1};
-  OptionalGpu gpu(open_first_gpu, print_message);
-  Results results;
-  DeviceChoice(settings, gpu).run(workload, [&](Context& context) {
-    results = match_pair(context, pair, rig, options_, !cloud_.empty());
-  });
-
-  const Image& disparity = results.disparity.value();
-  const std::string& output = settings.paths[2];
-  const auto held = hold_interrupts();
-  write(output, format_of(output) == "pfm" ? as_middlebury(disparity) : as_kitti(disparity));
-  if (!preview_.empty()) write(preview_, preview_of(disparity));
-  if (results.points) stereo::write_cloud(cloud_, *results.points, results.colours.value());
+  return written > 0 && written == list_.pairs.size() && list_.lone_images.empty();
 }
 
 }  // namespace subtexel::cli

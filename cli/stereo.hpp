@@ -1,29 +1,31 @@
 #pragma once
 
 #include "command.hpp"
-#include "settings.hpp"
+#include "stereo_files.hpp"
 
 namespace subtexel::cli {
 
-/// The one subcommand that takes a pair. Its paths are LEFT, RIGHT and OUT.
+/// The one subcommand that takes pairs. Its paths are LEFT, RIGHT and OUT.
 class StereoCommand {
  public:
   [[nodiscard]] static Command::Help help();
   void declare(Options& options);
   /// Throws Error or UsageError for options that suit no pair.
   void check(const Settings& settings);
-  void run(const Settings& settings) const;
+  /// Names the pairs that fail, and says whether none did.
+  [[nodiscard]] bool run(const Settings& settings) const;
 
  private:
-  void check_outputs(const Settings& settings) const;
+  void declare_matching(Options& options);
+  void declare_rig(Options& options);
 
   stereo::MatchOptions options_;
   bool skips_lr_check_ = false;
   bool skips_subpixel_ = false;
-  std::vector<std::string> calibration_;
   stereo::CalibrationOptions reading_;
-  std::string preview_;
-  std::string cloud_;
+  std::optional<double> depth_scale_;
+  StereoPaths paths_;
+  PairList list_;
 };
 
 }  // namespace subtexel::cli

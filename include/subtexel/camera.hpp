@@ -32,12 +32,18 @@ struct CameraParameters {
   std::optional<int> height = std::nullopt;
 };
 
+struct DepthOptions {
+  /// Depths are multiplied by this, such as 0.001 to turn millimetres into metres.
+  double scale = 1;
+};
+
 namespace detail {
 class CameraState;
 }
 
-/// It is immutable, and any number of threads and contexts may use it at once. Copies share the map
-/// that the first undistort() on each device makes, so keep one while a CUDA graph uses it.
+/// It is immutable, and any number of threads and contexts may use it at once. Copies share the
+/// maps that undistort() and points() make once for each device, so keep one while a CUDA graph
+/// uses them.
 class Camera {
  public:
   explicit Camera(CameraParameters parameters);
@@ -46,6 +52,9 @@ class Camera {
   Camera& operator=(const Camera&) = default;
 
   const CameraParameters& parameters() const;
+
+  /// The camera of images that were resized by `factor`. Its size is rounded as resizing rounds it.
+  [[nodiscard]] Camera scaled(double factor) const;
 
   /// Where each pixel of the undistorted view lies in the camera's image, or NaN beyond the angle
   /// at which the model folds back. `points` is float32 on the host, with two channels.
@@ -57,7 +66,22 @@ class Camera {
   void undistort(Context& context, std::span<const ImageView> sources,
                  std::span<const ImageView> targets, const WarpOptions& options = {}) const;
 
+  // The next three go between the camera's own, distorted image and its own frame, so R and P play
+  // no part. They give NaN for what the camera cannot see.
+
+  /// From x, y and z to the pixel's x and y. Both are float32, or both float64.
+  void project(Context& context, const ImageView& points, const ImageView& pixels) const;
+
+  /// The reverse: the point on each pixel's ray whose z is 1, or -1 behind a fisheye.
+  void unproject(Context& context, const ImageView& pixels, const ImageView& points) const;
+
+  /// From an image of z to float32 x, y and z. A depth that is not above 0 gives NaN.
+  void points(Context& context, const ImageView& depth, const ImageView& target,
+              const DepthOptions& options = {}) const;
+
  private:
+  friend class detail::CameraState;
+
   std::shared_ptr<detail::CameraState> state_;
 };
 

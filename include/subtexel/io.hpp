@@ -150,14 +150,31 @@ std::optional<std::string_view> format_of(const std::filesystem::path& path);
 /// Grey over a colour becomes RGB.
 Image flattened(const ImageView& image, const Fill& background);
 
-/// A calibration from OpenCV (YAML, XML), ROS, Middlebury or KITTI. Of a pair, the left camera.
+struct ReadCameraOptions {
+  /// For a file that does not name its lens model. Empty means pinhole.
+  std::optional<CameraModel> model = std::nullopt;
+  /// The images' width and height: for a file that has none, or that has several, as ZED's do.
+  std::optional<std::array<int, 2>> size = std::nullopt;
+  /// Which of the file's cameras, from 0. Of a pair, 1 is the right one.
+  int camera = 0;
+};
+
+/// A calibration from OpenCV, ROS, Kalibr, EuRoC, ZED, COLMAP, Middlebury or KITTI.
 Camera read_camera(const std::filesystem::path& path);
+Camera read_camera(const std::filesystem::path& path, const ReadCameraOptions& options);
 
 namespace stereo {
 
 struct CalibrationOptions {
   /// Of a KITTI file, take cameras 0 and 1 and not the colour ones, 2 and 3.
   bool kitti_gray = false;
+  /// These two are as in ReadCameraOptions.
+  std::optional<CameraModel> model = std::nullopt;
+  std::optional<std::array<int, 2>> size = std::nullopt;
+  /// The left and the right one among all the files' cameras, from 0.
+  std::array<int, 2> cameras = {0, 1};
+  /// As in RigOptions.
+  std::optional<double> alpha = std::nullopt;
 };
 
 /// Files that together hold two cameras and their baseline. Of two with a camera each, the left's

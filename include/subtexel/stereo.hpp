@@ -20,7 +20,7 @@ enum class Method {
 enum class Quality {
   fast,      ///< sgm leaves out the upward path.
   balanced,  ///< sgm has four paths.
-  best,      ///< A colour-weighted median follows.
+  best,      ///< sgm matches the right view too, and a colour-weighted median follows.
 };
 
 struct MatchOptions {
@@ -28,9 +28,9 @@ struct MatchOptions {
   int min_disparity = 0;
   Method method = Method::sgm;
   Quality quality = Quality::balanced;
-  /// An odd side, up to 63: of bm's sums (9 if empty), or of what sgm's census spans (5).
+  /// An odd side, up to 63, and 9 if empty: of bm's sums, or of what sgm's census spans.
   std::optional<int> window = std::nullopt;
-  /// An unknown pixel takes the smaller of the nearest known ones in its row.
+  /// Unknown pixels take their disparities from known ones nearby. Masked ones stay unknown.
   bool fill_holes = false;
   /// sgm's penalties for a step of one disparity and for a larger one; p1 <= p2 <= 191.
   int p1 = 20;
@@ -44,6 +44,13 @@ struct MatchOptions {
   /// Neighbours are in one region if their disparities differ by no more.
   double speckle_range = 1;
   bool subpixel = true;
+  /// None, one for all pairs, or one for each. A left pixel whose mask is zero is unknown.
+  std::span<const ImageView> masks = {};
+  /// The value of full brightness, where 0 is black. If empty, it is 255 for uint8, and is found
+  /// from the pair for other types.
+  std::optional<double> white = std::nullopt;
+  /// How many rows lower the right image shows a point. If empty, it is measured for each pair.
+  std::optional<double> row_offset = 0.0;
 };
 
 /// The images are grey or RGB, and alpha is ignored. `disparity` is float32 with one channel, and
@@ -53,6 +60,33 @@ void match(Context& context, const ImageView& left, const ImageView& right,
 
 void match(Context& context, std::span<const ImageView> lefts, std::span<const ImageView> rights,
            std::span<const ImageView> disparities, const MatchOptions& options = {});
+
+/// `confidence` is uint8 with one channel. It gets 0 where no match passed the checks, and up to
+/// 255 where the pixels around agree.
+void match(Context& context, const ImageView& left, const ImageView& right,
+           const ImageView& disparity, const ImageView& confidence,
+           const MatchOptions& options = {});
+
+void match(Context& context, std::span<const ImageView> lefts, std::span<const ImageView> rights,
+           std::span<const ImageView> disparities, std::span<const ImageView> confidences,
+           const MatchOptions& options);
+
+struct MisalignmentOptions {
+  /// Disparities this far to either side of 0 are tried.
+  int num_disparities = 128;
+};
+
+struct Misalignment {
+  /// What MatchOptions::row_offset should be. It is NaN if the pair has too little texture, or no
+  /// common offset of under 8 rows.
+  double rows;
+  /// Whether most disparities are negative, as when the right image is given first.
+  bool swapped;
+};
+
+/// Measures a pair that should be rectified. It waits for the context's device.
+Misalignment misalignment(Context& context, const ImageView& left, const ImageView& right,
+                          const MisalignmentOptions& options = {});
 
 enum class Cost {
   ad,      ///< The absolute difference.

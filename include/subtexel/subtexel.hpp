@@ -27,4 +27,5 @@
 #include "subtexel/stereo.hpp"
 #include "subtexel/threshold.hpp"
 #include "subtexel/view.hpp"
+#include "subtexel/warning.hpp"
 #include "subtexel/warp.hpp"

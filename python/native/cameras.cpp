@@ -42,9 +42,32 @@ void undistort(const Camera& camera, const Call& call, const Images& target,
   without_gil([&] { camera.undistort(call.context(), call.source.views, target.views, options); });
 }
 
+template <class Scalable>
+Scalable scaled_by(const Scalable& scalable, Keyword<"factor", double> factor) {
+  return scalable.scaled(*factor);
+}
+
+void pass_lens(const Camera& camera, const Work& work, const Images& source, const Images& target) {
+  const auto operation = target.shape.channels == 2 ? &Camera::project : &Camera::unproject;
+  without_gil([&] {
+    for (std::size_t i = 0; i < source.views.size(); ++i)
+      (camera.*operation)(work.context(), source.views[i], target.views.at(i));
+  });
+}
+
+void depth_to_points(const Camera& camera, const Work& work, const Images& depth,
+                     const Images& target, Keyword<"scale", double> scale) {
+  const DepthOptions options{.scale = *scale};
+  without_gil([&] {
+    for (std::size_t i = 0; i < depth.views.size(); ++i)
+      camera.points(work.context(), depth.views[i], target.views.at(i), options);
+  });
+}
+
 void make_rig(Rig* rig, const Camera& left, const Camera& right, const std::optional<Matrix>& r,
-              const std::optional<std::array<double, 3>>& t) {
-  new (rig) Rig(left, right, {r, t});
+              const std::optional<std::array<double, 3>>& t,
+              OptionalKeyword<"alpha", double> alpha) {
+  new (rig) Rig(left, right, {r, t, *alpha});
 }
 
 void reproject(const Rig& rig, const Work& work, const Images& disparity, const Images& target) {
@@ -59,9 +82,24 @@ std::pair<Camera, Camera> cameras_of(const Rig& rig) {
   return {rig.left_camera(), rig.right_camera()};
 }
 
+using TwoIntegers = std::array<int, 2>;
+
+Camera read_one_camera(const std::filesystem::path& path, const std::optional<TwoIntegers>& size,
+                       OptionalKeyword<"model", CameraModel> model, Keyword<"camera", int> camera) {
+  const ReadCameraOptions options{.model = *model, .size = size, .camera = *camera};
+  return without_gil([&] { return read_camera(path, options); });
+}
+
 Rig read_rig(const std::vector<std::filesystem::path>& paths,
-             Keyword<"kitti_gray", bool> kitti_gray) {
-  return stereo::read_calibration(paths, {.kitti_gray = *kitti_gray});
+             const std::optional<TwoIntegers>& size, const TwoIntegers& cameras,
+             Keyword<"kitti_gray", bool> kitti_gray, OptionalKeyword<"model", CameraModel> model,
+             OptionalKeyword<"alpha", double> alpha) {
+  const stereo::CalibrationOptions options{.kitti_gray = *kitti_gray,
+                                           .model = *model,
+                                           .size = size,
+                                           .cameras = cameras,
+                                           .alpha = *alpha};
+  return without_gil([&] { return stereo::read_calibration(paths, options); });
 }
 
 void write_ply(const std::filesystem::path& path, const Images& points, const Images& colors) {
@@ -71,17 +109,19 @@ void write_ply(const std::filesystem::path& path, const Images& points, const Im
 }  // namespace
 
 void bind_cameras(nb::module_& module) {
-  using namespace nb::literals;
   nb::class_<Camera> camera(module, "Camera");
   define(camera, "__init__", make_camera);
   define(camera, "map", map_of);
-  camera.def_prop_ro("fields", fields_of).def("undistort", undistort);
-  nb::class_<Rig>(module, "Rig")
-      .def("__init__", make_rig, "left"_a, "right"_a, "r"_a.none(), "t"_a.none())
-      .def_prop_ro("cameras", cameras_of, nb::rv_policy::move)
+  define(camera, "scaled", scaled_by<Camera>);
+  define(camera, "points", depth_to_points);
+  camera.def_prop_ro("fields", fields_of).def("undistort", undistort).def("pass_lens", pass_lens);
+  nb::class_<Rig> rig(module, "Rig");
+  define(rig, "__init__", make_rig);
+  define(rig, "scaled", scaled_by<Rig>);
+  rig.def_prop_ro("cameras", cameras_of, nb::rv_policy::move)
       .def_prop_ro("q", &Rig::Q)
       .def("reproject", reproject);
-  module.def("read_camera", read_camera);
+  define(module, "read_camera", read_one_camera);
   define(module, "read_calibration", read_rig);
   module.def("write_cloud", write_ply);
 }

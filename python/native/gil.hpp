@@ -10,11 +10,14 @@
 #include <unistd.h>
 
 #include <array>
+#include <string>
+#include <vector>
 
 #include <nanobind/nanobind.h>
 
 #include "base/interrupt.hpp"
 #include "signals.hpp"
+#include "subtexel/warning.hpp"
 
 namespace subtexel::python {
 
@@ -30,7 +33,11 @@ auto sleeping_at_exit(const Step& step) {
   }
 }
 
-/// Runs `step` while other Python threads run. It must not touch a Python object. Ctrl-C ends it.
+/// Gives each message to Python's `warnings`, in the name of the code that called the package.
+void issue_warnings(const std::vector<std::string>& messages);
+
+/// Runs `step` while other Python threads run. It must not touch a Python object. Ctrl-C ends it,
+/// and the library's warnings become Python's once it has returned.
 template <class Step>
 auto without_gil(const Step& step) {
   struct Released {
@@ -39,9 +46,22 @@ auto without_gil(const Step& step) {
     }
     PyThreadState* thread;
   };
-  const Released released{PyEval_SaveThread()};
-  const detail::InterruptScope interruptible(run_signal_handlers, released.thread);
-  return step();
+  std::vector<std::string> warnings;
+  const auto run = [&] {
+    const Released released{PyEval_SaveThread()};
+    const detail::InterruptScope interruptible(run_signal_handlers, released.thread);
+    const WarningScope collecting(
+        [&](std::string_view message) { warnings.emplace_back(message); });
+    return step();
+  };
+  if constexpr (std::is_void_v<decltype(run())>) {
+    run();
+    issue_warnings(warnings);
+  } else {
+    auto result = run();
+    issue_warnings(warnings);
+    return result;
+  }
 }
 
 /// Inside without_gil(), takes the GIL back for `step`. `thread` is the one that gave it up.

@@ -48,6 +48,15 @@ nb::object index_or_none(std::optional<int> gpu) {
   return gpu ? nb::object(nb::int_(*gpu)) : nb::object(nb::none());
 }
 
+void check_out(const Array& given, const Numbers& shape, std::string_view dtype) {
+  if (name_of(given.type) != dtype)
+    raise(PyExc_TypeError, "out has the type {}; give one of {}", name_of(given.type), dtype);
+  if (given.shape != shape) {
+    raise(PyExc_ValueError, "out has the shape {}; give one of {}", to_tuple(given.shape),
+          to_tuple(shape));
+  }
+}
+
 nb::object leader_of(nb::handle image, nb::handle name, bool takes_lists) {
   if (!takes_lists || !is_list_or_tuple(image)) return nb::borrow(image);
   if (nb::len(image) == 0) raise(PyExc_ValueError, "{} is an empty list; give at least one", name);
@@ -146,22 +155,34 @@ ImageView Work::entry_of_list(std::size_t index, nb::handle value, nb::handle la
   }
 }
 
+nb::object Work::allocate(const Numbers& shape, std::string_view dtype, nb::object& value) {
+  const nb::object made =
+      call_method(library_, Hooks::get().empty, context_owner_, to_tuple(shape),
+                  nb::str(dtype.data(), dtype.size()), index_or_none(gpu_), stream_);
+  value = made[0];
+  return arrays_.emplace_back(made[1]);
+}
+
+Typed<Array> Work::second_result(const Numbers& shape, std::string_view dtype) {
+  nb::object memory = allocate(shape, dtype, second_result_);
+  second_result_ = call_method(library_, Hooks::get().of_kind, leader_, second_result_);
+  return memory;
+}
+
 Typed<Array> Work::result(const Numbers& shape, std::string_view dtype) {
-  if (out.is_none()) {
-    const nb::object made =
-        call_method(library_, Hooks::get().empty, context_owner_, to_tuple(shape),
-                    nb::str(dtype.data(), dtype.size()), index_or_none(gpu_), stream_);
-    result_ = made[0];
-    return arrays_.emplace_back(made[1]);
-  }
-  const Array& given = array_in(out);
-  if (name_of(given.type) != dtype)
-    raise(PyExc_TypeError, "out has the type {}; give one of {}", name_of(given.type), dtype);
-  if (given.shape != shape) {
-    raise(PyExc_ValueError, "out has the shape {}; give one of {}", to_tuple(given.shape),
-          to_tuple(shape));
-  }
+  if (out.is_none()) return allocate(shape, dtype, result_);
+  check_out(array_in(out), shape, dtype);
   return nb::borrow(out);
+}
+
+Typed<Array> Work::second_out(nb::handle value, const Numbers& shape, std::string_view dtype) {
+  const Hooks& hooks = Hooks::get();
+  const nb::object library = library_for(hooks.out, value);
+  nb::object memory = call_method(library, hooks.describe_output, value, handle_);
+  use(hooks.out, library, value, memory);
+  check_out(array_in(memory), shape, dtype);
+  second_result_ = nb::borrow(value);
+  return arrays_.emplace_back(std::move(memory));
 }
 
 Typed<nb::any> Work::finish() {
@@ -175,7 +196,10 @@ Typed<nb::any> Work::finish() {
   for (const auto& [library, values] : on_gpu_)
     call_method(library, hooks.keep_for_stream, values, context_owner_, index_or_none(gpu_),
                 handle_);
-  return out.is_none() ? call_method(library_, hooks.of_kind, leader_, result_) : result_;
+  nb::object first =
+      out.is_none() ? call_method(library_, hooks.of_kind, leader_, result_) : result_;
+  if (!second_result_.is_valid()) return first;
+  return nb::object(nb::make_tuple(first, second_result_));
 }
 
 // Only arrays that are known by DLPack alone can be of one class, but on different devices.
@@ -280,6 +304,8 @@ void bind_work(nb::module_& module) {
       .def("images", &Work::images, "name"_a, value, layout)
       .def("each_image", &Work::each_image, "values"_a, layout)
       .def("result", &Work::result)
+      .def("second_result", &Work::second_result)
+      .def("second_out", &Work::second_out)
       .def("finish", &Work::finish);
   nb::class_<Call, Work>(module, "Call")
       .def(nb::init<Any, Any, Any, Any, Name, bool>(), "image"_a.none(), layout, out, stream,

@@ -23,7 +23,11 @@ class Work {
 
   /// Checks `out`, or allocates the result.
   Typed<Array> result(const Numbers& shape, std::string_view dtype);
-  /// The result, once the work has been done or queued.
+  /// Allocates one more result, whatever `out` is.
+  Typed<Array> second_result(const Numbers& shape, std::string_view dtype);
+  /// Checks an array that was given for that result.
+  Typed<Array> second_out(nb::handle value, const Numbers& shape, std::string_view dtype);
+  /// The result, or the pair of them, once the work has been done or queued.
   Typed<nb::any> finish();
 
   /// Of this thread and the work's device. It may be used without the GIL.
@@ -34,6 +38,7 @@ class Work {
 
  private:
   [[nodiscard]] nb::object library_for(nb::handle name, nb::handle value) const;
+  nb::object allocate(const Numbers& shape, std::string_view dtype, nb::object& value);
   nb::object describe(nb::handle name, nb::handle value, bool may_be_on_host);
   void use(nb::handle name, const nb::object& library, nb::handle value, nb::handle memory);
   void keep(const nb::object& library, nb::handle value, const Array& memory);
@@ -45,6 +50,7 @@ class Work {
   const TensorReader* tensors_ = nullptr;  // the library's, if it has one
   nb::object stream_;                      // the handle of the one that was given, or None
   nb::object result_;
+  nb::object second_result_;
   nb::object handle_ = nb::int_(0);
   nb::object context_owner_;
   Context* context_ = nullptr;

@@ -1,5 +1,6 @@
 """Lenses."""
 
+import operator
 import os
 from collections.abc import Sequence
 from typing import Any
@@ -8,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
+from subtexel._libraries import is_on_gpu
 from subtexel._names import Alpha, Border, CameraModel, Fetch, Precision, SampleFilter
-from subtexel._native import Call
-from subtexel._points import host_floats
+from subtexel._native import Call, Work
+from subtexel._points import POINT_TYPES, grid_axes, host_floats
 from subtexel._sources import file_name
 from subtexel._types import Layout
 
@@ -23,6 +25,31 @@ def flat_floats(name: str, values: ArrayLike, *shapes: tuple[int, ...]) -> list[
             f"{name} has the shape {array.shape}; give {' or '.join(map(str, shapes))}"
         )
     return [float(value) for value in array.flat]
+
+
+def two_integers(name: str, values: Any) -> list[int]:
+    try:
+        first, second = map(operator.index, values)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name}={values!r} has the wrong type; give two integers") from None
+    if max(abs(first), abs(second)) >= 2**31:
+        raise ValueError(f"{name}={values!r} is out of range; give smaller numbers")
+    return [first, second]
+
+
+def source_and_points(
+    work: Work, name: str, channels: int
+) -> tuple[_native.Images, _native.Images]:
+    """The work's grey images, and a float32 result with a value or a point for each pixel."""
+    shape = work.array.shape
+    axes = {2: "hw", 3: "hwc", 4: "nhwc"}.get(len(shape))
+    if axes is None or (axes != "hw" and shape[-1] != 1):
+        raise ValueError(f"{name} has the shape {shape}; give (H, W) or (N, H, W, 1)")
+    source = work.array.images(axes)
+    if channels == 3:
+        axes = axes.removesuffix("c") + "c"
+        shape = (*shape[: len(axes) - 1], 3)
+    return source, work.result(shape, "float32").images(axes)
 
 
 def _projection(values: ArrayLike) -> list[float]:
@@ -97,6 +124,10 @@ class Camera:
     def height(self) -> int | None:
         return self._camera.fields[6]
 
+    def scaled(self, factor: float) -> "Camera":
+        """The camera of images that went through `resize(image, scale=factor)`."""
+        return camera_around(self._camera.scaled(factor=factor))
+
     def map(self, *, width: int | None = None, height: int | None = None) -> NDArray[np.float32]:
         """The (H, W, 2) points for `remap` that undistort; NaN where the model folds back."""
         return self._camera.map(
@@ -141,6 +172,45 @@ class Camera:
         self._camera.undistort(call, target, options)
         return call.finish()
 
+    def project(self, points: Any, *, out: Any = None, stream: Any = None) -> Any:
+        """From (..., 3) points in the camera's own frame to (..., 2) pixels of its distorted image.
+
+        R and P play no part. A point that the camera cannot see gives NaN. Float32 stays float32,
+        and other numbers give float64.
+        """
+        return self._pass_lens("points", points, 3, 2, out, stream)
+
+    def unproject(self, pixels: Any, *, out: Any = None, stream: Any = None) -> Any:
+        """The reverse of `project`: the point on each ray whose z is 1, or -1 behind a fisheye."""
+        return self._pass_lens("pixels", pixels, 2, 3, out, stream)
+
+    def _pass_lens(
+        self, name: str, values: Any, given: int, made: int, out: Any, stream: Any
+    ) -> Any:
+        is_tensor = hasattr(values, "__dlpack__") and not isinstance(values, np.ndarray)
+        stays = is_on_gpu(values) or (is_tensor and str(values.dtype).endswith(POINT_TYPES))
+        work = Work(name, values if stays else host_floats(name, values), out, stream)
+        shape = work.array.shape
+        if shape[-1:] != (given,):
+            raise ValueError(f"{name} has the shape {shape}; give (..., {given})")
+        axes = grid_axes(len(shape) - 1) + "c"
+        target = work.result((*shape[:-1], made), work.array.dtype)
+        if 0 not in shape:
+            self._camera.pass_lens(work, work.array.images(axes), target.images(axes))
+        return work.finish()
+
+    def points(self, depth: Any, *, scale: float = 1, out: Any = None, stream: Any = None) -> Any:
+        """The (H, W, 3) float32 points of an image of z that this camera took, still distorted.
+
+        A depth that is not above 0 gives NaN.
+
+        Args:
+            scale: Depths are multiplied by this, such as 0.001 to turn millimetres into metres.
+        """
+        work = Work("depth", depth, out, stream)
+        self._camera.points(work, *source_and_points(work, "depth", 3), scale=scale)
+        return work.finish()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, self._camera.fields
 
@@ -162,12 +232,24 @@ def _restored(
     return camera_around(_native.Camera(k, d, r, p, model=model, width=width, height=height))
 
 
-def read_camera(path: str | os.PathLike[str]) -> Camera:
-    """Read a calibration from OpenCV (YAML, XML), ROS, Middlebury or KITTI.
+def read_camera(
+    path: str | os.PathLike[str],
+    *,
+    model: CameraModel | None = None,
+    size: tuple[int, int] | None = None,
+    camera: int = 0,
+) -> Camera:
+    """Read a calibration from OpenCV, ROS, Kalibr, EuRoC, ZED, COLMAP, Middlebury or KITTI.
 
-    Of a pair, this gives the left camera.
+    Args:
+        model: For a file that does not name its lens model. None means "pinhole".
+        size: The images' (width, height): for a file that has none, or several, as ZED's have.
+        camera: Which of the file's cameras. Of a pair, 1 is the right one.
     """
-    return camera_around(_native.read_camera(existing_file(path)))
+    sides = None if size is None else two_integers("size", size)
+    return camera_around(
+        _native.read_camera(existing_file(path), sides, model=model, camera=camera)
+    )
 
 
 def existing_file(path: str | os.PathLike[str]) -> str:

@@ -1,6 +1,6 @@
 """Matching a rectified pair."""
 
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 from subtexel import _native
 from subtexel._names import Cost, Method, Quality
@@ -19,9 +19,12 @@ class _Pair(Call):
             )
         self.right = array.images(self.axes)
 
-    def floats(self, axes: str, channels: int = 1) -> _native.Images:
+    def shape_for(self, axes: str, channels: int = 1) -> tuple[int, ...]:
         lengths = dict(zip(self.axes, self.array.shape, strict=True), c=channels)
-        return self.result(tuple(lengths[axis] for axis in axes), "float32").images(axes)
+        return tuple(lengths[axis] for axis in axes)
+
+    def floats(self, axes: str, channels: int = 1) -> _native.Images:
+        return self.result(self.shape_for(axes, channels), "float32").images(axes)
 
 
 def match(
@@ -41,6 +44,10 @@ def match(
     speckle_size: int = 60,
     speckle_range: float = 1,
     subpixel: bool = True,
+    mask: Any = None,
+    confidence: bool = False,
+    white: float | None = None,
+    row_offset: float | Literal["auto"] = 0,
     layout: Layout | None = None,
     out: Any = None,
     stream: Any = None,
@@ -52,21 +59,26 @@ def match(
     Args:
         num_disparities: 1 to 1024, from `min_disparity` on.
         method: Semi-global matching, or sums of absolute differences over a window.
-        quality: "fast" leaves out one of sgm's four paths; "best" adds a colour-weighted median.
-        window: An odd side up to 63: of bm's sums (9), or of what sgm's census spans (5).
-        fill_holes: An unknown pixel takes the smaller of the nearest known ones in its row.
+        quality: "fast" leaves out one of sgm's four paths. "best" matches the right view too, and
+            adds a colour-weighted median.
+        window: An odd side up to 63, by default 9: of bm's sums, or of what sgm's census spans.
+        fill_holes: Unknown pixels take their disparities from known ones nearby.
         p1, p2: sgm's penalties for a step of one disparity and for a larger one; p1 <= p2 <= 191.
         uniqueness: By how many percent a match must beat all but its neighbours; 0 accepts any.
         max_lr_difference: How far the right view's disparity may differ; None accepts any.
         speckle_size: Regions of up to this many pixels become unknown.
         speckle_range: Neighbours are in one region if their disparities differ by no more.
+        mask: False where the left image is not to be matched. Those pixels always stay unknown.
+        confidence: Return `(disparity, confidence)`, and take such a pair as `out`. The second is
+            uint8: 0 where no match passed the checks, and up to 255 where the pixels around agree.
+        white: The value of full brightness. By default it is 255 for uint8, and is found from the
+            pair for other types.
+        row_offset: How many rows lower the right image shows a point; "auto" measures that.
     """
-    pair = _Pair(left, right, layout, out, stream)
-    target = pair.floats(pair.axes if "n" in pair.axes else "hw")
-    _native.match(
-        pair,
-        pair.right,
-        target,
+    return match_through(
+        None,
+        left,
+        right,
         num_disparities=num_disparities,
         min_disparity=min_disparity,
         method=method,
@@ -80,8 +92,78 @@ def match(
         speckle_size=speckle_size,
         speckle_range=speckle_range,
         subpixel=subpixel,
+        mask=mask,
+        confidence=confidence,
+        white=white,
+        row_offset=row_offset,
+        layout=layout,
+        out=out,
+        stream=stream,
     )
+
+
+def match_through(
+    rig: _native.Rig | None,
+    left: Any,
+    right: Any,
+    *,
+    mask: Any,
+    confidence: bool,
+    row_offset: Any,
+    layout: Layout | None,
+    out: Any,
+    stream: Any,
+    **options: Any,
+) -> Any:
+    """`match` with all of its options, on a raw pair if there is a rig."""
+    if row_offset is None or (isinstance(row_offset, str) and row_offset != "auto"):
+        raise ValueError(f"row_offset={row_offset!r} is unknown; give a number of rows, or 'auto'")
+    out, confidence_out = pair_of_outs(out) if confidence else (out, None)
+    pair = _Pair(left, right, layout, out, stream)
+    axes = pair.axes if "n" in pair.axes else "hw"
+    target = pair.floats(axes)
+    confidences = None
+    if confidence_out is not None:
+        confidences = pair.second_out(confidence_out, pair.shape_for(axes), "uint8").images(axes)
+    elif confidence:
+        confidences = pair.second_result(pair.shape_for(axes), "uint8").images(axes)
+    masks = None if mask is None else pair.images("mask", mask, layout)
+    rows = None if isinstance(row_offset, str) else row_offset
+    _native.match(pair, pair.right, target, confidences, masks, rig, row_offset=rows, **options)
     return pair.finish()
+
+
+def pair_of_outs(out: Any) -> tuple[Any, Any]:
+    if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
+        raise TypeError(f"out is a {type(out).__name__}; give a pair of arrays")
+    first, second = out or (None, None)
+    return first, second
+
+
+class Misalignment(NamedTuple):
+    rows: float
+    """What `row_offset` should be. NaN without texture, or a common offset of under 8 rows."""
+    swapped: bool
+    """Whether most disparities are negative, as when the right image is given first."""
+
+
+def misalignment(
+    left: Any,
+    right: Any,
+    *,
+    num_disparities: int = 128,
+    layout: Layout | None = None,
+    stream: Any = None,
+) -> Misalignment:
+    """Measure one pair that should be rectified. On a GPU, this waits for the result.
+
+    Args:
+        num_disparities: Disparities this far to either side of 0 are tried.
+    """
+    pair = _Pair(left, right, layout, None, stream)
+    if "n" in pair.axes and pair.array.shape[0] != 1:
+        raise ValueError(f"left is a batch of {pair.array.shape[0]} images; give one pair")
+    return Misalignment(*_native.misalignment(pair, pair.right, num_disparities=num_disparities))
 
 
 def cost_volume(

@@ -7,8 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from subtexel import _native
-from subtexel._camera import Camera, camera_around, existing_file, flat_floats
+from subtexel._camera import (
+    Camera,
+    camera_around,
+    existing_file,
+    flat_floats,
+    source_and_points,
+    two_integers,
+)
 from subtexel._encode import HostImage
+from subtexel._match import match, match_through, pair_of_outs
+from subtexel._names import CameraModel
 from subtexel._native import Work
 from subtexel._resize import resize
 from subtexel._sources import file_name
@@ -21,6 +30,8 @@ class Rig:
 
     Args:
         R, T: A point X of the left camera's frame is R @ X + T in the right's, as in OpenCV.
+        alpha: Zooms the rectified views: at 0 they show only what the sensors saw, and at 1 all of
+            it. The cameras must have a size. None keeps the focal length.
     """
 
     __slots__ = ("_rig",)
@@ -32,6 +43,7 @@ class Rig:
         *,
         R: ArrayLike | None = None,
         T: ArrayLike | None = None,
+        alpha: float | None = None,
     ) -> None:
         for name, camera in (("left_camera", left_camera), ("right_camera", right_camera)):
             if not isinstance(camera, Camera):
@@ -41,6 +53,7 @@ class Rig:
             right_camera._camera,
             None if R is None else flat_floats("R", R, (3, 3)),
             None if T is None else flat_floats("T", T, (3,)),
+            alpha=alpha,
         )
 
     @property
@@ -57,13 +70,15 @@ class Rig:
         """(4, 4), from (x, y, disparity, 1) to a homogeneous point."""
         return np.reshape(self._rig.q, (4, 4))
 
+    def scaled(self, factor: float) -> "Rig":
+        """The rig of images that were resized by `factor`."""
+        return _rig_around(self._rig.scaled(factor=factor))
+
     def rectify(
         self, left: Any, right: Any, *, out: tuple[Any, Any] | None = None, **options: Any
     ) -> tuple[Any, Any]:
         """The pair, with each point on one row. The options are those of `Camera.undistort`."""
-        if out is not None and not (isinstance(out, tuple | list) and len(out) == 2):
-            raise TypeError(f"out is a {type(out).__name__}; give a pair of arrays")
-        left_out, right_out = out or (None, None)
+        left_out, right_out = pair_of_outs(out)
         if left_out is not None:
             work = Work("right", right, left_out, options.get("stream"))
             if work.out is not None and work.out.may_overlap(work.array):
@@ -73,6 +88,17 @@ class Rig:
             self.left_camera.undistort(left, out=left_out, **options),
             self.right_camera.undistort(right, out=right_out, **options),
         )
+
+    def match(self, left: Any, right: Any, **options: Any) -> Any:
+        """Rectify a raw pair and match it, with the options of `stereo.match`.
+
+        Pixels that a sensor did not see are unknown. The results and any `mask` lie as the
+        rectified left image does.
+        """
+        defaults = match.__kwdefaults__ or {}
+        if unknown := options.keys() - defaults.keys():
+            raise TypeError(f"Rig.match() got an unexpected keyword argument {min(unknown)!r}")
+        return match_through(self._rig, left, right, **(defaults | options))
 
     def depth(self, disparity: Any, *, out: Any = None, stream: Any = None) -> Any:
         """Z in the baseline's units, or NaN for a point that is not in front.
@@ -87,15 +113,7 @@ class Rig:
 
     def _reproject(self, disparity: Any, channels: int, out: Any, stream: Any) -> Any:
         work = Work("disparity", disparity, out, stream)
-        shape = work.array.shape
-        axes = {2: "hw", 3: "hwc", 4: "nhwc"}.get(len(shape))
-        if axes is None or (axes != "hw" and shape[-1] != 1):
-            raise ValueError(f"disparity has the shape {shape}; give (H, W) or (N, H, W, 1)")
-        source = work.array.images(axes)
-        if channels == 3:
-            axes = axes.removesuffix("c") + "c"
-            shape = (*shape[: len(axes) - 1], 3)
-        self._rig.reproject(work, source, work.result(shape, "float32").images(axes))
+        self._rig.reproject(work, *source_and_points(work, "disparity", channels))
         return work.finish()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -105,18 +123,38 @@ class Rig:
         return f"<Rig: baseline {1 / self.Q[3, 2]:g}>"
 
 
-def read_calibration(*paths: str | os.PathLike[str], kitti_gray: bool = False) -> Rig:
-    """Read a rig from the files of OpenCV (YAML, XML), ROS, Middlebury or KITTI.
+def _rig_around(native: _native.Rig) -> Rig:
+    rig = Rig.__new__(Rig)
+    rig._rig = native
+    return rig
+
+
+def read_calibration(
+    *paths: str | os.PathLike[str],
+    kitti_gray: bool = False,
+    model: CameraModel | None = None,
+    cameras: tuple[int, int] = (0, 1),
+    size: tuple[int, int] | None = None,
+    alpha: float | None = None,
+) -> Rig:
+    """Read a rig from the files of OpenCV, ROS, Kalibr, EuRoC, ZED, Middlebury or KITTI.
 
     Args:
         paths: Of two files with a camera each, the left one's comes first.
         kitti_gray: Of a KITTI file, take cameras 0 and 1 and not the colour ones, 2 and 3.
+        model, size: As in `read_camera`.
+        cameras: The left and the right one among all the files' cameras.
+        alpha: As in `Rig`.
     """
-    rig = Rig.__new__(Rig)
-    rig._rig = _native.read_calibration(
-        [existing_file(path) for path in paths], kitti_gray=kitti_gray
+    native = _native.read_calibration(
+        [existing_file(path) for path in paths],
+        None if size is None else two_integers("size", size),
+        two_integers("cameras", cameras),
+        kitti_gray=kitti_gray,
+        model=model,
+        alpha=alpha,
     )
-    return rig
+    return _rig_around(native)
 
 
 def write_cloud(path: str | os.PathLike[str], points: Any, colors: Any) -> None:

@@ -51,4 +51,18 @@ inline Matrix times(const Matrix& a, const Matrix& b) {
                    times(columns, row_of(a, 2)));
 }
 
+/// Changes K and P for images that were shifted and then resized along one axis. Resizing keeps the
+/// edges in place, so a pixel x becomes (x + shift + 0.5) ratio - 0.5.
+inline void move_pixels(CameraParameters& camera, std::size_t axis, double ratio, double shift) {
+  const auto move = [&](auto& matrix) {
+    const std::size_t columns = matrix.size() / 3;
+    for (std::size_t column = 0; column < columns; ++column) {
+      double& value = matrix[axis * columns + column];
+      value = value * ratio + matrix[2 * columns + column] * ((shift + 0.5) * ratio - 0.5);
+    }
+  };
+  move(camera.K);
+  if (camera.P) move(*camera.P);
+}
+
 }  // namespace subtexel::detail

@@ -33,7 +33,7 @@ struct PixelStages {
   }
 };
 
-/// In one launch, so no stage reads what another writes.
+/// In one launch, so a stage may read what an earlier one writes only at its own pixel.
 template <class... Stages, class Job>
 void launch_pixel_stages(Queue& queue, const Job& job) {
   using Kernel = PixelStages<Job, Stages...>;

@@ -2,10 +2,11 @@
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
-#include "call/checks.hpp"
-#include "engines/stereo/job.hpp"
+#include "call/matching.hpp"
+#include "ops/cameras/camera_state.hpp"
 #include "ops/cameras/checks.hpp"
 #include "ops/cameras/rectification.hpp"
+#include "runtime/scratch.hpp"
 
 namespace subtexel::stereo {
 
@@ -31,11 +32,51 @@ void reproject(std::string_view operation, Context& context, const Rig& rig,
   run_job(state, job);
 }
 
+/// A raw image, rectified into memory that lasts for the call.
+class RectifiedEye {
+ public:
+  RectifiedEye(Context& context, const Camera& camera, const ImageView& raw)
+      : pixels_(ContextState::of(context), batch_of(raw)),
+        map_(CameraState::of(camera).map_for(context, CameraMap::sources, raw)) {
+    const ImageView target = ImageView::interleaved(pixels_.batch().data, raw.type(), raw.shape());
+    remap(context, raw, Points(map_->view()), target.on(context.device()),
+          {.border = Border::constant});
+  }
+
+  [[nodiscard]] matching::Eye eye() const {
+    return {.image = pixels_.batch(), .sensor_points = batch_of(*map_)};
+  }
+
+ private:
+  Temporary pixels_;
+  std::shared_ptr<const Image> map_;
+};
+
+void match_raw(Context& context, const Rig& rig, const Pairs& pair, const MatchOptions& options) {
+  ContextState& state = ContextState::of(context);
+  check_match(state, pair, options);
+  check_calibrated_size("match", rig.left_camera().parameters(), pair.lefts[0]);
+  check_calibrated_size("match", rig.right_camera().parameters(), pair.rights[0]);
+  if (is_stacked(rig.left_camera().parameters().P.value(),
+                 rig.right_camera().parameters().P.value())) {
+    reject(
+        "match: these cameras were rectified for matching along columns; give the Rig their R and "
+        "T without any P");
+  }
+  const RectifiedEye left(context, rig.left_camera(), pair.lefts[0]);
+  const RectifiedEye right(context, rig.right_camera(), pair.rights[0]);
+  match_eyes(state, left.eye(), right.eye(), pair, 0, options);
+}
+
 }  // namespace
 
 Rig::Rig(const Camera& left_camera, const Camera& right_camera, const RigOptions& options)
     : cameras_(rectified(left_camera, right_camera, options)),
       q_(reprojection_of(cameras_[0].parameters().P.value(), cameras_[1].parameters().P.value())) {}
+
+Rig Rig::scaled(double factor) const {
+  return {left_camera().scaled(factor), right_camera().scaled(factor)};
+}
 
 void Rig::rectify(Context& context, const ImageView& left, const ImageView& right,
                   const ImageView& left_target, const ImageView& right_target,
@@ -46,6 +87,17 @@ void Rig::rectify(Context& context, const ImageView& left, const ImageView& righ
   check_distinct("rectify", std::array{left_target, right_target});
   left_camera().undistort(context, left, left_target, options);
   right_camera().undistort(context, right, right_target, options);
+}
+
+void Rig::match(Context& context, const ImageView& left, const ImageView& right,
+                const ImageView& disparity, const MatchOptions& options) const {
+  match_raw(context, *this, {{&left, 1}, {&right, 1}, {&disparity, 1}, {}}, options);
+}
+
+void Rig::match(Context& context, const ImageView& left, const ImageView& right,
+                const ImageView& disparity, const ImageView& confidence,
+                const MatchOptions& options) const {
+  match_raw(context, *this, {{&left, 1}, {&right, 1}, {&disparity, 1}, {&confidence, 1}}, options);
 }
 
 void Rig::depth(Context& context, const ImageView& disparity, const ImageView& target) const {

@@ -24,7 +24,7 @@ HWY_NOINLINE HWY_FLATTEN void run_rows(const Job job, Rect area) {  // NOLINT(pe
   }
 }
 
-/// No stage reads what another writes.
+/// Each stage ends before the next begins.
 template <class... Stages, class Job>
 void run_pixel_stages(ContextState& state, const Job& job) {
   constexpr std::int64_t kWorkPerPixel = 16;

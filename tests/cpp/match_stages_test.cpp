@@ -1,6 +1,6 @@
 // Each of the matcher's planes against its plain definition.
 #include "cpp/pairs.hpp"
-#include "cpp/plain_matcher.hpp"
+#include "cpp/plain_refinement.hpp"
 #include "engines/regions/job.hpp"
 #include "engines/stencil/job.hpp"
 #include "engines/stereo/matcher.hpp"
@@ -13,7 +13,7 @@ using plain::Grid;
 
 class MatchStages : public Conformance {
  protected:
-  // Blotches with grain and flat bands, in layers of two depths.
+  // Blotches with grain and flat bands, in layers of two depths. Some have black corners.
   Pair scene(Shape shape, const MatchOptions& options) {
     Pixels left =
         resize_on(reference(),
@@ -29,6 +29,16 @@ class MatchStages : public Conformance {
     Pair pair = pair_from(left, random, [&](int x, int y) { return depths[(x / 45 + y / 9) % 2]; });
     for (std::uint8_t& byte : pair.right.bytes)
       byte = static_cast<std::uint8_t>(byte ^ random() % 8 / 7);
+    for (Pixels* image : {&pair.left, &pair.right}) {
+      const int reach = between(0, 2) == 0 ? between(1, 60) : 0;
+      const Point corner{between(0, 1) * (shape.width - 1.0), between(0, 1) * (shape.height - 1.0)};
+      for (std::size_t i = 0; i < image->bytes.size(); ++i) {
+        const int pixel = static_cast<int>(i) / shape.channels;
+        const int y = pixel / shape.width;
+        if (std::abs(pixel % shape.width - corner.x) + 2 * std::abs(y - corner.y) < reach)
+          image->bytes[i] = 0;
+      }
+    }
     return pair;
   }
 
@@ -53,10 +63,18 @@ class MatchStages : public Conformance {
     const Placed right(backend(), pair.right, Placement::any(random));
     const Placed output(backend(), Pixels(Type::float32, {shape.width, shape.height}),
                         Placement::any(random));
+    const Placed confidence(backend(), Pixels(Type::uint8, {shape.width, shape.height}),
+                            Placement::any(random));
+    Pixels mask(Type::uint8, {shape.width, shape.height}, {1});
+    const bool is_masked = between(0, 2) == 0;
+    for (std::size_t i = 0; is_masked && i < mask.bytes.size(); ++i) mask.bytes[i] = i % 97 > 8;
+    const Placed placed_mask(backend(), mask, Placement::any(random));
     using namespace detail;
     ContextState& state = ContextState::of(backend().context());
+    const matching::Eye left_eye{batch_of(left), is_masked ? Mask(batch_of(placed_mask)) : Mask()};
     const matching::Matcher matcher(
-        state, matching::match_job_for(batch_of(left), batch_of(right), batch_of(output), options));
+        state, matching::match_job_for(left_eye, {batch_of(right)}, batch_of(output),
+                                       batch_of(confidence), options));
     matcher.run(
         [&](const Batch& source, const Batch& target) {
           run_job(state, StencilJob{source, target, 3, Border::replicate, {}}, Median{});
@@ -67,29 +85,52 @@ class MatchStages : public Conformance {
     const detail::matching::MatchJob& job = matcher.job();
 #define ASSERT_PLANE(plane, expected) \
   ASSERT_EQ(unmirrored(job.plane, shape).values, (expected).values)
-    const Grid levels[] = {plain::levels_of(pair.left), plain::levels_of(pair.right)};
-    ASSERT_PLANE(left_levels, levels[0]);
-    ASSERT_PLANE(right_levels, levels[1]);
-    const plain::Volume totals =
-        (options.method == Method::sgm ? plain::sgm_totals : plain::bm_totals)(levels[0], levels[1],
-                                                                               options);
+    const bool is_sgm = options.method == Method::sgm;
+    const int radius = std::max(options.window.value_or(9) / 2, is_sgm ? 1 : 0);
+    plain::View views[] = {
+        plain::view_of(pair.left, 0, radius),
+        plain::view_of(pair.right, static_cast<int>(options.row_offset.value() * 64), radius)};
+    for (std::size_t i = 0; i < mask.bytes.size(); ++i) {
+      if (mask.bytes[i] == 0) views[0].sight.values[i] = plain::kHidden;
+    }
+    ASSERT_PLANE(left_levels, views[0].levels);
+    ASSERT_PLANE(right_levels, views[1].levels);
+    ASSERT_PLANE(left_sight, views[0].sight);
+    std::optional<Grid> right_view;
+    if (is_sgm && options.quality == Quality::best) {
+      const Grid in_mirror = plain::median_of(plain::chosen_from(
+          plain::sgm_totals(mirrored(views[1]), mirrored(views[0]), options), options.subpixel));
+      ASSERT_PLANE(right_view, in_mirror);
+      right_view = mirrored(in_mirror);
+    }
+    const plain::Volume totals = is_sgm
+                                     ? plain::sgm_totals(views[0], views[1], options)
+                                     : plain::bm_totals(views[0].levels, views[1].levels, options);
     Grid result = plain::chosen_from(totals, options.subpixel);
     ASSERT_PLANE(chosen, result);
     ASSERT_PLANE(is_unique, plain::unique_in(totals, options.uniqueness));
     const Grid smoothed = plain::median_of(result);
     ASSERT_PLANE(smoothed, smoothed);
-    result = plain::checked_from(smoothed, totals, options);
+    result = plain::checked_from(smoothed, totals, views[0], views[1], right_view, options);
     ASSERT_PLANE(checked, result);
     result = plain::despeckled_from(result, options);
-    ASSERT_PLANE(despeckled, result);
-    if (options.fill_holes) result = plain::filled_from(result, smoothed);
+    if (is_sgm && options.subpixel)
+      result = plain::polished_from(result, views[0], views[1], options);
+    const Grid known = result;
+    ASSERT_PLANE(polished, known);
+    if (options.fill_holes) result = plain::filled_from(known, smoothed);
+    if (options.fill_holes && right_view)
+      result = plain::with_mismatches_filled(result, known, views[0], *right_view,
+                                             options.min_disparity);
     ASSERT_PLANE(filled, result);
-    if (options.quality == Quality::best) result = plain::guided_median_of(result, pair.left);
+    if (options.quality == Quality::best) result = plain::guided_median_of(result, views[0]);
     ASSERT_PLANE(refined, result);
 #undef ASSERT_PLANE
+    ASSERT_EQ(plain::channel_of(confidence.read(), 0).values,
+              plain::confidence_of(result, known).values);
     const std::vector<double> written = output.read().values();
     for (std::size_t i = 0; i < written.size(); ++i) {
-      const int value = result.values[i];
+      const int value = mask.bytes[i] == 0 ? plain::kUnknown : result.values[i];
       ASSERT_THAT(written[i],
                   testing::NanSensitiveDoubleEq(
                       value == plain::kUnknown ? NAN : options.min_disparity + value / 64.0));
@@ -110,7 +151,8 @@ class MatchStages : public Conformance {
             .max_lr_difference = between(0, 3) == 0 ? std::nullopt : std::optional(between(0, 2)),
             .speckle_size = one_of(std::array{0, 1, 9, 33, 70}),
             .speckle_range = between(0, 4) / 2.0,
-            .subpixel = between(0, 3) > 0};
+            .subpixel = between(0, 3) > 0,
+            .row_offset = between(0, 2) == 0 ? between(-100, 100) / 64.0 : 0};
   }
 };
 
@@ -138,12 +180,13 @@ TEST_P(MatchStages, EachNumberOfCellsInALane) {
 
 TEST_P(MatchStages, DefaultsOnBandsOfRowsAndLongRuns) {
   check_stages({200, 40, 3}, {.num_disparities = 100});
+  check_stages({120, 36, 3}, {.num_disparities = 24, .quality = Quality::best, .fill_holes = true});
   check_stages({200, 40}, {.num_disparities = 100, .method = Method::bm});
 }
 
-TEST_P(MatchStages, TheWidestWindows) {
+TEST_P(MatchStages, TheWindowsWithRulesOfTheirOwn) {
   for (const Method method : {Method::sgm, Method::bm}) {
-    for (const int window : {21, 23, 63})
+    for (const int window : {5, 21, 23, 63})
       check_stages({40, 9}, {.num_disparities = 12, .method = method, .window = window});
   }
 }

@@ -76,6 +76,44 @@ TEST_P(Matching, EveryDepthOfAPairGivesTheSame) {
   }
 }
 
+TEST_P(Matching, AFewOutliersDoNotSetWhite) {
+  const Pair bytes = shifted_noise({90, 70}, 3, random);
+  const auto floats = [](const Pixels& image, double outlier) {
+    std::vector<double> values = image.values();
+    for (double& value : values) value /= 255;
+    for (std::size_t i = 0; i < 30; ++i) values[i] = outlier;
+    return Pixels(Type::float32, image.shape, values);
+  };
+  const MatchOptions options{.num_disparities = 8, .method = Method::bm};
+  const Pair spiked{floats(bytes.left, 1000), floats(bytes.right, -1e30)};
+  const Pair expected{floats(bytes.left, 1), floats(bytes.right, 1e-9)};  // 0 would be a border
+  EXPECT_SAME_PIXELS(match_on(backend(), spiked, options),
+                     match_on(reference(), expected, options));
+}
+
+TEST_P(Matching, AGivenWhiteSetsTheScale) {
+  const Pair pair = shifted_noise({40, 9}, 3, random);
+  const auto times = [](const Pixels& image, double factor) {
+    std::vector<double> values = image.values();
+    for (double& value : values) value *= factor;
+    return Pixels(Type::float32, image.shape, values);
+  };
+  const Pair faint{times(pair.left, 0x1p-20), times(pair.right, 0x1p-20)};
+  EXPECT_SAME_PIXELS(match_on(backend(), faint, {.num_disparities = 8, .white = 255 * 0x1p-20}),
+                     match_on(reference(), pair, {.num_disparities = 8}));
+  EXPECT_SAME_PIXELS(match_on(backend(), pair, {.num_disparities = 8, .white = 100}),
+                     match_on(reference(), faint, {.num_disparities = 8, .white = 100 * 0x1p-20}));
+}
+
+TEST_P(Matching, ABlankPairIsUnknown) {
+  for (const double level : {0, 90, 255}) {
+    const Pixels blank(Type::uint8, {50, 20}, {level});
+    for (const Method method : kMethods)
+      EXPECT_THAT(match_on(backend(), {blank, blank}, {16, 0, method}).values(),
+                  Each(testing::IsNan()));
+  }
+}
+
 TEST_P(Matching, FillingLeavesNoHoleWhateverThePair) {
   const Shape shape{37, 6};
   for (const Pixels& image :
@@ -110,6 +148,8 @@ TEST_P(Matching, RefusesWhatItCannotDo) {
   EXPECT_THAT(with({.p1 = 50, .p2 = 49}), fails_with("p2=49"));
   EXPECT_THAT(with({.uniqueness = 100}), fails_with("uniqueness=100"));
   EXPECT_THAT(with({.speckle_range = NAN}), fails_with("speckle_range=nan"));
+  EXPECT_THAT(with({.white = 0}), fails_with("white=0"));
+  EXPECT_THAT(with({.row_offset = NAN}), fails_with("row_offset=nan"));
   const auto against = [&](const Pixels& right) {
     return [=, this] { match_on(backend(), {pair.left, right}, {}); };
   };

@@ -64,6 +64,25 @@ def calibrations() -> Iterator[str]:
     yield f"cam0=[{MATRIX}]\ncam1=[{MATRIX}]\ndoffs=2\nbaseline=150\nwidth=640\nheight=480\n"
     yield f"P0: {PROJECTION.format(0)}\nP1: {PROJECTION.format(-50)}\n"
     yield f"K: {MATRIX}\nD: 0 .1 0 0\nP: {PROJECTION.format(0)}\ndistortion_model: equidistant\n"
+    yield (
+        "{// a\n"
+        + ",/* b */".join(f'"{key}": [[{text.replace(" ", ",")}]]' for key, text in RIG.items())
+        + "}"
+    )
+    yield f"K: {MATRIX}\nD: 0\nbinning_x: 2\nroi: {{x_offset: 4, width: 64}}\nfisheye_model: true"
+    lens = "  intrinsics: &k [500, 500, 320, 240]\n  distortion_coeffs: [0, .1, 0, 0]\n"
+    lens += "  resolution: [1280, 720]\n"
+    for key in ("T_cn_cnm1", "T_cam_imu", "T_BS"):
+        yield "".join(f"cam{n}:\n{lens}  {key}: [1 0 0 {n}, 0 1 0 0, 0 0 1 0]\n" for n in range(3))
+    yield "".join(
+        f"[image]\nwidth\n640\nheight\n480\n[a]\ncamera matrix\n{MATRIX}\n"
+        f"distortion\n0 0 0 0 0\nprojection\n{PROJECTION.format(it)}\n"
+        for it in (0, -50)
+    )
+    zed = "_CAM_HD]\nfx=700\nfy=700\ncx=640\ncy=360\nk1=-.17 ; a\nk2=.02\n"
+    yield f"[LEFT{zed}[RIGHT{zed}[STEREO]\nBaseline=120\nTY=1\nCV_HD=.02\n"
+    yield "# a\n1 OPENCV_FISHEYE 640 480 500 500 320 240 0 .1 0 0\n2 PINHOLE 8 6 5 5 4 3\n"
+    yield f"P2 {PROJECTION.format(0)}\nP3 {PROJECTION.format(-50)}\nR_rect {MATRIX}\n"
 
 
 def cubes() -> Iterator[str]:

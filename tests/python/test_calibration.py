@@ -92,9 +92,9 @@ def test_ros(tmp_path):
 @pytest.mark.parametrize("key", ["P", "P_rect_0"])
 def test_kitti(tmp_path, key):
     path = saved(tmp_path, KITTI.replace("P", key))
-    disparity = np.float32([[10]])
-    assert stx.stereo.read_calibration(path).depth(disparity) == 38.5
-    assert stx.stereo.read_calibration(path, kitti_gray=True).depth(disparity) == 38
+    disparity = np.full((360, 1200), 10, np.float32)
+    assert stx.stereo.read_calibration(path).depth(disparity)[0, 0] == 38.5
+    assert stx.stereo.read_calibration(path, kitti_gray=True).depth(disparity)[0, 0] == 38
 
 
 def test_public_files(public_data):

@@ -32,7 +32,7 @@ def test_the_aliases_are_the_enumerations_in_the_generated_stubs():
 
 
 def test_no_signature_has_a_list_of_its_own():
-    known = [*ALIASES.values(), list(typing.get_args(_types.Layout)), []]
+    known = [*ALIASES.values(), list(typing.get_args(_types.Layout)), ["auto"], []]
     members = [getattr(owner, name) for owner in (stx, stx.stereo) for name in owner.__all__]
     for function in filter(callable, [*members, stx.Camera.undistort]):
         for keyword in inspect.signature(function).parameters:

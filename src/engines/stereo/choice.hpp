@@ -35,28 +35,36 @@ SUBTEXEL_SHARED void write_choice(const MatchJob& job, int u, int y, int cell, i
                         rivals == 1 + (below <= limit ? 1 : 0) + (above <= limit ? 1 : 0);
 }
 
-/// Keeps what is unique, and what the right view agrees with.
+SUBTEXEL_SHARED int nearest_cell(int disparity) {
+  return (disparity + kSubpixels / 2) / kSubpixels;
+}
+
+/// What the right image's own matching found at the pixel that a cell meets. That pixel exists.
+SUBTEXEL_SHARED int right_view_at(const MatchJob& job, int u, int y, int cell) {
+  return job.right_view(job.width - 1 - u - job.first_disparity - cell, y);
+}
+
+/// Keeps what is unique, what both images show, and what the right view agrees with.
 struct Check {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
     const Disparity disparity = job.smoothed(u, y);
-    const int cell = (disparity + kSubpixels / 2) / kSubpixels;
-    const auto seen = static_cast<int>(job.right_keys(u + cell, y) & 0xFFFF);
-    const bool holds = (job.is_unique(u, y) != 0) & (abs(seen - cell) <= job.max_lr_difference);
+    const bool holds = (job.is_unique(u, y) != 0) & (job.left_sight(u, y) == Sight::seen) &
+                       is_confirmed(job, u, y, disparity);
     job.checked(u, y) = holds ? disparity : kUnknown;
   }
-};
 
-struct WriteDisparities {
-  static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
-
-  static SUBTEXEL_SHARED void at(const MatchJob& job, int x, int y) {
-    const Disparity disparity = job.refined(job.width - 1 - x, y);
-    element_at<float>(job.target, x, y) =
-        disparity == kUnknown
-            ? float_with_bits(0x7FC00000)
-            : static_cast<float>(job.first_disparity) + static_cast<float>(disparity) / kSubpixels;
+  static SUBTEXEL_SHARED bool is_confirmed(const MatchJob& job, int u, int y, int disparity) {
+    const int cell = nearest_cell(disparity);
+    const Sight sight = job.right_sight(u + cell, y);
+    if (sight != Sight::seen) return sight == Sight::beyond && !job.checks_views;
+    if (job.has_right_view()) {
+      return abs(right_view_at(job, u, y, cell) - disparity) <=
+             greater(job.max_lr_difference * kSubpixels, kSubpixels / 2);
+    }
+    return abs(static_cast<int>(job.right_keys(u + cell, y) & 0xFFFF) - cell) <=
+           job.max_lr_difference;
   }
 };
 

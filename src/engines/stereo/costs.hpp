@@ -2,11 +2,28 @@
 // or censuses.
 #pragma once
 
+#include "base/bits.hpp"
 #include "base/element.hpp"
-#include "engines/stereo/features.hpp"
+#include "engines/stereo/job.hpp"
 #include "runtime/context_state.hpp"
 
 namespace subtexel::detail::matching {
+
+/// A bit for each of 5x5 taps that is below the centre. `read(i, j)` takes -2..2.
+template <class Read>
+SUBTEXEL_SHARED std::uint32_t census_of(const Read& read) {
+  const auto centre = read(0, 0);
+  std::uint32_t census = 0;
+#ifdef __CUDACC__
+  SUBTEXEL_UNROLL
+#else
+#pragma GCC unroll 25
+#endif
+  for (int tap = 0; tap < 25; ++tap) {
+    if (tap != 12) census = 2 * census + (read(tap % 5 - 2, tap / 5 - 2) < centre ? 1 : 0);
+  }
+  return census;
+}
 
 template <class T, bool Census>
 struct CostWords {

@@ -1,29 +1,19 @@
 // The second stage: what the two methods compare.
 #pragma once
 
-#include "base/bits.hpp"
-#include "engines/stereo/job.hpp"
+#include "engines/stereo/levels.hpp"
 
 namespace subtexel::detail::matching {
 
 /// A feature has a census in its low 24 bits, and a slope + 128 in its top byte. The cost of two is
-/// twice the bits in which the censuses differ, plus the slopes' distance up to kMostSlopeCost.
+/// the bits in which the censuses differ, plus the slopes' distance up to kMostSlopeCost.
 inline constexpr std::uint32_t kCensusBits = 0xFFFFFF;
 
-/// A bit for each of 5x5 taps that is below the centre. `read(i, j)` takes -2..2.
-template <class Read>
-SUBTEXEL_SHARED std::uint32_t census_of(const Read& read) {
-  const auto centre = read(0, 0);
-  std::uint32_t census = 0;
-#ifdef __CUDACC__
-  SUBTEXEL_UNROLL
-#else
-#pragma GCC unroll 25
-#endif
-  for (int tap = 0; tap < 25; ++tap) {
-    if (tap != 12) census = 2 * census + (read(tap % 5 - 2, tap / 5 - 2) < centre ? 1 : 0);
-  }
-  return census;
+/// The cost of a left feature at a blind right one. Without any texture a pixel has no reason to
+/// prefer a match inside the image, so a blank pair has no unique match.
+SUBTEXEL_SHARED std::uint32_t blind_cost_of(const MatchJob& job, std::uint32_t left) {
+  constexpr std::uint32_t kBlank = 128U << 24;
+  return left == kBlank ? 0 : job.blind_cost;
 }
 
 /// Sobel x of the unmirrored image, in 8-bit levels, clamped to +-cap.
@@ -32,22 +22,28 @@ SUBTEXEL_SHARED int slope_at(const Plane<std::uint16_t>& levels, int u, int y, i
   return lesser(greater((step(y - 1) + 2 * step(y) + step(y + 1) + 128) >> 8, -cap), cap);
 }
 
-SUBTEXEL_SHARED std::uint32_t feature_at(const Plane<std::uint16_t>& levels, int u, int y,
-                                         int radius) {
-  const auto spread = [&](int tap) {
-    return tap % 2 == 0 ? tap / 2 * radius : tap * ((radius + 1) / 2);
-  };
-  const std::uint16_t* centre = &levels(u, y);
-  const auto pitch = static_cast<int>(levels.pitch);
-  return census_of([&](int i, int j) { return centre[spread(j) * pitch + spread(i)]; }) |
-         static_cast<std::uint32_t>(slope_at(levels, u, y, 127) + 128) << 24;
+/// A bit is set for each tap that is clearly below the centre, so noise on a flat patch sets few.
+SUBTEXEL_SHARED std::uint32_t feature_at(const MatchJob& job, const Plane<std::uint16_t>& levels,
+                                         const Plane<std::uint16_t>& soft_levels, int u, int y) {
+  const std::uint16_t* centre = &soft_levels(u, y);
+  const int threshold = *centre - job.census_margin;
+  std::uint32_t census = 0;
+#ifdef __CUDACC__
+  SUBTEXEL_UNROLL
+#else
+#pragma GCC unroll 24
+#endif
+  for (const int offset : job.census_offsets)
+    census = 2 * census + (centre[offset] < threshold ? 1 : 0);
+  return census | static_cast<std::uint32_t>(slope_at(levels, u, y, 127) + 128) << 24;
 }
 
 struct LeftFeatures {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
-    job.left_features(u, y) = feature_at(job.left_levels, u, y, job.radius);
+    const std::uint32_t feature = feature_at(job, job.left_levels, job.left_soft_levels, u, y);
+    job.left_features(u, y) = job.left_sight(u, y) == Sight::seen ? feature : kBlind;
   }
 };
 
@@ -63,7 +59,9 @@ struct RightFeatures {
   }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
-    job.right_features(u, y) = feature_at(job.right_levels, u + job.first_disparity, y, job.radius);
+    const std::uint32_t feature =
+        feature_at(job, job.right_levels, job.right_soft_levels, u + job.first_disparity, y);
+    job.right_features(u, y) = job.right_sight(u, y) == Sight::seen ? feature : kBlind;
   }
 };
 
@@ -71,25 +69,42 @@ struct OutsideFeatures {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.right_area(); }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
-    if (unsigned(u + job.first_disparity) >= unsigned(job.width))
-      job.right_features(u, y) = kOutside;
+    if (unsigned(u + job.first_disparity) >= unsigned(job.width)) job.right_features(u, y) = kBlind;
   }
 };
 
-/// Depth tends to jump where the image has an edge, so P2 halves at a step of 8 levels.
+/// For polish.hpp.
+struct SoftSlopes {
+  static SUBTEXEL_SHARED Rect area(const MatchJob& job) {
+    return job.subpixel ? job.image() : Rect{};
+  }
+
+  static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
+    const int left = slope_at(job.left_soft_levels, u, y, INT16_MAX);
+    const int right = slope_at(job.right_soft_levels, u, y, INT16_MAX);
+    job.left_soft_slopes(u, y) = static_cast<std::int16_t>(left);
+    job.right_soft_slopes(u, y) = static_cast<std::int16_t>(right);
+  }
+};
+
+/// Depth tends to jump where the image has an edge, so P2 halves at a step of 6 levels in any
+/// channel.
 struct Penalties {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) {
     return {0, 0, job.width + 1, job.height + 1};
   }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
-    const auto towards = [&](int level) {
-      const int step = abs((level >> 8) - (job.left_levels(u, y) >> 8));
-      const float eased = static_cast<float>(8 * job.p2) / static_cast<float>(8 + step);
+    const std::uint32_t own = job.colours(u, y);
+    const auto towards = [&](std::uint32_t other) {
+      const int step =
+          greater(greater(channel_distance(own, other, 0), channel_distance(own, other, 1)),
+                  channel_distance(own, other, 2));
+      const float eased = static_cast<float>(6 * job.p2) / static_cast<float>(6 + step);
       return static_cast<std::uint8_t>(greater(job.p1, static_cast<int>(eased)));
     };
-    job.p2_across(u, y) = towards(job.left_levels(u - 1, y));
-    job.p2_down(u, y) = towards(job.left_levels(u, y - 1));
+    job.p2_across(u, y) = towards(job.colours(u - 1, y));
+    job.p2_down(u, y) = towards(job.colours(u, y - 1));
   }
 };
 

@@ -2,7 +2,7 @@
 // weight of a pixel's taps. Those of a like colour weigh most, which moves edges onto the image's.
 #pragma once
 
-#include "engines/stereo/job.hpp"
+#include "engines/stereo/levels.hpp"
 
 namespace subtexel::detail::matching {
 
@@ -13,10 +13,7 @@ SUBTEXEL_SHARED int tap_down(int tap) { return 2 * (tap / 7 - 3); }
 
 SUBTEXEL_SHARED int tap_weight(std::uint32_t centre, std::uint32_t colour, Disparity disparity) {
   constexpr int kSameColour = 60;
-  const auto distance = [&](int shift) {
-    return abs(static_cast<int>(centre >> shift & 255) - static_cast<int>(colour >> shift & 255));
-  };
-  const int weight = greater(kSameColour - distance(0) - distance(8) - distance(16), 0);
+  const int weight = greater(kSameColour - colour_distance(centre, colour), 0);
   return disparity == kUnknown ? 0 : weight;
 }
 

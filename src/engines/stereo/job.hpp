@@ -1,4 +1,4 @@
-// The stereo engine: matching, cost volumes and reprojection. Batches are single images on the
+// The stereo engine: matching, cost volumes and projection. Batches are single images on the
 // context's device, and do not overlap.
 //
 // All of the matcher's planes are mirrored: their column u is the images' column width - 1 - u. A
@@ -8,6 +8,7 @@
 
 #include <functional>
 
+#include "base/lens.hpp"
 #include "base/pixel_bits.hpp"
 #include "base/plane.hpp"
 #include "gpu/grid.hpp"
@@ -20,12 +21,12 @@ using Disparity = std::uint16_t;
 inline constexpr int kSubpixels = 64;
 inline constexpr Disparity kUnknown = 0xFFFF;
 
-/// The highest cost of one cell: twice the 24 bits of a census, and the slopes' share.
-inline constexpr int kMostSlopeCost = 16;
-inline constexpr int kMostCost = 2 * 24 + kMostSlopeCost;
-/// Stands for a pixel outside the right image. Its cost neither attracts nor repels a match.
-inline constexpr std::uint32_t kOutside = 0;
-inline constexpr int kOutsideCost = 22;
+/// The highest cost of one cell: the 24 bits of a census, and the slopes' share.
+inline constexpr int kCensusTaps = 24;
+inline constexpr int kMostSlopeCost = 12;
+inline constexpr int kMostCost = kCensusTaps + kMostSlopeCost;
+/// The feature of a pixel that shows nothing, or lies outside the right image.
+inline constexpr std::uint32_t kBlind = 0;
 
 /// Above any cell's total cost. Cells past the last have this.
 inline constexpr int kNoTotal = 0x7FFF;
@@ -35,10 +36,40 @@ inline constexpr std::uint32_t kNoKey = 0x7FFFFFFF;
 /// The kernels may run this far past a row's last pixel.
 inline constexpr int kOverrun = 32;
 
-/// What the pair's finite values span.
-struct Range {
-  std::uint32_t magnitude_bits;  ///< of a float32
-  std::uint32_t has_negative;
+/// A value's 16-bit level is (value - black) * gain.
+struct LevelScale {
+  float black;
+  float gain;
+};
+
+/// Whether a pixel shows the scene.
+enum class Sight : std::uint8_t {
+  seen,
+  dark,    ///< in or beside a black border
+  hidden,  ///< masked, or off the sensor; it stays unknown when holes are filled
+  beyond,  ///< outside the image
+};
+
+/// One image of a pair. Of the batches after the first, any may have no data.
+struct Eye {
+  Batch image;
+  Mask mask = {};
+  Batch sensor_points = {};  ///< float32 x and y: where each pixel lay in a raw image of this size
+  bool is_offset = false;    ///< whether the job's row offset applies to it
+};
+
+/// How a pair's rows lie to each other.
+struct Alignment {
+  std::int32_t row_offset;  ///< how far down the right image lies, in 1/64; 0 if not found
+  std::int32_t is_found;
+  std::int32_t is_swapped;
+};
+
+/// Where a patch of the left image is in the right one.
+struct alignas(4) PatchShift {
+  std::int16_t rows;  ///< in 1/64
+  bool is_found;
+  bool is_negative;  ///< of its disparity
 };
 
 /// How a device holds the cells.
@@ -49,33 +80,56 @@ struct Volumes {
 };
 
 struct MatchJob {
-  Batch left;
-  Batch right;
+  Eye left;
+  Eye right;
   Batch target;
+  Batch confidence;  ///< without data, none is written
   int width;
   int height;
   int cells;
   int first_disparity;
   stereo::Method method;
   stereo::Quality quality;
-  int radius;  ///< of the window
+  int radius;                ///< of the window
+  int census_margin;         ///< in 16-bit levels: how far below the centre a tap must be
+  std::uint32_t blind_cost;  ///< neither attracts nor repels a match
   int p1;
   int p2;
   gpu::Divisor rival_percent;  ///< 100 - uniqueness
-  int max_lr_difference;
+  bool checks_views;
+  int max_lr_difference;  ///< at most the number of cells
   int speckle_size;
   int speckle_range;  ///< in 1/64
   bool subpixel;
   bool fill_holes;
+  bool finds_scale;
+  bool finds_row_offset;
+  LevelScale given_scale;
+  int given_row_offset;  ///< in 1/64
   Volumes volumes;
 
-  Range* range;
-  Plane<std::uint16_t> left_levels;  ///< with a margin
-  Plane<std::uint16_t> right_levels;
-  Plane<std::uint32_t> colours;
+  LevelScale* found_scale;
+  Alignment* alignment;
+  Plane<std::uint8_t> left_details;
+  Plane<std::uint8_t> right_details;
+  Plane<std::uint32_t> patch_fits;  ///< a row of cells for each patch
+  PatchShift* patch_shifts;
 
+  Plane<std::uint16_t> left_levels;  ///< these five have a margin
+  Plane<std::uint16_t> right_levels;
+  Plane<std::uint16_t> left_soft_levels;
+  Plane<std::uint16_t> right_soft_levels;
+  Plane<std::uint32_t> colours;
+  Plane<std::int32_t> dark_in_rows;  ///< see sight.hpp
+  Plane<std::int32_t> dark_in_columns;
+  Plane<Sight> left_sight;
+  Plane<Sight> right_sight;
+
+  int census_offsets[kCensusTaps];  ///< in a plane of soft levels
   Plane<std::uint32_t> left_features;
   Plane<std::uint32_t> right_features;
+  Plane<std::int16_t> left_soft_slopes;  ///< both by their own image's columns
+  Plane<std::int16_t> right_soft_slopes;
   Plane<std::uint8_t> p2_across;  ///< between u - 1 and u
   Plane<std::uint8_t> p2_down;    ///< between y - 1 and y
   std::uint8_t* volume_memory;
@@ -85,13 +139,14 @@ struct MatchJob {
 
   Plane<std::uint8_t> is_unique;
   Plane<std::uint32_t> right_keys;  ///< the least of the cells that meet each right pixel
+  Plane<Disparity> right_view;      ///< the right image's own disparities, not mirrored
   PixelBits regions;
 
   // The result of each stage. One that is off shares the plane before it.
   Plane<Disparity> chosen;
   Plane<Disparity> smoothed;
   Plane<Disparity> checked;
-  Plane<Disparity> despeckled;
+  Plane<Disparity> polished;
   Plane<Disparity> filled;
   Plane<Disparity> refined;
 
@@ -103,11 +158,23 @@ struct MatchJob {
   [[nodiscard]] SUBTEXEL_SHARED bool has_upward_path() const {
     return quality != stereo::Quality::fast;
   }
+  [[nodiscard]] SUBTEXEL_SHARED bool is_sgm() const { return method == stereo::Method::sgm; }
+  [[nodiscard]] SUBTEXEL_SHARED bool is_best() const { return quality == stereo::Quality::best; }
+  [[nodiscard]] SUBTEXEL_SHARED bool has_right_view() const { return is_sgm() && is_best(); }
+  [[nodiscard]] SUBTEXEL_SHARED bool ends_at_polish() const { return !fill_holes && !is_best(); }
 };
 
 /// The options have been checked. The volumes and planes are left to run_job().
-MatchJob match_job_for(const Batch& left, const Batch& right, const Batch& disparity,
-                       const stereo::MatchOptions& options);
+MatchJob match_job_for(const Eye& left, const Eye& right, const Batch& disparity,
+                       const Batch& confidence, const stereo::MatchOptions& options);
+
+/// Looks for patches of the left image at the disparities from -reach to reach.
+struct AlignJob {
+  Batch left;
+  Batch right;
+  int reach;
+  Alignment* result;  ///< on the device
+};
 
 struct CostJob {
   Batch left;
@@ -129,6 +196,20 @@ struct ReprojectJob {
   double q[16];
 };
 
+/// From points to pixels, or back if the source has two channels. Both are float32 or float64.
+struct LensJob {
+  Batch source;
+  Batch target;
+  Lens lens;
+};
+
+struct DepthJob {
+  Batch depth;
+  Batch rays;  ///< float32 x and y, where z is 1
+  Batch target;
+  double scale;
+};
+
 class ContextState;
 
 /// A step that is another engine's work, which the caller supplies.
@@ -142,9 +223,13 @@ using SieveStep = std::function<void(const PixelBits& bits, int most_dropped)>;
 void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median,
              const SieveStep& sieve);
 
+void run_job(ContextState& state, const matching::AlignJob& job);
+
 /// `sum_windows` sums planes of float32 costs over their windows. It is empty for a window of 1.
 void run_job(ContextState& state, matching::CostJob job, const FilterStep& sum_windows);
 
 void run_job(ContextState& state, const ReprojectJob& job);
+void run_job(ContextState& state, const LensJob& job);
+void run_job(ContextState& state, const DepthJob& job);
 
 }  // namespace subtexel::detail

@@ -4,60 +4,69 @@
 #pragma once
 
 #include "base/colour.hpp"
-#include "engines/stereo/job.hpp"
+#include "engines/stereo/level_scale.hpp"
 
 namespace subtexel::detail::matching {
 
-/// The channels that count.
-SUBTEXEL_SHARED int colour_channels(const Batch& image) { return image.channels < 3 ? 1 : 3; }
-
-template <class T>
-SUBTEXEL_SHARED void widen_range(Range& range, const Batch& image, int x, int y) {
-  for (int c = 0; c < colour_channels(image); ++c) {
-    const float value = to_float(element_at<T>(image, x, y, c));
-    if (!(fabsf(value) < 0x1p120F)) continue;
-    range.magnitude_bits = greater(range.magnitude_bits, bits_of(fabsf(value)));
-    range.has_negative |= value < 0 ? 1 : 0;
-  }
+/// How far down an image is read, in 1/64 of a row.
+SUBTEXEL_SHARED int row_offset_of(const MatchJob& job, const Eye& eye) {
+  if (!eye.is_offset) return 0;
+  return job.finds_row_offset ? job.alignment->row_offset : job.given_row_offset;
 }
 
-/// White is the least 2^k - 1 that holds the pair, so 12-bit data and floats in 0..255 keep their
-/// contrast. Black is 0, or minus white if any value is negative.
+/// Reads one row of an image by mirrored columns. Borders replicate.
 template <class T>
-class LevelScale {
+class LevelRow {
  public:
-  SUBTEXEL_SHARED explicit LevelScale(const Range* range) {
-    if constexpr (sizeof(T) > 1) {
-      const float most = fmaxf(float_with_bits(range->magnitude_bits), 1);
-      const float power = float_with_bits(bits_of(most) & 0x7F800000);
-      const float white = 2 * power - 1 < most ? 4 * power - 1 : 2 * power - 1;
-      black_ = range->has_negative != 0 ? -white : 0;
-      scale_ = 65535 / (white - black_);
-    }
+  SUBTEXEL_SHARED LevelRow(const MatchJob& job, const Eye& eye, int y)
+      : image_(eye.image), scale_(job.finds_scale ? *job.found_scale : job.given_scale) {
+    const int offset = row_offset_of(job, eye);
+    const int upper = clamped_index(y, job.height) + (offset >> 6);
+    rows_[0] = clamped_index(upper, job.height);
+    rows_[1] = clamped_index(upper + 1, job.height);
+    lower_weight_ = offset & (kSubpixels - 1);
   }
 
-  [[nodiscard]] SUBTEXEL_SHARED std::uint16_t level(const Batch& image, int x, int y, int c) const {
-    const T value = element_at<T>(image, x, y, c);
-    if constexpr (sizeof(T) == 1) {
-      return static_cast<std::uint16_t>(value * 257);
-    } else {
-      return from_float<std::uint16_t>((to_float(value) - black_) * scale_);
-    }
+  [[nodiscard]] SUBTEXEL_SHARED std::uint16_t level(int u, int c) const {
+    const int x = clamped_index(image_.width - 1 - u, image_.width);
+    const std::uint16_t upper = level_at(x, rows_[0], c);
+    if (lower_weight_ == 0) return upper;
+    const int step = level_at(x, rows_[1], c) - upper;
+    return static_cast<std::uint16_t>(upper + ((step * lower_weight_ + kSubpixels / 2) >> 6));
   }
 
-  [[nodiscard]] SUBTEXEL_SHARED std::uint16_t grey(const Batch& image, int x, int y) const {
-    const std::uint16_t first = level(image, x, y, 0);
-    if (colour_channels(image) == 1) return first;
-    return luma(first, level(image, x, y, 1), level(image, x, y, 2));
+  [[nodiscard]] SUBTEXEL_SHARED std::uint16_t grey(int u) const {
+    if (colour_channels(image_) == 1) return level(u, 0);
+    return luma(level(u, 0), level(u, 1), level(u, 2));
+  }
+
+  /// Red, green and blue in the low bytes.
+  [[nodiscard]] SUBTEXEL_SHARED std::uint32_t colour(int u) const {
+    const auto byte = [&](int c) { return unsigned{level(u, c)} >> 8; };
+    if (colour_channels(image_) == 1) return byte(0) * 0x010101;
+    return byte(0) | byte(1) << 8 | byte(2) << 16;
   }
 
  private:
-  float black_ = 0;
-  float scale_ = 0;
+  [[nodiscard]] SUBTEXEL_SHARED std::uint16_t level_at(int x, int y, int c) const {
+    const T value = element_at<T>(image_, x, y, c);
+    if constexpr (sizeof(T) == 1) {
+      if (scale_.gain == 257) return static_cast<std::uint16_t>(value * 257);
+    }
+    return from_float<std::uint16_t>((to_float(value) - scale_.black) * scale_.gain);
+  }
+
+  const Batch& image_;
+  LevelScale scale_;
+  int rows_[2];
+  int lower_weight_;
 };
 
+/// The furthest that the search for a row offset reads from a pixel.
+inline constexpr int kDetailRadius = 3;
+
 SUBTEXEL_SHARED Rect levels_area(const MatchJob& job) {
-  const int margin = job.method == stereo::Method::sgm ? job.radius : 1;
+  const int margin = greater(job.is_sgm() ? job.radius + 1 : 1, kDetailRadius);
   return {-margin, -margin, job.width + margin, job.height + margin};
 }
 
@@ -66,29 +75,38 @@ struct GreyLevels {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return levels_area(job); }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
-    const LevelScale<T> scale(job.range);
-    const int x = clamped_index(job.width - 1 - u, job.width);
-    job.left_levels(u, y) = scale.grey(job.left, x, clamped_index(y, job.height));
-    job.right_levels(u, y) = scale.grey(job.right, x, clamped_index(y, job.height));
+    job.left_levels(u, y) = LevelRow<T>(job, job.left, y).grey(u);
+    job.right_levels(u, y) = LevelRow<T>(job, job.right, y).grey(u);
   }
 };
 
-/// Red, green and blue in the low bytes.
+/// Weights of 1, 2 and 1 along the row take the sensor's noise out of the census.
+SUBTEXEL_SHARED std::uint16_t softened(int before, int own, int after) {
+  return static_cast<std::uint16_t>((before + 2 * own + after + 2) >> 2);
+}
+
+SUBTEXEL_SHARED Rect soft_levels_area(const MatchJob& job) {
+  const int margin = job.radius;
+  return job.is_sgm() ? Rect{-margin, -margin, job.width + margin, job.height + margin} : Rect{};
+}
+
 template <class T>
-struct GuideColours {
+struct Colours {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) {
-    return job.quality == stereo::Quality::best ? job.image() : Rect{};
+    return job.is_sgm() || job.is_best() ? Rect{-1, -1, job.width + 1, job.height + 1} : Rect{};
   }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
-    const LevelScale<T> scale(job.range);
-    std::uint32_t colour = 0;
-    for (int c = 0; c < 3; ++c) {
-      const int channel = lesser(c, colour_channels(job.left) - 1);
-      colour |= unsigned{scale.level(job.left, job.width - 1 - u, y, channel)} >> 8 << 8 * c;
-    }
-    job.colours(u, y) = colour;
+    job.colours(u, y) = LevelRow<T>(job, job.left, y).colour(u);
   }
 };
+
+SUBTEXEL_SHARED int channel_distance(std::uint32_t a, std::uint32_t b, int channel) {
+  return abs(static_cast<int>(a >> 8 * channel & 255) - static_cast<int>(b >> 8 * channel & 255));
+}
+
+SUBTEXEL_SHARED int colour_distance(std::uint32_t a, std::uint32_t b) {
+  return channel_distance(a, b, 0) + channel_distance(a, b, 1) + channel_distance(a, b, 2);
+}
 
 }  // namespace subtexel::detail::matching

@@ -1,4 +1,4 @@
-// From disparities to depths or points, as a pixel stage.
+// Between pixels and points in space, as pixel stages.
 #pragma once
 
 #include "engines/stereo/job.hpp"
@@ -25,7 +25,59 @@ struct Reproject {
   }
 };
 
+template <class T>
+struct DepthsToPoints {
+  static SUBTEXEL_SHARED Rect area(const DepthJob& job) {
+    return {0, 0, job.target.width, job.target.height};
+  }
+
+  static SUBTEXEL_SHARED void at(const DepthJob& job, int x, int y) {
+    const double z = to_float(element_at<T>(job.depth, x, y)) * job.scale;
+    const double ray[] = {element_at<float>(job.rays, x, y, 0),
+                          element_at<float>(job.rays, x, y, 1), 1};
+    const bool is_seen = z > 0 && z < HUGE_VAL && fabs(ray[0]) < HUGE_VAL;
+    for (int c = 0; c < 3; ++c) {
+      element_at<float>(job.target, x, y, c) =
+          is_seen ? static_cast<float>(ray[c] * z) : float_with_bits(0x7FC00000);
+    }
+  }
+};
+
+/// A stage for a whole batch, since no compiler can vectorise it.
+struct ThroughLens {
+  SUBTEXEL_SHARED void operator()(PixelIndex at) const {
+    const bool is_double = job.source.type == Type::float64;
+    const auto read = [&](int c) -> double {
+      return is_double ? element_at<double>(job.source, at, c)
+                       : element_at<float>(job.source, at, c);
+    };
+    Ray result{};
+    if (job.source.channels == 2) {
+      result = job.lens.ray_of({read(0), read(1)});
+    } else {
+      const Point pixel = job.lens.pixel_of({read(0), read(1), read(2)});
+      result = {pixel.x, pixel.y, 0};
+    }
+    for (int c = 0; c < job.target.channels; ++c) {
+      const double value = c == 0 ? result.x : (c == 1 ? result.y : result.z);
+      // The devices' own NaNs have other bits.
+      const bool is_number = fabs(value) <= HUGE_VAL;
+      if (is_double) {
+        element_at<double>(job.target, at, c) = is_number ? value : Lens::kNowhere;
+      } else {
+        element_at<float>(job.target, at, c) =
+            is_number ? static_cast<float>(value) : float_with_bits(0x7FC00000);
+      }
+    }
+  }
+
+  LensJob job;
+};
+
 void reproject_on_cpu(ContextState& state, const ReprojectJob& job);
 void reproject_on_gpu(ContextState& state, const ReprojectJob& job);
+void scale_rays_on_cpu(ContextState& state, const DepthJob& job);
+void scale_rays_on_gpu(ContextState& state, const DepthJob& job);
+void pass_lens_on_gpu(ContextState& state, const LensJob& job);
 
 }  // namespace subtexel::detail

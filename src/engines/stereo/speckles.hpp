@@ -1,4 +1,4 @@
-// The two ends of the speckle filter. Between them, the regions engine drops the small regions.
+// What the speckle filter hands to the regions engine, which drops the small regions.
 #pragma once
 
 #include "engines/stereo/job.hpp"
@@ -11,13 +11,5 @@ SUBTEXEL_SHARED std::uint8_t speckle_flags(int own, int left, int above, int ran
   return static_cast<std::uint8_t>((own != kUnknown ? 1 : 0) | (abs(own - left) > range ? 4 : 0) |
                                    (abs(own - above) > range ? 8 : 0));
 }
-
-struct DropSpeckles {
-  static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
-
-  static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
-    job.despeckled(u, y) = job.regions.is_member({u, y, 0}) ? job.checked(u, y) : kUnknown;
-  }
-};
 
 }  // namespace subtexel::detail::matching

@@ -7,6 +7,7 @@
 #include "base/algebra.hpp"
 #include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "base/warn.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -63,10 +64,27 @@ void check_calibrated_size(std::string_view operation, const CameraParameters& c
                            const ImageView& image) {
   const int width = camera.width.value_or(image.width());
   const int height = camera.height.value_or(image.height());
-  if (width == image.width() && height == image.height()) return;
-  reject(
-      "{}: the image is {}x{}, but the camera was calibrated at {}x{}; give an image of that size",
-      operation, image.width(), image.height(), width, height);
+  if (width != image.width() || height != image.height()) {
+    reject(
+        "{}: the image is {}x{}, but the camera was calibrated at {}x{}; give an image of that "
+        "size, "
+        "or use scaled()",
+        operation, image.width(), image.height(), width, height);
+  }
+  if (camera.width && camera.height) return;
+  // Images of twice the calibrated size give 0.5, and those of half of it give 1.
+  constexpr double kFarOffCentre = 0.4;
+  const auto is_far = [&](const Matrix& k) {
+    return std::abs((k[2] + 0.5) / width - 0.5) + std::abs((k[5] + 0.5) / height - 0.5) >
+           kFarOffCentre;
+  };
+  if (is_far(camera.K) && (!camera.P || is_far(left_columns(*camera.P)))) {
+    warn(
+        "{}: the principal point ({:.1f}, {:.1f}) is far from the centre of this {}x{} image; if "
+        "the "
+        "calibration is for another size, use scaled()",
+        operation, camera.K[2], camera.K[5], width, height);
+  }
 }
 
 }  // namespace subtexel::detail

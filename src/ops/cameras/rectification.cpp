@@ -7,19 +7,24 @@
 #include "base/algebra.hpp"
 #include "base/fail.hpp"
 #include "ops/cameras/checks.hpp"
+#include "ops/cameras/framing.hpp"
 
 namespace subtexel::detail {
 namespace {
 
 using Pair = std::array<CameraParameters, 2>;
 
-// KITTI's projections differ a little along the other axes too.
-bool is_stacked(const Projection& left, const Projection& right) {
-  return std::abs(left[7] - right[7]) > std::abs(left[3] - right[3]);
-}
-
 bool has_baseline(const Projection& left, const Projection& right) {
   return left[3] != right[3] || left[7] != right[7];
+}
+
+Vector3 baseline_in(const stereo::RigOptions& options) {
+  if (!options.T) reject("Rig: the baseline is unknown; give T, or cameras whose P hold it");
+  const Vector3 t = *options.T;
+  check_finite("T", t);
+  if (!std::isnormal(length_of(t)))
+    reject("Rig: T=({}) has no length; give the baseline", fmt::join(t, ", "));
+  return t;
 }
 
 // Projections that were stored without a baseline get T's, if they do put points on one row.
@@ -72,16 +77,19 @@ std::array<Camera, 2> rectified(const Camera& left, const Camera& right,
   const Matrix r = options.R.value_or(kIdentity);
   check_rotation("R", r);
   Pair pair{left.parameters(), right.parameters()};
-  if (const auto& [a, b] = pair; a.P && b.P && has_baseline(*a.P, *b.P)) return {left, right};
-  if (!options.T) {
-    reject("Rig: the baseline is unknown; give T, or cameras whose P hold it");
-  }
-  const Vector3 t = *options.T;
-  check_finite("T", t);
-  if (!std::isnormal(length_of(t)))
-    reject("Rig: T=({}) has no length; give the baseline", fmt::join(t, ", "));
-  if (!complete_stored(pair, r, t)) rectify_anew(pair, r, t);
+  const auto& [a, b] = pair;
+  const bool is_rectified = a.P && b.P && has_baseline(*a.P, *b.P);
+  const double alpha = options.alpha.value_or(-1);
+  if (is_rectified && alpha == -1) return {left, right};
+  const bool is_stored = is_rectified || complete_stored(pair, r, baseline_in(options));
+  if (!is_stored) rectify_anew(pair, r, baseline_in(options));
+  if (alpha != -1) frame_views(pair, alpha, !is_stored);
   return {Camera(pair[0]), Camera(pair[1])};
+}
+
+// KITTI's projections differ a little along the other axes too.
+bool is_stacked(const Projection& left, const Projection& right) {
+  return std::abs(left[7] - right[7]) > std::abs(left[3] - right[3]);
 }
 
 std::array<double, 16> reprojection_of(const Projection& left, const Projection& right) {

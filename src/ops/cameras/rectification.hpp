@@ -8,6 +8,9 @@ namespace subtexel::detail {
 std::array<Camera, 2> rectified(const Camera& left, const Camera& right,
                                 const stereo::RigOptions& options);
 
+/// Whether stored projections put a point in one column, and not in one row.
+bool is_stacked(const Projection& left, const Projection& right);
+
 /// Rig::Q() for such cameras.
 std::array<double, 16> reprojection_of(const Projection& left, const Projection& right);
 

@@ -46,6 +46,7 @@ class CostRow {
     for (int n = 0; n < kNibbles; ++n)
       tables[n] = hn::LoadDup128(d, kTables[left >> 4 * n & 15].data());
     const VU8 slope = hn::Set(d, static_cast<std::uint8_t>(left >> 24));
+    const VU8 blind_cost = hn::Set(d, static_cast<std::uint8_t>(blind_cost_of(job_, left)));
     const std::ptrdiff_t length = length_;
     const std::uint8_t* first = lines_ + (u - begin_);
     const int cells = job_.cells;
@@ -55,7 +56,7 @@ class CostRow {
           hn::Min(hn::Max(slope, slopes) - hn::Min(slope, slopes), hn::Set(d, kMostSlopeCost));
       for (int n = 0; n < kNibbles; ++n)
         cost += hn::TableLookupBytes(tables[n], hn::LoadU(d, first + n * length + i));
-      cost = hn::IfThenElse(slopes == hn::Set(d, kOutside), hn::Set(d, kOutsideCost), cost);
+      cost = hn::IfThenElse(hn::Min(slope, slopes) == hn::Set(d, kBlind), blind_cost, cost);
       if (i + kVectorBytes > cells)
         cost = hn::IfThenElse(hn::FirstN(d, static_cast<std::size_t>(cells - i)), cost,
                               hn::Set(d, 255));
@@ -68,7 +69,7 @@ class CostRow {
   alignas(16) static constexpr auto kTables = [] {
     std::array<std::array<std::uint8_t, 16>, 16> tables{};
     for (unsigned i = 0; i < 256; ++i)
-      tables[i / 16][i % 16] = static_cast<std::uint8_t>(2 * std::popcount(i / 16 ^ i % 16));
+      tables[i / 16][i % 16] = static_cast<std::uint8_t>(std::popcount(i / 16 ^ i % 16));
     return tables;
   }();
 

@@ -1,7 +1,6 @@
 // Semi-global matching on the CPU. Costs are cheaper to compute again than to read from memory, so
-// the only volume holds what the upward path adds to them. That path runs first, on bands of
-// columns. Bands of rows then run the other three, and take up the downward path where a first run
-// of it left a copy.
+// the only volume holds the upward path. That path runs first, on bands of columns. Bands of rows
+// then run the other three, and take up the downward path where a first run of it left a copy.
 #include "engines/stereo/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -61,9 +60,9 @@ class Paths {
     std::copy(memory_, cells_of(lines) - kVectorBytes, other.cells_of(first) - kVectorBytes);
   }
 
-  /// L = costs + added, where added = min(L, its neighbours + p1, least + p2) - least.
+  /// L = costs + min(L, its neighbours + p1, least + p2) - least. `copy` gets the new L too.
   HWY_INLINE void step(int line, const std::uint8_t* costs, std::uint8_t p2,
-                       std::uint8_t* added) const {
+                       std::uint8_t* copy = nullptr) const {
     const DU8 d;
     std::uint8_t* cells = cells_of(line);
     const VU8 p1 = hn::Set(d, p1_);
@@ -77,18 +76,18 @@ class Paths {
       const VU8 sum = hn::SaturatedAdd(extra, hn::Load(d, costs + i));
       below = hn::LoadU(d, cells + i + kVectorBytes - 1);
       hn::Store(sum, d, cells + i);
-      hn::Store(extra, d, added + i);
+      if (copy != nullptr) hn::Store(sum, d, copy + i);
       new_least = hn::Min(new_least, sum);
     }
     cells[kLeast] = least_byte(d, new_least);
   }
 
- private:
-  static constexpr int kLeast = -kVectorBytes / 2;
-
   [[nodiscard]] std::uint8_t* cells_of(int line) const {
     return memory_ + std::int64_t{line} * (pitch_ + kVectorBytes) + kVectorBytes;
   }
+
+ private:
+  static constexpr int kLeast = -kVectorBytes / 2;
 
   int pitch_;
   std::uint8_t p1_;
@@ -136,14 +135,13 @@ void run_columns(const MatchJob& job, const Bands& bands, int begin, int end, Ar
   const int pitch = job.volumes.cell_pitch;
   CostRow row(job, begin, end, arena);
   auto* costs = arena.take<std::uint8_t>(pitch);
-  auto* unused = arena.take<std::uint8_t>(pitch);
   const Paths paths(job, end - begin, arena);
   for (int y = 0; y < bands.last_top(); ++y) {
     allow_interrupt();
     row.load(y);
     for (int u = begin; u < end; ++u) {
       row.write(u, costs);
-      paths.step(u - begin, costs, job.p2_down(u, y), unused);
+      paths.step(u - begin, costs, job.p2_down(u, y));
     }
     if ((y + 1) % bands.rows() == 0)
       paths.copy_to({job, bands.copy_for(y + 1)}, begin, end - begin);
@@ -153,10 +151,10 @@ void run_columns(const MatchJob& job, const Bands& bands, int begin, int end, Ar
   for (int y = job.height - 1; y >= 0; --y) {
     allow_interrupt();
     row.load(y);
-    std::uint8_t* added = bands.upward(begin, y);
-    for (int u = begin; u < end; ++u, added += pitch) {
+    std::uint8_t* stored = bands.upward(begin, y);
+    for (int u = begin; u < end; ++u, stored += pitch) {
       row.write(u, costs);
-      paths.step(u - begin, costs, job.p2_down(u, y + 1), added);
+      paths.step(u - begin, costs, job.p2_down(u, y + 1), stored);
     }
   }
 }
@@ -167,8 +165,6 @@ void run_rows(const MatchJob& job, const Bands& bands, const Band& band, Arena& 
   const Chooser chooser(job, arena);
   auto* costs = arena.take<std::uint8_t>(pitch * job.width);
   auto* backward = arena.take<std::uint8_t>(pitch * job.width);
-  auto* forward = arena.take<std::uint8_t>(pitch);
-  auto* downward = arena.take<std::uint8_t>(pitch);
   auto* zeros = arena.take<std::uint8_t>(pitch);
   std::fill_n(zeros, pitch, 0);
   const Paths across(job, 1, arena);
@@ -187,11 +183,13 @@ void run_rows(const MatchJob& job, const Bands& bands, const Band& band, Arena& 
     const std::ptrdiff_t upward_step = job.has_upward_path() ? pitch : 0;
     for (int u = 0; u < job.width; ++u, upward += upward_step) {
       const std::uint8_t* own = costs + u * pitch;
-      across.step(0, own, job.p2_across(u, y), forward);
-      down.step(u, own, job.p2_down(u, y), downward);
+      across.step(0, own, job.p2_across(u, y));
+      down.step(u, own, job.p2_down(u, y));
+      const std::uint8_t* forward = across.cells_of(0);
+      const std::uint8_t* downward = down.cells_of(u);
       chooser.choose(u, y, [&](int i) HWY_ATTR {
-        return load_widened(own + i) + load_widened(backward + u * pitch + i) +
-               load_widened(forward + i) + load_widened(downward + i) + load_widened(upward + i);
+        return load_widened(backward + u * pitch + i) + load_widened(forward + i) +
+               load_widened(downward + i) + load_widened(upward + i);
       });
     }
   }

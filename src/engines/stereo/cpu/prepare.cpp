@@ -1,7 +1,10 @@
-// Levels and features on the CPU.
+// The stages before the costs, on the CPU.
+#include <array>
+
+#include "engines/stereo/alignment.hpp"
 #include "engines/stereo/choice.hpp"
 #include "engines/stereo/features.hpp"
-#include "engines/stereo/levels.hpp"
+#include "engines/stereo/sight.hpp"
 #include "engines/stereo/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -16,28 +19,49 @@ namespace {
 
 using namespace matching;
 
-template <class T>
-Range range_of(const MatchJob& job) {
-  Range range{};
-  for (const Batch& image : {job.left, job.right}) {
-    for (int y = 0; y < job.height; ++y) {
-      for (int x = 0; x < job.width; ++x) widen_range<T>(range, image, x, y);
-    }
+struct SoftLevels {
+  static Rect area(const MatchJob& job) { return soft_levels_area(job); }
+
+  static void at(const MatchJob& job, int u, int y) {
+    const auto soft = [&](const Plane<std::uint16_t>& levels) {
+      return softened(levels(u - 1, y), levels(u, y), levels(u + 1, y));
+    };
+    job.left_soft_levels(u, y) = soft(job.left_levels);
+    job.right_soft_levels(u, y) = soft(job.right_levels);
   }
-  return range;
+};
+
+struct RowDistance {
+  static int of(const std::uint8_t* left, const std::uint8_t* right) {
+    const hn::FixedTag<std::uint8_t, kPatchSide> d;
+    const auto a = hn::LoadU(d, left);
+    const auto b = hn::LoadU(d, right);
+    const auto halves = hn::SumsOf8(hn::Max(a, b) - hn::Min(a, b));
+    return static_cast<int>(hn::GetLane(hn::SumOfLanes(hn::DFromV<decltype(halves)>(), halves)));
+  }
+};
+
+void find_grey_levels(ContextState& state, const MatchJob& job) {
+  with_element(job.left.image.type,
+               [&]<class T>(T) { run_pixel_stages<GreyLevels<T>>(state, job); });
+}
+
+void find_alignment(ContextState& state, const MatchJob& job) {
+  find_grey_levels(state, job);
+  run_pixel_stages<Details, FitPatches<RowDistance>, PlacePatches, VoteOnRows>(state, job);
 }
 
 void find_levels(ContextState& state, const MatchJob& job) {
-  with_element(job.left.type, [&]<class T>(T) {
-    if constexpr (sizeof(T) > 1) *job.range = range_of<T>(job);
-    run_pixel_stages<GreyLevels<T>, GuideColours<T>>(state, job);
+  find_grey_levels(state, job);
+  with_element(job.left.image.type, [&]<class T>(T) {
+    run_pixel_stages<SoftLevels, Colours<T>, DarkInRows<T>, DarkInColumns<T>>(state, job);
   });
 }
 
 void find_features(ContextState& state, const MatchJob& job) {
-  if (job.method == stereo::Method::bm) return run_pixel_stages<Slopes, NoRightKeys>(state, job);
-  run_pixel_stages<LeftFeatures, RightFeatures, OutsideFeatures, Penalties, NoRightKeys>(state,
-                                                                                         job);
+  run_pixel_stages<LeftSight, RightSight, NoRightKeys>(state, job);
+  if (!job.is_sgm()) return run_pixel_stages<Slopes>(state, job);
+  run_pixel_stages<LeftFeatures, RightFeatures, OutsideFeatures, SoftSlopes, Penalties>(state, job);
 }
 
 }  // namespace
@@ -46,6 +70,20 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace subtexel::detail {
+
+void matching::on_cpu::find_scale(ContextState& /*state*/, const MatchJob& job) {
+  std::array<int, kScaleBins> counts{};
+  with_element(job.left.image.type, [&]<class T>(T) {
+    for (int sample = 0; sample < kScaleSamples; ++sample)
+      count_sample<T>(job, sample, [&](int bin) { ++counts[unsigned(bin)]; });
+  });
+  *job.found_scale = scale_from([&](int bin) { return counts[unsigned(bin)]; });
+}
+
+HWY_EXPORT(find_alignment);
+void matching::on_cpu::find_alignment(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(find_alignment)(state, job);
+}
 
 HWY_EXPORT(find_levels);
 void matching::on_cpu::find_levels(ContextState& state, const MatchJob& job) {

@@ -1,6 +1,9 @@
 // The stages after the choice, on the CPU.
 #include "engines/stereo/choice.hpp"
 #include "engines/stereo/guided_median.hpp"
+#include "engines/stereo/mismatches.hpp"
+#include "engines/stereo/polish.hpp"
+#include "engines/stereo/results.hpp"
 #include "engines/stereo/speckles.hpp"
 #include "engines/stereo/stages.hpp"
 
@@ -44,7 +47,7 @@ void link_row(const MatchJob& job, int y) {
 }
 
 void fill_row(const MatchJob& job, int y) {
-  const Disparity* known = job.despeckled.row(y);
+  const Disparity* known = job.polished.row(y);
   Disparity* filled = job.filled.row(y);
   Disparity nearest = kUnknown;
   for (int u = 0; u < job.width; ++u)
@@ -100,18 +103,26 @@ void check_and_link(ContextState& state, const MatchJob& job) {
   for_each_row(state, job, 4, link_row);
 }
 
-void drop_speckles(ContextState& state, const MatchJob& job) {
-  run_pixel_stages<DropSpeckles>(state, job);
+void polish(ContextState& state, const MatchJob& job) {
+  run_pixel_stages<Polish, WriteDisparities<true>>(state, job);
 }
 
 void fill_holes(ContextState& state, const MatchJob& job) { for_each_row(state, job, 8, fill_row); }
+
+void fill_mismatches(ContextState& state, const MatchJob& job) {
+  run_pixel_stages<FillMismatches>(state, job);
+}
 
 void take_guided_median(ContextState& state, const MatchJob& job) {
   for_each_row(state, job, 256, guide_row);
 }
 
 void write_disparities(ContextState& state, const MatchJob& job) {
-  run_pixel_stages<WriteDisparities>(state, job);
+  run_pixel_stages<WriteDisparities<false>>(state, job);
+}
+
+void write_confidence(ContextState& state, const MatchJob& job) {
+  run_pixel_stages<WriteConfidence<true>, WriteConfidence<false>>(state, job);
 }
 
 }  // namespace
@@ -131,14 +142,19 @@ void matching::on_cpu::check_and_link(ContextState& state, const MatchJob& job) 
   HWY_DYNAMIC_DISPATCH(check_and_link)(state, job);
 }
 
-HWY_EXPORT(drop_speckles);
-void matching::on_cpu::drop_speckles(ContextState& state, const MatchJob& job) {
-  HWY_DYNAMIC_DISPATCH(drop_speckles)(state, job);
+HWY_EXPORT(polish);
+void matching::on_cpu::polish(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(polish)(state, job);
 }
 
 HWY_EXPORT(fill_holes);
 void matching::on_cpu::fill_holes(ContextState& state, const MatchJob& job) {
   HWY_DYNAMIC_DISPATCH(fill_holes)(state, job);
+}
+
+HWY_EXPORT(fill_mismatches);
+void matching::on_cpu::fill_mismatches(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(fill_mismatches)(state, job);
 }
 
 HWY_EXPORT(take_guided_median);
@@ -149,6 +165,11 @@ void matching::on_cpu::take_guided_median(ContextState& state, const MatchJob& j
 HWY_EXPORT(write_disparities);
 void matching::on_cpu::write_disparities(ContextState& state, const MatchJob& job) {
   HWY_DYNAMIC_DISPATCH(write_disparities)(state, job);
+}
+
+HWY_EXPORT(write_confidence);
+void matching::on_cpu::write_confidence(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(write_confidence)(state, job);
 }
 
 }  // namespace subtexel::detail

@@ -13,6 +13,11 @@ void reproject(ContextState& state, const ReprojectJob& job) {
   run_pixel_stages<Reproject>(state, job);
 }
 
+void scale_rays(ContextState& state, const DepthJob& job) {
+  with_element(job.depth.type,
+               [&]<class T>(T) { run_pixel_stages<DepthsToPoints<T>>(state, job); });
+}
+
 }  // namespace subtexel::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -23,6 +28,12 @@ HWY_EXPORT(reproject);
 
 void reproject_on_cpu(ContextState& state, const ReprojectJob& job) {
   HWY_DYNAMIC_DISPATCH(reproject)(state, job);
+}
+
+HWY_EXPORT(scale_rays);
+
+void scale_rays_on_cpu(ContextState& state, const DepthJob& job) {
+  HWY_DYNAMIC_DISPATCH(scale_rays)(state, job);
 }
 
 }  // namespace subtexel::detail

@@ -5,8 +5,7 @@
 
 namespace subtexel::detail::matching {
 
-/// The volumes, in the order in which they lie. All but the first hold what a path adds to the
-/// costs.
+/// The volumes, in the order in which they lie. All but the first hold a path.
 enum class Volume { costs, backward, downward, upward };
 
 SUBTEXEL_SHARED std::int64_t volume_bytes(const MatchJob& job) {
@@ -46,7 +45,7 @@ class Path {
 
   /// L = costs + added, where added = min(L, its neighbours + p1, least + p2) - least. `p2` is in
   /// both halves.
-  SUBTEXEL_DEVICE Cells<K> step(const CellBytes<K>& costs, std::uint32_t p2) {
+  SUBTEXEL_DEVICE void step(const CellBytes<K>& costs, std::uint32_t p2) {
     using namespace gpu;
     constexpr int kLast = K / 2 - 1;
     const std::uint32_t before = from_lane(cells_.at[kLast], lane_index() - 1);
@@ -71,7 +70,6 @@ class Path {
     SUBTEXEL_UNROLL
     for (int i = 0; i <= kLast; ++i)
       cells_.at[i] = added.at[i] + permute_bytes(costs.at[i / 2], kFar, selectors_.at[i]);
-    return added;
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE const Cells<K>& cells() const { return cells_; }

@@ -1,5 +1,6 @@
 // Semi-global matching on the GPU, in three launches: the costs; all paths but one, together; and
 // the forward path, which adds up the totals and chooses.
+#include "base/bits.hpp"
 #include "engines/stereo/features.hpp"
 #include "engines/stereo/gpu/chooser.hpp"
 #include "engines/stereo/gpu/path.hpp"
@@ -36,11 +37,11 @@ struct WriteCosts {
     const auto right = [&](int i) { return rights[i / 4].at[i % 4]; };
     std::uint8_t* target = costs_at(job, first, tile.row) + 4 * word;
     std::uint32_t slopes = 0;
-    std::uint32_t outside = 0;
+    std::uint32_t blind_rights = 0;
     SUBTEXEL_UNROLL
     for (int i = -3; i < kPixels; ++i) {
       slopes = permute_bytes(slopes, right(i + 3), 0x7321);
-      outside = permute_bytes(outside, right(i + 3) == kOutside ? ~0U : 0, 0x7321);
+      blind_rights = permute_bytes(blind_rights, right(i + 3) == kBlind ? ~0U : 0, 0x7321);
       if (i < 0) continue;
       const std::uint32_t left = lefts[i / 4].at[i % 4];
       std::uint32_t bits = 0;
@@ -51,9 +52,10 @@ struct WriteCosts {
       const std::uint32_t distances = byte_distances(permute_bytes(left, 0, 0x3333), slopes);
       constexpr std::uint32_t kCaps = kMostSlopeCost * kAllBytes;
       const std::uint32_t costs =
-          2 * bits + ((distances + kCaps - byte_distances(distances, kCaps)) >> 1);
+          bits + ((distances + kCaps - byte_distances(distances, kCaps)) >> 1);
+      const std::uint32_t blind = left == kBlind ? ~0U : blind_rights;
       if (first + i < job.width)
-        store(target, (costs & ~outside) | (kOutsideCost * kAllBytes & outside));
+        store(target, (costs & ~blind) | (blind_cost_of(job, left) * kAllBytes & blind));
       target += job.volumes.cell_pitch;
     }
   }
@@ -109,10 +111,12 @@ struct StoredPaths {
       const typename Reader::Group group = reader.next();
       SUBTEXEL_UNROLL
       for (int i = 0; i < Reader::kGroup; ++i, target += step) {
-        const Cells<K> added = path.step(group.volumes[i][0], group.p2(i));
+        path.step(group.volumes[i][0], group.p2(i));
+        const Cells<K>& cells = path.cells();
         CellBytes<K> bytes;
         SUBTEXEL_UNROLL
-        for (int w = 0; w < K / 4; ++w) bytes.at[w] = added.at[2 * w] + (added.at[2 * w + 1] << 8);
+        for (int w = 0; w < K / 4; ++w)
+          bytes.at[w] = permute_bytes(cells.at[2 * w], cells.at[2 * w + 1], 0x6240);
         if (i < stored - first) store(target, bytes);
       }
     }

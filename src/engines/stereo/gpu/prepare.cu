@@ -1,58 +1,97 @@
-// Levels and features on the GPU.
+// The stages before the costs, on the GPU.
+#include "engines/stereo/alignment.hpp"
 #include "engines/stereo/choice.hpp"
 #include "engines/stereo/features.hpp"
-#include "engines/stereo/levels.hpp"
+#include "engines/stereo/sight.hpp"
 #include "engines/stereo/stages.hpp"
+#include "gpu/memory.hpp"
 #include "gpu/pixel_stages.hpp"
 
 namespace subtexel::detail::matching {
 namespace {
 
-struct ClearRange {
-  static SUBTEXEL_SHARED Rect area(const MatchJob& /*job*/) { return {0, 0, 1, 1}; }
-  static SUBTEXEL_SHARED void at(const MatchJob& job, int /*x*/, int /*y*/) { *job.range = {}; }
-};
+using namespace gpu;
 
-/// A block for each row.
+/// One block, with the bins in its shared memory.
 template <class T>
-struct MeasureRange {
-  static constexpr int kMaxThreads = 128;
-  static constexpr int kMinBlocks = 8;
+struct FindScale {
+  static constexpr int kMaxThreads = 1024;
+  static constexpr int kMinBlocks = 1;
   using Params = MatchJob;
 
   static SUBTEXEL_DEVICE void run(const MatchJob& job) {
-    using namespace gpu;
-    const auto y = static_cast<int>(block_index());
-    Range range{};
-    for (int x = thread_index(); x < job.width; x += kMaxThreads) {
-      widen_range<T>(range, job.left, x, y);
-      widen_range<T>(range, job.right, x, y);
-    }
-    const int magnitude = warp_max(static_cast<int>(range.magnitude_bits));
-    if (lane_index() == 0) atomic_max(&job.range->magnitude_bits, unsigned(magnitude));
-    if (warp_votes(range.has_negative != 0) != 0 && lane_index() == 0)
-      atomic_max(&job.range->has_negative, 1);
+    if (thread_index() < kScaleBins) store_shared(4 * thread_index(), 0);
+    sync_block();
+    for (int sample = thread_index(); sample < kScaleSamples; sample += kMaxThreads)
+      count_sample<T>(job, sample, [](int bin) { add_to_shared(4 * bin, 1); });
+    sync_block();
+    if (thread_index() == 0)
+      *job.found_scale = scale_from([](int bin) { return load_shared<int>(4 * bin); });
+  }
+};
+
+/// From the images, so that it needs no launch of its own.
+template <class T>
+struct SoftLevels {
+  static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return soft_levels_area(job); }
+
+  static SUBTEXEL_DEVICE void at(const MatchJob& job, int u, int y) {
+    const auto soft = [&](const Eye& eye) {
+      const LevelRow<T> row(job, eye, y);
+      return softened(row.grey(u - 1), row.grey(u), row.grey(u + 1));
+    };
+    const std::uint16_t left = soft(job.left);
+    job.right_soft_levels(u, y) = soft(job.right);
+    job.left_soft_levels(u, y) = left;
+  }
+};
+
+struct RowDistance {
+  static SUBTEXEL_DEVICE int of(const std::uint8_t* left, const std::uint8_t* right) {
+    const auto lefts = load_unaligned<kPatchSide / 4>(left);
+    const auto rights = load_unaligned<kPatchSide / 4>(right);
+    std::uint32_t sum = 0;
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < kPatchSide / 4; ++i)
+      sum += sum_of_byte_distances(lefts.at[i], rights.at[i]);
+    return static_cast<int>(sum);
   }
 };
 
 }  // namespace
 
+void on_gpu::find_scale(ContextState& state, const MatchJob& job) {
+  with_element(job.left.image.type, [&](auto element) {
+    using Kernel = FindScale<decltype(element)>;
+    if constexpr (sizeof element > 1)
+      launch<Kernel>(state.queue(), {1, Kernel::kMaxThreads, 4 * kScaleBins}, job);
+  });
+}
+
+void on_gpu::find_alignment(ContextState& state, const MatchJob& job) {
+  Queue& queue = state.queue();
+  with_element(job.left.image.type, [&](auto element) {
+    launch_pixel_stages<GreyLevels<decltype(element)>>(queue, job);
+  });
+  launch_pixel_stages<Details>(queue, job);
+  launch_pixel_stages<FitPatches<RowDistance>>(queue, job);
+  launch_pixel_stages<PlacePatches>(queue, job);
+  launch_pixel_stages<VoteOnRows>(queue, job);
+}
+
 void on_gpu::find_levels(ContextState& state, const MatchJob& job) {
-  with_element(job.left.type, [&](auto element) {
+  with_element(job.left.image.type, [&](auto element) {
     using T = decltype(element);
-    if constexpr (sizeof(T) > 1) {
-      gpu::launch_pixel_stages<ClearRange>(state.queue(), job);
-      gpu::launch<MeasureRange<T>>(state.queue(), {job.height, MeasureRange<T>::kMaxThreads}, job);
-    }
-    gpu::launch_pixel_stages<GreyLevels<T>, GuideColours<T>>(state.queue(), job);
+    launch_pixel_stages<GreyLevels<T>, SoftLevels<T>, Colours<T>, DarkInRows<T>, DarkInColumns<T>>(
+        state.queue(), job);
   });
 }
 
 void on_gpu::find_features(ContextState& state, const MatchJob& job) {
-  if (job.method == stereo::Method::bm)
-    return gpu::launch_pixel_stages<Slopes, NoRightKeys>(state.queue(), job);
-  gpu::launch_pixel_stages<LeftFeatures, RightFeatures, OutsideFeatures, Penalties, NoRightKeys>(
-      state.queue(), job);
+  if (!job.is_sgm())
+    return launch_pixel_stages<LeftSight, RightSight, Slopes, NoRightKeys>(state.queue(), job);
+  launch_pixel_stages<LeftSight, RightSight, LeftFeatures, RightFeatures, OutsideFeatures,
+                      SoftSlopes, Penalties, NoRightKeys>(state.queue(), job);
 }
 
 }  // namespace subtexel::detail::matching

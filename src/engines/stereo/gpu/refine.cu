@@ -1,6 +1,9 @@
 // The stages after the choice, on the GPU.
 #include "engines/stereo/choice.hpp"
 #include "engines/stereo/guided_median.hpp"
+#include "engines/stereo/mismatches.hpp"
+#include "engines/stereo/polish.hpp"
+#include "engines/stereo/results.hpp"
 #include "engines/stereo/speckles.hpp"
 #include "engines/stereo/stages.hpp"
 #include "gpu/memory.hpp"
@@ -49,7 +52,7 @@ struct FillHoles {
     for (int done = 0; done < job.width; done += kWarpSize) {
       const int place = done + lane_index();
       const int u = back ? job.width - 1 - place : place;
-      const std::uint32_t own = place < job.width ? job.despeckled(u, y) : kUnknown;
+      const std::uint32_t own = place < job.width ? job.polished(u, y) : kUnknown;
       const std::uint32_t known = warp_votes(own != kUnknown) & lanes_up_to_own();
       const std::uint32_t found = from_lane(own, kWarpSize - 1 - leading_zeros(known));
       const std::uint32_t nearest = known != 0 ? found : carried;
@@ -101,12 +104,16 @@ void on_gpu::check_and_link(ContextState& state, const MatchJob& job) {
   gpu::pack_pixels(state.queue(), job.regions, CheckedFlags{job});
 }
 
-void on_gpu::drop_speckles(ContextState& state, const MatchJob& job) {
-  gpu::launch_pixel_stages<DropSpeckles>(state.queue(), job);
+void on_gpu::polish(ContextState& state, const MatchJob& job) {
+  gpu::launch_pixel_stages<Polish, WriteDisparities<true>>(state.queue(), job);
 }
 
 void on_gpu::fill_holes(ContextState& state, const MatchJob& job) {
   launch<FillHoles>(state.queue(), {job.height, kWarpSize}, job);
+}
+
+void on_gpu::fill_mismatches(ContextState& state, const MatchJob& job) {
+  gpu::launch_pixel_stages<FillMismatches>(state.queue(), job);
 }
 
 void on_gpu::take_guided_median(ContextState& state, const MatchJob& job) {
@@ -114,7 +121,11 @@ void on_gpu::take_guided_median(ContextState& state, const MatchJob& job) {
 }
 
 void on_gpu::write_disparities(ContextState& state, const MatchJob& job) {
-  gpu::launch_pixel_stages<WriteDisparities>(state.queue(), job);
+  gpu::launch_pixel_stages<WriteDisparities<false>>(state.queue(), job);
+}
+
+void on_gpu::write_confidence(ContextState& state, const MatchJob& job) {
+  gpu::launch_pixel_stages<WriteConfidence<true>, WriteConfidence<false>>(state.queue(), job);
 }
 
 }  // namespace subtexel::detail::matching

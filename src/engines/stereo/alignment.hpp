@@ -1,0 +1,142 @@
+// How far the right image lies below the left. Each patch of a grid over the left image is looked
+// for at every disparity and some rows up and down. Those with one clear place vote, by their
+// median.
+#pragma once
+
+#include "engines/stereo/levels.hpp"
+
+namespace subtexel::detail::matching {
+
+inline constexpr int kPatchSide = 16;
+inline constexpr int kPatchColumns = 16;
+inline constexpr int kPatchRows = 12;
+inline constexpr int kPatches = kPatchColumns * kPatchRows;
+/// A patch's best place must be nearer than this many rows.
+inline constexpr int kRowReach = 8;
+
+/// Texture without brightness, which differs between cameras: twice a 3x3 binomial mean less the
+/// mean of a ring of eight around it, in 8-bit levels, within +-127, and plus 128.
+struct Details {
+  static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
+
+  static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
+    job.left_details(u, y) = detail_at(job.left_levels, u, y);
+    job.right_details(u, y) = detail_at(job.right_levels, u, y);
+  }
+
+  static SUBTEXEL_SHARED std::uint8_t detail_at(const Plane<std::uint16_t>& levels, int u, int y) {
+    const auto row = [&](int j) {
+      const int far = y + j * kDetailRadius;
+      return (j == 0 ? 2 : 1) *
+                 (levels(u - 1, y + j) + 2 * levels(u, y + j) + levels(u + 1, y + j)) -
+             2 * (levels(u - kDetailRadius, far) + (j == 0 ? 0 : levels(u, far)) +
+                  levels(u + kDetailRadius, far));
+    };
+    const int detail = (row(-1) + row(0) + row(1) + 1024) >> 11;
+    return static_cast<std::uint8_t>(lesser(greater(detail, -127), 127) + 128);
+  }
+};
+
+/// A fit is a patch's least sum of distances << 16 | its row offset in 1/64 + kFitBias. The low
+/// half is kNoRow where the sums do not rise clearly to both sides, as along an upright edge.
+inline constexpr int kFitBias = kRowReach * kSubpixels;
+inline constexpr std::uint32_t kNoRow = 0xFFFF;
+inline constexpr std::uint32_t kNoFit = 0xFFFFFFFF;
+
+/// `RowDistance::of(left, right)` sums the distances of kPatchSide bytes.
+template <class RowDistance>
+struct FitPatches {
+  static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return {0, 0, job.cells, kPatches}; }
+
+  static SUBTEXEL_SHARED void at(const MatchJob& job, int cell, int patch) {
+    const auto place = [](int index, int count, int size) {
+      return static_cast<int>(std::int64_t{2 * index + 1} * (size - kPatchSide) /
+                              (std::int64_t{2} * count));
+    };
+    const int u = place(patch % kPatchColumns, kPatchColumns, job.width);
+    const int top = place(patch / kPatchColumns, kPatchRows, job.height);
+    const int column = u + job.first_disparity + cell;
+    const bool is_inside =
+        job.height >= kPatchSide && column >= 0 && greater(u, column) + kPatchSide <= job.width;
+    job.patch_fits(cell, patch) = is_inside ? fit(job, u, top, column) : kNoFit;
+  }
+
+  static SUBTEXEL_SHARED std::uint32_t fit(const MatchJob& job, int u, int top, int column) {
+    int least = INT32_MAX;
+    int best = 0;
+    int before = 0;
+    int after = 0;
+    int previous = 0;
+    for (int shift = -kRowReach; shift <= kRowReach; ++shift) {
+      int sum = 0;
+      for (int y = top; y < top + kPatchSide; ++y) {
+        sum += RowDistance::of(&job.left_details(u, y),
+                               &job.right_details(column, clamped_index(y + shift, job.height)));
+      }
+      if (best == shift - 1) after = sum;
+      if (sum < least) {
+        least = sum;
+        best = shift;
+        before = previous;
+      }
+      previous = sum;
+    }
+    const int rise = greater(before, after) - least;
+    if (abs(best) == kRowReach || 8 * rise <= least + kPatchSide * kPatchSide)
+      return unsigned(least) << 16 | kNoRow;
+    // Where two lines of opposite slopes through the three sums meet.
+    return unsigned(least) << 16 |
+           unsigned(kFitBias + best * kSubpixels + kSubpixels / 2 * (before - after) / rise);
+  }
+};
+
+/// A patch is found if its best fit is a fifth better than any that is over 3 cells away.
+struct PlacePatches {
+  static SUBTEXEL_SHARED Rect area(const MatchJob& /*job*/) { return {0, 0, 1, kPatches}; }
+
+  static SUBTEXEL_SHARED void at(const MatchJob& job, int /*x*/, int patch) {
+    const std::uint32_t* fits = job.patch_fits.row(patch);
+    std::uint32_t best = kNoFit;
+    int winner = 0;
+    for (int cell = 0; cell < job.cells; ++cell) {
+      winner = fits[cell] < best ? cell : winner;
+      best = lesser(best, fits[cell]);
+    }
+    std::uint32_t rival = kNoFit;
+    for (int cell = 0; cell < job.cells; ++cell)
+      rival = lesser(rival, abs(cell - winner) > 3 ? fits[cell] : kNoFit);
+    job.patch_shifts[patch] = {
+        static_cast<std::int16_t>(static_cast<int>(best & 0xFFFF) - kFitBias),
+        (best & 0xFFFF) != kNoRow && 5 * (best >> 16) < 4 * (rival >> 16),
+        job.first_disparity + winner < 0};
+  }
+};
+
+/// Each patch counts those before it in the order of their offsets, and the middle one writes the
+/// result. There is none unless 8 patches, and half of all that were found, are within a row of it.
+struct VoteOnRows {
+  static constexpr int kLeastVotes = 8;
+
+  static SUBTEXEL_SHARED Rect area(const MatchJob& /*job*/) { return {0, 0, kPatches, 1}; }
+
+  static SUBTEXEL_SHARED void at(const MatchJob& job, int patch, int /*y*/) {
+    const PatchShift own = job.patch_shifts[patch];
+    int found = 0;
+    int before = 0;
+    int near = 0;
+    int negative = 0;
+    for (int index = 0; index < kPatches; ++index) {
+      const PatchShift other = job.patch_shifts[index];
+      const int is_near = other.is_found & (abs(other.rows - own.rows) <= kSubpixels);
+      found += other.is_found;
+      before += other.is_found & (other.rows * kPatches + index < own.rows * kPatches + patch);
+      near += is_near;
+      negative += is_near & other.is_negative;
+    }
+    if (found == 0 ? patch != 0 : own.is_found == 0 || before != found / 2) return;
+    const bool is_found = near >= kLeastVotes && 2 * near >= found;
+    *job.alignment = {is_found ? own.rows : 0, is_found, is_found && 2 * negative > near};
+  }
+};
+
+}  // namespace subtexel::detail::matching

@@ -1,0 +1,61 @@
+// The last stages, which write the caller's images.
+#pragma once
+
+#include "engines/stereo/guided_median.hpp"
+
+namespace subtexel::detail::matching {
+
+/// A job that ends at its polish is written with it, which saves a launch.
+template <bool WithPolish>
+struct WriteDisparities {
+  static SUBTEXEL_SHARED Rect area(const MatchJob& job) {
+    return job.ends_at_polish() == WithPolish ? job.image() : Rect{};
+  }
+
+  static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
+    const Disparity disparity = job.refined(u, y);
+    const bool is_known = (disparity != kUnknown) & (job.left_sight(u, y) != Sight::hidden);
+    element_at<float>(job.target, job.width - 1 - u, y) =
+        is_known
+            ? static_cast<float>(job.first_disparity) + static_cast<float>(disparity) / kSubpixels
+            : float_with_bits(0x7FC00000);
+  }
+};
+
+/// Errors gather at holes and at jumps in depth. So each of the guided median's taps that passed
+/// the checks votes for a pixel, the less the further their disparities are apart. A hole has 0.
+///
+/// Pixels whose taps are all `Inside` the image are apart, so that a compiler can vectorise them.
+template <bool Inside>
+struct WriteConfidence {
+  static constexpr int kTolerance = 3 * kSubpixels;
+
+  static SUBTEXEL_SHARED Rect area(const MatchJob& job) {
+    const int margin = Inside ? tap_across(6) : 0;
+    return {margin, margin, job.width - margin, job.height - margin};
+  }
+
+  static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
+    const Rect inner = WriteConfidence<true>::area(job);
+    if (!Inside && u >= inner.left && u < inner.right && y >= inner.top && y < inner.bottom) return;
+    const int own = job.refined(u, y);
+    int votes = 0;
+#ifdef __CUDACC__
+    SUBTEXEL_UNROLL
+#else
+#pragma GCC unroll 49
+#endif
+    for (int tap = 0; tap < kGuidedTaps; ++tap) {
+      const int column = u + tap_across(tap);
+      const int row = y + tap_down(tap);
+      const int other =
+          Inside ? job.polished(column, row)
+                 : job.polished(clamped_index(column, job.width), clamped_index(row, job.height));
+      votes += other == kUnknown ? 0 : greater(kTolerance - abs(other - own), 0);
+    }
+    element_at<std::uint8_t>(job.confidence, job.width - 1 - u, y) = static_cast<std::uint8_t>(
+        job.polished(u, y) == kUnknown ? 0 : 1 + 254 * votes / (kGuidedTaps * kTolerance));
+  }
+};
+
+}  // namespace subtexel::detail::matching
