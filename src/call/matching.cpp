@@ -3,7 +3,6 @@
 #include "base/fail.hpp"
 #include "call/companions.hpp"
 #include "engines/regions/job.hpp"
-#include "engines/stencil/job.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -95,9 +94,6 @@ void check_match(const ContextState& state, const Pairs& pairs,
 
 void match_eyes(ContextState& state, matching::Eye left, const matching::Eye& right,
                 const Pairs& pairs, std::size_t index, const stereo::MatchOptions& options) {
-  const auto median = [&](const Batch& source, const Batch& target) {
-    run_job(state, StencilJob{source, target, 3, Border::replicate, {}}, Median{});
-  };
   const auto sieve = [&](const PixelBits& bits, int most_dropped) {
     run_job(state, SieveJob{bits, false, static_cast<std::uint32_t>(most_dropped)});
   };
@@ -107,7 +103,7 @@ void match_eyes(ContextState& state, matching::Eye left, const matching::Eye& ri
   run_job(
       state,
       matching::match_job_for(left, right, batch_of(pairs.disparities[index]), confidence, options),
-      median, sieve);
+      sieve);
 }
 
 }  // namespace subtexel::detail

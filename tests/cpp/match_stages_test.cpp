@@ -2,7 +2,6 @@
 #include "cpp/pairs.hpp"
 #include "cpp/plain_refinement.hpp"
 #include "engines/regions/job.hpp"
-#include "engines/stencil/job.hpp"
 #include "engines/stereo/matcher.hpp"
 
 namespace subtexel::harness {
@@ -75,13 +74,9 @@ class MatchStages : public Conformance {
     const matching::Matcher matcher(
         state, matching::match_job_for(left_eye, {batch_of(right)}, batch_of(output),
                                        batch_of(confidence), options));
-    matcher.run(
-        [&](const Batch& source, const Batch& target) {
-          run_job(state, StencilJob{source, target, 3, Border::replicate, {}}, Median{});
-        },
-        [&](const PixelBits& bits, int most_dropped) {
-          run_job(state, SieveJob{bits, false, static_cast<std::uint32_t>(most_dropped)});
-        });
+    matcher.run([&](const PixelBits& bits, int most_dropped) {
+      run_job(state, SieveJob{bits, false, static_cast<std::uint32_t>(most_dropped)});
+    });
     const detail::matching::MatchJob& job = matcher.job();
 #define ASSERT_PLANE(plane, expected) \
   ASSERT_EQ(unmirrored(job.plane, shape).values, (expected).values)

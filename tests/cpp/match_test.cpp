@@ -137,6 +137,12 @@ TEST_P(Matching, ALargePairEqualsTheReference) {
   }
 }
 
+// A GPU cuts only the rows of a low pair into stretches.
+TEST_P(Matching, ATallPairEqualsTheReference) {
+  const Pair pair = shifted_noise({70, backend().is_emulated() ? 40 : 2000}, 3, random);
+  EXPECT_SAME_PIXELS(match_on(backend(), pair, {8}), match_on(reference(), pair, {8}));
+}
+
 TEST_P(Matching, RefusesWhatItCannotDo) {
   const Pair pair = shifted_noise({9, 4}, 1, random);
   const auto with = [&](const MatchOptions& options) {

@@ -35,6 +35,33 @@ SUBTEXEL_SHARED void write_choice(const MatchJob& job, int u, int y, int cell, i
                         rivals == 1 + (below <= limit ? 1 : 0) + (above <= limit ? 1 : 0);
 }
 
+/// The median of the 3x3 values `read(i, j)`, for i and j from -1 to 1. It is the middle one of the
+/// columns' greatest least, middle middle and least greatest.
+template <class Read>
+SUBTEXEL_SHARED Disparity median_of(const Read& read) {
+  const auto middle = [](Disparity a, Disparity b, Disparity c) {
+    return greater(lesser(a, b), lesser(greater(a, b), c));
+  };
+  Disparity low = 0;
+  Disparity high = kUnknown;
+  const auto sort_column = [&](int i) {
+    const Disparity a = read(i, -1);
+    const Disparity b = read(i, 0);
+    const Disparity c = read(i, 1);
+    low = greater(low, lesser(lesser(a, b), c));
+    high = lesser(high, greater(greater(a, b), c));
+    return middle(a, b, c);
+  };
+  const Disparity middles[] = {sort_column(-1), sort_column(0), sort_column(1)};
+  return middle(low, middle(middles[0], middles[1], middles[2]), high);
+}
+
+SUBTEXEL_SHARED Disparity median_at(const MatchJob& job, int u, int y) {
+  return median_of([&](int i, int j) {
+    return job.chosen(clamped_index(u + i, job.width), clamped_index(y + j, job.height));
+  });
+}
+
 SUBTEXEL_SHARED int nearest_cell(int disparity) {
   return (disparity + kSubpixels / 2) / kSubpixels;
 }
@@ -58,13 +85,13 @@ struct Check {
   static SUBTEXEL_SHARED bool is_confirmed(const MatchJob& job, int u, int y, int disparity) {
     const int cell = nearest_cell(disparity);
     const Sight sight = job.right_sight(u + cell, y);
-    if (sight != Sight::seen) return sight == Sight::beyond && !job.checks_views;
-    if (job.has_right_view()) {
+    const auto seen = static_cast<int>(job.right_keys(u + cell, y) & 0xFFFF);
+    if (job.has_right_view() && sight == Sight::seen) {
       return abs(right_view_at(job, u, y, cell) - disparity) <=
              greater(job.max_lr_difference * kSubpixels, kSubpixels / 2);
     }
-    return abs(static_cast<int>(job.right_keys(u + cell, y) & 0xFFFF) - cell) <=
-           job.max_lr_difference;
+    return ((sight == Sight::seen) & (abs(seen - cell) <= job.max_lr_difference)) |
+           ((sight == Sight::beyond) & !job.checks_views);
   }
 };
 

@@ -50,6 +50,12 @@ enum class Sight : std::uint8_t {
   beyond,  ///< outside the image
 };
 
+/// How many pixels of a row or a column are dark, from each of its ends.
+struct alignas(8) DarkEnds {
+  std::int32_t first;
+  std::int32_t last;
+};
+
 /// One image of a pair. Of the batches after the first, any may have no data.
 struct Eye {
   Batch image;
@@ -77,6 +83,7 @@ struct Volumes {
   int cell_pitch;  ///< cells for each pixel, with padding
   int reach;       ///< the most cells that a kernel touches for a pixel
   std::int64_t bytes;
+  int stretch;  ///< on a GPU, the pixels of a row that one block chooses for
 };
 
 struct MatchJob {
@@ -120,8 +127,8 @@ struct MatchJob {
   Plane<std::uint16_t> left_soft_levels;
   Plane<std::uint16_t> right_soft_levels;
   Plane<std::uint32_t> colours;
-  Plane<std::int32_t> dark_in_rows;  ///< see sight.hpp
-  Plane<std::int32_t> dark_in_columns;
+  Plane<DarkEnds> dark_in_rows;  ///< see sight.hpp
+  Plane<DarkEnds> dark_in_columns;
   Plane<Sight> left_sight;
   Plane<Sight> right_sight;
 
@@ -219,9 +226,7 @@ using FilterStep = std::function<void(const Batch& source, const Batch& target)>
 /// pixels.
 using SieveStep = std::function<void(const PixelBits& bits, int most_dropped)>;
 
-/// `median` takes the 3x3 median of one channel of uint16, with a replicated border.
-void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median,
-             const SieveStep& sieve);
+void run_job(ContextState& state, const matching::MatchJob& job, const SieveStep& sieve);
 
 void run_job(ContextState& state, const matching::AlignJob& job);
 

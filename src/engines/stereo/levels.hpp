@@ -66,7 +66,8 @@ class LevelRow {
 inline constexpr int kDetailRadius = 3;
 
 SUBTEXEL_SHARED Rect levels_area(const MatchJob& job) {
-  const int margin = greater(job.is_sgm() ? job.radius + 1 : 1, kDetailRadius);
+  const int margin =
+      greater(job.is_sgm() ? job.radius + 1 : 1, job.finds_row_offset ? kDetailRadius : 0);
   return {-margin, -margin, job.width + margin, job.height + margin};
 }
 

@@ -10,7 +10,7 @@ class Matcher {
  public:
   Matcher(ContextState& state, const MatchJob& job);
 
-  void run(const FilterStep& median, const SieveStep& sieve) const;
+  void run(const SieveStep& sieve) const;
 
   [[nodiscard]] const MatchJob& job() const { return job_; }
 

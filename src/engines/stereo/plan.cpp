@@ -55,8 +55,8 @@ void place_levels(MatchJob& job, Placer& placer) {
 std::int64_t place_planes(MatchJob& job, Placer placer) {
   place_levels(job, placer);
   job.colours = placer.plane<std::uint32_t>(Colours<float>::area(job));
-  job.dark_in_rows = placer.plane<std::int32_t>({0, 0, 4, job.height});
-  job.dark_in_columns = placer.plane<std::int32_t>({0, 0, job.width, 4});
+  job.dark_in_rows = placer.plane<DarkEnds>({0, 0, 2, job.height});
+  job.dark_in_columns = placer.plane<DarkEnds>({0, 0, job.width, 2});
   job.left_sight = placer.plane<Sight>(job.image());
   job.right_sight = placer.plane<Sight>(job.right_area());
   if (job.is_sgm()) {
@@ -122,12 +122,7 @@ MatchJob with_volumes(ContextState& state, MatchJob job) {
   return job;
 }
 
-Batch image_of(const MatchJob& job, const Plane<Disparity>& plane) {
-  return batch_of(ImageView::interleaved(plane.origin, Type::uint16, {job.width, job.height},
-                                         plane.pitch * size_of(Type::uint16)));
-}
-
-void match_densely(ContextState& state, const MatchJob& job, const FilterStep& median) {
+void choose(ContextState& state, const MatchJob& job) {
   run_stage(state, job, on_cpu::find_levels, on_gpu::find_levels);
   run_stage(state, job, on_cpu::find_features, on_gpu::find_features);
   if (job.is_sgm()) {
@@ -135,7 +130,6 @@ void match_densely(ContextState& state, const MatchJob& job, const FilterStep& m
   } else {
     run_stage(state, job, on_cpu::choose_by_blocks, on_gpu::choose_by_blocks);
   }
-  median(image_of(job, job.chosen), image_of(job, job.smoothed));
 }
 
 }  // namespace
@@ -184,11 +178,15 @@ Matcher::Matcher(ContextState& state, const MatchJob& job)
   place_planes(job_, Placer(workspace_.data()));
 }
 
-void Matcher::run(const FilterStep& median, const SieveStep& sieve) const {
+void Matcher::run(const SieveStep& sieve) const {
   const auto stage = [&](Stage& cpu, Stage& gpu) { run_stage(state_, job_, cpu, gpu); };
   measure_pair(state_, job_);
-  if (job_.has_right_view()) match_densely(state_, seen_from_the_right(job_), median);
-  match_densely(state_, job_, median);
+  if (job_.has_right_view()) {
+    const MatchJob other = seen_from_the_right(job_);
+    choose(state_, other);
+    run_stage(state_, other, on_cpu::smooth, on_gpu::smooth);
+  }
+  choose(state_, job_);
   if (job_.speckle_size == 0) {
     stage(on_cpu::check, on_gpu::check);
   } else {
@@ -209,9 +207,8 @@ void Matcher::run(const FilterStep& median, const SieveStep& sieve) const {
 
 namespace subtexel::detail {
 
-void run_job(ContextState& state, const matching::MatchJob& job, const FilterStep& median,
-             const SieveStep& sieve) {
-  matching::Matcher(state, job).run(median, sieve);
+void run_job(ContextState& state, const matching::MatchJob& job, const SieveStep& sieve) {
+  matching::Matcher(state, job).run(sieve);
 }
 
 void run_job(ContextState& state, const matching::AlignJob& job) {

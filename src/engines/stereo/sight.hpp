@@ -2,8 +2,8 @@
 // other as a wall of near points.
 //
 // A border is a run of exact black that goes inward from a stretch of black along the image's edge.
-// The planes dark_in_rows and dark_in_columns hold, for each row or column, how far it reaches from
-// the left image's two ends and then from the right's. They are not mirrored.
+// The planes dark_in_rows and dark_in_columns have the left image's lines and then the right's.
+// They are not mirrored.
 #pragma once
 
 #include "engines/stereo/levels.hpp"
@@ -47,7 +47,8 @@ struct DarkInRows {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return {0, 0, 4, job.height}; }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int end, int y) {
-    job.dark_in_rows(end, y) =
+    DarkEnds& ends = job.dark_in_rows(end / 2, y);
+    (end % 2 == 0 ? ends.first : ends.last) =
         dark_reach<T>(job, (end < 2 ? job.left : job.right).image, y, end % 2 == 1);
   }
 };
@@ -57,7 +58,8 @@ struct DarkInColumns {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return {0, 0, job.width, 4}; }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int x, int end) {
-    job.dark_in_columns(x, end) =
+    DarkEnds& ends = job.dark_in_columns(x, end / 2);
+    (end % 2 == 0 ? ends.first : ends.last) =
         dark_reach<T>(job, transposed((end < 2 ? job.left : job.right).image), x, end % 2 == 1);
   }
 };
@@ -75,13 +77,13 @@ SUBTEXEL_SHARED bool is_hidden(const Eye& eye, int x, int y) {
 
 template <bool IsRight>
 SUBTEXEL_SHARED Sight sight_at(const MatchJob& job, int u, int y) {
-  constexpr int kEnd = IsRight ? 2 : 0;
   const Eye& eye = IsRight ? job.right : job.left;
   const int x = job.width - 1 - u;
   const int row = clamped_index(y + ((row_offset_of(job, eye) + kSubpixels / 2) >> 6), job.height);
-  const bool is_dark = (x < job.dark_in_rows(kEnd, row)) | (u < job.dark_in_rows(kEnd + 1, row)) |
-                       (row < job.dark_in_columns(x, kEnd)) |
-                       (job.height - 1 - row < job.dark_in_columns(x, kEnd + 1));
+  const DarkEnds across = job.dark_in_rows(IsRight ? 1 : 0, row);
+  const DarkEnds down = job.dark_in_columns(x, IsRight ? 1 : 0);
+  const bool is_dark = (x < across.first) | (u < across.last) | (row < down.first) |
+                       (job.height - 1 - row < down.last);
   if (is_hidden(eye, x, row)) return Sight::hidden;
   return is_dark ? Sight::dark : Sight::seen;
 }

@@ -1,4 +1,4 @@
-// The matcher's stages on each device.
+// The matcher's stages on each device. The two checks smooth first.
 #pragma once
 
 #include "engines/stereo/job.hpp"
@@ -14,6 +14,7 @@ void find_levels(ContextState& state, const MatchJob& job);
 void find_features(ContextState& state, const MatchJob& job);
 void choose_by_paths(ContextState& state, const MatchJob& job);
 void choose_by_blocks(ContextState& state, const MatchJob& job);
+void smooth(ContextState& state, const MatchJob& job);
 void check(ContextState& state, const MatchJob& job);
 void check_and_link(ContextState& state, const MatchJob& job);
 void polish(ContextState& state, const MatchJob& job);
@@ -32,6 +33,7 @@ void find_levels(ContextState& state, const MatchJob& job);
 void find_features(ContextState& state, const MatchJob& job);
 void choose_by_paths(ContextState& state, const MatchJob& job);
 void choose_by_blocks(ContextState& state, const MatchJob& job);
+void smooth(ContextState& state, const MatchJob& job);
 void check(ContextState& state, const MatchJob& job);
 void check_and_link(ContextState& state, const MatchJob& job);
 void polish(ContextState& state, const MatchJob& job);

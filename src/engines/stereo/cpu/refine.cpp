@@ -31,6 +31,17 @@ void for_each_row(ContextState& state, const MatchJob& job, int work_per_pixel, 
                       });
 }
 
+HWY_FLATTEN void smooth_row(const MatchJob& job, int y) {
+  const Disparity* rows[] = {job.chosen.row(std::max(y - 1, 0)), job.chosen.row(y),
+                             job.chosen.row(std::min(y + 1, job.height - 1))};
+  Disparity* smoothed = job.smoothed.row(y);
+  const int last = job.width - 1;
+#pragma GCC ivdep
+  for (int u = 1; u < last; ++u)
+    smoothed[u] = median_of([&](int i, int j) { return rows[j + 1][u + i]; });
+  for (const int u : {0, last}) smoothed[u] = median_at(job, u, y);
+}
+
 void link_row(const MatchJob& job, int y) {
   constexpr int kStretch = 32 * kWordPixels;
   const Disparity* own = job.checked.row(y);
@@ -96,7 +107,12 @@ void guide_row(const MatchJob& job, int y) {
   }
 }
 
-void check(ContextState& state, const MatchJob& job) { run_pixel_stages<Check>(state, job); }
+void smooth(ContextState& state, const MatchJob& job) { for_each_row(state, job, 4, smooth_row); }
+
+void check(ContextState& state, const MatchJob& job) {
+  smooth(state, job);
+  run_pixel_stages<Check>(state, job);
+}
 
 void check_and_link(ContextState& state, const MatchJob& job) {
   check(state, job);
@@ -131,6 +147,11 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace subtexel::detail {
+
+HWY_EXPORT(smooth);
+void matching::on_cpu::smooth(ContextState& state, const MatchJob& job) {
+  HWY_DYNAMIC_DISPATCH(smooth)(state, job);
+}
 
 HWY_EXPORT(check);
 void matching::on_cpu::check(ContextState& state, const MatchJob& job) {

@@ -18,6 +18,16 @@ SUBTEXEL_DEVICE std::uint8_t* costs_at(const MatchJob& job, int u, int y) {
   return job.volume_memory + (std::int64_t{y} * job.width + u) * job.volumes.cell_pitch;
 }
 
+SUBTEXEL_SHARED int stretches_in_row(const MatchJob& job) {
+  return divide_up(job.width, job.volumes.stretch);
+}
+
+/// After the volumes: the forward path as it leaves each stretch of a row, but the last.
+SUBTEXEL_SHARED std::int64_t handover_offset(const MatchJob& job, int stretch, int y) {
+  return volume_count(job) * volume_bytes(job) +
+         (std::int64_t{y} * (stretches_in_row(job) - 1) + stretch) * job.volumes.cell_pitch;
+}
+
 /// Pixels in a row or a column, in the path's order. They are numbered through the whole image.
 struct Line {
   [[nodiscard]] SUBTEXEL_DEVICE unsigned pixel(int index) const {
@@ -70,6 +80,21 @@ class Path {
     SUBTEXEL_UNROLL
     for (int i = 0; i <= kLast; ++i)
       cells_.at[i] = added.at[i] + permute_bytes(costs.at[i / 2], kFar, selectors_.at[i]);
+  }
+
+  [[nodiscard]] SUBTEXEL_DEVICE CellBytes<K> bytes() const {
+    CellBytes<K> bytes;
+    SUBTEXEL_UNROLL
+    for (int w = 0; w < K / 4; ++w)
+      bytes.at[w] = gpu::permute_bytes(cells_.at[2 * w], cells_.at[2 * w + 1], 0x6240);
+    return bytes;
+  }
+
+  /// Goes on from what another warp's bytes() gave.
+  SUBTEXEL_DEVICE void resume(const CellBytes<K>& bytes) {
+    SUBTEXEL_UNROLL
+    for (int i = 0; i < K / 2; ++i)
+      cells_.at[i] = gpu::permute_bytes(bytes.at[i / 2], kFar, selectors_.at[i]);
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE const Cells<K>& cells() const { return cells_; }

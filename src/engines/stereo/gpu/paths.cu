@@ -1,5 +1,9 @@
 // Semi-global matching on the GPU, in three launches: the costs; all paths but one, together; and
 // the forward path, which adds up the totals and chooses.
+//
+// A path's steps wait for each other, so a pair with few rows would leave the last launch idle. The
+// second then runs the forward path too, only to hand it over at some columns, and the last has a
+// block for each stretch between those.
 #include "base/bits.hpp"
 #include "engines/stereo/features.hpp"
 #include "engines/stereo/gpu/chooser.hpp"
@@ -75,13 +79,19 @@ struct StoredPaths {
   static constexpr int kMinBlocks = K <= 8 ? 12 : 6;
   using Params = MatchJob;
 
+  static SUBTEXEL_SHARED int scouts(const MatchJob& job) {
+    return stretches_in_row(job) > 1 ? job.height : 0;
+  }
+
   static SUBTEXEL_SHARED int lines(const MatchJob& job) {
-    return job.height + (volume_count(job) - 2) * job.width;
+    return scouts(job) + job.height + (volume_count(job) - 2) * job.width;
   }
 
   static SUBTEXEL_DEVICE void run(const MatchJob& job) {
-    const int y = static_cast<int>(block_index()) * kWarps + uniform_warp_index();
-    if (y >= lines(job)) return;
+    const int index = static_cast<int>(block_index()) * kWarps + uniform_warp_index();
+    if (index >= lines(job)) return;
+    if (index < scouts(job)) return scout(job, index);
+    const int y = index - scouts(job);
     const int u = y - job.height;
     Volume volume = Volume::backward;
     Line line{};
@@ -112,38 +122,64 @@ struct StoredPaths {
       SUBTEXEL_UNROLL
       for (int i = 0; i < Reader::kGroup; ++i, target += step) {
         path.step(group.volumes[i][0], group.p2(i));
-        const Cells<K>& cells = path.cells();
-        CellBytes<K> bytes;
-        SUBTEXEL_UNROLL
-        for (int w = 0; w < K / 4; ++w)
-          bytes.at[w] = permute_bytes(cells.at[2 * w], cells.at[2 * w + 1], 0x6240);
-        if (i < stored - first) store(target, bytes);
+        if (i < stored - first) store(target, path.bytes());
       }
+    }
+  }
+
+  static SUBTEXEL_DEVICE void scout(const MatchJob& job, int y) {
+    using Reader = ReadAhead<K, 1>;
+    const int handovers = stretches_in_row(job) - 1;
+    Reader reader(job,
+                  {y * job.width, 1, handovers * job.volumes.stretch, job.p2_across.row(y), 1});
+    Path<K> path(job);
+    std::uint8_t* target = job.volume_memory + handover_offset(job, 0, y) + lane_index() * K;
+    SUBTEXEL_NO_UNROLL
+    for (int stretch = 0; stretch < handovers; ++stretch, target += job.volumes.cell_pitch) {
+      SUBTEXEL_NO_UNROLL
+      for (int first = 0; first < job.volumes.stretch; first += Reader::kGroup) {
+        const typename Reader::Group group = reader.next();
+        SUBTEXEL_UNROLL
+        for (int i = 0; i < Reader::kGroup; ++i) path.step(group.volumes[i][0], group.p2(i));
+      }
+      if (lane_index() * K < job.cells) store(target, path.bytes());
     }
   }
 };
 
-/// A block for each row.
+/// A block for each stretch of a row.
 template <int K>
 struct LastPath {
   static constexpr int kMaxThreads = kWarpSize;
   static constexpr int kMinBlocks = 8;
-  using Params = MatchJob;
+  struct Params {
+    MatchJob job;
+    Divisor stretches;
+  };
 
-  static SUBTEXEL_DEVICE void run(const MatchJob& job) {
+  static SUBTEXEL_DEVICE void run(const Params& params) {
     using Reader = ReadAhead<K, 4>;
     constexpr int kSpan = Chooser<K>::kSpan;
-    const auto y = static_cast<int>(block_index());
-    Reader reader(job, {y * job.width, 1, job.width, job.p2_across.row(y), 1});
+    const MatchJob& job = params.job;
+    const auto [y, stretch] = params.stretches.divide(static_cast<int>(block_index()));
+    const int begin = stretch * job.volumes.stretch;
+    const int length = lesser(job.volumes.stretch, job.width - begin);
+    Reader reader(job, {y * job.width + begin, 1, length, &job.p2_across(begin, y), 1});
     Path<K> path(job);
+    if (stretch > 0) {
+      const int cell = lane_index() * K < job.cells ? lane_index() * K : 0;
+      path.resume(
+          load<CellBytes<K>>(job.volume_memory + handover_offset(job, stretch - 1, y) + cell));
+    }
     Chooser<K> chooser(job);
-    const int end = round_up(job.width, kSpan);
+    const int end = begin + round_up(length, kSpan);
     SUBTEXEL_NO_UNROLL
-    for (int span = 0; span < end; span += kSpan) {
+    for (int span = begin; span < end; span += kSpan) {
       SUBTEXEL_NO_UNROLL
       for (int slot = 0; slot < kSpan; slot += Reader::kGroup) {
         const typename Reader::Group group = reader.next();
-        prefetch_group(job, span + slot + 2 * Reader::kGroup, Reader::kGroup, y);
+        const int ahead = span + slot + 2 * Reader::kGroup;
+        if (ahead + Reader::kGroup <= begin + length) prefetch_group(job, ahead, Reader::kGroup, y);
         SUBTEXEL_UNROLL
         for (int i = 0; i < Reader::kGroup; ++i) {
           const auto& volumes = group.volumes[i];
@@ -164,7 +200,7 @@ struct LastPath {
   // Waiting for one group's loads also waits for those of the next, so these had better be in L2.
   static SUBTEXEL_DEVICE void prefetch_group(const MatchJob& job, int u, int pixels, int y) {
     const int volume = lane_index() & 3;
-    if (volume >= volume_count(job) || u + pixels > job.width) return;
+    if (volume >= volume_count(job)) return;
     const int part = pixels * job.volumes.cell_pitch / 16;
     const std::uint8_t* first =
         costs_at(job, u, y) + volume * volume_bytes(job) + (lane_index() >> 2) * 2 * part;
@@ -175,11 +211,16 @@ struct LastPath {
 
 }  // namespace
 
-Volumes on_gpu::plan_volumes(ContextState& /*state*/, const MatchJob& job) {
+Volumes on_gpu::plan_volumes(ContextState& state, const MatchJob& job) {
+  constexpr int kStretch = 64;  // a multiple of every span and group
+  constexpr int kRowsThatFillAMultiprocessor = 12;
   const int per_lane = cells_per_lane(job.cells);
+  const bool has_few_rows =
+      job.height < kRowsThatFillAMultiprocessor * state.queue().limits().multiprocessors;
   MatchJob planned = job;
-  planned.volumes = {round_up(job.cells, per_lane), per_lane * kWarpSize, 0};
-  planned.volumes.bytes = volume_count(job) * volume_bytes(planned);
+  planned.volumes = {round_up(job.cells, per_lane), per_lane * kWarpSize, 0,
+                     has_few_rows ? kStretch : job.width};
+  planned.volumes.bytes = handover_offset(planned, 0, job.height);
   return planned.volumes;
 }
 
@@ -194,8 +235,11 @@ void on_gpu::choose_by_paths(ContextState& state, const MatchJob& job) {
     using Stored = StoredPaths<kCells>;
     launch<Stored>(
         queue, {divide_up(Stored::lines(job), Stored::kWarps), Stored::kMaxThreads, 0, true}, job);
-    launch<LastPath<kCells>>(queue, {job.height, kWarpSize, Chooser<kCells>::kSharedBytes, true},
-                             job);
+    const int stretches = stretches_in_row(job);
+    launch<LastPath<kCells>>(queue,
+                             {std::int64_t{stretches} * job.height, kWarpSize,
+                              Chooser<kCells>::kSharedBytes, stretches == 1},
+                             {job, Divisor(stretches)});
   });
 }
 

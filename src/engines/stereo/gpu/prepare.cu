@@ -82,6 +82,9 @@ void on_gpu::find_alignment(ContextState& state, const MatchJob& job) {
 void on_gpu::find_levels(ContextState& state, const MatchJob& job) {
   with_element(job.left.image.type, [&](auto element) {
     using T = decltype(element);
+    if (!job.is_sgm() && !job.is_best())
+      return launch_pixel_stages<GreyLevels<T>, DarkInRows<T>, DarkInColumns<T>>(state.queue(),
+                                                                                 job);
     launch_pixel_stages<GreyLevels<T>, SoftLevels<T>, Colours<T>, DarkInRows<T>, DarkInColumns<T>>(
         state.queue(), job);
   });

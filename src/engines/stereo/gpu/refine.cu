@@ -17,12 +17,20 @@ using namespace gpu;
 
 SUBTEXEL_DEVICE std::uint32_t lanes_up_to_own() { return ~0U >> (kWarpSize - 1 - lane_index()); }
 
+struct Smooth {
+  static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
+  static SUBTEXEL_DEVICE void at(const MatchJob& job, int u, int y) {
+    job.smoothed(u, y) = median_at(job, u, y);
+  }
+};
+
 /// A cut matters only between two known pixels, which the check leaves as they were. So no thread
-/// needs its neighbours' results.
+/// needs its neighbours' results, and takes their medians again to save a launch.
 struct CheckedFlags {
   SUBTEXEL_DEVICE int operator()(PixelIndex at) const {
-    const int left = job.smoothed(greater(at.x - 1, 0), at.y);
-    const int above = job.smoothed(at.x, greater(at.y - 1, 0));
+    const int left = median_at(job, at.x - 1, at.y);
+    const int above = median_at(job, at.x, at.y - 1);
+    Smooth::at(job, at.x, at.y);
     Check::at(job, at.x, at.y);
     return speckle_flags(job.checked(at.x, at.y), left, above, job.speckle_range);
   }
@@ -96,8 +104,12 @@ struct GuidedMedian {
 
 }  // namespace
 
+void on_gpu::smooth(ContextState& state, const MatchJob& job) {
+  gpu::launch_pixel_stages<Smooth>(state.queue(), job);
+}
+
 void on_gpu::check(ContextState& state, const MatchJob& job) {
-  gpu::launch_pixel_stages<Check>(state.queue(), job);
+  gpu::launch_pixel_stages<Smooth, Check>(state.queue(), job);
 }
 
 void on_gpu::check_and_link(ContextState& state, const MatchJob& job) {
