@@ -192,7 +192,7 @@ def opencv_other(row: Row, source: NDArray[Any], target: NDArray[Any], threads: 
     return partial(cv2.integral, source, sums, cv2.CV_32S if sums is target else cv2.CV_64F)
 
 
-def opencv_matcher(disparities: int, *, blocks: bool, channels: int = 1) -> Any:
+def opencv_matcher(disparities: int, *, blocks: bool, channels: int = 1, side: int = 3) -> Any:
     import cv2
 
     matcher: Any
@@ -200,8 +200,8 @@ def opencv_matcher(disparities: int, *, blocks: bool, channels: int = 1) -> Any:
         matcher = cv2.StereoBM.create(disparities, 9)
         matcher.setTextureThreshold(0)
     else:
-        area = 3 * 3 * channels
-        matcher = cv2.StereoSGBM.create(0, disparities, 3, 8 * area, 32 * area, preFilterCap=15)
+        area = side * side * channels
+        matcher = cv2.StereoSGBM.create(0, disparities, side, 8 * area, 32 * area, preFilterCap=15)
         matcher.setMode(cv2.STEREO_SGBM_MODE_SGBM_3WAY)
     matcher.setUniquenessRatio(10)
     matcher.setDisp12MaxDiff(1)

@@ -63,7 +63,7 @@ def read_scene(folder: Path) -> tuple[Pixels, Pixels, Pixels]:
     return left, right, truth / 256
 
 
-def opencv(left: Pixels, right: Pixels, num_disparities: int, blocks: bool) -> Pixels:
+def opencv(left: Pixels, right: Pixels, num_disparities: int, blocks: bool, side: int = 3) -> Pixels:
     """The pair is widened, since OpenCV leaves as many columns unknown as there are disparities."""
     import cv2
 
@@ -73,7 +73,7 @@ def opencv(left: Pixels, right: Pixels, num_disparities: int, blocks: bool) -> P
     ]
     if blocks and left.ndim == 3:
         pair = [cv2.cvtColor(it, cv2.COLOR_RGB2GRAY) for it in pair]
-    matcher = opencv_matcher(num_disparities, blocks=blocks, channels=pair[0][0, 0].size)
+    matcher = opencv_matcher(num_disparities, blocks=blocks, channels=pair[0][0, 0].size, side=side)
     sixteenths = matcher.compute(*pair)[:, num_disparities:]
     return np.where(sixteenths < 0, np.nan, sixteenths / 16)
 
@@ -87,7 +87,8 @@ def print_scores(middlebury: Path) -> None:
         "bm": partial(stx.stereo.match, method="bm"),
     }
     if find_spec("cv2"):
-        matchers["OpenCV SGBM"] = partial(opencv, blocks=False)
+        for side in (3, 7):
+            matchers[f"OpenCV SGBM {side}x{side}"] = partial(opencv, blocks=False, side=side)
         matchers["OpenCV BM"] = partial(opencv, blocks=True)
     for data_set in (replace(MIDDLEBURY, folder=middlebury.name), ETH3D, KITTI):
         scenes = data_set.scenes(middlebury.parent)
