@@ -63,7 +63,9 @@ def read_scene(folder: Path) -> tuple[Pixels, Pixels, Pixels]:
     return left, right, truth / 256
 
 
-def opencv(left: Pixels, right: Pixels, num_disparities: int, blocks: bool, side: int = 3) -> Pixels:
+def opencv(
+    left: Pixels, right: Pixels, num_disparities: int, blocks: bool, side: int = 3
+) -> Pixels:
     """The pair is widened, since OpenCV leaves as many columns unknown as there are disparities."""
     import cv2
 

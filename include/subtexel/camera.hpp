@@ -75,7 +75,8 @@ class Camera {
   /// The reverse: the point on each pixel's ray whose z is 1, or -1 behind a fisheye.
   void unproject(Context& context, const ImageView& pixels, const ImageView& points) const;
 
-  /// From an image of z to float32 x, y and z. A depth that is not above 0 gives NaN.
+  /// From an image of z, of a pixel type or float64, to float32 x, y and z. A depth that is not
+  /// above 0 gives NaN.
   void points(Context& context, const ImageView& depth, const ImageView& target,
               const DepthOptions& options = {}) const;
 

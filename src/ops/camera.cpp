@@ -97,7 +97,7 @@ void Camera::points(Context& context, const ImageView& depth, const ImageView& t
   ContextState& state = ContextState::of(context);
   if (!(options.scale > 0) || !std::isfinite(options.scale))
     reject("points: scale={} is out of range; give a number above 0", options.scale);
-  check_pixel_type("points", depth.type());
+  if (depth.type() != Type::float64) check_pixel_type("points", depth.type());
   check_one_channel("points", "depth", depth);
   check_calibrated_size("points", parameters(), depth);
   check_device("points", state, "depth", {&depth, 1}, state.device());

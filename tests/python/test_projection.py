@@ -50,7 +50,7 @@ def test_a_fisheye_sees_behind_itself():
     np.testing.assert_allclose(camera.unproject(pixel), [1, 0, -1], atol=1e-12)
 
 
-@pytest.mark.parametrize("dtype", ["uint16", "float32"])
+@pytest.mark.parametrize("dtype", ["uint16", "float32", "float64"])
 def test_points_project_back_onto_their_pixels(place, dtype):
     camera = stx.Camera(K1, D14, **SIZE)
     depth = (noise((480, 640)).astype(int) * 20).astype(dtype)

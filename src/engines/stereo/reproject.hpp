@@ -25,6 +25,13 @@ struct Reproject {
   }
 };
 
+/// with_element() for depths, which may also be float64.
+template <class Visitor>
+inline __attribute__((always_inline)) void with_depth(Type type, const Visitor& visitor) {
+  if (type == Type::float64) return visitor(double{});
+  with_element(type, visitor);
+}
+
 template <class T>
 struct DepthsToPoints {
   static SUBTEXEL_SHARED Rect area(const DepthJob& job) {
@@ -32,7 +39,12 @@ struct DepthsToPoints {
   }
 
   static SUBTEXEL_SHARED void at(const DepthJob& job, int x, int y) {
-    const double z = to_float(element_at<T>(job.depth, x, y)) * job.scale;
+    double z = job.scale;
+    if constexpr (std::is_same_v<T, double>) {
+      z *= element_at<double>(job.depth, x, y);
+    } else {
+      z *= to_float(element_at<T>(job.depth, x, y));
+    }
     const double ray[] = {element_at<float>(job.rays, x, y, 0),
                           element_at<float>(job.rays, x, y, 1), 1};
     const bool is_seen = z > 0 && z < HUGE_VAL && fabs(ray[0]) < HUGE_VAL;

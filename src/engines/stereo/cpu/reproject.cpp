@@ -14,8 +14,7 @@ void reproject(ContextState& state, const ReprojectJob& job) {
 }
 
 void scale_rays(ContextState& state, const DepthJob& job) {
-  with_element(job.depth.type,
-               [&]<class T>(T) { run_pixel_stages<DepthsToPoints<T>>(state, job); });
+  with_depth(job.depth.type, [&]<class T>(T) { run_pixel_stages<DepthsToPoints<T>>(state, job); });
 }
 
 }  // namespace subtexel::detail::HWY_NAMESPACE

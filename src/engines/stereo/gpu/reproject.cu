@@ -8,7 +8,7 @@ void reproject_on_gpu(ContextState& state, const ReprojectJob& job) {
 }
 
 void scale_rays_on_gpu(ContextState& state, const DepthJob& job) {
-  with_element(job.depth.type, [&](auto element) {
+  with_depth(job.depth.type, [&](auto element) {
     gpu::launch_pixel_stages<DepthsToPoints<decltype(element)>>(state.queue(), job);
   });
 }
