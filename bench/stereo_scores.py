@@ -39,7 +39,8 @@ class DataSet:
             return {folder / it["scene"]: int(it["num_disparities"]) for it in rows}
 
     def is_wrong(self, disparity: Pixels, truth: Pixels) -> Pixels:
-        return ~(np.abs(disparity - truth) <= np.maximum(self.pixels, self.share * truth))
+        is_right: Pixels = np.abs(disparity - truth) <= np.maximum(self.pixels, self.share * truth)
+        return ~is_right
 
     def bad_percent(self, disparity: Pixels, truth: Pixels) -> float:
         """An unknown pixel first takes the smaller of the nearest known ones in its row."""
