@@ -58,7 +58,7 @@ PairList list_folders(const Settings& settings, const StereoPaths& paths) {
     if (!is_folder(root) && (fs::exists(root) || format_of(root) || root.extension() == ".ply"))
       throw UsageError(fmt::format("the output '{}' names a file, but these inputs need a folder",
                                    root.string()));
-    left_out.push_back(root);
+    if (!root.empty()) left_out.push_back(root);
   }
   const std::string format = settings.format.empty() ? "pfm" : settings.format;
   int other_files = 0;
@@ -71,12 +71,12 @@ PairList list_folders(const Settings& settings, const StereoPaths& paths) {
   const fs::path lefts = settings.paths[0];
   const fs::path rights = paths.is_side_by_side ? "" : settings.paths[1];
   std::set<fs::path> unpaired = rights.empty() ? std::set<fs::path>() : names_in(rights);
+  const std::regex left_word("left");
   PairList list{{}, {}, true};
   for (const fs::path& name : names_in(lefts)) {
-    const fs::path partner =
-        unpaired.contains(name)
-            ? name
-            : fs::path(std::regex_replace(name.string(), std::regex("left"), "right"));
+    const fs::path partner = unpaired.contains(name)
+                                 ? name
+                                 : fs::path(std::regex_replace(name.string(), left_word, "right"));
     if (!rights.empty() && unpaired.erase(partner) == 0) {
       list.lone_images.push_back(lefts / name);
       continue;

@@ -1,4 +1,3 @@
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -32,6 +31,7 @@ from subtexel._sources import (
 from subtexel._streams import stream_handle
 from subtexel._tracing import is_traced
 from subtexel._types import RESULT_TYPE_NAMES, Layout, type_name
+from subtexel._warnings import warn_caller
 
 _SEQUENCES = (list, tuple)
 
@@ -271,7 +271,7 @@ def _warn_of_units(mean: Any, std: Any, source_type: str, result_type: str) -> N
         )
     else:
         return
-    warnings.warn(message, stacklevel=3)
+    warn_caller(message)
 
 
 def _largest(values: Any) -> Any:

@@ -43,6 +43,12 @@ Batch sliced_images(Batch batch, int first, int count) {
   return batch;
 }
 
+Batch flipped_horizontally(Batch batch) {
+  batch.data += (batch.width - 1) * batch.pixel_stride;
+  batch.pixel_stride = -batch.pixel_stride;
+  return batch;
+}
+
 Batch split_channels(const Batch& batch) {
   Batch split = batch;
   split.planes = batch.channels;

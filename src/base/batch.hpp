@@ -91,6 +91,8 @@ Batch sliced_channels(Batch batch, int first, int count = 1);
 /// `count` images, from `first` on.
 Batch sliced_images(Batch batch, int first, int count = 1);
 
+Batch flipped_horizontally(Batch batch);
+
 SUBTEXEL_SHARED Batch transposed(Batch batch) {
   const Batch original = batch;
   batch.width = original.height;

@@ -39,14 +39,12 @@ Box box_within(Rect crop, const ResizeOptions& options) {
 
 Size size_of(Box box) { return {box.right - box.left, box.bottom - box.top}; }
 
-double whole(double side) { return std::max(1.0, std::nearbyint(side)); }
-
 Size with_width(Size source, double width) {
-  return {width, whole(source.height * width / source.width)};
+  return {width, rounded_side(source.height * width / source.width)};
 }
 
 Size with_height(Size source, double height) {
-  return {whole(source.width * height / source.height), height};
+  return {rounded_side(source.width * height / source.height), height};
 }
 
 Size smaller_of(Size a, Size b) {
@@ -54,7 +52,8 @@ Size smaller_of(Size a, Size b) {
 }
 
 Size limited(Size size, Size source, bool enlarge) {
-  return enlarge ? size : smaller_of(size, {whole(source.width), whole(source.height)});
+  return enlarge ? size
+                 : smaller_of(size, {rounded_side(source.width), rounded_side(source.height)});
 }
 
 bool is_wider(Size source, Size frame) {
@@ -99,7 +98,7 @@ Size proportional_size(Size source, const SizeRequest& request) {
   if (!std::isfinite(scale) || scale <= 0) {
     reject("resize: scale={} is out of range; give a finite number above 0", scale);
   }
-  return {whole(source.width * scale), whole(source.height * scale)};
+  return {rounded_side(source.width * scale), rounded_side(source.height * scale)};
 }
 
 // Whether one scale gives both sides of `size`, to within their rounding.

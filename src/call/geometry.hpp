@@ -1,10 +1,16 @@
 // Sizes: what crop, box, fit and enlarge mean.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
+
 #include "engines/separable/job.hpp"
 #include "subtexel/preprocess.hpp"
 
 namespace subtexel::detail {
+
+/// The pixels of a side that was scaled.
+inline double rounded_side(double side) { return std::max(1.0, std::nearbyint(side)); }
 
 /// Throws Error if the options do not suit these shapes.
 Geometry geometry_of(Shape source, Shape target, const ResizeOptions& options);

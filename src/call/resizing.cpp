@@ -50,11 +50,7 @@ RoutedRecipe routed(const Resizing& image, const ResizeOptions& options) {
   RoutedRecipe result{
       recipe_for(image.geometry, image.source.main.type, image.target.channels, options),
       {image.source, image.geometry.crop, cropped(image.target, picture_of(image))}};
-  if (image.flipped) {
-    Batch& target = result.route.target;
-    target.data += (target.width - 1) * target.pixel_stride;
-    target.pixel_stride = -target.pixel_stride;
-  }
+  if (image.flipped) result.route.target = flipped_horizontally(result.route.target);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include "base/checks.hpp"
 #include "base/fail.hpp"
 #include "call/checks.hpp"
+#include "call/geometry.hpp"
 #include "engines/stereo/job.hpp"
 #include "ops/cameras/camera_state.hpp"
 #include "ops/cameras/checks.hpp"
@@ -46,7 +47,7 @@ Camera Camera::scaled(double factor) const {
     std::optional<int>& side = axis == 0 ? camera.width : camera.height;
     double ratio = factor;
     if (side) {
-      const double rounded = std::max(std::nearbyint(*side * factor), 1.0);
+      const double rounded = rounded_side(*side * factor);
       if (rounded > kMaxSide)
         reject("scaled: factor={} makes a side of {}; give at most {}", factor, rounded, kMaxSide);
       ratio = rounded / *side;

@@ -70,9 +70,9 @@ void check_clahe(const ImageView& source, const ClaheOptions& options) {
 void mirror_columns(ContextState& state, const Batch& padded, int width) {
   for (int done = width; done < padded.width;) {
     const int count = std::clamp(width - 1, 1, padded.width - done);
-    const int last = std::max(done - 2, 0);
-    Batch mirrored = cropped(padded, {last, 0, last + count, padded.height});
-    mirrored.pixel_stride = -mirrored.pixel_stride;
+    const int end = std::max(done - 1, 1);
+    const Batch mirrored =
+        flipped_horizontally(cropped(padded, {end - count, 0, end, padded.height}));
     run_job(state, ConvertJob{mirrored, cropped(padded, {done, 0, done + count, padded.height})});
     done += count;
   }

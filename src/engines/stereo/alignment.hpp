@@ -38,7 +38,7 @@ struct Details {
 };
 
 /// A fit is a patch's least sum of distances << 16 | its row offset in 1/64 + kFitBias. The low
-/// half is kNoRow where the sums do not rise clearly to both sides, as along an upright edge.
+/// half is kNoRow where the sums hardly rise on either side, as along an upright edge.
 inline constexpr int kFitBias = kRowReach * kSubpixels;
 inline constexpr std::uint32_t kNoRow = 0xFFFF;
 inline constexpr std::uint32_t kNoFit = 0xFFFFFFFF;
@@ -49,12 +49,8 @@ struct FitPatches {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return {0, 0, job.cells, kPatches}; }
 
   static SUBTEXEL_SHARED void at(const MatchJob& job, int cell, int patch) {
-    const auto place = [](int index, int count, int size) {
-      return static_cast<int>(std::int64_t{2 * index + 1} * (size - kPatchSide) /
-                              (std::int64_t{2} * count));
-    };
-    const int u = place(patch % kPatchColumns, kPatchColumns, job.width);
-    const int top = place(patch / kPatchColumns, kPatchRows, job.height);
+    const int u = middle_of_part(patch % kPatchColumns, kPatchColumns, job.width - kPatchSide);
+    const int top = middle_of_part(patch / kPatchColumns, kPatchRows, job.height - kPatchSide);
     const int column = u + job.first_disparity + cell;
     const bool is_inside =
         job.height >= kPatchSide && column >= 0 && greater(u, column) + kPatchSide <= job.width;
@@ -84,9 +80,8 @@ struct FitPatches {
     const int rise = greater(before, after) - least;
     if (abs(best) == kRowReach || 8 * rise <= least + kPatchSide * kPatchSide)
       return unsigned(least) << 16 | kNoRow;
-    // Where two lines of opposite slopes through the three sums meet.
     return unsigned(least) << 16 |
-           unsigned(kFitBias + best * kSubpixels + kSubpixels / 2 * (before - after) / rise);
+           unsigned(kFitBias + best * kSubpixels + subpixel_step(before, least, after));
   }
 };
 

@@ -24,11 +24,10 @@ SUBTEXEL_SHARED void write_choice(const MatchJob& job, int u, int y, int cell, i
   const int least = total(cell);
   const int below = cell > 0 ? total(cell - 1) : kNoTotal;
   const int above = cell + 1 < job.cells ? total(cell + 1) : kNoTotal;
-  const int steeper = greater(below, above);
   int disparity = cell * kSubpixels;
-  // Where two lines of opposite slopes through the three totals meet. A perfect match is exact.
-  if (job.subpixel && least > 0 && steeper < kNoTotal)
-    disparity += kSubpixels / 2 * (below - above) / (steeper - least);
+  // A perfect match is exact.
+  if (job.subpixel && least > 0 && greater(below, above) < kNoTotal)
+    disparity += subpixel_step(below, least, above);
   job.chosen(u, y) = static_cast<Disparity>(disparity);
   const int limit = rival_limit(job, least);
   job.is_unique(u, y) = job.rival_percent.value() == 100 ||

@@ -14,11 +14,7 @@ template <class Read>
 SUBTEXEL_SHARED std::uint32_t census_of(const Read& read) {
   const auto centre = read(0, 0);
   std::uint32_t census = 0;
-#ifdef __CUDACC__
-  SUBTEXEL_UNROLL
-#else
-#pragma GCC unroll 25
-#endif
+  SUBTEXEL_UNROLL_TAPS
   for (int tap = 0; tap < 25; ++tap) {
     if (tap != 12) census = 2 * census + (read(tap % 5 - 2, tap / 5 - 2) < centre ? 1 : 0);
   }

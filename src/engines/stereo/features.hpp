@@ -28,11 +28,7 @@ SUBTEXEL_SHARED std::uint32_t feature_at(const MatchJob& job, const Plane<std::u
   const std::uint16_t* centre = &soft_levels(u, y);
   const int threshold = *centre - job.census_margin;
   std::uint32_t census = 0;
-#ifdef __CUDACC__
-  SUBTEXEL_UNROLL
-#else
-#pragma GCC unroll 24
-#endif
+  SUBTEXEL_UNROLL_TAPS
   for (const int offset : job.census_offsets)
     census = 2 * census + (centre[offset] < threshold ? 1 : 0);
   return census | static_cast<std::uint32_t>(slope_at(levels, u, y, 127) + 128) << 24;

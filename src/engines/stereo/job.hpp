@@ -14,6 +14,13 @@
 #include "gpu/grid.hpp"
 #include "subtexel/stereo.hpp"
 
+// The host unrolls a loop over a pixel's taps too, so that it can vectorise the loop over pixels.
+#ifdef __CUDACC__
+#define SUBTEXEL_UNROLL_TAPS SUBTEXEL_UNROLL
+#else
+#define SUBTEXEL_UNROLL_TAPS _Pragma("GCC unroll 49")
+#endif
+
 namespace subtexel::detail::matching {
 
 /// A cell's index in 1/64, or kUnknown.
@@ -21,9 +28,15 @@ using Disparity = std::uint16_t;
 inline constexpr int kSubpixels = 64;
 inline constexpr Disparity kUnknown = 0xFFFF;
 
-/// The highest cost of one cell: the 24 bits of a census, and the slopes' share.
+/// Where two lines of opposite slopes through three sums meet, in 1/64 from the middle one. That
+/// one is the least, and is below another.
+SUBTEXEL_SHARED int subpixel_step(int before, int least, int after) {
+  return kSubpixels / 2 * (before - after) / (greater(before, after) - least);
+}
+
 inline constexpr int kCensusTaps = 24;
 inline constexpr int kMostSlopeCost = 12;
+/// The highest cost of one cell: a bit for each tap of the census, and the slopes' share.
 inline constexpr int kMostCost = kCensusTaps + kMostSlopeCost;
 /// The feature of a pixel that shows nothing, or lies outside the right image.
 inline constexpr std::uint32_t kBlind = 0;

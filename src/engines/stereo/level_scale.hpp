@@ -17,6 +17,11 @@ inline constexpr int kNegativeBin = 0;
 /// The channels that count.
 SUBTEXEL_SHARED int colour_channels(const Batch& image) { return image.channels < 3 ? 1 : 3; }
 
+/// Of 0..size, cut into `parts` equal ones.
+SUBTEXEL_SHARED int middle_of_part(int index, int parts, int size) {
+  return static_cast<int>(std::int64_t{2 * index + 1} * size / (std::int64_t{2} * parts));
+}
+
 SUBTEXEL_SHARED float white_of_bin(int bin) {
   return float_with_bits(static_cast<std::uint32_t>(127 + bin) << 23) - 1;
 }
@@ -25,8 +30,7 @@ SUBTEXEL_SHARED float white_of_bin(int bin) {
 template <class T, class Count>
 SUBTEXEL_SHARED void count_sample(const MatchJob& job, int sample, const Count& count) {
   const auto place = [](int index, int size) {
-    if (size <= kLatticeSide) return index;
-    return static_cast<int>(std::int64_t{2 * index + 1} * size / (std::int64_t{2} * kLatticeSide));
+    return size <= kLatticeSide ? index : middle_of_part(index, kLatticeSide, size);
   };
   const Batch& image = sample < kScaleSamples / 2 ? job.left.image : job.right.image;
   const int x = place(sample % kLatticeSide, job.width);

@@ -93,9 +93,7 @@ std::int64_t place_planes(MatchJob& job, Placer placer) {
 
 Eye flipped(Eye eye) {
   for (Batch* batch : {&eye.image, &eye.mask.images, &eye.sensor_points}) {
-    if (batch->data == nullptr) continue;
-    batch->data += (batch->width - 1) * batch->pixel_stride;
-    batch->pixel_stride = -batch->pixel_stride;
+    if (batch->data != nullptr) *batch = flipped_horizontally(*batch);
   }
   return eye;
 }

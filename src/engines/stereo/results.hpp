@@ -40,11 +40,7 @@ struct WriteConfidence {
     if (!Inside && u >= inner.left && u < inner.right && y >= inner.top && y < inner.bottom) return;
     const int own = job.refined(u, y);
     int votes = 0;
-#ifdef __CUDACC__
-    SUBTEXEL_UNROLL
-#else
-#pragma GCC unroll 49
-#endif
+    SUBTEXEL_UNROLL_TAPS
     for (int tap = 0; tap < kGuidedTaps; ++tap) {
       const int column = u + tap_across(tap);
       const int row = y + tap_down(tap);

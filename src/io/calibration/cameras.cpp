@@ -159,14 +159,13 @@ Matrix rotation_about(const detail::Vector3& axis) {
   return rotation;
 }
 
-std::string zed_mode(const Fields& fields, const std::optional<ImageSize>& size, ImageSize& found) {
+std::string zed_mode(const Fields& fields, const std::optional<ImageSize>& size) {
   constexpr std::pair<const char*, ImageSize> kModes[] = {
       {"2K", {2208, 1242}}, {"FHD1200", {1920, 1200}}, {"FHD", {1920, 1080}},
       {"HD", {1280, 720}},  {"SVGA", {960, 600}},      {"VGA", {672, 376}}};
   std::vector<std::string> sizes;
   for (const auto& [mode, sides] : kModes) {
     if (!fields.contains(fmt::format("LEFT_CAM_{}.fx", mode))) continue;
-    found = sides;
     if (size == sides) return mode;
     sizes.push_back(fmt::format("{}x{}", sides[0], sides[1]));
   }
@@ -177,15 +176,14 @@ std::string zed_mode(const Fields& fields, const std::optional<ImageSize>& size,
 }
 
 FiledCamera zed_camera(const Fields& fields, int index, const std::optional<ImageSize>& size) {
-  ImageSize sides{};
-  const std::string mode = zed_mode(fields, size, sides);
+  const std::string mode = zed_mode(fields, size);
   const Keys own(fields, fmt::format("{}_CAM_{}.", index == 0 ? "LEFT" : "RIGHT", mode));
   const auto value = [&](std::string_view name) { return own.required<1>({name})[0]; };
   FiledCamera camera{{.K = matrix_from(value("fx"), value("fy"), value("cx"), value("cy")),
                       .D = {value("k1"), value("k2"), own.number_or_zero({"p1"}),
                             own.number_or_zero({"p2"}), own.number_or_zero({"k3"})},
-                      .width = sides[0],
-                      .height = sides[1]}};
+                      .width = size.value()[0],
+                      .height = size.value()[1]}};
   if (own.number_or_zero({"k4"}) != 0)
     fail(ErrorCode::file, "{} belongs to an unknown lens model; give k1, k2, k3, p1 and p2",
          own.key_for("k4"));

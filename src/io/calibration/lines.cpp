@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <sstream>
 
+#include <fmt/ranges.h>
+
 #include "base/fail.hpp"
 #include "io/calibration/fields.hpp"
 
@@ -19,9 +21,7 @@ Words words_of(const std::string& text) {
 }
 
 std::string joined_words(const std::string& text) {
-  std::string joined;
-  for (const std::string& word : words_of(text)) joined += (joined.empty() ? "" : " ") + word;
-  return joined;
+  return fmt::to_string(fmt::join(words_of(text), " "));
 }
 
 // Without comments, indents and blank lines.

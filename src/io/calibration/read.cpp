@@ -79,8 +79,7 @@ class Calibration {
     if (!doubts_model_) return;
     detail::warn(
         "{}: four distortion coefficients are read as a pinhole's k1, k2, p1 and p2, but a fisheye "
-        "has "
-        "four too; give the model as fisheye or pinhole",
+        "has four too; give the model as fisheye or pinhole",
         names_of(paths_));
   }
 
@@ -186,8 +185,7 @@ stereo::Rig stereo::read_calibration(std::span<const std::filesystem::path> path
   if (rig.Q()[14] < 0) {
     detail::warn(
         "{}: the second camera stands to the left of the first, so disparities are negative; the "
-        "two "
-        "are probably swapped",
+        "two are probably swapped",
         names_of(paths));
   }
   return rig;

@@ -67,8 +67,7 @@ void check_calibrated_size(std::string_view operation, const CameraParameters& c
   if (width != image.width() || height != image.height()) {
     reject(
         "{}: the image is {}x{}, but the camera was calibrated at {}x{}; give an image of that "
-        "size, "
-        "or use scaled()",
+        "size, or use scaled()",
         operation, image.width(), image.height(), width, height);
   }
   if (camera.width && camera.height) return;
@@ -81,8 +80,7 @@ void check_calibrated_size(std::string_view operation, const CameraParameters& c
   if (is_far(camera.K) && (!camera.P || is_far(left_columns(*camera.P)))) {
     warn(
         "{}: the principal point ({:.1f}, {:.1f}) is far from the centre of this {}x{} image; if "
-        "the "
-        "calibration is for another size, use scaled()",
+        "the calibration is for another size, use scaled()",
         operation, camera.K[2], camera.K[5], width, height);
   }
 }
