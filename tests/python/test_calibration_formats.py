@@ -184,6 +184,14 @@ def test_nested_lists_and_the_fisheye_flag(tmp_path, flag, model):
     assert (camera.model, camera.D.tolist()) == (model, FISHEYE.tolist())
 
 
+def test_no_distortion_as_null_and_a_key_of_the_users_own(tmp_path):
+    values = {"K": K1.tolist(), "D": None, "resolution": "HD"}
+    camera = stx.read_camera(saved(tmp_path, json.dumps(values)))
+    assert (camera.D.size, camera.width) == (0, None)
+    with pytest.raises(OSError, match="D holds 'null'"):
+        stx.read_camera(saved(tmp_path, json.dumps(values | {"D": [0.1, None, 0, 0, 0]})))
+
+
 def test_size_fills_in_and_must_agree(tmp_path):
     path = opencv_file(
         tmp_path / "rig.yml", K1=K1, D1=D14[None], K2=K2, D2=D14[None], R=R, T=T[None]

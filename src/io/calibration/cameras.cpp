@@ -27,7 +27,11 @@ Projection projection_from(const Numbers& m) {
 }
 
 void set_size(CameraParameters& camera, const Keys& keys) {
-  if (const auto size = keys.array<2>({"image_size", "imageSize", "S_rect_0", "resolution"})) {
+  // Beside a camera matrix, "resolution" is the user's own key, and may hold anything.
+  const Names listed{"resolution"};
+  const Names others{"image_size", "imageSize", "S_rect_0"};
+  if (const auto size = keys.array<2>(
+          keys.has({"intrinsics", "colmap_model"}) && !keys.has(kMatrixNames) ? listed : others)) {
     camera.width = side_from((*size)[0]);
     camera.height = side_from((*size)[1]);
   }

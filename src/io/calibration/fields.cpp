@@ -46,7 +46,8 @@ class YamlWalk {
 
   void add_field(const std::string& key, const YAML::Node& node, Fields& fields) {
     spend(key.size());
-    add(node, kMostDepth, fields[key] = {});
+    std::vector<std::string>& words = fields[key] = {};
+    if (!node.IsNull()) add(node, kMostDepth, words);
   }
 
   // What holds no numbers leaves a word, so that a key which needs them is refused and not cut
