@@ -10,9 +10,9 @@
 #include "call/augmenting.hpp"
 #include "call/padding.hpp"
 #include "file_batches.hpp"
-#include "io/exif.hpp"
+#include "io/codecs/jpeg.hpp"
 #include "io/file.hpp"
-#include "io/jpeg.hpp"
+#include "io/metadata/exif.hpp"
 #include "work.hpp"
 
 namespace subtexel::python {

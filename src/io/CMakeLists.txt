@@ -7,7 +7,7 @@ subtexel_require_modules(subtexel_codecs ${modules})
 list(JOIN modules " " modules)
 set(SUBTEXEL_CODEC_MODULES ${modules} PARENT_SCOPE)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp calibration/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 set(libraries fmt::fmt JPEG::JPEG PNG::PNG PkgConfig::subtexel_codecs pugixml::pugixml)
 # The tests also link these objects with the emulator.
 add_library(subtexel_io_objects OBJECT ${sources})

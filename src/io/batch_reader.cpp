@@ -8,9 +8,9 @@
 
 #include "call/checks.hpp"
 #include "io/channels.hpp"
-#include "io/exif.hpp"
+#include "io/codecs/jpeg.hpp"
 #include "io/gpu_images.hpp"
-#include "io/jpeg.hpp"
+#include "io/metadata/exif.hpp"
 #include "io/read.hpp"
 
 namespace subtexel {

@@ -7,10 +7,10 @@
 
 #include "base/checks.hpp"
 #include "io/channels.hpp"
-#include "io/exif.hpp"
+#include "io/codecs/jpeg.hpp"
 #include "io/gpu_images.hpp"
-#include "io/jpeg.hpp"
-#include "io/profile.hpp"
+#include "io/metadata/exif.hpp"
+#include "io/metadata/profile.hpp"
 
 namespace subtexel::io {
 namespace {

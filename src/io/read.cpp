@@ -6,10 +6,10 @@
 #include "base/integers.hpp"
 #include "call/formats.hpp"
 #include "io/channels.hpp"
-#include "io/exif.hpp"
+#include "io/codecs/jpeg.hpp"
 #include "io/file.hpp"
-#include "io/jpeg.hpp"
-#include "io/profile.hpp"
+#include "io/metadata/exif.hpp"
+#include "io/metadata/profile.hpp"
 
 namespace subtexel {
 namespace io {

@@ -1,6 +1,6 @@
 // PNM, PFM and TIFF's samples are parsed here. The other formats test our use of their libraries.
 #include "harness.hpp"
-#include "io/exif.hpp"
+#include "io/metadata/exif.hpp"
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "harness.hpp"
-#include "io/jpeg.hpp"
+#include "io/codecs/jpeg.hpp"
 
 void try_file(std::span<const std::byte> file) {
   using namespace subtexel;

@@ -1,4 +1,4 @@
-#include "io/tiff_exif.hpp"
+#include "io/metadata/tiff_exif.hpp"
 #include "harness.hpp"
 
 void try_file(std::span<const std::byte> file) {

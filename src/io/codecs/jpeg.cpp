@@ -1,6 +1,6 @@
 // JPEG, through libjpeg-turbo. Its error callback throws, and the exception passes through its
 // frames.
-#include "io/jpeg.hpp"
+#include "io/codecs/jpeg.hpp"
 
 #include <algorithm>
 #include <array>
@@ -15,8 +15,8 @@
 #include "base/fail.hpp"
 #include "base/integers.hpp"
 #include "base/interrupt.hpp"
-#include "io/exif.hpp"
-#include "io/profile.hpp"
+#include "io/metadata/exif.hpp"
+#include "io/metadata/profile.hpp"
 
 namespace subtexel::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/exif.hpp"
+#include "io/metadata/exif.hpp"
 
 #include <algorithm>
 #include <cstdlib>

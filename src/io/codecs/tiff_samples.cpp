@@ -5,7 +5,7 @@
 #include "base/element.hpp"
 #include "base/fail.hpp"
 #include "base/interrupt.hpp"
-#include "io/tiff_file.hpp"
+#include "io/codecs/tiff_file.hpp"
 
 namespace subtexel::io {
 namespace {

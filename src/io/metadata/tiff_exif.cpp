@@ -1,6 +1,6 @@
 // Tags move between directories as bytes. libtiff would drop those that it does not know, and
 // libexif sees only a file's first 64 KiB.
-#include "io/tiff_exif.hpp"
+#include "io/metadata/tiff_exif.hpp"
 
 #include <algorithm>
 #include <array>

@@ -9,7 +9,7 @@
 
 #include "base/fail.hpp"
 #include "base/interrupt.hpp"
-#include "io/exif.hpp"
+#include "io/metadata/exif.hpp"
 
 namespace subtexel::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/profile.hpp"
+#include "io/metadata/profile.hpp"
 
 #include <array>
 #include <memory>

@@ -5,9 +5,9 @@
 #include "base/element.hpp"
 #include "base/fail.hpp"
 #include "base/interrupt.hpp"
-#include "io/profile.hpp"
-#include "io/tiff_exif.hpp"
-#include "io/tiff_file.hpp"
+#include "io/codecs/tiff_file.hpp"
+#include "io/metadata/profile.hpp"
+#include "io/metadata/tiff_exif.hpp"
 #include "subtexel/convert.hpp"
 #include "subtexel/names.hpp"
 
