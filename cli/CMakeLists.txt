@@ -1,4 +1,6 @@
 subtexel_require(CLI11 CONFIG)
+subtexel_require(PkgConfig)
+subtexel_require_modules(subtexel_yaml GLOBAL yaml-cpp>=0.7)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 # The tests also link these objects with the emulator.
@@ -6,9 +8,8 @@ add_library(subtexel_cli_objects OBJECT ${sources})
 subtexel_precompile(subtexel_cli_objects filesystem fmt/format.h)
 # CLI11 is slow to optimise, and parses one command line.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)
-target_include_directories(subtexel_cli_objects PRIVATE ../include)
 target_link_libraries(subtexel_cli_objects
-  PUBLIC subtexel_flags CLI11::CLI11 fmt::fmt Threads::Threads)
+  PUBLIC subtexel_internal CLI11::CLI11 PkgConfig::subtexel_yaml Threads::Threads)
 
 add_executable(subtexel_cli)
 set_target_properties(subtexel_cli PROPERTIES

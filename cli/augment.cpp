@@ -32,13 +32,15 @@ class AugmentCommand final : public Command {
     run(context, image, image);
   }
 
+  [[nodiscard]] bool takes_bands(Shape /*whole*/) const override { return false; }
+
   [[nodiscard]] Output output_for(const ImageView& input) const override {
     return {input.type(), input.shape()};
   }
 
   [[nodiscard]] double cpu_rate() const override { return 2e9 / double(steps_.size()); }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     std::vector<Step> steps = steps_;
     for (Step& step : steps) {
       step.filter = filter_;

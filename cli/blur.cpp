@@ -31,7 +31,7 @@ class BlurCommand final : public FilterCommand {
     declare_invalid(options);
   }
 
-  void apply(Context& context, const ImageView& input, const ImageView& output,
+  void apply(Context& context, const Input& input, const ImageView& output,
              const Edge& edge) const override {
     const Alpha alpha = has_alpha(input) ? alpha_ : Alpha::none;
     if (box_ && sigma_) throw UsageError("--box has no --sigma; give --size alone");

@@ -17,6 +17,11 @@ Image grey_of(Image image) {
   return grey;
 }
 
+Values moved_within(const Fill& fill) {
+  const bool is_zero = std::ranges::all_of(fill.values(), [](double value) { return value == 0; });
+  return is_zero && fill.values().size() == 1 ? Values::moved_or_zero : Values::moved_or_filled;
+}
+
 void check_file_type(std::optional<Type> type) {
   if (!type || std::ranges::find(kFileTypes, *type) != kFileTypes.end()) return;
   throw UsageError(fmt::format("--dtype='{}' is not offered; use {}", name_of(*type),

@@ -27,6 +27,32 @@ Value required(const std::optional<Value>& value, std::string_view name, std::st
   return *value;
 }
 
+/// A decoded image, and what its channels mean.
+struct Input : ImageView {
+  Input(const ImageView& pixels, int extras = 0) : ImageView(pixels), extra_bands(extras) {}
+
+  int extra_bands;  ///< as in Metadata
+};
+
+/// Beside extra bands, alpha is one more of them.
+inline bool has_alpha(const Input& image) {
+  return image.extra_bands == 0 && image.channels() % 2 == 0;
+}
+inline bool has_alpha(const Image& image) { return has_alpha(image.view()); }
+
+/// What a command's result has to do with its input's values.
+enum class Values {
+  unchanged,
+  moved,            ///< Each pixel is one of the input's.
+  moved_or_zero,    ///< The others are 0.
+  moved_or_filled,  ///< The others have a value that the user chose.
+  mixed,
+  unrelated,  ///< They are no colours any more, so no profile describes them.
+};
+
+/// Of a command that moves pixels, and has `fill` around them.
+Values moved_within(const Fill& fill);
+
 /// A subcommand that turns one image into another.
 class Command {
  public:
@@ -58,6 +84,9 @@ class Command {
     return nullptr;
   }
 
+  [[nodiscard]] virtual Values values() const { return Values::mixed; }
+  /// Whether it takes all channels of a file with extra bands. Otherwise it gets the picture's.
+  [[nodiscard]] virtual bool takes_bands(Shape /*whole*/) const { return true; }
   /// ReadOptions::target, for an image of that shape.
   [[nodiscard]] virtual std::optional<Format> format_to_read(Shape /*whole*/) const {
     return std::nullopt;
@@ -67,7 +96,7 @@ class Command {
   [[nodiscard]] virtual Output output_for(const ImageView& input) const = 0;
   /// About how many bytes of input and output one CPU thread gets through in a second.
   [[nodiscard]] virtual double cpu_rate() const = 0;
-  virtual void run(Context& context, const ImageView& input, const ImageView& output) const = 0;
+  virtual void run(Context& context, const Input& input, const ImageView& output) const = 0;
 };
 
 using Commands = std::vector<std::unique_ptr<Command>>;
@@ -83,8 +112,6 @@ void add_resize_commands(Commands& commands);
 void add_undistort_commands(Commands& commands);
 void add_vision_commands(Commands& commands);
 void add_warp_commands(Commands& commands);
-
-inline bool has_alpha(const ImageView& image) { return image.channels() % 2 == 0; }
 
 /// A host image of grey or RGB, as grey.
 Image grey_of(Image image);

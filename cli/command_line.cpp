@@ -62,36 +62,56 @@ void declare_compute(CLI::App& app, Settings& settings) {
       ->check(CLI::Range(0, 1024).description(""));
 }
 
-void declare_pixel_limit(CLI::App& app, Settings& settings) {
+void declare_page(CLI::App& app, Settings& settings) {
+  app.add_option("--page", settings.page, "The page or frame of each input, from 0 (default)")
+      ->transform(kDecimal)
+      ->check(CLI::NonNegativeNumber.description(""));
+}
+
+void declare_palette(CLI::App& app, Settings& settings) {
+  Options(app).choice<Palette>("--palette", settings.palette, "What a file with a palette gives");
+}
+
+void declare_reading(CLI::App& app, Settings& settings) {
   app.add_option("--max-pixels", settings.reading.max_pixels, "Refuse larger inputs")
       ->transform(kDecimal)
       ->check(CLI::PositiveNumber.description(""))
       ->capture_default_str();
+  declare_page(app, settings);
+  Options(app).choice<Damaged>("--damaged", settings.reading.damaged,
+                               "What to do with a file that is cut short or damaged");
 }
 
 void declare_guards(CLI::App& app, Settings& settings) {
   app.add_flag("--overwrite", settings.overwrite, "Let an output replace its input");
-  declare_pixel_limit(app, settings);
+  declare_reading(app, settings);
 }
 
 void declare_files(CLI::App& app, Settings& settings) {
-  app.add_option("paths", settings.paths, "IN... OUT: files or folders, then a file or a folder")
+  app.add_option(
+         "paths", settings.paths,
+         "IN... OUT: files or folders, then a file or a folder; - is standard input or output")
       ->required()
       ->type_name("");
-  app.add_option("--format", settings.format, "Extension of the files in an output folder");
-  app.add_option("--quality", settings.quality, "For JPEG and WebP; 100 is lossless in WebP")
+  app.add_option("--format", settings.format,
+                 "Extension of the files in an output folder, or of the output -");
+  app.add_option("--quality", settings.quality,
+                 "For JPEG, WebP and AVIF; 100 is lossless in the last two")
       ->transform(kDecimal)
       ->check(CLI::Range(1, 100))
       ->capture_default_str();
-  Options(app).choice<Subsampling>("--subsampling", settings.subsampling,
-                                   "Of a JPEG's chroma, which by default follows the quality");
+  Options(app).choice<Subsampling>(
+      "--subsampling", settings.subsampling,
+      "Of a JPEG's or an AVIF's chroma, which by default follows the quality");
   app.add_option_function<std::string>(
       "--background", [&](const std::string& text) { settings.background = parse_colour(text); },
       "Under alpha that the output cannot hold: white (default), black, #rrggbb or R,G,B");
   Options(app).choice<Color>("--color", settings.reading.color,
                              "Keep the values and the profile, or convert them");
   app.add_flag("--skip-existing", settings.skip_existing, "Pass over inputs whose output exists");
-  app.add_flag("--keep-metadata", settings.keep_metadata, "Keep EXIF data, GPS included");
+  app.add_flag("--keep-metadata", settings.keep_metadata,
+               "Keep the resolution, and EXIF and XMP data, GPS included");
+  declare_palette(app, settings);
   declare_guards(app, settings);
 }
 
@@ -203,7 +223,8 @@ Request parse(std::span<const std::unique_ptr<Command>> commands,
         ->expected(1)
         ->allow_extra_args(false)
         ->type_name("");
-    declare_pixel_limit(parser, request.settings);
+    declare_palette(parser, request.settings);
+    declare_reading(parser, request.settings);
     declare_compute(parser, request.settings);
     reports_by_parser[&parser] = report.get();
   }
@@ -217,12 +238,21 @@ Request parse(std::span<const std::unique_ptr<Command>> commands,
                     "pfm (default) or png, for disparities and depths in folders");
   declare_guards(stereo, request.settings);
   declare_compute(stereo, request.settings);
-  declare_compute(*app.add_subcommand("info", "Print the version, vector target and GPUs"),
-                  request.settings);
+  CLI::App& info = *app.add_subcommand(
+      "info",
+      "Print what files' headers say, or without files the version, vector target and GPUs");
+  info.add_option("paths", request.settings.paths, "IN...: files or folders")->type_name("");
+  info.add_flag("--json", request.settings.json, "Print a line of JSON for each file");
+  declare_page(info, request.settings);
+  declare_compute(info, request.settings);
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) throw UsageError("no command was given");
     request.command = by_parser[app.get_subcommands().front()];
+    const CLI::Option* invalid = app.get_subcommands().front()->get_option_no_throw("--invalid");
+    request.settings.has_invalid = invalid != nullptr && invalid->count() > 0;
+    request.settings.reading.page = request.settings.page.value_or(0);
+    request.settings.reading.palette = request.settings.palette.value_or(Palette::colors);
     if (request.command != nullptr) request.command->check();
     request.report = reports_by_parser[app.get_subcommands().front()];
     if (request.report != nullptr) request.report->check();

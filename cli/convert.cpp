@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "command_line.hpp"
+#include "io/channels.hpp"
 
 namespace subtexel::cli {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::array kFileFormats{Format::gray,       Format::rgb,        Format
 bool is_mosaic(Format format) { return format != Format::gray && channels_of(format) == 1; }
 
 Format format_of(const ImageView& image) {
-  return image.channels() < 3 ? Format::gray : (has_alpha(image) ? Format::rgba : Format::rgb);
+  return image.channels() < 3 ? Format::gray : (image.channels() == 3 ? Format::rgb : Format::rgba);
 }
 
 class ConvertCommand final : public Command {
@@ -52,6 +53,13 @@ class ConvertCommand final : public Command {
       throw UsageError(fmt::format("--bits={} is out of range; give 1 to 16", *bits_));
   }
 
+  [[nodiscard]] Values values() const override {
+    if (target_ == Format::hsv || target_ == Format::lab) return Values::unrelated;
+    return source_ || target_ || type_ || bits_ ? Values::mixed : Values::unchanged;
+  }
+
+  [[nodiscard]] bool takes_bands(Shape /*whole*/) const override { return source_ || !target_; }
+
   void prepare(Image& image, const Fill& background) const override {
     if (!has_alpha(image) || channels_of(target_.value_or(Format::rgba)) == 4) return;
     if (source_ || bits_) {
@@ -71,13 +79,20 @@ class ConvertCommand final : public Command {
 
   [[nodiscard]] double cpu_rate() const override { return 10e9; }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     const ConvertOptions options{.source = source_.value_or(format_of(input)),
                                  .target = target_for(input),
                                  .fill = fill_,
                                  .bits = bits_,
                                  .packing = packing_,
                                  .demosaic = demosaic_};
+    io::warn_of_clipping(context, input, output.type());
+    if (input.channels() > 4 && !source_) {
+      const ConvertOptions of_band{.source = Format::gray, .target = Format::gray, .bits = bits_};
+      for (int band = 0; band < input.channels(); ++band)
+        convert(context, input.sliced_channels(band), output.sliced_channels(band), of_band);
+      return;
+    }
     if (input.channels() != 2 || source_) return convert(context, input, output, options);
     // No format is grey with alpha, so the two go apart.
     convert(context, input.sliced_channels(0),

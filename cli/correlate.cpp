@@ -21,7 +21,7 @@ class Weighing : public FilterCommand {
 
   [[nodiscard]] double cpu_rate() const override { return 2e9; }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     run_on_colours(context, input, output);
   }
 
@@ -48,7 +48,7 @@ class SobelCommand final : public Weighing {
     declare_type(options);
   }
 
-  void apply(Context& context, const ImageView& input, const ImageView& output,
+  void apply(Context& context, const Input& input, const ImageView& output,
              const Edge& edge) const override {
     sobel(context, input, output, {output_, side_.value_or(3), edge.border, edge.fill});
   }
@@ -90,7 +90,7 @@ class CorrelateCommand final : public Weighing {
     return {count / rows, rows};
   }
 
-  void apply(Context& context, const ImageView& input, const ImageView& output,
+  void apply(Context& context, const Input& input, const ImageView& output,
              const Edge& edge) const override {
     if (kernel_.empty() == (across_.empty() && down_.empty()))
       throw UsageError("give either --kernel, or --kernel-x and --kernel-y");

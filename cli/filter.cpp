@@ -21,7 +21,7 @@ Command::Output FilterCommand::output_for(const ImageView& input) const {
   return {input.type(), input.shape()};
 }
 
-void FilterCommand::run(Context& context, const ImageView& input, const ImageView& output) const {
+void FilterCommand::run(Context& context, const Input& input, const ImageView& output) const {
   apply(context, input, output, {border_, fill_, invalid_});
 }
 
@@ -33,7 +33,7 @@ Window FilterCommand::required_size() const {
   return required(size_, "--size", "a side, or WIDTH,HEIGHT");
 }
 
-void FilterCommand::run_on_colours(Context& context, const ImageView& input,
+void FilterCommand::run_on_colours(Context& context, const Input& input,
                                    const ImageView& output) const {
   FilterCommand::run(context, input, output);
   if (!has_alpha(input)) return;

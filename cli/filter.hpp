@@ -10,7 +10,7 @@ class FilterCommand : public Command {
   void declare(Options& options) final;
   void check() const override;
   [[nodiscard]] Output output_for(const ImageView& input) const override;
-  void run(Context& context, const ImageView& input, const ImageView& output) const override;
+  void run(Context& context, const Input& input, const ImageView& output) const override;
 
  protected:
   explicit FilterCommand(Border border) : border_(border) {}
@@ -24,7 +24,7 @@ class FilterCommand : public Command {
   void declare_invalid(Options& options) { options.invalid(invalid_); }
 
   /// For filters whose results are not colours: alpha is then copied, and not filtered.
-  void run_on_colours(Context& context, const ImageView& input, const ImageView& output) const;
+  void run_on_colours(Context& context, const Input& input, const ImageView& output) const;
 
   struct Edge {
     Border border;
@@ -34,7 +34,7 @@ class FilterCommand : public Command {
 
  private:
   virtual void declare_own(Options& options) = 0;
-  virtual void apply(Context& context, const ImageView& input, const ImageView& output,
+  virtual void apply(Context& context, const Input& input, const ImageView& output,
                      const Edge& edge) const = 0;
 
   Border border_;

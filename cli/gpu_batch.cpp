@@ -23,8 +23,10 @@ void GpuBatch::add(FileTask task) {
 void GpuBatch::run(Context& gpu) {
   std::vector<FileSource> sources;
   sources.reserve(tasks_.size());
-  for (const std::optional<FileTask>& task : tasks_) sources.emplace_back(task->job().input);
-  const ReadOptions reading = first()->reading();
+  for (const std::optional<FileTask>& task : tasks_) sources.emplace_back(task->file());
+  // A file that fails here stays for the CPU, which names it, or recovers it with a warning.
+  ReadOptions reading = first()->reading();
+  reading.damaged = Damaged::refuse;
   read_in_groups(
       gpu, sources,
       [&](std::size_t first_place, std::span<const std::optional<ImageView>> images) {
@@ -32,7 +34,7 @@ void GpuBatch::run(Context& gpu) {
           if (images[index]) process(gpu, first_place + index, *images[index]);
         }
       },
-      reading, [&](std::size_t place, const Error& error) { fail(place, error.what()); });
+      reading, [](std::size_t /*place*/, const Error& /*error*/) {});
   write_results(gpu);
 }
 
@@ -97,10 +99,14 @@ void GpuBatch::write_results(Context& gpu) {
   const auto held = hold_interrupts();
   write(gpu, paths, results_, options,
         [&](std::size_t index, const Error& error) { fail(result_places_[index], error.what()); });
-  for (const std::size_t place : std::exchange(result_places_, {})) {
-    if (tasks_[place]) progress_.succeed();
-    tasks_[place].reset();
+  for (std::size_t index = 0; index < results_.size(); ++index) {
+    std::optional<FileTask>& task = tasks_[result_places_[index]];
+    if (!task) continue;
+    task->say_losses(results_[index].type());
+    progress_.succeed();
+    task.reset();
   }
+  result_places_.clear();
   results_.clear();
   used_bytes_ = 0;
 }

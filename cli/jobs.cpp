@@ -1,33 +1,40 @@
 #include "jobs.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <fmt/core.h>
 
 #include "command.hpp"
+#include "io/file.hpp"
+#include "messages.hpp"
 
 namespace subtexel::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-void add_folder(const fs::path& folder, const fs::path& output, JobList& list) {
-  for (const fs::path& file : images_in(folder, {&output, 1}, list.other_files))
-    list.jobs.push_back({file, output / file.lexically_relative(folder)});
+// A mistyped folder would otherwise pass for a file, whose output then seems to be at fault.
+void check_exists(const fs::path& input) {
+  std::error_code error;
+  if (!is_stream(input) && !fs::exists(fs::status(input, error)))
+    throw io::named("read", input, io::SystemError(error));
 }
 
 void check_extension(const fs::path& output, const std::string& format, bool into_folder) {
   const fs::path wanted = fs::path("image").replace_extension(format);
   if (!format.empty() && !format_of(wanted)) {
-    throw UsageError(
-        fmt::format("--format='{}' is unknown; use png, jpg, tiff, webp, pnm or pfm", format));
+    throw UsageError(fmt::format(
+        "--format='{}' cannot be written; use png, jpg, tiff, webp, avif, pnm or pfm", format));
   }
-  if (into_folder) return;
+  if (into_folder || is_stream(output)) return;
   if (!format_of(output)) {
     throw UsageError(
-        fmt::format("the output '{}' names no format; end it in .png, .jpg, .tiff, .webp, .pnm or "
-                    ".pfm, or in / for a folder",
+        fmt::format("the output '{}' names no format that can be written; end it in .png, .jpg, "
+                    ".tiff, .webp, .avif, .pnm or .pfm, or in / for a folder",
                     output.string()));
   }
   if (!format.empty() && format_of(wanted) != format_of(output)) {
@@ -36,7 +43,46 @@ void check_extension(const fs::path& output, const std::string& format, bool int
   }
 }
 
-void check_nothing_is_lost(const std::vector<Job>& jobs, bool overwrite) {
+void check_streams(std::span<const std::string> inputs, const fs::path& output, bool into_folder) {
+  if (into_folder && (is_stream(output) || std::ranges::any_of(inputs, is_stream)))
+    throw UsageError("- stands for one image, so it goes with one other file and no folder");
+  if (is_stream(output) && isatty(STDOUT_FILENO) != 0)
+    throw UsageError("the output - is a terminal; send it to a file or to another program");
+}
+
+// A pipe can be read only once, and a file that is no image fails later, as its job.
+std::string_view usual_extension(const fs::path& input) try {
+  std::error_code unknown;
+  if (!fs::is_regular_file(input, unknown)) return ".png";
+  return io::writable_for(io::format_with_content(io::load_head(input))).extensions.front();
+} catch (const Error&) {
+  return ".png";
+}
+
+// A file whose extension cannot be written gets another. If that name is taken, as IMG_1.jpg is
+// beside IMG_1.heic, it keeps its own in front of the new one.
+void choose_extensions(std::vector<Job>& jobs, const std::string& format) {
+  std::set<std::string> taken;  // in small letters, since many file systems ignore the case
+  std::vector<Job*> others;
+  for (Job& job : jobs) {
+    if (!format_of(job.input)) {
+      others.push_back(&job);
+      continue;
+    }
+    if (!format.empty()) job.output.replace_extension(format);
+    taken.insert(io::in_small_letters(job.output));
+  }
+  for (Job* job : others) {
+    const fs::path extension = format.empty() ? usual_extension(job->input) : format;
+    const fs::path replaced = fs::path(job->output).replace_extension(extension);
+    const bool is_free =
+        io::has_image_extension(job->input) && !taken.contains(io::in_small_letters(replaced));
+    job->output = is_free ? replaced : (job->output += ".").replace_extension(extension);
+    taken.insert(io::in_small_letters(job->output));
+  }
+}
+
+void check_no_input_is_lost(std::vector<Job>& jobs, bool overwrite) {
   std::map<fs::path, const Job*> by_output;
   for (const Job& job : jobs) {
     const auto [other, added] = by_output.emplace(identity(job.output), &job);
@@ -45,52 +91,34 @@ void check_nothing_is_lost(const std::vector<Job>& jobs, bool overwrite) {
                                  other->second->input.string(), job.input.string(),
                                  job.output.string()));
   }
-  for (const Job& job : jobs) {
+  for (Job& job : jobs) {
     const auto writer = by_output.find(identity(job.input));
-    if (writer == by_output.end() || (overwrite && writer->second == &job)) continue;
+    if (writer == by_output.end()) continue;
+    job.is_in_place = writer->second == &job;
+    if (overwrite && job.is_in_place) continue;
+    throw UsageError(
+        fmt::format("the result of '{}' would replace the input '{}'; give another output{}",
+                    writer->second->input.string(), job.input.string(),
+                    job.is_in_place ? ", or --overwrite" : ""));
+  }
+}
+
+// What an output folder holds within an input folder may be originals as well as earlier results.
+void check_no_original_is_lost(const std::vector<Job>& jobs, const fs::path& input_folder) {
+  const fs::path root = identity(input_folder);
+  for (const Job& job : jobs) {
+    std::error_code unknown;
+    if (!fs::exists(job.output, unknown)) continue;
+    const fs::path within = identity(job.output).lexically_relative(root);
+    if (within.empty() || *within.begin() == "..") continue;
     throw UsageError(fmt::format(
-        "the result of '{}' would replace the input '{}'; {}", writer->second->input.string(),
-        job.input.string(),
-        writer->second == &job ? "give another output, or --overwrite" : "give another output"));
+        "the result of '{}' would replace '{}', which lies in the input '{}'; give another output, "
+        "--skip-existing or --overwrite",
+        job.input.string(), job.output.string(), input_folder.string()));
   }
 }
 
 }  // namespace
-
-bool is_folder(const fs::path& path) {
-  std::error_code error;
-  return fs::is_directory(path, error);
-}
-
-std::vector<fs::path> images_in(const fs::path& folder, std::span<const fs::path> left_out,
-                                int& other_files) {
-  std::vector<fs::path> files;
-  for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-    const auto is_entry = [&](const fs::path& path) {
-      std::error_code error;
-      return fs::equivalent(*entry, path, error);
-    };
-    if (entry->path().filename().string().starts_with('.') ||
-        std::ranges::any_of(left_out, is_entry)) {
-      entry.disable_recursion_pending();
-    } else if (is_folder(*entry)) {
-      continue;
-    } else if (format_of(entry->path())) {
-      files.push_back(*entry);
-    } else {
-      ++other_files;
-    }
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-// What cannot be resolved fails later, as its job.
-fs::path identity(const fs::path& path) {
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? path : resolved;
-}
 
 JobList list_jobs(const Settings& settings) {
   if (settings.paths.size() < 2) throw UsageError("no output was given after the input");
@@ -99,22 +127,27 @@ JobList list_jobs(const Settings& settings) {
   JobList list;
   list.into_folder = inputs.size() > 1 || is_folder(inputs[0]) || is_folder(output) ||
                      settings.paths.back().ends_with('/');
+  check_streams(inputs, output, list.into_folder);
+  if (!list.into_folder && !format_of(output)) check_exists(inputs[0]);
   if (list.into_folder && !is_folder(output) && (fs::exists(output) || format_of(output))) {
     throw UsageError(fmt::format("the output '{}' names a file, but these inputs need a folder",
                                  output.string()));
   }
   check_extension(output, settings.format, list.into_folder);
   for (const fs::path input : inputs) {
-    if (is_folder(input)) {
-      add_folder(input, output, list);
-    } else {
+    if (!is_folder(input)) {
       list.jobs.push_back({input, list.into_folder ? output / input.filename() : output});
+      continue;
     }
+    for (const fs::path& file : images_in(input, {&output, 1}, list.passed_over))
+      list.jobs.push_back({file, output / file.lexically_relative(input)});
   }
-  if (list.into_folder && !settings.format.empty()) {
-    for (Job& job : list.jobs) job.output.replace_extension(settings.format);
+  if (list.into_folder) choose_extensions(list.jobs, settings.format);
+  if (!is_stream(output)) check_no_input_is_lost(list.jobs, settings.overwrite);
+  for (const fs::path input : inputs) {
+    if (is_folder(input) && !settings.overwrite && !settings.skip_existing)
+      check_no_original_is_lost(list.jobs, input);
   }
-  check_nothing_is_lost(list.jobs, settings.overwrite);
   return list;
 }
 

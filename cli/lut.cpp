@@ -22,6 +22,9 @@ class LutCommand final : public Command {
     lut_ = read_lut(path_);
   }
 
+  // A table copies a fourth channel.
+  [[nodiscard]] bool takes_bands(Shape whole) const override { return whole.channels == 4; }
+
   [[nodiscard]] std::optional<Format> format_to_read(Shape whole) const override {
     return whole.channels % 2 == 0 ? Format::rgba : Format::rgb;
   }
@@ -32,7 +35,7 @@ class LutCommand final : public Command {
 
   [[nodiscard]] double cpu_rate() const override { return 2e9; }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     apply_lut(context, input, output, lut_.value(), options_);
   }
 

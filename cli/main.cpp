@@ -1,6 +1,9 @@
+#include <cstdio>
+
 #include <fmt/core.h>
 
 #include "command_line.hpp"
+#include "info.hpp"
 #include "interrupts.hpp"
 #include "messages.hpp"
 #include "runner.hpp"
@@ -9,19 +12,6 @@ namespace subtexel::cli {
 namespace {
 
 enum ExitStatus { kSucceeded, kFailed, kWrongUsage };
-
-void print_info() {
-  const Info found = info();
-  fmt::print("subtexel {}\nvector target: {}\n", found.version, found.vector_target);
-  for (const GpuInfo& gpu : found.gpus) {
-    fmt::print("GPU {}: {}, sm_{}, {} MiB\n", gpu.index, gpu.name, gpu.compute_capability,
-               gpu.memory_bytes >> 20);
-  }
-  if (found.gpus.empty()) {
-    fmt::print("GPU: none ({})\n",
-               found.built_with_cuda ? "no device or no driver was found" : "built without CUDA");
-  }
-}
 
 // In the order of the help.
 Commands all_commands() {
@@ -44,7 +34,8 @@ ExitStatus run(int argc, char** argv) {
   const auto reports = all_reports();
   const Request request = parse(commands, reports, argc, argv);
   defer_interrupts();
-  if (request.action == Request::Action::describe) print_info();
+  if (request.action == Request::Action::describe)
+    return print_info(request.settings) ? kSucceeded : kFailed;
   if (request.action == Request::Action::match)
     return request.stereo.run(request.settings) ? kSucceeded : kFailed;
   if (request.action == Request::Action::report) request.report->print(request.settings);
@@ -57,13 +48,14 @@ ExitStatus run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   using namespace subtexel::cli;
+  guard_standard_streams();
   const subtexel::WarningScope printing(
       [](std::string_view message) { print_message(fmt::format("warning: {}", message)); });
   try {
     return run(argc, argv);
   } catch (const UsageError& error) {
     print_message(error.what());
-    fmt::print(stderr, "Run it with --help for the options.\n");
+    std::fputs("Run it with --help for the options.\n", stderr);
     return kWrongUsage;
   } catch (const std::exception& error) {
     print_message(error.what());

@@ -1,13 +1,43 @@
 #include "messages.hpp"
 
-#include <algorithm>
-#include <climits>
-#include <cstdio>
-#include <string>
+#include <fcntl.h>
+#include <unistd.h>
 
-#include <fmt/core.h>
+#include <bit>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+#include <cstdio>
+
+#include "io/file.hpp"
 
 namespace subtexel::cli {
+
+// The next file would take a closed stream's number, and get its messages. /dev/null takes it
+// instead, opened the wrong way round so that using it still fails.
+void guard_standard_streams() {
+  std::signal(SIGPIPE, SIG_IGN);
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1)
+      open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
+// Terminals also obey the codes 0x80 to 0x9F, both as single bytes and in UTF-8, after 0xC2.
+std::string printable(std::string_view text) {
+  std::string shown;
+  int awaited = 0;  // bytes of the current UTF-8 character
+  for (const char letter : text) {
+    const auto byte = static_cast<unsigned char>(letter);
+    const bool continues = awaited > 0 && (byte & 0xC0) == 0x80;
+    awaited = continues ? awaited - 1 : std::countl_one(byte) - 1;
+    const bool is_high_code =
+        byte >= 0x7F && byte <= 0x9F && (!continues || shown.ends_with('\xC2'));
+    if (is_high_code && continues) shown.pop_back();
+    shown += byte < ' ' || is_high_code ? '?' : letter;
+  }
+  return shown;
+}
 
 void print_message(std::string_view message) {
   // The start names the argument and the end gives the remedy. Each has room for any real path.
@@ -15,9 +45,19 @@ void print_message(std::string_view message) {
   std::string shown(message);
   if (shown.size() > 2 * kKeptAtEachEnd)
     shown.replace(kKeptAtEachEnd, shown.size() - 2 * kKeptAtEachEnd, "...");
-  std::ranges::replace_if(
-      shown, [](char c) { return static_cast<unsigned char>(c) < ' '; }, '?');
-  fmt::print(stderr, "subtexel: {}\n", shown);
+  std::fprintf(stderr, "subtexel: %s\n", printable(shown).c_str());
+}
+
+void print_result(std::string_view text) try {
+  io::write_stream(stdout, std::as_bytes(std::span(text)));
+} catch (const io::SystemError& error) {
+  if (error.number != EPIPE) throw io::named("write", "-", error);
+}
+
+io::Bytes load_input(const std::filesystem::path& path) {
+  return io::naming_file("read", path, [&] {
+    return is_stream(path) ? io::load_image_file(stdin) : io::load_image_file(path);
+  });
 }
 
 }  // namespace subtexel::cli

@@ -1,11 +1,31 @@
+// The command's standard streams.
 #pragma once
 
+#include <filesystem>
+#include <string>
 #include <string_view>
+
+#include "io/bytes.hpp"
 
 namespace subtexel::cli {
 
-/// Prints an error or a warning as one line on standard error. A message may quote an argument or
-/// a file's name, so control characters become '?', and the middle of a very long one is left out.
+/// Lets a job go on when nobody reads its messages. Call it before any file is opened.
+void guard_standard_streams();
+
+/// A message may quote an argument or a file's name, so its control characters become '?'.
+std::string printable(std::string_view text);
+
+/// Prints an error or a warning as one printable line on standard error. The middle of a very long
+/// one is left out.
 void print_message(std::string_view message);
+
+/// Prints lines on standard output. A reader that has had enough is no error.
+void print_result(std::string_view text);
+
+/// Whether a path stands for standard input or output.
+inline bool is_stream(const std::filesystem::path& path) { return path.native() == "-"; }
+
+/// Reads it once, so it may be a pipe. An error names it.
+io::Bytes load_input(const std::filesystem::path& path);
 
 }  // namespace subtexel::cli

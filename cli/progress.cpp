@@ -32,6 +32,7 @@ void Progress::fail(std::string_view message) {
 
 void Progress::warn(std::string_view message) {
   const std::lock_guard lock(mutex_);
+  ++warnings_;
   print_above_bar(message);
 }
 
@@ -49,8 +50,8 @@ void Progress::draw() const {
   constexpr std::size_t kWidth = 30;
   if (!has_bar_) return;
   const std::size_t done = succeeded_ + failed_;
-  fmt::print(stderr, "\r[{:<{}}] {}/{}", std::string(kWidth * done / total_, '='), kWidth, done,
-             total_);
+  const std::string bar(kWidth * done / total_, '=');
+  std::fputs(fmt::format("\r[{:<{}}] {}/{}", bar, kWidth, done, total_).c_str(), stderr);
 }
 
 }  // namespace subtexel::cli

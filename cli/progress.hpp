@@ -6,6 +6,11 @@
 
 namespace subtexel::cli {
 
+struct Tally {
+  std::size_t succeeded;
+  std::size_t warnings;
+};
+
 /// Counts the files of a job for any number of threads, with a bar if stderr is a terminal.
 class Progress {
  public:
@@ -18,7 +23,7 @@ class Progress {
   void fail(std::string_view message);
   void warn(std::string_view message);
 
-  [[nodiscard]] std::size_t succeeded() const { return succeeded_; }
+  [[nodiscard]] Tally tally() const { return {succeeded_, warnings_}; }
 
  private:
   void print_above_bar(std::string_view message) const;
@@ -30,6 +35,7 @@ class Progress {
   std::mutex mutex_;
   std::size_t succeeded_ = 0;
   std::size_t failed_ = 0;
+  std::size_t warnings_ = 0;
 };
 
 }  // namespace subtexel::cli

@@ -54,7 +54,7 @@ class RankCommand final : public FilterCommand {
         });
   }
 
-  void apply(Context& context, const ImageView& input, const ImageView& output,
+  void apply(Context& context, const Input& input, const ImageView& output,
              const Edge& edge) const override {
     if (rows_ > 0 && (size() || is_disc_))
       throw UsageError("--footprint has its own size; leave out --size and --disc");

@@ -4,6 +4,11 @@
 #include <fmt/core.h>
 
 #include "command_line.hpp"
+#include "io/channels.hpp"
+#include "io/decode.hpp"
+#include "io/file.hpp"
+#include "losses.hpp"
+#include "messages.hpp"
 #include "transfers.hpp"
 
 namespace subtexel::cli {
@@ -69,6 +74,8 @@ class RegionsReport final : public Report {
     return table;
   }
 
+  [[nodiscard]] bool takes_bands() const override { return false; }
+
   LabelOptions options_;
 };
 
@@ -85,7 +92,21 @@ void Report::check() const {
 // One image never repays the start of CUDA, so only --device cuda asks for it.
 void Report::print(const Settings& settings) const {
   Context context = settings.device == "cuda" ? Context::cuda() : Context::cpu(settings.threads);
-  fmt::print("{}\n", table_for(context, read(settings.paths.front(), settings.reading)));
+  const std::filesystem::path path = settings.paths.front();
+  const io::Bytes file = load_input(path);
+  io::Warnings warnings;
+  Image image = io::naming_file("read", path, [&] {
+    const io::FileHeader header =
+        io::describe(file, {settings.reading.page, settings.reading.palette});
+    ReadOptions reading = settings.reading;
+    if (header.extra_bands > 0 && !takes_bands()) reading.target = io::format_without_bands(header);
+    return warnings.collect([&] {
+      warn_of_other_pages(header, settings);
+      return read(file, reading);
+    });
+  });
+  warnings.pass_on(io::in_quotes(path));
+  print_result(table_for(context, std::move(image)) + '\n');
 }
 
 std::vector<std::unique_ptr<Report>> all_reports() {

@@ -42,10 +42,11 @@ class ResizeCommand final : public Command {
     options.choice<Filter>("--filter", options_.filter, "The filter");
     options.flag("--antialias,!--no-antialias", options_.antialias,
                  "Widen the filter when shrinking (default)");
-    options.numbers("--crop", 4, "LEFT,TOP,RIGHT,BOTTOM to cut out first", [this](auto edges) {
-      options_.crop = {edge_from(edges[0]), edge_from(edges[1]), edge_from(edges[2]),
-                       edge_from(edges[3])};
-    });
+    options.numbers("--crop", 4, "LEFT,TOP,RIGHT,BOTTOM to cut out first; alone, it gives the size",
+                    [this](auto edges) {
+                      options_.crop = {edge_from(edges[0]), edge_from(edges[1]),
+                                       edge_from(edges[2]), edge_from(edges[3])};
+                    });
     options.numbers("--box", 4, "LEFT,TOP,RIGHT,BOTTOM to resize; may be fractional",
                     [this](auto edges) {
                       options_.box = {edges[0], edges[1], edges[2], edges[3]};
@@ -69,7 +70,7 @@ class ResizeCommand final : public Command {
           "--draft averages blocks of sRGB values, which defeats --crop (use --box), "
           "--linear-light, --match, --invalid, --no-antialias and --filter nearest; leave it out");
     }
-    resized_shape({1, 1}, size_, {.fit = options_.fit});
+    resized_shape({1, 1}, size(), {.fit = options_.fit});
     resized_shape({kMaxSide, kMaxSide}, {.width = 1, .height = 1}, options_);
     std::uint8_t pixel = 0;
     const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
@@ -104,18 +105,33 @@ class ResizeCommand final : public Command {
   }
 
   [[nodiscard]] Output output_for(const ImageView& input) const override {
-    return {input.type(), resized_shape(input.shape(), size_, options_)};
+    return {input.type(), resized_shape(input.shape(), size(), options_)};
+  }
+
+  [[nodiscard]] Values values() const override {
+    if (only_crops()) return Values::moved;
+    if (options_.filter != Filter::nearest) return Values::mixed;
+    if (options_.fit != Fit::pad) return Values::moved;
+    return options_.invalid ? Values::moved_or_filled : moved_within(options_.fill);
   }
 
   [[nodiscard]] double cpu_rate() const override { return options_.linear_light ? 1e9 : 3e9; }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
+    if (only_crops()) return copy(context, input.cropped(*options_.crop), output);
     ResizeOptions options = options_;
     options.alpha = has_alpha(input) ? alpha_ : Alpha::none;
     resize(context, input, output, options);
   }
 
  private:
+  [[nodiscard]] bool only_crops() const {
+    return options_.crop && !options_.box && !size_.width && !size_.height && !size_.scale &&
+           !size_.shorter_side;
+  }
+
+  [[nodiscard]] SizeRequest size() const { return only_crops() ? SizeRequest{.scale = 1} : size_; }
+
   [[nodiscard]] Box box_in(Shape whole) const {
     return options_.box.value_or(Box{0, 0, double(whole.width), double(whole.height)});
   }

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "gpu_batch.hpp"
+#include "messages.hpp"
 #include "workers.hpp"
 
 namespace subtexel::cli {
@@ -73,7 +74,7 @@ class Worker {
 };
 
 // Each worker holds one image or batch at a time.
-std::size_t process_all(const Command& command, const Settings& settings, const JobList& list) {
+Tally process_all(const Command& command, const Settings& settings, const JobList& list) {
   return share_out(settings, list.jobs.size(), settings.threads, [&](const Share& share) {
     Worker worker(share.settings, share.gpu, share.progress);
     while (const std::optional<Turn> turn = share.next())
@@ -86,17 +87,23 @@ std::size_t process_all(const Command& command, const Settings& settings, const 
 
 bool process_files(const Command& command, const Settings& settings) {
   JobList list = list_jobs(settings);
+  // A power cut can leave a new file empty.
   const std::size_t skipped = std::erase_if(list.jobs, [&](const Job& job) {
     std::error_code error;
-    return settings.skip_existing && std::filesystem::exists(job.output, error);
+    return settings.skip_existing && !is_stream(job.output) &&
+           std::filesystem::exists(job.output, error) &&
+           std::filesystem::file_size(job.output, error) != 0;
   });
-  const std::size_t written = process_all(command, settings, list);
-  if (list.into_folder) {
-    fmt::print(stderr, "subtexel: {} written, {} failed, {} passed over as not images{}\n", written,
-               list.jobs.size() - written, list.other_files,
-               settings.skip_existing ? fmt::format(", {} there already", skipped) : "");
-  }
-  return written + skipped > 0 && written == list.jobs.size();
+  const auto [written, warnings] = process_all(command, settings, list);
+  const auto [other_files, hidden, unreadable_folders] = list.passed_over;
+  const std::size_t failed = list.jobs.size() - written + unsigned(unreadable_folders);
+  std::string summary = fmt::format("{} written, {} failed, {} passed over as not images", written,
+                                    failed, other_files);
+  if (settings.skip_existing) summary += fmt::format(", {} there already", skipped);
+  if (hidden > 0) summary += fmt::format(", {} hidden", hidden);
+  if (warnings > 0) summary += fmt::format(", {} warning{}", warnings, warnings > 1 ? "s" : "");
+  if (list.into_folder) print_message(summary);
+  return written + skipped > 0 && failed == 0;
 }
 
 }  // namespace subtexel::cli

@@ -26,10 +26,16 @@ class Sampling {
             .invalid = options_.invalid ? std::optional(0.0) : std::nullopt};
   }
 
-  [[nodiscard]] WarpOptions for_image(const ImageView& input) const {
+  [[nodiscard]] WarpOptions for_image(const Input& input) const {
     WarpOptions options = options_;
     options.alpha = has_alpha(input) ? alpha_ : Alpha::none;
     return options;
+  }
+
+  [[nodiscard]] Values values() const {
+    if (options_.filter != Filter::nearest || options_.antialias) return Values::mixed;
+    if (options_.border != Border::constant) return Values::moved;
+    return options_.invalid ? Values::moved_or_filled : moved_within(options_.fill);
   }
 
   [[nodiscard]] double cpu_rate() const { return options_.antialias ? 0.1e9 : 1e9; }

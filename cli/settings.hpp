@@ -17,10 +17,14 @@ struct Settings {
   bool overwrite = false;
   bool skip_existing = false;
   bool keep_metadata = false;
-  std::array<int, 3> background{255, 255, 255};
+  bool json = false;
+  bool has_invalid = false;  ///< whether the command was told the value of a hole
+  std::optional<std::array<int, 3>> background;
+  std::optional<Palette> palette;  ///< By default, indices stay where the command allows it.
   int quality = WriteOptions{}.quality;
   std::optional<Subsampling> subsampling;
-  ReadOptions reading;
+  std::optional<int> page;
+  ReadOptions reading;  ///< parse() fills in the page and the palette
 };
 
 }  // namespace subtexel::cli

@@ -133,14 +133,18 @@ bool StereoCommand::run(const Settings& settings) const {
                                     : fmt::format("'{}': {}", pair.left.string(), message));
           }
         }
-      });
-  if (written > 0)
-    fmt::print("{:.1f}% of the pixels are known\n", 100 * known / static_cast<double>(written));
-  if (list_.is_of_folders) {
-    fmt::print(stderr, "subtexel: {} written, {} failed, {} without a partner\n", written,
-               list_.pairs.size() - written, list_.lone_images.size());
+      }).succeeded;
+  if (written > 0) {
+    print_result(fmt::format("{:.1f}% of the pixels are known\n",
+                             100 * known / static_cast<double>(written)));
   }
-  return written > 0 && written == list_.pairs.size() && list_.lone_images.empty();
+  const std::size_t failed =
+      list_.pairs.size() - written + unsigned(list_.passed_over.unreadable_folders);
+  if (list_.is_of_folders) {
+    print_message(fmt::format("{} written, {} failed, {} without a partner", written, failed,
+                              list_.lone_images.size()));
+  }
+  return written > 0 && failed == 0 && list_.lone_images.empty();
 }
 
 }  // namespace subtexel::cli

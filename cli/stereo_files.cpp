@@ -9,7 +9,6 @@
 #include <fmt/core.h>
 
 #include "command.hpp"
-#include "jobs.hpp"
 
 namespace subtexel::cli {
 namespace {
@@ -61,10 +60,10 @@ PairList list_folders(const Settings& settings, const StereoPaths& paths) {
     if (!root.empty()) left_out.push_back(root);
   }
   const std::string format = settings.format.empty() ? "pfm" : settings.format;
-  int other_files = 0;
+  PairList list{{}, {}, true};
   const auto names_in = [&](const fs::path& folder) {
     std::set<fs::path> names;
-    for (const fs::path& file : images_in(folder, left_out, other_files))
+    for (const fs::path& file : images_in(folder, left_out, list.passed_over))
       names.insert(file.lexically_relative(folder));
     return names;
   };
@@ -72,7 +71,6 @@ PairList list_folders(const Settings& settings, const StereoPaths& paths) {
   const fs::path rights = paths.is_side_by_side ? "" : settings.paths[1];
   std::set<fs::path> unpaired = rights.empty() ? std::set<fs::path>() : names_in(rights);
   const std::regex left_word("left");
-  PairList list{{}, {}, true};
   for (const fs::path& name : names_in(lefts)) {
     const fs::path partner = unpaired.contains(name)
                                  ? name

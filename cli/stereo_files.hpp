@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "folders.hpp"
 #include "settings.hpp"
 
 namespace subtexel::cli {
@@ -40,6 +41,7 @@ struct PairList {
   std::vector<PairFiles> pairs;
   std::vector<std::filesystem::path> lone_images;  ///< that have no partner in the other folder
   bool is_of_folders = false;
+  PassedOver passed_over = {};
 };
 
 /// Throws UsageError if an output cannot hold its content, or would replace another file of the

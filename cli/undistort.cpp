@@ -46,9 +46,10 @@ class UndistortCommand final : public Command {
     return {input.type(), input.shape()};
   }
 
+  [[nodiscard]] Values values() const override { return sampling_.values(); }
   [[nodiscard]] double cpu_rate() const override { return sampling_.cpu_rate(); }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     camera_.value().for_image(input).undistort(context, input, output, sampling_.for_image(input));
   }
 

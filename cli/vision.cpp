@@ -24,8 +24,15 @@ class VisionCommand : public Command {
   [[nodiscard]] double cpu_rate() const override { return 1e9; }
 };
 
+/// It makes a mask or labels from a picture.
+class FindingCommand : public VisionCommand {
+ public:
+  [[nodiscard]] Values values() const override { return Values::unrelated; }
+  [[nodiscard]] bool takes_bands(Shape /*whole*/) const override { return false; }
+};
+
 /// It takes the grey of the picture as it looks on the background.
-class GreyCommand : public VisionCommand {
+class GreyCommand : public FindingCommand {
  public:
   [[nodiscard]] std::optional<Format> format_to_read(Shape whole) const override {
     return whole.channels == 3 ? std::optional(Format::gray) : std::nullopt;
@@ -64,7 +71,7 @@ class ThresholdCommand final : public GreyCommand {
     return {Type::uint8, input.shape()};
   }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     if (size_ && is_level_given_)
       throw UsageError("--level and --size both choose the level; leave one out");
     if (offset_ && !size_)
@@ -96,7 +103,7 @@ class LabelCommand final : public GreyCommand {
     return {Type::uint16, input.shape()};
   }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     const Image labels(context, Type::int32, input.shape());
     label(context, input, labels, options_);
     if (const std::size_t count = regions(context, labels).size(); count > UINT16_MAX) {
@@ -115,7 +122,7 @@ class LabelCommand final : public GreyCommand {
   LabelOptions options_;
 };
 
-class CannyCommand final : public VisionCommand {
+class CannyCommand final : public FindingCommand {
   [[nodiscard]] Help help() const override {
     return {"canny", "Find thin edges", "  subtexel canny part.png edges.png --low 100 --high 200"};
   }
@@ -135,7 +142,7 @@ class CannyCommand final : public VisionCommand {
     return {Type::uint8, {input.width(), input.height()}};
   }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     const double low = required(low_, "--low", "a gradient such as 100");
     canny(context, input, low, required(high_, "--high", "a gradient such as 200"), output,
           options_);
@@ -146,14 +153,17 @@ class CannyCommand final : public VisionCommand {
   CannyOptions options_;
 };
 
-/// It changes the colours, and copies alpha.
+/// It changes the colours, and each extra band by itself, and copies alpha.
 class ColourCommand : public VisionCommand {
  public:
-  void run(Context& context, const ImageView& input, const ImageView& output) const final {
-    const int colours = input.channels() - (has_alpha(input) ? 1 : 0);
+  void run(Context& context, const Input& input, const ImageView& output) const final {
+    const int shown = input.channels() - input.extra_bands;
+    const int colours = shown < 3 ? 1 : 3;
     change(context, input.sliced_channels(0, colours), output.sliced_channels(0, colours));
-    if (has_alpha(input))
+    if (shown > colours)
       copy(context, input.sliced_channels(colours), output.sliced_channels(colours));
+    for (int band = shown; band < input.channels(); ++band)
+      change(context, input.sliced_channels(band), output.sliced_channels(band));
   }
 
  private:
@@ -242,7 +252,7 @@ class PyramidCommand final : public VisionCommand {
     return {input.type(), pyramid_shape(input.shape(), level_)};
   }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     std::vector<Image> larger;
     larger.reserve(static_cast<std::size_t>(level_));
     for (int level = 0; level < level_; ++level)

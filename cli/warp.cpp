@@ -37,9 +37,10 @@ class Transform : public Command {
             {width_.value_or(usual.width), height_.value_or(usual.height), usual.channels}};
   }
 
+  [[nodiscard]] Values values() const override { return sampling_.values(); }
   [[nodiscard]] double cpu_rate() const override { return sampling_.cpu_rate(); }
 
-  void run(Context& context, const ImageView& input, const ImageView& output) const override {
+  void run(Context& context, const Input& input, const ImageView& output) const override {
     apply(context, input, output, directed(sampling_.for_image(input)));
   }
 

@@ -6,8 +6,8 @@
 
 namespace subtexel::cli {
 
-std::size_t share_out(const Settings& settings, std::size_t count, int most_workers,
-                      const std::function<void(const Share&)>& work) {
+Tally share_out(const Settings& settings, std::size_t count, int most_workers,
+                const std::function<void(const Share&)>& work) {
   const std::size_t workers =
       std::clamp<std::size_t>(count, 1, unsigned(std::min(settings.threads, most_workers)));
   Settings shared_out = settings;
@@ -33,7 +33,7 @@ std::size_t share_out(const Settings& settings, std::size_t count, int most_work
   for (std::future<void>& other : others) other = std::async(std::launch::async, run);
   run();
   for (std::future<void>& other : others) other.get();
-  return progress.succeeded();
+  return progress.tally();
 }
 
 }  // namespace subtexel::cli

@@ -21,9 +21,8 @@ struct Share {
 };
 
 /// Calls `work` on up to `most_workers` threads, which take `count` turns between them. Threads
-/// beyond that help within a turn. Each different warning is printed once. Returns how many turns
-/// succeeded.
-std::size_t share_out(const Settings& settings, std::size_t count, int most_workers,
-                      const std::function<void(const Share&)>& work);
+/// beyond that help within a turn. Each different warning is printed once.
+Tally share_out(const Settings& settings, std::size_t count, int most_workers,
+                const std::function<void(const Share&)>& work);
 
 }  // namespace subtexel::cli

@@ -1,6 +1,7 @@
 // Files: images, .cube, calibrations and PLY. Link subtexel::io.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
@@ -21,16 +22,32 @@
 
 namespace subtexel {
 
+/// Dots per inch, across and down.
+using Resolution = std::array<double, 2>;
+
+/// Red, green, blue and alpha.
+using PaletteColor = std::array<std::uint8_t, 4>;
+
 /// Describes the pixels that read() gives by default.
 struct Metadata {
-  std::string format = {};  ///< "png", "jpeg", "tiff", "webp", "pnm" or "pfm"
-  Shape shape = {};         ///< upright
+  /// "jpeg", "png", "tiff", "webp", "avif", "heic", "gif", "bmp", "pnm" or "pfm".
+  std::string format = {};
+  Shape shape = {};  ///< upright
   Type type = Type::uint8;
   int orientation = 1;  ///< of the stored pixels, as EXIF numbers it: 1 (upright) to 8
+  /// The file's own, or one that is made from whatever else describes its colours. None means sRGB.
   std::vector<std::byte> icc_profile = {};
   std::vector<std::byte> exif = {};  ///< from the TIFF header on
   /// The header is that of a JPEG which a GPU decodes. The CPU decodes any other file for it.
   bool decodes_on_gpu = false;
+  int pages = 1;                                        ///< or frames
+  std::optional<Resolution> resolution = std::nullopt;  ///< upright
+  std::vector<std::byte> xmp = {};
+  /// How many of the last channels are neither colour nor alpha, as in a multispectral TIFF.
+  int extra_bands = 0;
+  std::optional<double> no_data = std::nullopt;  ///< the value of a GeoTIFF's holes
+  /// What the pixels stand for, if they are indices. That takes Palette::indices.
+  std::vector<PaletteColor> palette = {};
 };
 
 enum class Color {
@@ -38,10 +55,22 @@ enum class Color {
   srgb,  ///< Converted through the file's profile, if it has one.
 };
 
+/// What a file with a palette gives. Other files are not affected.
+enum class Palette {
+  colors,
+  indices,  ///< The stored numbers, as a segmentation mask needs.
+};
+
+/// What becomes of a file whose header is whole, but whose pixels are cut short or damaged.
+enum class Damaged {
+  refuse,
+  recover,  ///< Gives what can be decoded, with the rest mid-grey or blank, and a warning.
+};
+
 struct ReadOptions {
   bool orient = true;
   Color color = Color::keep;
-  /// A larger image is refused from its header.
+  /// A larger image is refused from its header, and so is one of more than 16 times as many bytes.
   std::int64_t max_pixels = std::int64_t{1} << 29;
   /// Decodes a JPEG at 1/8, 1/4 or 1/2 of its size, the smallest whose shorter side still has this
   /// many pixels. Sides round up. That is faster, for an image that is to be shrunk anyway.
@@ -50,10 +79,13 @@ struct ReadOptions {
   std::optional<Format> target = std::nullopt;
   /// In place of the file's own type, whose full range is mapped onto this one's.
   std::optional<Type> type = std::nullopt;
+  int page = 0;  ///< or the frame of an animation, as it is shown
+  Palette palette = Palette::colors;
+  Damaged damaged = Damaged::refuse;
 };
 
 /// By default grey, grey and alpha, RGB or RGBA, in the file's own depth, on the host. The content
-/// decides the format. Of several pages or frames, this gives the first.
+/// decides the format.
 Image read(const std::filesystem::path& path, const ReadOptions& options = {});
 Image read(std::span<const std::byte> file, const ReadOptions& options = {});
 
@@ -102,6 +134,15 @@ DecodeCounts decode_counts();
 Metadata read_metadata(const std::filesystem::path& path);
 Metadata read_metadata(std::span<const std::byte> file);
 
+/// These are as in ReadOptions.
+struct MetadataOptions {
+  int page = 0;
+  Palette palette = Palette::colors;
+};
+
+Metadata read_metadata(const std::filesystem::path& path, const MetadataOptions& options);
+Metadata read_metadata(std::span<const std::byte> file, const MetadataOptions& options);
+
 /// A .cube file, as Adobe, Resolve or OpenColorIO write it. An error gives the line.
 Lut read_lut(const std::filesystem::path& path);
 Lut read_lut(std::span<const std::byte> file);
@@ -114,18 +155,18 @@ enum class Subsampling {
 };
 
 struct WriteOptions {
-  int quality = 90;  ///< 1 to 100, for JPEG and WebP; 100 is lossless in WebP
-  /// Gives the profile, which is left out if it is not for these channels, and the EXIF data,
-  /// whose orientation is reset and whose thumbnail is dropped.
+  int quality = 90;  ///< 1 to 100, for JPEG, WebP and AVIF; 100 is lossless in the last two
+  /// Gives the profile, the EXIF and XMP data, the resolution, and what the channels mean. The size
+  /// and the orientation become the image's. What the format cannot hold gives a warning.
   std::optional<Metadata> metadata = std::nullopt;
   /// Needed for an image with alpha in a format without it: see flattened().
   std::optional<Fill> background = std::nullopt;
-  /// For JPEG. By default it is 4:2:0 below a quality of 90, and 4:4:4 from there on.
+  /// For JPEG and AVIF. By default it is 4:2:0 below a quality of 90, and 4:4:4 from there on.
   std::optional<Subsampling> subsampling = std::nullopt;
 };
 
 /// Stores a host image. The extension decides the format. A type that it cannot hold is scaled to
-/// one that it can. The file is replaced whole or not at all.
+/// one that it can, with a warning if that clips values. The file is replaced whole or not at all.
 void write(const std::filesystem::path& path, const ImageView& image,
            const WriteOptions& options = {});
 

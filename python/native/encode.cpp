@@ -1,8 +1,11 @@
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
 #include "bindings.hpp"
+#include "file_batches.hpp"
 #include "files.hpp"
 #include "gil.hpp"
 #include "io/encoder.hpp"
@@ -12,18 +15,36 @@
 namespace subtexel::python {
 namespace {
 
-std::vector<std::byte> vector_of(const nb::bytes& bytes) {
-  const std::span<const std::byte> span = span_of(bytes);
-  return {span.begin(), span.end()};
+// `fields` is Python's Metadata.
+Metadata metadata_from(nb::handle fields) {
+  const auto bytes = [&](const char* name) {
+    const nb::object value = fields.attr(name);
+    return value.is_none() ? io::Bytes() : io::bytes_from(span_of(nb::bytes(value)));
+  };
+  const auto field = [&]<class T>(const char* name, T& value) {
+    const nb::object given = fields.attr(name);
+    if (given.is_none() || nb::try_cast(given, value)) return;
+    throw nb::type_error(
+        fmt::format("metadata.{} is not of the kind that read_metadata gives", name).c_str());
+  };
+  Metadata metadata{
+      .icc_profile = bytes("icc_profile"), .exif = bytes("exif"), .xmp = bytes("xmp")};
+  field("channels", metadata.shape.channels);
+  field("orientation", metadata.orientation);
+  field("resolution", metadata.resolution);
+  field("extra_bands", metadata.extra_bands);
+  field("no_data", metadata.no_data);
+  field("palette", metadata.palette);
+  return metadata;
 }
 
-void make_options(WriteOptions* options, const nb::bytes& icc_profile, const nb::bytes& exif,
-                  Keyword<"quality", int> quality,
+// The list is empty, or has the one Metadata.
+void make_options(WriteOptions* options, const AnyList& metadata, Keyword<"quality", int> quality,
                   OptionalKeyword<"subsampling", Subsampling> subsampling,
                   OptionalKeyword<"background", Fill> background) {
   new (options) WriteOptions{
       .quality = *quality,
-      .metadata = Metadata{.icc_profile = vector_of(icc_profile), .exif = vector_of(exif)},
+      .metadata = metadata.size() == 0 ? std::nullopt : std::optional(metadata_from(metadata[0])),
       .background = *background,
       .subsampling = *subsampling};
 }

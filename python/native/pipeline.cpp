@@ -12,7 +12,7 @@
 #include "file_batches.hpp"
 #include "io/codecs/jpeg.hpp"
 #include "io/file.hpp"
-#include "io/metadata/exif.hpp"
+#include "io/orientation.hpp"
 #include "work.hpp"
 
 namespace subtexel::python {
@@ -90,7 +90,7 @@ std::vector<int> survey_files(Context& context, const AnyList& files) {
   std::vector<int> found(3 * sources.size());
   const auto survey = [&](std::size_t index) {
     const auto* path = std::get_if<std::filesystem::path>(&sources[index]);
-    const io::Bytes loaded = path != nullptr ? io::load_file(*path) : io::Bytes();
+    const io::Bytes loaded = path != nullptr ? io::load_image_file(*path) : io::Bytes();
     const io::ByteSpan file = path != nullptr ? loaded : std::get<io::ByteSpan>(sources[index]);
     const auto note = [&](Shape shape, bool is_plain) {
       std::ranges::copy(std::array{shape.width, shape.height, int{is_plain}}, &found[3 * index]);

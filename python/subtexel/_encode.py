@@ -39,9 +39,9 @@ def _options(
 ) -> _native.WriteOptions:
     if metadata is not None and not isinstance(metadata, Metadata):
         raise TypeError(f"metadata is a {type(metadata).__name__}; give read_metadata's result")
-    profile, exif = (metadata.icc_profile, metadata.exif) if metadata else (None, None)
+    given = [] if metadata is None else [metadata]
     return _native.WriteOptions(
-        profile or b"", exif or b"", quality=quality, subsampling=subsampling, background=background
+        given, quality=quality, subsampling=subsampling, background=background
     )
 
 
@@ -59,14 +59,15 @@ def write(
     """Store an image, from the host or a GPU, in the format that the extension names.
 
     A file is replaced whole or not at all. A type that the format cannot hold is scaled to one that
-    it can, with floats in 0..1.
+    it can, with floats in 0..1. Values that this clips give a warning, and so do metadata and bands
+    that the format has no place for.
 
     Args:
-        quality: 1 to 100, for JPEG and WebP; 100 is lossless in WebP.
-        subsampling: Of a JPEG's chroma. By default it is "4:2:0" below a quality of 90, and "4:4:4"
-            from there on.
-        metadata: From `read_metadata`. Its profile and EXIF data are stored, with the orientation
-            reset.
+        quality: 1 to 100, for JPEG, WebP and AVIF; 100 is lossless in the last two.
+        subsampling: Of a JPEG's or an AVIF's chroma. By default it is "4:2:0" below a quality of
+            90, and "4:4:4" from there on.
+        metadata: From `read_metadata`. Its profile, EXIF and XMP data, resolution, bands and
+            palette are stored, with the image's own size and orientation.
         background: A grey or (R, G, B) in the image's units, to lay the image over if it has
             alpha and the format does not.
         layout: "chw" if the channels come first.
@@ -96,7 +97,7 @@ def encode(
     they are copied to the host. The call waits for its stream.
 
     Args:
-        format: "jpeg", "png", "tiff", "webp", "pnm" or "pfm", or an extension of one.
+        format: "jpeg", "png", "tiff", "webp", "avif", "pnm" or "pfm", or an extension of one.
         metadata: As in `write`. A list has an entry for each image.
     """
     each: Any = metadata if isinstance(metadata, list | tuple) else [metadata]

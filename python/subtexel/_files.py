@@ -1,6 +1,6 @@
 """From image files to arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypedDict, overload
@@ -9,14 +9,13 @@ from numpy.typing import NDArray
 
 from subtexel import _native
 from subtexel._libraries.devices import device_of
-from subtexel._names import Color, PixelFormat
+from subtexel._names import Color, Damaged, Palette, PixelFormat
 from subtexel._runtime import use_threads
 from subtexel._sources import (
     NativeSource,
     OnError,
     Source,
     check_on_error,
-    decode_file,
     native_source,
     native_sources,
     report_failures,
@@ -29,11 +28,18 @@ class Metadata:
     """Describes the pixels that `read` gives by default.
 
     Attributes:
-        format: "png", "jpeg", "tiff", "webp", "pnm" or "pfm".
+        format: "jpeg", "png", "tiff", "webp", "avif", "heic", "gif", "bmp", "pnm" or "pfm".
         width, height: When upright.
         dtype, depth: The element type, and its bits.
         orientation: Of the stored pixels, as EXIF numbers it: 1 (upright) to 8.
+        icc_profile: The file's own, or one that is made from whatever else describes its colours.
+            None means sRGB.
         exif: From the TIFF header on.
+        pages: How many pages or frames the file has.
+        resolution: Dots per inch, across and down.
+        extra_bands: How many of the last channels are neither colour nor alpha.
+        no_data: The value of a GeoTIFF's holes.
+        palette: With `palette="indices"`, the (R, G, B, A) that each index stands for.
     """
 
     format: str
@@ -45,6 +51,12 @@ class Metadata:
     orientation: int
     icc_profile: bytes | None = field(repr=False)
     exif: bytes | None = field(repr=False)
+    pages: int = 1
+    resolution: tuple[float, float] | None = None
+    xmp: bytes | None = field(default=None, repr=False)
+    extra_bands: int = 0
+    no_data: float | None = None
+    palette: tuple[tuple[int, int, int, int], ...] | None = field(default=None, repr=False)
 
 
 class DecodeCounts(TypedDict):
@@ -60,6 +72,9 @@ def read_options(
     draft: int | None = None,
     target: PixelFormat | None = None,
     dtype: Any = None,
+    page: int = 0,
+    palette: Palette = "colors",
+    damaged: Damaged = "refuse",
 ) -> _native.ReadOptions:
     return _native.ReadOptions(
         orient=orient,
@@ -68,6 +83,9 @@ def read_options(
         draft=draft,
         target=target,
         dtype=None if dtype is None else type_name(dtype),
+        page=page,
+        palette=palette,
+        damaged=damaged,
     )
 
 
@@ -82,6 +100,9 @@ def read(
     target: PixelFormat | None = ...,
     dtype: Any = ...,
     device: None = None,
+    page: int = ...,
+    palette: Palette = ...,
+    damaged: Damaged = ...,
 ) -> NDArray[Any]: ...
 @overload
 def read(
@@ -94,6 +115,9 @@ def read(
     target: PixelFormat | None = ...,
     dtype: Any = ...,
     device: object,
+    page: int = ...,
+    palette: Palette = ...,
+    damaged: Damaged = ...,
 ) -> Any: ...
 def read(
     path_or_bytes: Source,
@@ -105,17 +129,21 @@ def read(
     target: PixelFormat | None = None,
     dtype: Any = None,
     device: object = None,
+    page: int = 0,
+    palette: Palette = "colors",
+    damaged: Damaged = "refuse",
 ) -> Any:
     """Decode an image into (H, W) or (H, W, C), by default in RGB order and the file's own depth.
 
-    It may be PNG, JPEG, TIFF, WebP, PNM or PFM. Of several pages or frames, this gives the first.
+    It may be JPEG, PNG, TIFF, WebP, AVIF, HEIC, GIF, BMP, PNM or PFM.
 
     Args:
         path_or_bytes: A path, a binary file object, or any buffer of bytes.
         orient: Turn the image upright, as its EXIF data says.
         color: "keep" gives the stored values; "srgb" converts through the file's profile. CMYK
             always becomes RGB.
-        max_pixels: A larger image is refused from its header.
+        max_pixels: A larger image is refused from its header, and so is one of more than 16 times
+            as many bytes.
         draft: Decode a JPEG at 1/8, 1/4 or 1/2 of its size, the smallest whose shorter side still
             has this many pixels. Sides round up. Give twice the size that you will shrink it to.
         target: The channels, as Pillow's `convert` makes them.
@@ -123,13 +151,37 @@ def read(
         device: None gives a NumPy array, a `torch.device` a tensor, and a `cupy.cuda.Device` a CuPy
             array. "cuda" or "cuda:1" means torch if it is installed, and else CuPy. A GPU decodes
             baseline JPEGs itself, with the same pixels as the CPU.
+        page: The page, or the frame of an animation as it is shown.
+        palette: "indices" gives the numbers that a file with a palette stores, as a segmentation
+            mask needs.
+        damaged: "recover" gives what can be decoded of a cut or damaged file, with the rest
+            mid-grey or blank, and a warning.
     """
     options = read_options(
-        orient=orient, color=color, max_pixels=max_pixels, draft=draft, target=target, dtype=dtype
+        orient=orient,
+        color=color,
+        max_pixels=max_pixels,
+        draft=draft,
+        target=target,
+        dtype=dtype,
+        page=page,
+        palette=palette,
+        damaged=damaged,
     )
     if device is None:
-        return decode_file(path_or_bytes, lambda file: _native.read(file, options))
+        return _on_one_file(_native.read, path_or_bytes, options)
     return _read_files([native_source("path_or_bytes", path_or_bytes)], options, device, None)[0]
+
+
+def _on_one_file(
+    function: Callable[[list[Any], _native.ReadOptions], tuple[Any, list[Any]]],
+    path_or_bytes: Source,
+    options: _native.ReadOptions,
+) -> Any:
+    sources = [native_source("path_or_bytes", path_or_bytes)]
+    result, failures = function(sources, options)
+    report_failures(sources, failures, None)
+    return result
 
 
 def read_batch(
@@ -142,6 +194,7 @@ def read_batch(
     color: Color = "keep",
     max_pixels: int = _native.MAX_PIXELS,
     draft: int | None = None,
+    damaged: Damaged = "refuse",
     on_error: OnError | None = None,
 ) -> list[Any]:
     """Decode files of any formats and sizes into a list of images, much faster than one by one.
@@ -154,7 +207,13 @@ def read_batch(
     """
     check_on_error(on_error)
     options = read_options(
-        orient=orient, color=color, max_pixels=max_pixels, draft=draft, target=target, dtype=dtype
+        orient=orient,
+        color=color,
+        max_pixels=max_pixels,
+        draft=draft,
+        target=target,
+        dtype=dtype,
+        damaged=damaged,
     )
     return _read_files(native_sources("sources", sources), options, device, on_error)
 
@@ -184,6 +243,7 @@ def decode_counts() -> DecodeCounts:
     return {"on_gpu": on_gpu, "on_cpu": on_cpu}
 
 
-def read_metadata(path_or_bytes: Source) -> Metadata:
-    """Describe an image file without decoding its pixels."""
-    return Metadata(**decode_file(path_or_bytes, _native.read_metadata))
+def read_metadata(path_or_bytes: Source, *, page: int = 0, palette: Palette = "colors") -> Metadata:
+    """Describe an image file without decoding its pixels. The options are those of `read`."""
+    options = read_options(orient=True, page=page, palette=palette)
+    return Metadata(**_on_one_file(_native.read_metadata, path_or_bytes, options))

@@ -8,6 +8,7 @@ from subtexel._libraries.devices import Device, device_of
 from subtexel._names import (
     Anchor,
     CropRounding,
+    Damaged,
     Filter,
     FixedSizeFit,
     Format,
@@ -68,6 +69,7 @@ def preprocess(
     anchor: Anchor = "center",
     enlarge: bool = True,
     boxes: Any = None,
+    damaged: Damaged = "refuse",
 ) -> Any:
     """Convert, crop, resize, flip, normalise and stack images for a model, in one pass.
 
@@ -107,6 +109,7 @@ def preprocess(
         boxes: For each image, one (left, top, right, bottom) or an array of them, which may be
             fractional. Each gives a result, with `fill` where it leaves the image. A single image
             takes its own entry, without a list around it.
+        damaged: As in `read`.
     """
     if is_traced(images):
         from subtexel.torch_ops import _call
@@ -210,7 +213,7 @@ def preprocess(
         return work.finish()
     count = _native.count_results(options, len(files))
     work = _work_for_files(device, out, stream, tuple(result.shape(count)), result_type)
-    targets, reading = result.targets(work, count), read_options(orient=orient)
+    targets, reading = result.targets(work, count), read_options(orient=orient, damaged=damaged)
     failures = _native.preprocess_files(
         work, files, targets, options, reading, on_error is not None
     )

@@ -19,8 +19,9 @@ WarningScope::~WarningScope() { innermost = outer_; }
 void detail::pass_on_warning(const std::string& message) {
   if (innermost != nullptr) return (*innermost)(message);
   thread_local std::string last;
+  // Unlike fmt::print(), this does not throw if standard error is closed.
   if (std::exchange(last, message) != message)
-    fmt::print(stderr, "subtexel: warning: {}\n", message);
+    std::fprintf(stderr, "subtexel: warning: %s\n", message.c_str());
 }
 
 }  // namespace subtexel

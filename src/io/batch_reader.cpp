@@ -11,6 +11,7 @@
 #include "io/codecs/jpeg.hpp"
 #include "io/gpu_images.hpp"
 #include "io/metadata/exif.hpp"
+#include "io/orientation.hpp"
 #include "io/read.hpp"
 
 namespace subtexel {
@@ -33,6 +34,7 @@ struct OpenFile {
   Bytes loaded;
   ByteSpan bytes;
   std::optional<Failure> failure;
+  Warnings warnings;
   std::optional<Outline> outline;
   Rect wanted;
   std::optional<jpeg::Header> baseline;  // only if the GPU is to decode it
@@ -100,16 +102,19 @@ class Opener {
     const ReadOptions& options = request_.options;
     const FileSource& source = request_.sources[index];
     const auto* path = std::get_if<std::filesystem::path>(&source);
-    if (path != nullptr) file.loaded = load_file(*path);
+    if (path != nullptr) file.loaded = load_image_file(*path);
     file.bytes = path != nullptr ? file.loaded : std::get<ByteSpan>(source);
-    if (request_.state.on_gpu()) file.baseline = baseline_header(file.bytes);
-    if (file.baseline && file.baseline->has_profile && options.color == Color::srgb)
+    if (request_.state.on_gpu() && options.page == 0) file.baseline = baseline_header(file.bytes);
+    const ExifFacts exif = file.baseline ? facts_in(file.baseline->exif) : ExifFacts();
+    if (file.baseline && (file.baseline->has_profile || exif.is_adobe_rgb) &&
+        options.color == Color::srgb) {
       file.baseline.reset();
+    }
     if (file.baseline) {
-      const ByteSpan exif = options.orient ? file.baseline->exif : ByteSpan();
-      file.outline.emplace(
-          Metadata{.shape = file.baseline->shape, .exif = {exif.begin(), exif.end()}},
-          jpeg::kBlockSide, options);
+      FileHeader header(file.baseline->shape);
+      header.orientation = exif.orientation;
+      header.most_reduction = jpeg::kBlockSide;
+      file.outline.emplace(header, options);
     } else {
       file.outline = outline_of(file.bytes, options);
     }
@@ -162,6 +167,11 @@ class Group {
     for (const std::size_t place : refused) arrivals_[place].was_anticipated = false;
     decode_on_host(refused);
     hand_over(refused);
+    for (std::size_t place = 0; place < files_.size(); ++place) {
+      const Warnings& warnings = files_[place]->warnings;
+      if (!warnings.empty())
+        warnings.pass_on(name_of_source(request_.sources, arrivals_[place].index));
+    }
     request_.receiver.deliver(arrivals_);
   }
 
@@ -212,10 +222,12 @@ class Group {
   void decode_on_host(const std::vector<std::size_t>& places) {
     request_.state.pool().for_each(places.size(), [&](std::size_t task) {
       const std::size_t place = places[task];
-      const OpenFile& file = *files_[place];
+      OpenFile& file = *files_[place];
       Arrival& arrival = arrivals_[place];
-      arrival.failure = failure_of(
-          [&] { arrival.on_host = read_part(file.bytes, request_.options, file.wanted); });
+      arrival.failure = failure_of([&] {
+        arrival.on_host = file.warnings.collect(
+            [&] { return read_part(file.bytes, request_.options, file.wanted); });
+      });
     });
   }
 

@@ -9,8 +9,8 @@
 #include "io/channels.hpp"
 #include "io/codecs/jpeg.hpp"
 #include "io/gpu_images.hpp"
+#include "io/metadata/carried.hpp"
 #include "io/metadata/exif.hpp"
-#include "io/metadata/profile.hpp"
 
 namespace subtexel::io {
 namespace {
@@ -26,12 +26,43 @@ constexpr std::int64_t kMostPixelsForThread = 8 << 20;
 
 constexpr std::byte kEndMarker[] = {std::byte{0xFF}, std::byte{0xD9}};
 
-bool holds(const FileFormat& format, Type type) {
-  return std::ranges::count(format.types, type) > 0;
+Type stored_type(const EncodeRequest& request) {
+  const std::span<const Type> types = request.format.holds.types;
+  return std::ranges::count(types, request.image.type()) > 0 ? request.image.type() : types.back();
+}
+
+// These two give what the metadata says of the channels, unless the image no longer has them.
+int extra_bands_of(const EncodeRequest& request) {
+  const int channels = request.image.channels();
+  const std::optional<Metadata>& metadata = request.options.metadata;
+  if (metadata && metadata->shape.channels == channels && metadata->extra_bands > 0)
+    return std::clamp(metadata->extra_bands, channels - 4, channels - 1);
+  return channels > 4 ? channels - 1 : 0;
+}
+
+std::span<const PaletteColor> palette_of(const EncodeRequest& request) {
+  const auto& [image, format, options] = request;
+  const bool are_indices = image.type() == Type::uint8 || image.type() == Type::uint16;
+  if (!options.metadata || image.channels() != 1 || !are_indices) return {};
+  return options.metadata->palette;
+}
+
+bool must_look_up(const EncodeRequest& request) {
+  const std::span<const PaletteColor> palette = palette_of(request);
+  if (palette.empty()) return false;
+  return request.format.holds.palettes < room_for(palette) || palette.size() > 256 ||
+         request.image.type() != Type::uint8;
+}
+
+bool must_drop_bands(const EncodeRequest& request) {
+  return extra_bands_of(request) > 0 && !request.format.holds.bands;
 }
 
 bool must_flatten(const EncodeRequest& request) {
-  return request.image.channels() % 2 == 0 && !request.format.has_alpha;
+  const int channels = must_look_up(request)
+                           ? channels_for(palette_of(request))
+                           : shown_channels(request.image.channels(), extra_bands_of(request));
+  return channels % 2 == 0 && !request.format.holds.alpha;
 }
 
 // At high quality, halved chroma would be the largest loss.
@@ -39,6 +70,26 @@ Subsampling subsampling_of(const WriteOptions& options) {
   constexpr int kFullChromaQuality = 90;
   return options.subsampling.value_or(options.quality >= kFullChromaQuality ? Subsampling::yuv444
                                                                             : Subsampling::yuv420);
+}
+
+// For an image whose channels the format holds.
+Picture picture_of(const EncodeRequest& request) {
+  const auto& [image, format, options] = request;
+  Metadata source = options.metadata.value_or(Metadata());
+  source.extra_bands = extra_bands_of(request);
+  if (palette_of(request).empty()) source.palette.clear();
+  return {image, options.quality, subsampling_of(options),
+          carried_over(source, format, image.shape())};
+}
+
+// The same options, for an image of plain colours that was made from the request's.
+Bytes encode_colours(const EncodeRequest& request, const ImageView& colours) {
+  WriteOptions options = request.options;
+  if (options.metadata) {
+    options.metadata->palette.clear();
+    options.metadata->extra_bands = 0;
+  }
+  return encode_on_host({colours, request.format, options});
 }
 
 using Indices = std::vector<std::size_t>;
@@ -57,8 +108,9 @@ class BatchEncoder {
     std::map<std::tuple<int, int, Subsampling>, Indices> by_coding;
     for (std::size_t index = 0; index < requests_.size(); ++index) {
       const auto& [image, format, options] = requests_[index];
-      const bool suits_gpu =
-          state_.on_gpu() && &format == &kJpeg && !must_flatten(requests_[index]);
+      const bool suits_gpu = state_.on_gpu() && &format == &kJpeg &&
+                             !must_flatten(requests_[index]) && !must_look_up(requests_[index]) &&
+                             !must_drop_bands(requests_[index]);
       (suits_gpu ? by_coding[{image.channels(), options.quality, subsampling_of(options)}]
                  : on_host_)
           .push_back(index);
@@ -101,10 +153,12 @@ class BatchEncoder {
       images.push_back(detail::batch_of(image));
     }
     jpeg::Encoding encoding(state_, images, coding);
-    std::vector<EncodedFile> files = make_heads(group, [&](std::size_t place) {
-      Bytes exif;
-      return jpeg_head(picture_of(requests_[group[place]], exif));
-    });
+    std::vector<EncodedFile> files = make_heads(
+        group, [&](std::size_t place) { return jpeg_head(picture_of(requests_[group[place]])); });
+    for (EncodedFile& file : files) {
+      file.warnings.collect(
+          [&] { warn_of_clipping(context_, requests_[file.index].image, Type::uint8); });
+    }
     const std::vector<ByteSpan> scans = encoding.scans();
     for (std::size_t place = 0; place < files.size(); ++place) files[place].scan = scans[place];
     deliver_(files);
@@ -145,8 +199,10 @@ class BatchEncoder {
   std::vector<EncodedFile> make_heads(const Indices& group, const Head& head_at) {
     std::vector<EncodedFile> files(group.size());
     state_.pool().for_each(group.size(), [&](std::size_t place) {
-      files[place].index = group[place];
-      files[place].failure = failure_of([&] { files[place].head = head_at(place); });
+      EncodedFile& file = files[place];
+      file.index = group[place];
+      file.failure =
+          failure_of([&] { file.head = file.warnings.collect([&] { return head_at(place); }); });
     });
     return files;
   }
@@ -162,44 +218,54 @@ class BatchEncoder {
 
 void check_request(const EncodeRequest& request) {
   const auto& [image, format, options] = request;
-  if (!holds(format, image.type())) detail::check_pixel_type("write", image.type());
+  detail::check_type("write", image.type(), detail::TypeSet::filter);
   if (options.quality < 1 || options.quality > 100) {
     reject("quality={} is out of range; give 1 to 100", options.quality);
   }
   detail::check_known(subsampling_of(options));
-  if (image.channels() > 4) reject("the image has {} channels; give 1 to 4", image.channels());
-  if (image.width() > format.max_side || image.height() > format.max_side) {
+  const bool are_bands = options.metadata && options.metadata->extra_bands > 0;
+  if (image.channels() > (are_bands || format.holds.bands ? kMostBands : 4)) {
+    reject("the image has {} channels; give 1 to 4, or up to {} for a tiff", image.channels(),
+           kMostBands);
+  }
+  const std::optional<Resolution> dots =
+      options.metadata ? options.metadata->resolution : std::nullopt;
+  if (dots && !resolution_from(dots->front(), dots->back())) {
+    reject("resolution=({}, {}) is out of range; give dots per inch above 0 and below 2^32",
+           dots->front(), dots->back());
+  }
+  if (image.width() > format.holds.side || image.height() > format.holds.side) {
     detail::fail(ErrorCode::file, "the image is {}x{}, but {} holds {} pixels a side; write png",
-                 image.width(), image.height(), format.name, format.max_side);
+                 image.width(), image.height(), format.name, format.holds.side);
   }
   if (must_flatten(request) && !options.background) {
     reject("the image has alpha, but {} has none; give a background, or write png", format.name);
   }
 }
 
-Picture picture_of(const EncodeRequest& request, Bytes& exif) {
-  const auto& [image, format, options] = request;
-  Picture picture{image, options.quality, subsampling_of(options), {}, {}};
-  if (!options.metadata) return picture;
-  const Bytes& profile = options.metadata->icc_profile;
-  if (profile_suits(profile, image.channels())) picture.icc_profile = profile;
-  picture.exif = exif = exif_for(options.metadata->exif, image.shape());
-  return picture;
-}
-
 Bytes encode_on_host(const EncodeRequest& request) {
   const auto& [image, format, options] = request;
-  if (must_flatten(request))
-    return encode_on_host({flattened(image, options.background.value()), format, options});
-  const Type type = holds(format, image.type()) ? image.type() : format.types.back();
-  if (type != image.type() || !detail::batch_of(image).packed_rows()) {
-    const Image packed(type, image.shape());
-    Context context = Context::cpu(1);
-    convert_channels(context, image, packed);
-    return encode_on_host({packed, format, options});
+  if (must_look_up(request)) {
+    const std::span<const PaletteColor> palette = palette_of(request);
+    const Image colours(Type::uint8, {image.width(), image.height(), channels_for(palette)});
+    look_up(palette, image, colours);
+    return encode_colours(request, colours);
   }
-  Bytes exif;
-  return format.encode(picture_of(request, exif));
+  if (must_drop_bands(request)) {
+    const int shown = shown_channels(image.channels(), extra_bands_of(request));
+    if (shown < image.channels()) {
+      detail::warn("{} holds only the first {} of its {} bands; write tiff", format.name, shown,
+                   image.channels());
+    }
+    return encode_colours(request, image.sliced_channels(0, shown));
+  }
+  if (must_flatten(request))
+    return encode_colours(request, flattened(image, options.background.value()));
+  const Type type = stored_type(request);
+  if (type == image.type() && detail::batch_of(image).packed_rows())
+    return format.encode(picture_of(request));
+  warn_of_clipping(image, type);
+  return encode_on_host({converted(image, type), format, options});
 }
 
 std::size_t EncodedFile::size() const {

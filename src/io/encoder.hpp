@@ -17,13 +17,11 @@ void check_request(const EncodeRequest& request);
 /// For a host image, after that check.
 Bytes encode_on_host(const EncodeRequest& request);
 
-/// The picture's quality and metadata, as a format stores them. `exif` becomes their owner.
-Picture picture_of(const EncodeRequest& request, Bytes& exif);
-
 /// A whole file, or a JPEG in two parts.
 struct EncodedFile {
   std::size_t index = 0;
   std::optional<Failure> failure;
+  Warnings warnings;
   Bytes head;
   ByteSpan scan;  ///< from a GPU, without the end marker
 
@@ -41,7 +39,7 @@ std::vector<EncodeRequest> requests_for(Context& context, std::span<const ImageV
                                         std::string_view format,
                                         std::span<const WriteOptions> options);
 
-/// Throws an encoded file's failure, if it has one.
+/// Throws an encoded file's failure, if it has one, and passes on its warnings.
 void check_encoded(const EncodedFile& file);
 
 }  // namespace subtexel::io

@@ -1,6 +1,8 @@
 #include "io/file.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -26,43 +28,94 @@ File open_file(const fs::path& path, const char* mode) {
   return file;
 }
 
-void write_and_close(File file, ByteSpan content) {
-  const bool written = std::fwrite(content.data(), 1, content.size(), file.get()) == content.size();
-  if (!written || std::fclose(file.release()) != 0) fail_with_errno();
+void close_written(File file) {
+  if (std::fclose(file.release()) != 0) fail_with_errno();
 }
 
-}  // namespace
+// Makes `content` as long as `size`, unless the stream ends first.
+void read_up_to(std::FILE* stream, std::size_t size, Bytes& content) {
+  const std::size_t end = content.size();
+  content.resize(size);
+  content.resize(end + std::fread(content.data() + end, 1, size - end, stream));
+  if (std::ferror(stream) != 0) fail_with_errno();
+}
 
-Bytes load_file(const fs::path& path) {
-  const File file = open_file(path, "rbe");
-  Bytes content;
+Bytes head_of(std::FILE* stream) {
+  Bytes head;
+  read_up_to(stream, kHeadBytes, head);
+  return head;
+}
+
+Bytes with_the_rest(std::FILE* stream, Bytes content) {
   // The size is only a first guess, since a pipe has none. One more byte finds the end.
   struct stat facts {};
-  fstat(fileno(file.get()), &facts);
+  fstat(fileno(stream), &facts);
   const std::size_t expected = S_ISREG(facts.st_mode) ? static_cast<std::size_t>(facts.st_size) : 0;
-  for (std::size_t size = 0; std::feof(file.get()) == 0; content.resize(size)) {
-    content.resize(size < expected ? expected + 1 : 2 * size + (1 << 16));
-    size += std::fread(content.data() + size, 1, content.size() - size, file.get());
-    if (std::ferror(file.get()) != 0) fail_with_errno();
+  while (std::feof(stream) == 0) {
+    const std::size_t size = content.size();
+    read_up_to(stream, size < expected ? expected + 1 : 2 * size + (1 << 16), content);
   }
   return content;
 }
 
-void replace_file(const fs::path& path, ByteSpan content) {
-  std::error_code error;
-  const fs::file_status older = fs::status(path, error);
-  // A device or a pipe must not be renamed over.
-  if (fs::exists(older) && !fs::is_regular_file(older)) {
-    return write_and_close(open_file(path, "wbe"), content);
+// Renaming asks only for the right to the folder. Root may write any file, so the bits count too.
+void check_writable(const fs::path& path, const struct stat& facts) {
+  if (faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) fail_with_errno();
+  if ((facts.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0)
+    throw SystemError(std::make_error_code(std::errc::permission_denied));
+}
+
+// Some file systems have neither owners nor permissions, so a refusal is no error.
+void take_over_rights(int descriptor, const struct stat& older) {
+  if (fchown(descriptor, older.st_uid, older.st_gid) != 0) {
+    std::ignore = fchown(descriptor, static_cast<uid_t>(-1), older.st_gid);
+    struct stat newer {};
+    if (fstat(descriptor, &newer) == 0 && newer.st_uid != older.st_uid)
+      detail::warn("it replaces another user's file, and only root can keep its owner");
   }
+  fchmod(descriptor, older.st_mode & ALLPERMS);
+}
+
+}  // namespace
+
+Bytes load_file(const fs::path& path) { return with_the_rest(open_file(path, "rbe").get(), {}); }
+
+Bytes load_image_file(std::FILE* stream) {
+  Bytes head = head_of(stream);
+  format_with_content(head);
+  return with_the_rest(stream, std::move(head));
+}
+
+Bytes load_image_file(const fs::path& path) {
+  return load_image_file(open_file(path, "rbe").get());
+}
+
+Bytes load_head(const fs::path& path) { return head_of(open_file(path, "rbe").get()); }
+
+void write_stream(std::FILE* stream, ByteSpan content) {
+  const bool written = std::fwrite(content.data(), 1, content.size(), stream) == content.size();
+  if (!written || std::fflush(stream) != 0) fail_with_errno();
+}
+
+void replace_file(const fs::path& path, ByteSpan content) {
+  struct stat older {};
+  const bool exists = stat(path.c_str(), &older) == 0;
+  // A device or a pipe must not be renamed over.
+  if (exists && !S_ISREG(older.st_mode)) return write_stream(open_file(path, "wbe").get(), content);
+  if (exists) check_writable(path, older);
+  std::error_code error;
   const fs::path target = fs::weakly_canonical(path, error);
   if (error) throw SystemError(error);
   const fs::path draft =
       target.parent_path() / fmt::format(".subtexel-{:08x}.tmp", std::random_device()());
   File file = open_file(draft, "wbxe");
   try {
-    if (fs::exists(older)) fs::permissions(draft, older.permissions(), error);
-    write_and_close(std::move(file), content);
+    if (exists) take_over_rights(fileno(file.get()), older);
+    write_stream(file.get(), content);
+    // The new name could otherwise reach the disk before the data. EINVAL means that the file
+    // system has no such call.
+    if (exists && fsync(fileno(file.get())) != 0 && errno != EINVAL) fail_with_errno();
+    close_written(std::move(file));
     fs::rename(draft, target, error);
     if (error) throw SystemError(error);
   } catch (...) {

@@ -32,7 +32,7 @@ void blend(const ImageView& colour, const ImageView& alpha, double background,
 
 Image flattened(const ImageView& image, const Fill& background) {
   io::check_on_host(image);
-  check_pixel_type("flattened", image.type());
+  check_type("flattened", image.type(), TypeSet::filter);
   if (image.channels() != 2 && image.channels() != 4) {
     reject("a background needs an image with alpha, of 2 or 4 channels, not {}", image.channels());
   }
@@ -45,7 +45,7 @@ Image flattened(const ImageView& image, const Fill& background) {
   const bool grey = std::ranges::count(values, values[0]) == std::ssize(values);
   Image result(image.type(), {image.width(), image.height(), grey ? colours : 3});
   for (int c = 0; c < result.view().channels(); ++c) {
-    with_element(image.type(), [&](auto element) {
+    with_element<TypeSet::filter>(image.type(), [&](auto element) {
       blend<decltype(element)>(image.sliced_channels(c % colours), image.sliced_channels(colours),
                                values[static_cast<std::size_t>(c) % values.size()],
                                result.view().sliced_channels(c));

@@ -1,51 +1,96 @@
 #include "io/read.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <cstring>
 
 #include "base/checks.hpp"
+#include "base/element.hpp"
 #include "base/integers.hpp"
 #include "call/formats.hpp"
 #include "io/channels.hpp"
-#include "io/codecs/jpeg.hpp"
+#include "io/decode.hpp"
 #include "io/file.hpp"
-#include "io/metadata/exif.hpp"
+#include "io/metadata/color_tags.hpp"
 #include "io/metadata/profile.hpp"
+#include "io/orientation.hpp"
 
 namespace subtexel {
 namespace io {
 namespace {
 
-int orientation_of(const Metadata& header) {
-  return header.orientation != 1 ? header.orientation : orientation_in(header.exif);
+DecodeOptions decoding_for(const ReadOptions& options) {
+  return {.page = options.page,
+          .wants_indices = options.palette == Palette::indices,
+          .recovers = options.damaged == Damaged::recover};
 }
 
-void check_size(Shape shape, std::int64_t max_pixels) {
-  if (std::int64_t{shape.width} * shape.height <= max_pixels) return;
+void check_size(const FileHeader& header, std::int64_t max_pixels) {
+  // Those of RGBA in float32, so that only an image with extra bands can meet this limit first.
+  constexpr std::int64_t kBytesForPixel = 16;
+  const auto [width, height, channels] = header.shape;
+  const std::int64_t pixels = std::int64_t{width} * height;
+  if (pixels > max_pixels) {
+    detail::fail(ErrorCode::file,
+                 "the image is {}x{}, past the limit of {} pixels; if that is right, raise "
+                 "max_pixels (--max-pixels)",
+                 width, height, max_pixels);
+  }
+  const std::int64_t bytes = pixels * channels * size_of(header.type);
+  if (detail::divide_up(bytes, kBytesForPixel) <= max_pixels) return;
   detail::fail(ErrorCode::file,
-               "the image is {}x{}, past the limit of {} pixels; if that is right, raise "
-               "max_pixels (--max-pixels)",
-               shape.width, shape.height, max_pixels);
+               "the image is {}x{} with {} channels, or {} bytes, past the limit of {}; if that is "
+               "right, raise max_pixels (--max-pixels), which allows {} bytes for each",
+               width, height, channels, bytes, kBytesForPixel * max_pixels, kBytesForPixel);
 }
 
 int reduction_for(Shape shape, std::optional<int> draft, int reduction) {
-  if (!draft) return kNoReduction;
+  if (!draft) return 1;
   while (reduction > 1 && std::min(shape.width, shape.height) / reduction < *draft) reduction /= 2;
   return reduction;
 }
 
-void apply_profile(const Metadata& header, const ImageView& pixels) {
+// What stays where nothing can be decoded: mid-grey, or zeros where that would mean something else.
+void blank(const FileHeader& header, const ImageView& pixels) {
+  const bool has_alpha = (pixels.channels() - header.extra_bands) % 2 == 0;
+  const bool is_unsigned = header.type == Type::uint8 || header.type == Type::uint16;
+  std::memset(pixels.data(), is_unsigned && !has_alpha && header.palette.empty() ? 0x80 : 0,
+              static_cast<std::size_t>(pixels.strides().row * pixels.height()));
+}
+
+void apply_profile(const FileHeader& header, const ImageView& pixels) {
   if (header.type != Type::uint8 && header.type != Type::uint16) {
     detail::fail(ErrorCode::file,
                  "a profile is applied only to 8 and 16 bits, not to {}; read it with color='keep'",
                  name_of(header.type));
   }
-  convert_to_srgb(header.icc_profile, pixels);
+  if (const auto points = tags_in(header.icc_profile).code_points; points && points->is_hdr())
+    detail::warn("it is an HDR image, and sRGB cannot show what is brighter than its white paper");
+  if (header.extra_bands == 0) return convert_to_srgb(header.icc_profile, pixels);
+  const ImageView colours = pixels.sliced_channels(0, pixels.channels() - header.extra_bands);
+  const Image packed = converted(colours, header.type);
+  convert_to_srgb(header.icc_profile, packed);
+  convert_channels(packed, colours);
+}
+
+bool has_value(const ImageView& packed, double value) {
+  bool found = false;
+  detail::with_element<detail::TypeSet::filter>(packed.type(), [&]<class T>(T) {
+    const auto wanted = static_cast<float>(value);
+    found = std::ranges::any_of(elements_of<T>(packed), [&](T element) {
+      const float own = detail::to_float(element);
+      return own == wanted || (std::isnan(own) && std::isnan(wanted));
+    });
+  });
+  return found;
 }
 
 }  // namespace
 
 void check_options(const ReadOptions& options) {
   detail::check_known(options.color);
+  detail::check_known(options.palette);
+  detail::check_known(options.damaged);
   if (options.max_pixels < 1) {
     detail::reject("max_pixels={} is out of range; give 1 or more", options.max_pixels);
   }
@@ -55,58 +100,83 @@ void check_options(const ReadOptions& options) {
     detail::reject("target='{}' cannot be read; use gray, rgb, bgr, rgba or bgra",
                    name_of(*options.target));
   }
-  if (options.type) detail::check_pixel_type("read", *options.type);
+  if (options.type) detail::check_type("read", *options.type, detail::TypeSet::filter);
+  if (options.palette == Palette::indices &&
+      (options.target.value_or(Format::gray) != Format::gray ||
+       options.type.value_or(Type::uint8) != Type::uint8)) {
+    detail::reject("palette='indices' gives numbers and not colours; leave out target and dtype");
+  }
 }
 
-Outline::Outline(const Metadata& header, int most_reduction, const ReadOptions& options)
-    : reduction(reduction_for(header.shape, options.draft, most_reduction)),
-      orientation(options.orient ? orientation_of(header) : 1),
+Outline::Outline(const FileHeader& header, const ReadOptions& options)
+    : reduction(reduction_for(header.shape, options.draft, header.most_reduction)),
+      orientation(options.orient ? header.orientation : 1),
       stored{detail::divide_up(header.shape.width, reduction),
              detail::divide_up(header.shape.height, reduction), header.shape.channels},
       type(options.type.value_or(header.type)),
       shape(upright(stored, orientation)) {
-  check_size(header.shape, options.max_pixels);
+  check_size(header, options.max_pixels);
   if (options.target) shape.channels = channels_of(*options.target);
 }
 
 Outline outline_of(ByteSpan file, const ReadOptions& options) {
   std::optional<Outline> outline;
-  format_with_content(file).decode(file, [&](const Metadata& header, int most_reduction) {
-    outline.emplace(header, most_reduction, options);
+  decode(file, decoding_for(options), [&](const FileHeader& header) {
+    outline.emplace(header, options);
     return std::nullopt;
   });
   return outline.value();
 }
 
-Image read_part(ByteSpan file, const ReadOptions& options, std::optional<Rect> wanted) {
-  const FileFormat& format = format_with_content(file);
-  Metadata header;
+Image read_part(ByteSpan file, const ReadOptions& options, std::optional<Rect> wanted,
+                Holes holes) {
+  FileHeader header({});
   std::optional<Outline> outline;
   std::optional<Image> stored;
-  const auto destination = [&](Metadata found, int most_reduction) {
-    header = std::move(found);
-    outline.emplace(header, most_reduction, options);
-    wanted = wanted.value_or(Rect{0, 0, outline->shape.width, outline->shape.height});
-    detail::check_rect("read: the part", *wanted, outline->shape);
-    return stored.emplace(header.type, outline->stored).view();
-  };
-  if (&format == &kJpeg && options.color == Color::keep) {
-    decode_jpeg_region(file, destination,
-                       [&] { return as_stored(*wanted, outline->shape, outline->orientation); });
-  } else {
-    format.decode(file, destination);
+  DecodeOptions decoding = decoding_for(options);
+  if (options.color == Color::keep)
+    decoding.region = [&] { return as_stored(*wanted, outline->shape, outline->orientation); };
+  try {
+    decode(file, decoding, [&](FileHeader found) {
+      header = std::move(found);
+      outline.emplace(header, options);
+      wanted = wanted.value_or(Rect{0, 0, outline->shape.width, outline->shape.height});
+      detail::check_rect("read: the part", *wanted, outline->shape);
+      const ImageView pixels = stored.emplace(header.type, outline->stored);
+      if (decoding.recovers) blank(header, pixels);
+      return pixels;
+    });
+  } catch (const Damage& damage) {
+    if (!stored) throw;
+    if (!decoding.recovers) {
+      detail::fail(ErrorCode::file,
+                   "{}; damaged=\"recover\" (--damaged recover) reads what is left", damage.what());
+    }
+    detail::warn("{}, so some of its pixels may be blank or wrong", damage.what());
   }
-  if (options.color == Color::srgb && !header.icc_profile.empty())
-    apply_profile(header, stored.value());
-  const bool swaps = options.target == Format::bgr || options.target == Format::bgra;
+  ImageView pixels = stored.value();
+  if (options.color == Color::srgb && !header.icc_profile.empty() && header.palette.empty())
+    apply_profile(header, pixels);
+  if (holes == Holes::unexpected && header.no_data && has_value(pixels, *header.no_data)) {
+    detail::warn(
+        "some pixels have its no-data value; give invalid={0} (--invalid={0}) to whatever "
+        "mixes pixels, or they will bleed into the others",
+        *header.no_data);
+  }
+  const bool changes_channels =
+      options.target &&
+      (header.extra_bands > 0 || options.target == Format::bgr || options.target == Format::bgra);
   if (outline->orientation == 1 && outline->shape == outline->stored &&
-      outline->type == header.type && !swaps) {
+      outline->type == header.type && !changes_channels) {
     return std::move(stored.value());
   }
+  pixels = upright(pixels, outline->orientation).cropped(*wanted);
+  if (options.target)
+    pixels = pixels.sliced_channels(0, shown_channels(pixels.channels(), header.extra_bands));
   Image result(outline->type, outline->shape);
   Context context = Context::cpu(1);
-  convert_channels(context, upright(stored.value(), outline->orientation).cropped(*wanted),
-                   result.view().cropped(*wanted), options.target);
+  warn_of_clipping(context, pixels, outline->type);
+  convert_channels(context, pixels, result.view().cropped(*wanted), options.target);
   return result;
 }
 
@@ -117,26 +187,22 @@ Image read(std::span<const std::byte> file, const ReadOptions& options) {
   return io::read_part(file, options, std::nullopt);
 }
 
-Metadata read_metadata(std::span<const std::byte> file) {
-  const io::FileFormat& format = io::format_with_content(file);
-  Metadata metadata;
-  format.decode(file, [&](Metadata found, int /*most_reduction*/) {
-    metadata = std::move(found);
-    return std::nullopt;
-  });
-  metadata.format = format.name;
-  metadata.orientation = io::orientation_of(metadata);
-  metadata.shape = io::upright(metadata.shape, metadata.orientation);
-  metadata.decodes_on_gpu = io::baseline_header(file).has_value();
-  return metadata;
-}
-
 Image read(const std::filesystem::path& path, const ReadOptions& options) {
-  return io::naming_file("read", path, [&] { return read(io::load_file(path), options); });
+  return io::naming_file("read", path, [&] {
+    return io::with_image_file(path, [&](io::ByteSpan file) { return read(file, options); });
+  });
 }
 
-Metadata read_metadata(const std::filesystem::path& path) {
-  return io::naming_file("read", path, [&] { return read_metadata(io::load_file(path)); });
+Metadata read_metadata(std::span<const std::byte> file, const MetadataOptions& options) {
+  return io::describe(file, options);
 }
+
+Metadata read_metadata(const std::filesystem::path& path, const MetadataOptions& options) {
+  return io::naming_file("read", path,
+                         [&] { return read_metadata(io::load_image_file(path), options); });
+}
+
+Metadata read_metadata(std::span<const std::byte> file) { return read_metadata(file, {}); }
+Metadata read_metadata(const std::filesystem::path& path) { return read_metadata(path, {}); }
 
 }  // namespace subtexel

@@ -6,12 +6,10 @@ namespace {
 
 io::OnFailure naming_sources(std::span<const FileSource> sources, const OnError& on_error) {
   return [sources, &on_error](std::size_t index, const io::Failure& failure) {
-    const auto* path = std::get_if<std::filesystem::path>(&sources[index]);
-    const std::string name =
-        path != nullptr ? fmt::format("'{}'", path->string()) : fmt::format("sources[{}]", index);
     io::report(
         on_error, index,
-        {failure.error.code(), fmt::format("cannot read {}: {}", name, failure.error.what())});
+        {failure.error.code(), fmt::format("cannot read {}: {}", io::name_of_source(sources, index),
+                                           failure.error.what())});
   };
 }
 

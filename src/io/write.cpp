@@ -52,6 +52,7 @@ std::vector<io::EncodeRequest> io::requests_for(Context& context, std::span<cons
 
 void io::check_encoded(const EncodedFile& file) {
   if (file.failure) blame_image(file.index, file.failure->error);
+  if (!file.warnings.empty()) file.warnings.pass_on(fmt::format("image {}", file.index));
 }
 
 std::vector<std::vector<std::byte>> encode(Context& context, std::span<const ImageView> images,
@@ -104,10 +105,14 @@ void write(Context& context, std::span<const std::filesystem::path> paths,
   io::encode_images(context, requests, [&](std::span<io::EncodedFile> files) {
     for_each_file(context, files, [&](io::EncodedFile& file) {
       const std::size_t index = indices[file.index];
-      if (!file.failure)
-        file.failure = io::failure_of([&] { io::replace_file(paths[index], file.take_whole()); });
+      const auto store = [&] { io::replace_file(paths[index], file.take_whole()); };
+      if (!file.failure) file.failure = io::failure_of([&] { file.warnings.collect(store); });
       if (file.failure) errors[index] = file.failure->error;
     });
+    for (const io::EncodedFile& file : files) {
+      if (!file.failure && !file.warnings.empty())
+        file.warnings.pass_on(io::in_quotes(paths[indices[file.index]]));
+    }
   });
   for (std::size_t index = 0; index < images.size(); ++index) report(index);
 }
@@ -118,12 +123,14 @@ void write(Context& context, const std::filesystem::path& path, const ImageView&
 }
 
 void write(const std::filesystem::path& path, const ImageView& image, const WriteOptions& options) {
+  io::Warnings warnings;
   io::naming_file("write", path, [&] {
     const io::EncodeRequest request{image, io::format_with_extension(path), options};
     io::check_on_host(image);
     io::check_request(request);
-    io::replace_file(path, io::encode_on_host(request));
+    warnings.collect([&] { io::replace_file(path, io::encode_on_host(request)); });
   });
+  warnings.pass_on(io::in_quotes(path));
 }
 
 }  // namespace subtexel

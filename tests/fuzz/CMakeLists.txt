@@ -9,7 +9,7 @@ if(SUBTEXEL_FUZZ)
 endif()
 add_custom_target(parser_checks)
 
-foreach(name calibration cube image jpeg_markers tiff_exif)
+foreach(name calibration cube heif_boxes image jpeg_markers tiff_exif)
   add_executable(check_${name} EXCLUDE_FROM_ALL ${name}.cpp check_main.cpp)
   target_link_libraries(check_${name} PRIVATE subtexel::io subtexel_internal)
   add_dependencies(parser_checks check_${name})

@@ -117,3 +117,51 @@ def grey_png(height, width, *pieces):
     header = png_chunk(b"IHDR", struct.pack(">IIB4x", width, height, 8))
     chunks = b"".join(png_chunk(b"IDAT", piece) for piece in pieces)
     return b"\x89PNG\r\n\x1a\n" + header + chunks + png_chunk(b"IEND", b"")
+
+
+def with_png_chunks(file, *chunks):
+    """They follow the header."""
+    return file[:33] + b"".join(chunks) + file[33:]
+
+
+def grey_profile(gamma):
+    """An ICC profile of version 2, with a white point and a curve."""
+    white = struct.pack(">3I", 63190, 65536, 54061)
+    tags = {b"wtpt": b"XYZ " + bytes(4) + white}
+    tags[b"kTRC"] = b"curv" + struct.pack(">IIH2x", 0, 1, round(256 * gamma))
+    table, data = struct.pack(">I", len(tags)), b""
+    for name, content in tags.items():
+        table += name + struct.pack(">II", 132 + 12 * len(tags) + len(data), len(content))
+        data += content
+    header = struct.pack(">I4xI", 128 + len(table + data), 0x02100000) + b"mntrGRAYXYZ "
+    return (header + bytes(12) + b"acsp" + bytes(28) + white).ljust(128, b"\0") + table + data
+
+
+def bmp(
+    width, height, bits, data, compression=0, palette=b"", masks=(), header_bytes=40, profile=b""
+):
+    """A header of 12 bytes is OS/2's, whose palette has 3 bytes for each colour and not 4."""
+    if header_bytes == 12:
+        info = struct.pack("<IHHHH", 12, width, height, 1, bits)
+    else:
+        fields = (header_bytes, width, height, 1, bits, compression, len(palette) // 4)
+        info = struct.pack(f"<IiiHHI12xI4x{len(masks)}I", *fields, *masks).ljust(
+            header_bytes, b"\0"
+        )
+    if profile:
+        place = struct.pack("<II4x", len(info + palette + data), len(profile))
+        info = info[:56] + b"DEBM" + info[60:112] + place
+    offset = 14 + len(info + palette)
+    return (
+        b"BM" + struct.pack("<I4xI", offset + len(data), offset) + info + palette + data + profile
+    )
+
+
+def progressive_jpeg(side, scans):
+    """Flat grey. Its second scan holds nothing, and is repeated."""
+    file = io.BytesIO()
+    Image.new("L", (side, side), 128).save(file, "jpeg", progressive=True)
+    whole = file.getvalue()
+    start = whole.index(b"\xff\xda", whole.index(b"\xff\xda") + 2)
+    end = whole.index(b"\xff\xc4", start)
+    return whole[:end] + whole[start:end] * (scans - whole.count(b"\xff\xda")) + whole[end:]

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 import handmade
 import numpy as np
+import pillow_heif
 import tifffile
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (9, 17, 4), np.uint8)
 MATRIX = "500 0 320 0 500 240 0 0 1"
@@ -48,6 +49,49 @@ def images() -> Iterator[bytes]:
     yield from (b"P1 3 1 101", b"P2 2 1 # note\n1023 0 1023", b"P3 1 1 15 0 5 15")
     yield from (saved("P", "png"), saved("RGB", "png", transparency=(1, 2, 3)))
     yield from (saved("RGBA", "webp"), saved("CMYK", "jpeg"), saved("L", "jpeg", progressive=True))
+    yield from newer_kinds()
+
+
+def newer_kinds() -> Iterator[bytes]:
+    frames = {"save_all": True, "append_images": [Image.fromarray(PIXELS[::-1] // 2)] * 2}
+    yield from (saved("RGBA", it, **frames, disposal=2, blend=1) for it in ("png", "gif", "tiff"))
+    yield saved("RGB", "mpo", save_all=True, append_images=[Image.fromarray(PIXELS[..., 0])])
+    yield from (saved("P", "gif", interlace=True), saved("RGBA", "avif"), saved("L", "avif"))
+    yield from (saved(mode, "bmp") for mode in ("1", "P", "RGB"))
+    runs, colours = (
+        bytes([3, 1, 0, 3, 2, 3, 4, 0, 0, 2, 1, 1, 2, 9, 0, 1]),
+        PIXELS[0, :16].tobytes(),
+    )
+    yield from (handmade.bmp(8, 3, 16 // 2**it, runs, it, colours) for it in (1, 2))
+    yield handmade.bmp(
+        2, -2, 32, colours, 3, b"", (0xFF, 0xFF00, 0xFF0000, 0xFF000000), 124, b"icc"
+    )
+    text = PngImagePlugin.PngInfo()
+    text.add_itxt("XML:com.adobe.xmp", '<a tiff:ImageWidth="17"/>', zip=True)
+    text.add_text("Raw profile type exif", "\nexif\n8\n49492a0008000000\n")
+    yield saved("L", "png", pnginfo=text, dpi=(300, 300), icc_profile=handmade.grey_profile(1.8))
+    for name, content in (
+        (b"gAMA", b"\0\1\0\0"),
+        (b"cHRM", b"\0\0\x7a\x26" * 8),
+        (b"cICP", b"\x09\x10\0\1"),
+    ):
+        yield handmade.with_png_chunks(saved("RGB", "png"), handmade.png_chunk(name, content))
+    file = io.BytesIO()
+    bands = {"photometric": "minisblack", "planarconfig": "contig"}
+    tifffile.imwrite(
+        file, np.dstack([PIXELS] * 2).astype("i2"), **bands, extratags=[(42113, "s", 0, "7")]
+    )
+    yield file.getvalue()
+
+
+def heics() -> Iterator[bytes]:
+    for mode in ("L", "RGBA"):
+        file, exif = io.BytesIO(), Image.Exif()
+        exif[0x0112] = 5
+        pillow_heif.from_pillow(Image.fromarray(PIXELS).convert(mode)).save(
+            file, exif=exif.tobytes()
+        )
+        yield file.getvalue()
 
 
 def baseline_jpegs() -> Iterator[bytes]:
@@ -92,7 +136,7 @@ def cubes() -> Iterator[str]:
 
 def seeds_by_harness() -> dict[str, list[bytes]]:
     makers = {"calibration": calibrations, "cube": cubes, "image": images, "tiff_exif": tiffs}
-    makers["jpeg_markers"] = baseline_jpegs
+    makers |= {"heif_boxes": heics, "jpeg_markers": baseline_jpegs}
     return {
         name: [file.encode() if isinstance(file, str) else file for file in files()]
         for name, files in makers.items()

@@ -4,9 +4,11 @@ import sys
 
 import pytest
 from hypothesis import settings
+from PIL import Image
 
 from locations import BUILD, PHOTO, PUBLIC_DATA
 from places import PLACES
+from references import noise
 
 sys.path.insert(0, str(BUILD / "python"))
 os.environ["PYTHONPATH"] = os.pathsep.join(sys.path)
@@ -56,6 +58,14 @@ def place(request):
 @pytest.fixture(scope="session", params=["torch-cuda", "cupy"])
 def gpu(request):
     return PLACES[request.param]()
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """The working folder, with noise in in.png."""
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(noise((30, 40, 3))).save("in.png")
+    return tmp_path
 
 
 @pytest.fixture(scope="session")

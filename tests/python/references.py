@@ -35,6 +35,13 @@ def noise(shape, dtype="uint8", seed=0):
     return random.random(shape).astype(dtype)
 
 
+def smooth(shape, seed=0):
+    """Bytes that change slowly, as lossy codecs expect."""
+    knots = noise((3, 3, *shape[2:]), seed=seed).reshape(3, 3, -1).transpose(2, 0, 1)
+    planes = [Image.fromarray(it).resize(shape[1::-1], Image.BICUBIC) for it in knots]
+    return np.dstack(planes).reshape(shape)
+
+
 def saved(image, format, **options):
     """The file that Pillow makes."""
     file = io.BytesIO()

@@ -13,12 +13,7 @@ from references import assert_same, noise
 IMAGE = noise((30, 40, 3))
 ORIENTATION, MAKE = 0x0112, 0x010F
 
-
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    stx.write("in.png", IMAGE)
-    return tmp_path
+pytestmark = pytest.mark.usefixtures("folder")
 
 
 def run(line, status=0, **environment):

@@ -82,6 +82,8 @@ def test_metadata_describes_the_pixels():
     assert dataclasses.asdict(stx.read_metadata(saved(noise((5, 8), "uint16"), "PNG"))) == {
         **{"format": "png", "width": 8, "height": 5, "channels": 1, "dtype": "uint16"},
         **{"depth": 16, "orientation": 1, "icc_profile": None, "exif": None},
+        **{"pages": 1, "resolution": None, "xmp": None},
+        **{"extra_bands": 0, "no_data": None, "palette": None},
     }
 
 

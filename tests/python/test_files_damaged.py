@@ -8,12 +8,14 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFile
 
 import subtexel as stx
 from locations import ROOT
 from references import assert_same, assert_within, noise
+from test_command import run
 from test_files import saved
+from test_formats import tiff_of
 
 sys.path.append(str(ROOT / "tests" / "fuzz"))
 
@@ -25,15 +27,17 @@ strips_and_tiles = pytest.mark.parametrize("tiled", [False, True], ids=["strips"
 first_and_last = pytest.mark.parametrize("piece", [0, -1], ids=["first", "last"])
 
 PRINT_EVERY_RESULT = """
-import zlib, subtexel as stx
+import warnings, zlib, subtexel as stx
 from mutations import mutations
-from seeds import images
-for seed in images():
+from seeds import heics, images
+warnings.simplefilter("ignore")
+for seed in [*images(), *heics()]:
     for file in mutations(seed, 100):
-        try:
-            print(zlib.crc32(stx.read(file, max_pixels=1 << 14)))
-        except OSError:
-            print("refused")
+        for damaged in "refuse", "recover":
+            try:
+                print(zlib.crc32(stx.read(file, max_pixels=1 << 14, damaged=damaged)))
+            except OSError:
+                print("refused")
 """
 
 
@@ -138,6 +142,80 @@ def test_a_jpeg_needs_a_scan_of_each_component():
     whole = file + others + b"\xff\xd9"
     assert_same(stx.read(whole), np.array(Image.open(io.BytesIO(whole))))
     assert_refused(file + b"\xff\xd9", "cut short")
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "CMYK"])
+def test_a_progressive_jpeg_may_lack_its_end_marker_but_no_more(mode):
+    file = saved(Image.fromarray(noise((40, 48, 3))).convert(mode), "JPEG", progressive=True)
+    assert_same(stx.read(file[:-2]), stx.read(file))
+    for length in range(file.index(b"\xff\xda") + 20, len(file) - 3):
+        assert_refused(file[:length], "JPEG data is (cut short|damaged)")
+
+
+def test_scans_have_a_limit():
+    assert_same(stx.read(handmade.progressive_jpeg(16, 6)), np.full((16, 16), 128, np.uint8))
+    for damaged in ("refuse", "recover"):
+        with pytest.raises(OSError, match="1000 scans, past the limit of 256"):
+            stx.read(handmade.progressive_jpeg(16, 1000), damaged=damaged)
+
+
+def recovered(file, **options):
+    assert_refused(file, 'damaged="recover"')
+    with pytest.warns(UserWarning, match="some of its pixels may be blank or wrong"):
+        return stx.read(file, damaged="recover", **options)
+
+
+@pytest.mark.parametrize("options", [{}, {"restart_marker_rows": 1}, {"subsampling": 0}])
+def test_a_recovered_jpeg_has_pillows_pixels(options, monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    file = saved(noise((64, 80, 3)), "JPEG", **options)
+    for cut in (file[:-42] + file[-2:], file[: len(file) // 2]):
+        assert_same(recovered(cut), np.array(Image.open(io.BytesIO(cut))))
+    assert (recovered(file[: len(file) // 2])[-1] == 128).all()
+    assert_same(stx.read(file, damaged="recover"), stx.read(file))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        *(lambda it, format=format: saved(it, format) for format in ("PNG", "PPM", "BMP", "TIFF")),
+        lambda it: saved(it, "GIF", interlace=False),
+        lambda it: saved(it, "WEBP", lossless=True),
+        lambda it: saved(it.astype("f4"), "PPM"),
+        lambda it: tiff_of(it, compression="zlib"),
+        lambda it: tiff_of(it, compression="zlib", tile=(16, 16)),
+    ],
+    ids=["png", "pnm", "bmp", "tiff", "gif", "webp", "pfm", "deflate", "tiles"],
+)
+def test_any_cut_file_gives_the_rows_that_it_has(make):
+    file = make(noise((128, 96)))
+    whole, part = stx.read(file), recovered(file[: len(file) * 2 // 3])
+    assert 0.4 < np.mean([np.array_equal(a, b) for a, b in zip(whole, part, strict=True)]) < 0.7
+    assert np.mean(np.isin(part, (0, 128)) | (part == whole)) > 0.95
+
+
+def test_a_tiff_goes_on_after_a_damaged_tile():
+    pixels = picture_for("tiff_lzw", 32, 32)
+    image = tiff("tiff_lzw", pixels, tiled=True)
+    image.pieces[0] = image.pieces[0][:9]
+    assert_same(recovered(image.file())[16:], pixels[16:])
+
+
+def test_batches_and_the_command_recover_and_name_the_file(tmp_path):
+    (path := tmp_path / "cut.jpg").write_bytes(saved(noise((64, 80, 3)), "JPEG")[:-400])
+    expected = recovered(path)
+    with pytest.warns(UserWarning, match=r"cut\.jpg': the JPEG data is cut short"):
+        assert_same(stx.read_batch([path] * 3, damaged="recover")[2], expected)
+    assert "--damaged recover" in run(f"convert {path} {tmp_path}/a.png", status=1)
+    assert "warning" in run(f"convert {path} {tmp_path}/a.png --damaged recover")
+    assert_same(stx.read(tmp_path / "a.png"), expected)
+
+
+@pytest.mark.parametrize("ending", [b"\n", b" \n", b"\r\n", b"\t \r\n", b" ", b"\n\n"])
+@pytest.mark.parametrize("first_byte", b"\0 \n")
+def test_a_pfms_header_may_end_in_blanks(ending, first_byte):
+    floats = bytes([first_byte]) + np.float32([1, 2, 3]).tobytes()[1:]
+    assert stx.read(b"Pf\n3 1\n-1.0" + ending + floats).tobytes() == floats
 
 
 def test_no_result_depends_on_what_memory_held():

@@ -12,11 +12,16 @@ import numpy as np
 import pytest
 
 import subtexel as stx
-from locations import COMMAND
+from locations import COMMAND, ROOT
 from references import noise
 from test_calibration import MIDDLEBURY
 from test_files import saved
 from test_formats import tiff_of
+
+sys.path.append(str(ROOT / "tests" / "fuzz"))
+
+import handmade
+from handmade import BITS, COMPRESSION, HEIGHT, PHOTOMETRIC, SAMPLES, WIDTH
 
 IN_TURKISH = """
 import locale, numpy, subtexel as stx
@@ -78,6 +83,17 @@ def tiles_claiming(side, photometric):
     return file.replace(struct.pack("<II", 1, 48), struct.pack("<II", 1, side))
 
 
+def bands_claiming(side, bands):
+    tags = {WIDTH: side, HEIGHT: side, BITS: 32, COMPRESSION: 8, PHOTOMETRIC: 1, SAMPLES: bands}
+    return handmade.Tiff(tags, [bytes(8)]).file()
+
+
+def avif_claiming(side):
+    file = bytearray(saved(noise((8, 8, 3)), "AVIF"))
+    struct.pack_into(">II", file, file.index(b"ispe") + 8, side, side)
+    return file
+
+
 @pytest.mark.parametrize(
     ("file", "cause"),
     [
@@ -90,14 +106,29 @@ def tiles_claiming(side, photometric):
         (jpeg_claiming(20000), "too little memory"),
         (tiles_claiming(16384, "rgb"), "tiles of 16384x16384"),
         (tiles_claiming(16384, "cielab"), "tiles of 16384x16384"),
+        (bands_claiming(20000, 64), "102400000000 bytes, past the limit of 8589934592"),
+        (bands_claiming(2000, 8400), "limit of 64 channels"),
+        (handmade.bmp(2**24, 2**24, 8, b"\0\1", 1, bytes(4)), "--max-pixels"),
+        (b"GIF89a\xff\xff\xff\xff" + saved(noise((1, 1)), "GIF")[10:], "--max-pixels"),
+        (avif_claiming(16000), "too little memory"),
+        (handmade.progressive_jpeg(4000, 1000), "1000 scans"),
     ],
-    ids=range(9),
+    ids=range(15),
 )
 def test_a_huge_claim_is_refused_under_a_memory_cap(tmp_path, file, cause):
     (tmp_path / "huge.png").write_bytes(file)
     said = convert_under(resource.RLIMIT_DATA, 64 << 20, tmp_path / "huge.png", tmp_path / "a.png")
     assert "huge.png" in said
     assert cause in said
+
+
+def test_a_large_file_that_is_no_image_is_refused_from_its_first_bytes(tmp_path):
+    with open(tmp_path / "film.jpg", "wb") as file:
+        file.truncate(300 << 20)
+    said = convert_under(resource.RLIMIT_DATA, 64 << 20, tmp_path / "film.jpg", tmp_path / "a.png")
+    assert "film.jpg': its format is unknown" in said
+    with pytest.raises(OSError, match="its format is unknown"):
+        stx.read("/dev/zero")
 
 
 PEAK_OF_READING = """
@@ -119,7 +150,7 @@ def test_a_png_chunk_gets_no_memory_on_its_word():
     assert kibibytes_for(2**31 - 1) < kibibytes_for(2) + 2**20
 
 
-@pytest.mark.parametrize("extension", ["png", "jpg", "tif", "webp", "ppm", "pfm"])
+@pytest.mark.parametrize("extension", ["png", "jpg", "tif", "webp", "avif", "ppm", "pfm"])
 def test_a_disk_that_fills_keeps_the_older_file(tmp_path, extension):
     stx.write(tmp_path / "in.png", noise((100, 100, 3)))
     output = tmp_path / "out" / f"a.{extension}"

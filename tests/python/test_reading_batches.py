@@ -103,7 +103,10 @@ def test_a_bad_file_does_not_spoil_its_batch(place, tmp_path):
     images = stx.read_batch(sources, device=place.device, on_error=errors.__setitem__)
     assert [image is None for image in images] == [True, False, True, True, False]
     assert_same(place.get(images[4]), by_pillow(JPEG))
-    assert str(errors[0]) == "cannot read the bytes of file 0: the JPEG data is cut short"
+    assert str(errors[0]) == (
+        "cannot read the bytes of file 0: the JPEG data is cut short; "
+        'damaged="recover" (--damaged recover) reads what is left'
+    )
     assert isinstance(errors[2], FileNotFoundError)
     assert list(errors) == [0, 2, 3]
     with pytest.raises(OSError, match="file 0: the JPEG data is cut short"):

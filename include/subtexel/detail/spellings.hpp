@@ -223,6 +223,22 @@ constexpr std::string_view spelling(StepKind value) {
   return {};
 }
 
+constexpr std::string_view spelling(Palette value) {
+  switch (value) {
+    case Palette::colors: return "colors";
+    case Palette::indices: return "indices";
+  }
+  return {};
+}
+
+constexpr std::string_view spelling(Damaged value) {
+  switch (value) {
+    case Damaged::refuse: return "refuse";
+    case Damaged::recover: return "recover";
+  }
+  return {};
+}
+
 constexpr std::string_view spelling(Color value) {
   switch (value) {
     case Color::keep: return "keep";

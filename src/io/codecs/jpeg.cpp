@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
@@ -15,6 +16,7 @@
 #include "base/fail.hpp"
 #include "base/integers.hpp"
 #include "base/interrupt.hpp"
+#include "io/codecs/jpeg_segments.hpp"
 #include "io/metadata/exif.hpp"
 #include "io/metadata/profile.hpp"
 
@@ -23,9 +25,11 @@ namespace {
 
 using detail::fail;
 
-constexpr int kExifMarker = JPEG_APP0 + 1;
+constexpr int kMetadataMarker = JPEG_APP0 + 1;
 constexpr int kProfileMarker = JPEG_APP0 + 2;
 constexpr unsigned kMaxSegmentBytes = 65533;
+// Each scan is a pass over the whole image, however few bytes it has. Real files have about ten.
+constexpr int kMostScans = 256;
 
 std::string last_message(j_common_ptr jpeg) {
   std::array<char, JMSG_LENGTH_MAX> text{};
@@ -33,7 +37,7 @@ std::string last_message(j_common_ptr jpeg) {
   return text.data();
 }
 
-[[noreturn]] void fail_as_cut() { fail(ErrorCode::file, "the JPEG data is cut short"); }
+Damage cut_short() { return Damage("the JPEG data is cut short"); }
 
 [[noreturn]] void fail_for_depth(int bits) {
   fail(ErrorCode::file, "it is a {}-bit JPEG; only 8-bit ones can be read", bits);
@@ -41,7 +45,7 @@ std::string last_message(j_common_ptr jpeg) {
 
 class Reader {
  public:
-  Reader() {
+  Reader(ByteSpan file, bool recovers) : file_(file), recovers_(recovers) {
     jpeg_.err = jpeg_std_error(&errors_);
     errors_.error_exit = throw_error;
     errors_.emit_message = judge_warning;
@@ -53,9 +57,8 @@ class Reader {
   Reader& operator=(const Reader&) = delete;
   ~Reader() { jpeg_destroy_decompress(&jpeg_); }
 
-  Metadata read_header(ByteSpan file) {
-    jpeg_mem_src(&jpeg_, c_bytes(file), file.size());
-    jpeg_save_markers(&jpeg_, kExifMarker, kMaxSegmentBytes);
+  FileHeader read_header() {
+    jpeg_mem_src(&jpeg_, c_bytes(file_), file_.size());
     jpeg_save_markers(&jpeg_, kProfileMarker, kMaxSegmentBytes);
     jpeg_read_header(&jpeg_, TRUE);
     // From version 3 on, libjpeg-turbo accepts the headers of other depths.
@@ -64,57 +67,86 @@ class Reader {
       fail(ErrorCode::file, "the JPEG has {} components; only grey, RGB and CMYK can be read",
            jpeg_.num_components);
     }
-    is_one_huffman_scan_ = jpeg_.arith_code == 0 && jpeg_has_multiple_scans(&jpeg_) == 0;
-    return {.shape = {static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height),
-                      jpeg_.num_components == 1 ? 1 : 3},
-            .icc_profile = has_inks() ? Bytes() : profile(),
-            .exif = exif()};
+    has_header_ = true;
+    FileHeader header({static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height),
+                       jpeg_.num_components == 1 ? 1 : 3});
+    header.most_reduction = most_reduction();
+    if (has_inks()) {
+      header.losses.emplace("CMYK inks");
+    } else {
+      header.icc_profile = profile();
+    }
+    // JFIF's unit is 1 for inches and 2 for centimetres. With 0 it gives only the aspect ratio.
+    const double per_inch = jpeg_.density_unit == 2 ? 2.54 : double(jpeg_.density_unit == 1);
+    header.resolution = resolution_from(jpeg_.X_density, jpeg_.Y_density, per_inch);
+    read_jpeg_metadata(file_, header);
+    return header;
   }
 
-  /// A reduced size comes from a smaller inverse DCT. A lossless JPEG has no DCT, and the library
-  /// then ignores the scale, so ask it what it would do.
+  void read_pixels(const ImageView& pixels, std::optional<Rect> region) {
+    const bool has_several_scans = jpeg_has_multiple_scans(&jpeg_) != 0;
+    if (const int scans = has_several_scans ? count_jpeg_scans(file_) : 1; scans > kMostScans)
+      fail(ErrorCode::file, "the JPEG has {} scans, past the limit of {}", scans, kMostScans);
+    if (has_inks()) {
+      // Photoshop stores 255 for no ink, and every other program follows it.
+      const Image inks(Type::uint8, {pixels.width(), pixels.height(), 4});
+      const Bytes ink_profile = profile();
+      read_rows(inks, std::nullopt);
+      inks_to_srgb(ink_profile, inks, pixels);
+    } else {
+      // Several scans must all be decoded anyway, which is most of their work.
+      const bool can_skip = !has_several_scans && jpeg_.arith_code == 0 && !recovers_;
+      read_rows(pixels, can_skip ? region : std::nullopt);
+    }
+    if (first_damage_) throw Damage(*first_damage_);
+  }
+
+ private:
+  // A reduced size comes from a smaller inverse DCT. A lossless JPEG has no DCT, and the library
+  // then ignores the scale, so ask it what it would do.
   int most_reduction() {
     jpeg_.scale_denom = DCTSIZE;
     jpeg_calc_output_dimensions(&jpeg_);
     jpeg_.scale_denom = 1;
     const bool shrinks =
         jpeg_.output_width < jpeg_.image_width || jpeg_.output_height < jpeg_.image_height;
-    return shrinks ? DCTSIZE : kNoReduction;
+    return shrinks ? DCTSIZE : 1;
   }
 
-  void read_pixels(const ImageView& pixels, std::optional<Rect> region) {
-    // Several scans must all be decoded anyway, which is most of their work.
-    if (!has_inks()) return read_rows(pixels, is_one_huffman_scan_ ? region : std::nullopt);
-    // Photoshop stores 255 for no ink, and every other program follows it.
-    const Image inks(Type::uint8, {pixels.width(), pixels.height(), 4});
-    const Bytes ink_profile = profile();
-    read_rows(inks, std::nullopt);
-    inks_to_srgb(ink_profile, inks, pixels);
+  static Damage damage_in(j_common_ptr jpeg) {
+    const int code = jpeg->err->msg_code;
+    if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER) return cut_short();
+    return Damage("the JPEG data is damaged or of an unsupported kind ({})", last_message(jpeg));
   }
 
- private:
   static void throw_error(j_common_ptr jpeg) {
     const int code = jpeg->err->msg_code;
     if (code == JERR_BAD_PRECISION) fail_for_depth(jpeg->err->msg_parm.i[0]);
     if (code == JERR_OUT_OF_MEMORY) throw std::bad_alloc();
-    if (code == JWRN_JPEG_EOF || code == JWRN_HIT_MARKER) fail_as_cut();
-    fail(ErrorCode::file, "the JPEG data is damaged or of an unsupported kind ({})",
-         last_message(jpeg));
+    throw damage_in(jpeg);
   }
 
-  // libjpeg only warns where it makes up pixels. A file that lacks just its end marker is whole.
+  // libjpeg only warns where it makes up pixels. A file that lacks just its end marker is whole,
+  // and a Huffman decoder warns again if it needs bits from beyond the end.
   static void judge_warning(j_common_ptr jpeg, int /*level*/) {
+    Reader& self = *static_cast<Reader*>(jpeg->client_data);
     switch (jpeg->err->msg_code) {
       case JWRN_JPEG_EOF:
-        if (static_cast<const Reader*>(jpeg->client_data)->is_one_huffman_scan_) return;
+        self.lacks_end_marker_ = true;
+        if (self.has_header_ && self.jpeg_.arith_code == 0) return;
         [[fallthrough]];
       case JWRN_HIT_MARKER:
       case JWRN_BOGUS_PROGRESSION:
       case JWRN_HUFF_BAD_CODE:
       case JWRN_ARITH_BAD_CODE:
-      case JWRN_MUST_RESYNC: return throw_error(jpeg);
+      case JWRN_MUST_RESYNC: return self.report(damage_in(jpeg));
       default: return;
     }
+  }
+
+  void report(const Damage& damage) {
+    if (!recovers_ || !has_header_) throw Damage(damage);
+    if (!first_damage_) first_damage_ = damage;
   }
 
   [[nodiscard]] bool has_inks() const { return jpeg_.out_color_space == JCS_CMYK; }
@@ -127,14 +159,12 @@ class Reader {
     return bytes_from(data, size);
   }
 
-  [[nodiscard]] Bytes exif() const {
-    for (auto* marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
-      const ByteSpan segment = std::as_bytes(std::span(marker->data, marker->data_length));
-      if (marker->marker == kExifMarker && starts_with(segment, kExifPrefix)) {
-        return {segment.begin() + std::ssize(kExifPrefix), segment.end()};
-      }
+  // coef_bits counts the bits that each coefficient still lacks, and is -1 before its first scan.
+  [[nodiscard]] bool lacks_a_refinement() const {
+    for (int index = 0; jpeg_.progressive_mode != 0 && index < jpeg_.num_components; ++index) {
+      if (std::ranges::count(jpeg_.coef_bits[index], 0) < DCTSIZE2) return true;
     }
-    return {};
+    return false;
   }
 
   // A component gets its quantisation table from its first scan, and the library makes up one that
@@ -153,7 +183,7 @@ class Reader {
     check_decoded_shape({static_cast<int>(jpeg_.output_width),
                          static_cast<int>(jpeg_.output_height), jpeg_.output_components},
                         pixels.shape());
-    if (lacks_a_component()) fail_as_cut();
+    if (lacks_a_component() || (lacks_end_marker_ && lacks_a_refinement())) report(cut_short());
     const Rect part = region ? skip_to(*region) : Rect{0, 0, pixels.width(), pixels.height()};
     while (jpeg_.output_scanline < static_cast<JDIMENSION>(part.bottom)) {
       JSAMPROW row = row_of(pixels, jpeg_.output_scanline) + part.left * pixels.channels();
@@ -176,7 +206,11 @@ class Reader {
   jpeg_error_mgr errors_{};
   jpeg_progress_mgr progress_{[](j_common_ptr) { detail::allow_interrupt(); }, 0, 0, 0, 0};
   jpeg_decompress_struct jpeg_{};
-  bool is_one_huffman_scan_ = false;  // the decoder then warns if pixels depend on missing data
+  ByteSpan file_;
+  bool recovers_;
+  bool has_header_ = false;
+  bool lacks_end_marker_ = false;
+  std::optional<Damage> first_damage_;
 };
 
 class Writer {
@@ -217,7 +251,7 @@ class Writer {
   void start(const Picture& picture) {
     configure(picture);
     jpeg_start_compress(&jpeg_, TRUE);
-    write_segments(picture);
+    write_segments(picture.metadata);
   }
 
   Bytes take_file() {
@@ -242,26 +276,30 @@ class Writer {
     jpeg_.in_color_space = shape.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(&jpeg_);
     jpeg_set_quality(&jpeg_, picture.quality, TRUE);
+    if (const std::optional<Resolution>& dots = picture.metadata.resolution) {
+      jpeg_.density_unit = 1;
+      jpeg_.X_density = static_cast<UINT16>(std::lround(dots->front()));
+      jpeg_.Y_density = static_cast<UINT16>(std::lround(dots->back()));
+    }
     if (shape.channels == 1) return;
     jpeg_.comp_info[0].h_samp_factor = picture.subsampling == Subsampling::yuv444 ? 1 : 2;
     jpeg_.comp_info[0].v_samp_factor = picture.subsampling == Subsampling::yuv420 ? 2 : 1;
   }
 
-  void write_segments(const Picture& picture) {
-    if (!picture.exif.empty()) {
-      const Bytes segment = with_exif_prefix(picture.exif);
-      if (segment.size() > kMaxSegmentBytes) {
-        fail(ErrorCode::file,
-             "the EXIF data has {} bytes, but JPEG holds {}; write PNG, or drop it", segment.size(),
-             kMaxSegmentBytes);
-      }
-      jpeg_write_marker(&jpeg_, kExifMarker, c_bytes(segment),
+  void write_segments(const Metadata& metadata) {
+    const auto write_segment = [&](std::string_view prefix, ByteSpan data) {
+      if (data.empty()) return;
+      Bytes segment;
+      append(segment, prefix);
+      append(segment, data);
+      jpeg_write_marker(&jpeg_, kMetadataMarker, c_bytes(segment),
                         static_cast<unsigned>(segment.size()));
-    }
-    if (!picture.icc_profile.empty()) {
-      jpeg_write_icc_profile(&jpeg_, c_bytes(picture.icc_profile),
-                             static_cast<unsigned>(picture.icc_profile.size()));
-    }
+    };
+    write_segment(kExifPrefix, metadata.exif);
+    write_segment(kXmpPrefix, metadata.xmp);
+    if (metadata.icc_profile.empty()) return;
+    jpeg_write_icc_profile(&jpeg_, c_bytes(metadata.icc_profile),
+                           static_cast<unsigned>(metadata.icc_profile.size()));
   }
 
   Bytes file_;
@@ -271,25 +309,24 @@ class Writer {
   jpeg_compress_struct jpeg_{};
 };
 
-void decode(ByteSpan file, const Destination& destination) {
-  decode_jpeg_region(file, destination, {});
+void decode(ByteSpan file, const DecodeOptions& options, const Destination& destination) {
+  FileHeader of_all_pages({});
+  const std::vector<ByteSpan> pages = jpeg_pages(file, of_all_pages);
+  check_page(options.page, static_cast<int>(pages.size()));
+  Reader reader(pages[static_cast<std::size_t>(options.page)], options.recovers);
+  FileHeader header = reader.read_header();
+  header.pages = static_cast<int>(pages.size());
+  header.unread_metadata.merge(of_all_pages.unread_metadata);
+  if (const auto pixels = destination(std::move(header)))
+    reader.read_pixels(*pixels, options.region ? std::optional(options.region()) : std::nullopt);
 }
 
 Bytes encode(const Picture& picture) { return Writer().write(picture); }
 
 constexpr std::string_view kExtensions[] = {".jpg", ".jpeg", ".jpe", ".jfif"};
-constexpr std::string_view kSignatures[] = {"\xFF\xD8\xFF"};
 constexpr Type kTypes[] = {Type::uint8};
 
 }  // namespace
-
-void decode_jpeg_region(ByteSpan file, const Destination& destination,
-                        const std::function<Rect()>& region) {
-  Reader reader;
-  Metadata header = reader.read_header(file);
-  if (const auto pixels = destination(std::move(header), reader.most_reduction()))
-    reader.read_pixels(*pixels, region ? std::optional(region()) : std::nullopt);
-}
 
 Bytes jpeg_head(const Picture& picture) { return Writer().write_head(picture); }
 
@@ -297,7 +334,7 @@ Bytes jpeg_head(const Picture& picture) { return Writer().write_head(picture); }
 detail::jpeg::Header jpeg_coding(int channels, int quality, Subsampling subsampling) {
   const std::uint8_t black[3] = {};
   const auto pixel = ImageView::interleaved(black, Type::uint8, {1, 1, channels});
-  const Bytes file = encode({pixel, quality, subsampling, {}, {}});
+  const Bytes file = encode({pixel, quality, subsampling, {}});
   detail::jpeg::Header coding = detail::jpeg::parse_header(file, {}).value();
   coding.data = {};
   return coding;
@@ -309,13 +346,17 @@ std::optional<detail::jpeg::Header> baseline_header(ByteSpan file) {
   return detail::jpeg::parse_header(file, standard);
 }
 
-const FileFormat kJpeg{.name = "jpeg",
-                       .signatures = kSignatures,
-                       .extensions = kExtensions,
-                       .types = kTypes,
-                       .has_alpha = false,
-                       .max_side = JPEG_MAX_DIMENSION,
-                       .decode = decode,
-                       .encode = encode};
+const FileFormat kJpeg{
+    .name = "jpeg",
+    .recognises = [](ByteSpan head) { return starts_with(head, "\xFF\xD8\xFF"); },
+    .extensions = kExtensions,
+    .decode = decode,
+    .encode = encode,
+    .holds = {.types = kTypes,
+              .bits = 8,
+              .side = JPEG_MAX_DIMENSION,
+              .exif_bytes = kMaxSegmentBytes - kExifPrefix.size(),
+              .xmp_bytes = kMaxSegmentBytes - kXmpPrefix.size(),
+              .dots_per_inch = UINT16_MAX}};
 
 }  // namespace subtexel::io

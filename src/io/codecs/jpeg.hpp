@@ -1,15 +1,10 @@
-// What JPEG has beyond a FileFormat: parts of images, and the pieces that the GPU's codec needs.
+// What JPEG has beyond a FileFormat: the pieces that the GPU's codec needs.
 #pragma once
 
 #include "engines/jpeg/job.hpp"
 #include "io/formats.hpp"
 
 namespace subtexel::io {
-
-/// As kJpeg.decode(). `region` is asked after `destination`. The pixels outside it may stay
-/// undefined, and damage below it unseen.
-void decode_jpeg_region(ByteSpan file, const Destination& destination,
-                        const std::function<Rect()>& region);
 
 /// All of a picture's file that comes before its scan. This reads no pixel.
 Bytes jpeg_head(const Picture& picture);

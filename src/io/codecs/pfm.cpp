@@ -19,7 +19,21 @@ std::size_t row_bytes(Shape shape) {
   return sizeof(float) * unsigned(shape.width * shape.channels);
 }
 
-void decode(ByteSpan file, const Destination& destination) {
+// The header ends with its line, even if that has blanks after the scale. A few writers put one
+// blank and no line end, and the floats may then begin with any byte.
+ByteSpan raster_in(ByteSpan after_scale, std::size_t bytes) {
+  const std::string_view text = text_of(after_scale);
+  if (text.size() == bytes + 1) return tail(after_scale, 1);
+  const std::size_t end = text.find_first_not_of(" \t\r");
+  if (end == std::string_view::npos || text[end] != '\n')
+    fail(ErrorCode::file, "the PFM header is damaged; its line must end after the scale");
+  // Blank lines may follow, which only the file's length can tell from floats.
+  const std::size_t spare = text.size() - std::min(bytes, text.size());
+  const bool has_blank_lines = spare > end && text.find_first_not_of(" \t\r\n") >= spare;
+  return tail(after_scale, has_blank_lines ? spare : end + 1);
+}
+
+void decode(ByteSpan file, const DecodeOptions& /*options*/, const Destination& destination) {
   constexpr std::size_t kLongestHeader = 256;
   std::istringstream header(std::string(reinterpret_cast<const char*>(file.data()),
                                         std::min(file.size(), kLongestHeader)));
@@ -28,18 +42,17 @@ void decode(ByteSpan file, const Destination& destination) {
   Shape shape;
   double scale = 0;
   header >> kind >> shape.width >> shape.height >> scale;
-  if (header.get() == '\r' && header.peek() == '\n') header.get();
-  if (!header || scale == 0 || std::min(shape.width, shape.height) < 1 ||
+  if (!header.good() || scale == 0 || std::min(shape.width, shape.height) < 1 ||
       std::max(shape.width, shape.height) > kMaxSide)
     fail(ErrorCode::file, "the PFM header is damaged; it needs a width, a height and a scale");
   shape.channels = kind == "PF" ? 3 : 1;
-  file = file.subspan(static_cast<std::size_t>(header.tellg()));
-  const std::optional<ImageView> pixels =
-      destination({.shape = shape, .type = Type::float32}, kNoReduction);
+  const std::optional<ImageView> pixels = destination(FileHeader(shape, Type::float32));
   if (!pixels) return;
   const std::size_t bytes = row_bytes(shape);
-  if (file.size() / bytes < unsigned(shape.height)) fail(ErrorCode::file, "the file is cut short");
+  file = raster_in(tail(file, static_cast<std::size_t>(header.tellg())),
+                   bytes * unsigned(shape.height));
   for (int y = shape.height - 1; y >= 0; --y, file = file.subspan(bytes)) {
+    if (file.size() < bytes) throw Damage("the file is cut short");
     unsigned char* row = row_of(*pixels, y);
     std::memcpy(row, file.data(), bytes);
     for (std::size_t i = 0; scale > 0 && i < bytes; i += sizeof(float))
@@ -59,19 +72,18 @@ Bytes encode(const Picture& picture) {
   return file;
 }
 
-constexpr std::string_view kSignatures[] = {"Pf", "PF"};
+bool recognises(ByteSpan head) { return starts_with(head, "Pf") || starts_with(head, "PF"); }
+
 constexpr std::string_view kExtensions[] = {".pfm"};
 constexpr Type kTypes[] = {Type::float32};
 
 }  // namespace
 
 const FileFormat kPfm{.name = "pfm",
-                      .signatures = kSignatures,
+                      .recognises = recognises,
                       .extensions = kExtensions,
-                      .types = kTypes,
-                      .has_alpha = false,
-                      .max_side = kMaxSide,
                       .decode = decode,
-                      .encode = encode};
+                      .encode = encode,
+                      .holds = {.types = kTypes, .bits = 32, .metadata = false}};
 
 }  // namespace subtexel::io

@@ -7,14 +7,15 @@
 
 #include "base/fail.hpp"
 #include "base/interrupt.hpp"
-#include "io/formats.hpp"
+#include "io/codecs/canvas.hpp"
+#include "io/codecs/png_animation.hpp"
 
 namespace subtexel::io {
 namespace {
 
 using detail::fail;
 
-[[noreturn]] void fail_as_cut() { fail(ErrorCode::file, "the PNG data is cut short"); }
+[[noreturn]] void fail_as_cut() { throw Damage("the PNG data is cut short"); }
 
 void ignore_warning(png_structp /*png*/, png_const_charp /*message*/) {}
 
@@ -32,32 +33,27 @@ class Reader {
   Reader& operator=(const Reader&) = delete;
   ~Reader() { png_destroy_read_struct(&png_, &info_, nullptr); }
 
-  Metadata read_header() {
+  FileHeader read_header(bool wants_indices) {
     if (info_ == nullptr) throw std::bad_alloc();
     png_set_read_fn(png_, &unread_, take_bytes);
     png_set_user_limits(png_, kMaxSide, kMaxSide);
-    // Old sRGB profiles that libpng calls incorrect are common, and still say what was meant.
-    png_set_option(png_, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    // With -1, libpng reads only the chunks that the pixels need.
+    png_set_keep_unknown_chunks(png_, PNG_HANDLE_CHUNK_NEVER, nullptr, -1);
     png_read_info(png_, info_);
     const int kind = png_get_color_type(png_, info_);
     const bool has_alpha =
         (kind & PNG_COLOR_MASK_ALPHA) != 0 || png_get_valid(png_, info_, PNG_INFO_tRNS) != 0;
     const int colours = (kind & PNG_COLOR_MASK_COLOR) != 0 ? 3 : 1;
-    Metadata header{.shape = shape_with(colours + (has_alpha ? 1 : 0)),
-                    .type = png_get_bit_depth(png_, info_) == 16 ? Type::uint16 : Type::uint8};
-    png_charp name = nullptr;
-    int compression = 0;
-    png_bytep data = nullptr;
-    png_uint_32 size = 0;
-    if (png_get_iCCP(png_, info_, &name, &compression, &data, &size) != 0) {
-      header.icc_profile = bytes_from(data, size);
-    }
-    if (png_get_eXIf_1(png_, info_, &size, &data) != 0) header.exif = bytes_from(data, size);
+    gives_indices_ = wants_indices && kind == PNG_COLOR_TYPE_PALETTE;
+    FileHeader header(shape_with(gives_indices_ ? 1 : colours + (has_alpha ? 1 : 0)),
+                      png_get_bit_depth(png_, info_) == 16 ? Type::uint16 : Type::uint8);
+    if (gives_indices_) header.palette = palette();
     return header;
   }
 
-  void read_pixels(const ImageView& pixels) {
-    png_set_expand(png_);
+  void read_pixels(const ImageView& pixels, bool recovers) {
+    gives_indices_ ? png_set_packing(png_) : png_set_expand(png_);
+    if (recovers) png_set_compression_buffer_size(png_, kSmallestPiece);
     use_host_byte_order(png_);
     const int passes = png_set_interlace_handling(png_);
     // This allocates two rows, and so comes after the limit on pixels.
@@ -69,14 +65,34 @@ class Reader {
     for (int pass = 0; pass < passes; ++pass) {
       for (int y = 0; y < pixels.height(); ++y) {
         detail::allow_interrupt();
-        png_read_row(png_, row_of(pixels, y), nullptr);
+        // In the second place, the early passes of an interlaced image fill whole blocks.
+        recovers ? png_read_row(png_, nullptr, row_of(pixels, y))
+                 : png_read_row(png_, row_of(pixels, y), nullptr);
       }
     }
   }
 
  private:
+  // libpng takes the data in pieces, and decodes nothing of one that is cut short.
+  static constexpr std::size_t kSmallestPiece = 16;
+
   static void throw_error(png_structp /*png*/, png_const_charp message) {
-    fail(ErrorCode::file, "the PNG data is damaged ({})", message);
+    throw Damage("the PNG data is damaged ({})", message);
+  }
+
+  [[nodiscard]] std::vector<PaletteColor> palette() const {
+    png_colorp colours = nullptr;
+    png_bytep alphas = nullptr;
+    int count = 0;
+    int with_alpha = 0;
+    png_get_PLTE(png_, info_, &colours, &count);
+    png_get_tRNS(png_, info_, &alphas, &with_alpha, nullptr);
+    std::vector<PaletteColor> entries;
+    for (int i = 0; i < count; ++i) {
+      const auto [red, green, blue] = colours[i];
+      entries.push_back({red, green, blue, i < with_alpha ? alphas[i] : png_byte{255}});
+    }
+    return entries;
   }
 
   // libpng only warns if the compressed stream or its checksum fails after the last row. Spare data
@@ -97,13 +113,10 @@ class Reader {
     if (size > unread.size()) fail_as_cut();
     std::memcpy(target, unread.data(), size);
     unread = unread.subspan(size);
-    // libpng reads the pixels in pieces, but allocates whatever length another chunk claims.
-    const bool is_held_whole =
-        (png_get_io_state(png) & PNG_IO_CHUNK_HDR) != 0 && std::memcmp(target + 4, "IDAT", 4) != 0;
-    if (is_held_whole && png_get_uint_32(target) > unread.size()) fail_as_cut();
   }
 
   ByteSpan unread_;
+  bool gives_indices_ = false;
   png_structp png_;
   png_infop info_;
 };
@@ -121,7 +134,7 @@ class Writer {
     if (info_ == nullptr) throw std::bad_alloc();
     Bytes file;
     png_set_write_fn(png_, &file, append_bytes, [](png_structp) {});
-    write_header(picture);
+    write_header(picture, file);
     use_host_byte_order(png_);
     for (int y = 0; y < picture.pixels.height(); ++y) {
       detail::allow_interrupt();
@@ -137,57 +150,79 @@ class Writer {
   }
 
   static void append_bytes(png_structp png, png_bytep source, std::size_t size) {
-    Bytes& file = *static_cast<Bytes*>(png_get_io_ptr(png));
-    const ByteSpan bytes = std::as_bytes(std::span(source, size));
-    file.insert(file.end(), bytes.begin(), bytes.end());
+    append(*static_cast<Bytes*>(png_get_io_ptr(png)), span_at(source, size));
   }
 
-  void write_header(const Picture& picture) {
+  void write_header(const Picture& picture, Bytes& file) {
     const Shape shape = picture.pixels.shape();
+    const bool has_palette = !picture.metadata.palette.empty();
+    const int plain_kind = (shape.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) |
+                           (shape.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0);
     png_set_user_limits(png_, kMaxSide, kMaxSide);
-    png_set_option(png_, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
     png_set_IHDR(png_, info_, static_cast<png_uint_32>(shape.width),
                  static_cast<png_uint_32>(shape.height), 8 * size_of(picture.pixels.type()),
-                 (shape.channels >= 3 ? PNG_COLOR_MASK_COLOR : 0) |
-                     (shape.channels % 2 == 0 ? PNG_COLOR_MASK_ALPHA : 0),
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (!picture.icc_profile.empty()) {
-      png_set_iCCP(png_, info_, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
-                   c_bytes(picture.icc_profile),
-                   static_cast<png_uint_32>(picture.icc_profile.size()));
-    }
-    if (!picture.exif.empty()) {
-      png_set_eXIf_1(png_, info_, static_cast<png_uint_32>(picture.exif.size()),
-                     const_cast<png_bytep>(c_bytes(picture.exif)));
-    }
+                 has_palette ? PNG_COLOR_TYPE_PALETTE : plain_kind, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (has_palette) set_palette(picture);
+    png_write_info_before_PLTE(png_, info_);
+    append(file, png_metadata(picture.metadata));
     png_write_info(png_, info_);
+  }
+
+  // PNG allows no index past the palette, so that grows by black where the image has one.
+  void set_palette(const Picture& picture) {
+    std::vector<PaletteColor> palette = picture.metadata.palette;
+    for (int y = 0; y < picture.pixels.height(); ++y) {
+      const unsigned char* row = row_of(picture.pixels, y);
+      const std::size_t most = *std::max_element(row, row + picture.pixels.width());
+      palette.resize(std::max(palette.size(), most + 1), {0, 0, 0, 255});
+    }
+    std::vector<png_color> colours;
+    std::vector<png_byte> alphas;
+    for (const auto& [red, green, blue, alpha] : palette) {
+      colours.push_back({red, green, blue});
+      alphas.push_back(alpha);
+    }
+    while (!alphas.empty() && alphas.back() == 255) alphas.pop_back();
+    png_set_PLTE(png_, info_, colours.data(), static_cast<int>(colours.size()));
+    if (!alphas.empty())
+      png_set_tRNS(png_, info_, alphas.data(), static_cast<int>(alphas.size()), nullptr);
   }
 
   png_structp png_;
   png_infop info_;
 };
 
-void decode(ByteSpan file, const Destination& destination) {
+void decode(ByteSpan file, const DecodeOptions& options, const Destination& destination) {
   Reader reader(file);
-  if (const auto pixels = destination(reader.read_header(), kNoReduction))
-    reader.read_pixels(*pixels);
+  FileHeader header = reader.read_header(options.wants_indices);
+  const std::vector<PngChunk> chunks = chunks_of_png(file);
+  read_png_metadata(chunks, header);
+  header.pages = count_png_pages(chunks);
+  check_page(options.page, header.pages);
+  if (!header.palette.empty()) check_frame_has_indices(options.page);
+  const std::optional<ImageView> pixels = destination(std::move(header));
+  if (!pixels) return;
+  options.page == 0 ? reader.read_pixels(*pixels, options.recovers)
+                    : draw_png_page(chunks, options.page, *pixels);
 }
 
 Bytes encode(const Picture& picture) { return Writer().write(picture); }
 
 constexpr std::string_view kExtensions[] = {".png"};
-constexpr std::string_view kSignatures[] = {"\x89PNG"};
 constexpr Type kTypes[] = {Type::uint8, Type::uint16};
 
 }  // namespace
 
 const FileFormat kPng{.name = "png",
-                      .signatures = kSignatures,
+                      .recognises = [](ByteSpan head) { return starts_with(head, "\x89PNG"); },
                       .extensions = kExtensions,
-                      .types = kTypes,
-                      .has_alpha = true,
-                      .max_side = kMaxSide,
                       .decode = decode,
-                      .encode = encode};
+                      .encode = encode,
+                      .holds = {.types = kTypes,
+                                .bits = 16,
+                                .alpha = true,
+                                .palettes = Capacity::Palettes::with_alpha,
+                                .dots_per_inch = 5e7}};
 
 }  // namespace subtexel::io

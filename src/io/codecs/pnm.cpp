@@ -1,5 +1,6 @@
 // Netpbm's bitmaps, grey maps and pixmaps: P1 to P3 as text, and P4 to P6 as bytes.
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 #include "base/fail.hpp"
@@ -12,7 +13,7 @@ namespace {
 
 using detail::fail;
 
-[[noreturn]] void fail_as_cut() { fail(ErrorCode::file, "the PNM data is cut short"); }
+[[noreturn]] void fail_as_cut() { throw Damage("the PNM data is cut short"); }
 
 class Cursor {
  public:
@@ -30,16 +31,15 @@ class Cursor {
     const std::string_view text = rest_.substr(0, longest);
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc() || value < 0)
-      fail(ErrorCode::file, "the PNM data has text where a number belongs, or one too large");
+      throw Damage("the PNM data has text where a number belongs, or one too large");
     skip(static_cast<std::size_t>(end - rest_.data()));
     return value;
   }
 
   /// One blank ends the header. It is CRLF only if the file is exactly that much longer.
-  const unsigned char* raster(std::size_t bytes) {
+  ByteSpan raster(std::size_t bytes) {
     skip(rest_.starts_with("\r\n") && rest_.size() == bytes + 2 ? 2 : 1);
-    if (rest_.size() < bytes) fail_as_cut();
-    return reinterpret_cast<const unsigned char*>(rest_.data());
+    return span_at(rest_.data(), rest_.size());
   }
 
  private:
@@ -57,14 +57,13 @@ void fill_scaled(const ImageView& pixels, unsigned top, const Next& next) {
     for (int i = 0; i < pixels.width() * pixels.channels(); ++i) {
       const auto value = static_cast<unsigned>(next(i, y));
       if (value > top)
-        fail(ErrorCode::file, "the PNM data holds {}, which is above its maximum of {}", value,
-             top);
+        throw Damage("the PNM data holds {}, which is above its maximum of {}", value, top);
       row[i] = static_cast<T>(top == kWhite ? value : (value * kWhite + top / 2) / top);
     }
   }
 }
 
-void decode(ByteSpan file, const Destination& destination) {
+void decode(ByteSpan file, const DecodeOptions& /*options*/, const Destination& destination) {
   const int kind = static_cast<char>(file[1]) - '0';
   const bool is_bitmap = kind % 3 == 1;
   Cursor cursor(file.subspan(2));
@@ -78,7 +77,9 @@ void decode(ByteSpan file, const Destination& destination) {
          shape.width, shape.height, top, kMaxSide);
   }
   const Type type = top > 255 ? Type::uint16 : Type::uint8;
-  const std::optional<ImageView> pixels = destination({.shape = shape, .type = type}, kNoReduction);
+  FileHeader header(shape, type);
+  header.bits = static_cast<int>(std::bit_width(unsigned(top)));
+  const std::optional<ImageView> pixels = destination(std::move(header));
   if (!pixels) return;
   const auto fill = [&](const auto& next) {
     type == Type::uint8 ? fill_scaled<std::uint8_t>(*pixels, unsigned(top), next)
@@ -88,9 +89,11 @@ void decode(ByteSpan file, const Destination& destination) {
   if (kind <= 3)
     return fill([&](int, int) { return is_bitmap ? cursor.number(1) ^ 1 : cursor.number(); });
   const std::int64_t pitch = is_bitmap ? detail::divide_up(shape.width, 8) : pixels->strides().row;
-  const unsigned char* raster = cursor.raster(static_cast<std::size_t>(pitch * shape.height));
+  const ByteSpan raster = cursor.raster(static_cast<std::size_t>(pitch * shape.height));
+  const std::int64_t whole_rows = std::ssize(raster) / pitch;
   fill([&](int i, int y) {
-    const unsigned char* row = raster + y * pitch;
+    if (y >= whole_rows) fail_as_cut();
+    const unsigned char* row = c_bytes(raster) + y * pitch;
     if (is_bitmap) return (row[i / 8] >> (7 - i % 8) & 1) ^ 1;
     return type == Type::uint8 ? int{row[i]} : row[2 * i] << 8 | row[2 * i + 1];
   });
@@ -111,19 +114,21 @@ Bytes encode(const Picture& picture) {
   return file;
 }
 
-constexpr std::string_view kSignatures[] = {"P1", "P2", "P3", "P4", "P5", "P6"};
+bool recognises(ByteSpan head) {
+  const std::string_view start = text_of(head).substr(0, 2);
+  return start >= "P1" && start <= "P6";
+}
+
 constexpr std::string_view kExtensions[] = {".pnm", ".ppm", ".pgm", ".pbm"};
 constexpr Type kTypes[] = {Type::uint8, Type::uint16};
 
 }  // namespace
 
 const FileFormat kPnm{.name = "pnm",
-                      .signatures = kSignatures,
+                      .recognises = recognises,
                       .extensions = kExtensions,
-                      .types = kTypes,
-                      .has_alpha = false,
-                      .max_side = kMaxSide,
                       .decode = decode,
-                      .encode = encode};
+                      .encode = encode,
+                      .holds = {.types = kTypes, .bits = 16, .metadata = false}};
 
 }  // namespace subtexel::io

@@ -1,14 +1,15 @@
-// TIFF, through libtiff: what its samples mean.
+// Reading TIFF, through libtiff: what its samples mean.
 #include <algorithm>
-#include <cstring>
+#include <cmath>
 
 #include "base/element.hpp"
 #include "base/fail.hpp"
-#include "base/interrupt.hpp"
+#include "base/warn.hpp"
+#include "io/channels.hpp"
 #include "io/codecs/tiff_file.hpp"
+#include "io/codecs/tiff_pages.hpp"
 #include "io/metadata/profile.hpp"
-#include "io/metadata/tiff_exif.hpp"
-#include "subtexel/convert.hpp"
+#include "io/metadata/tiff_directory.hpp"
 #include "subtexel/names.hpp"
 
 namespace subtexel::io {
@@ -16,24 +17,62 @@ namespace {
 
 using namespace detail;
 
-enum class Kind { plain, palette, inks, by_libtiff };
+enum class Kind { plain, palette, inks, lab, by_libtiff };
+enum class TiffAlpha { none, straight, associated };
 
-template <class T>
-std::span<T> elements_of(const ImageView& packed) {
-  return {static_cast<T*>(packed.data()),
-          static_cast<std::size_t>(packed.strides().row * packed.height()) / sizeof(T)};
+/// What the samples of a pixel mean. Its colours come first, then any alpha, and then other bands.
+struct Samples {
+  int photometric;
+  int count;
+  Kind kind = Kind::by_libtiff;
+  int colours = 0;
+  TiffAlpha alpha = TiffAlpha::none;
+
+  [[nodiscard]] int extras() const { return count - colours; }
+};
+
+// Without the tag, a fax has 0 for white, and any other image holds plain values.
+int photometric_of(const TiffFile& file) {
+  std::uint16_t stated = 0;
+  if (TIFFGetField(file.get(), TIFFTAG_PHOTOMETRIC, &stated) != 0) return stated;
+  if (file.field(TIFFTAG_BITSPERSAMPLE) == 1) return PHOTOMETRIC_MINISWHITE;
+  return file.field(TIFFTAG_SAMPLESPERPIXEL) < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
 }
 
-Kind kind_of(const TiffFile& file) {
-  const int samples = file.field(TIFFTAG_SAMPLESPERPIXEL);
-  switch (file.field(TIFFTAG_PHOTOMETRIC)) {
+// libtiff makes up the tag of the extra samples if it is missing, so `marks_extras` is the file's.
+Samples samples_of(const TiffFile& file, bool marks_extras) {
+  Samples samples{photometric_of(file), file.field(TIFFTAG_SAMPLESPERPIXEL)};
+  const int bits = file.field(TIFFTAG_BITSPERSAMPLE);
+  const auto take = [&](Kind kind, int colours) {
+    if (samples.count < colours) return;
+    samples.kind = kind;
+    samples.colours = colours;
+  };
+  switch (samples.photometric) {
+    case PHOTOMETRIC_RGB: take(Kind::plain, samples.count < 3 ? 1 : 3); break;
     case PHOTOMETRIC_MINISWHITE:
-    case PHOTOMETRIC_MINISBLACK:
-    case PHOTOMETRIC_RGB: return Kind::plain;
-    case PHOTOMETRIC_PALETTE: return samples == 1 ? Kind::palette : Kind::by_libtiff;
-    case PHOTOMETRIC_SEPARATED: return samples == 4 ? Kind::inks : Kind::by_libtiff;
-    default: return Kind::by_libtiff;
+    case PHOTOMETRIC_MINISBLACK: take(Kind::plain, 1); break;
+    case PHOTOMETRIC_SEPARATED: take(Kind::inks, 4); break;
+    case PHOTOMETRIC_PALETTE:
+      if (samples.count == 1 || bits == 8) take(Kind::palette, 1);
+      break;
+    case PHOTOMETRIC_CIELAB:
+    case PHOTOMETRIC_ICCLAB:
+      if (bits == 8 || bits == 16) take(Kind::lab, 3);
+      break;
+    default: break;
   }
+  if (samples.kind == Kind::by_libtiff) samples.colours = samples.count;
+  std::uint16_t marked = 0;
+  std::uint16_t* meanings = nullptr;
+  TIFFGetFieldDefaulted(file.get(), TIFFTAG_EXTRASAMPLES, &marked, &meanings);
+  if (samples.extras() == 0) return samples;
+  // OpenCV writes RGBA without the tag.
+  const bool is_bare_rgba = !marks_extras && samples.colours == 3 && samples.count == 4;
+  const int first = marked == samples.extras() ? meanings[0] : EXTRASAMPLE_UNSPECIFIED;
+  if (first == EXTRASAMPLE_ASSOCALPHA) samples.alpha = TiffAlpha::associated;
+  if (first == EXTRASAMPLE_UNASSALPHA || is_bare_rgba) samples.alpha = TiffAlpha::straight;
+  return samples;
 }
 
 // The narrowest type that holds the samples; past 16 bits, float32 with their values.
@@ -51,27 +90,52 @@ Type type_of(const TiffFile& file) {
        bits, format);
 }
 
-Metadata header_of(const TiffFile& file, Kind kind) {
-  constexpr int kMostSamples = 64;
-  const auto width = file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH);
-  const auto height = file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH);
-  const int samples = file.field(TIFFTAG_SAMPLESPERPIXEL);
-  if (std::min(width, height) < 1 || std::max(width, height) > kMaxSide || samples > kMostSamples) {
-    fail(ErrorCode::file,
-         "the image is {}x{} with {} channels; the limits are {} a side and {} channels", width,
-         height, samples, kMaxSide, kMostSamples);
+std::vector<PaletteColor> palette_of(const TiffFile& file) {
+  std::uint16_t* map[3] = {};
+  file.require(TIFFGetField(file.get(), TIFFTAG_COLORMAP, map, map + 1, map + 2) != 0);
+  std::vector<PaletteColor> palette(std::size_t{1} << file.field(TIFFTAG_BITSPERSAMPLE));
+  // Old writers put 8-bit values in the 16-bit map.
+  const bool is_deep = std::ranges::any_of(map, [&](const std::uint16_t* curve) {
+    return *std::max_element(curve, curve + palette.size()) > 255;
+  });
+  for (std::size_t index = 0; index < palette.size(); ++index) {
+    const auto level = [&](int c) { return std::uint8_t(map[c][index] >> (is_deep ? 8 : 0)); };
+    palette[index] = {level(0), level(1), level(2), 255};
   }
-  const Type stored = type_of(file);
-  if (kind != Kind::plain && stored != Type::uint8 && stored != Type::uint16)
-    fail(ErrorCode::file, "its {} samples are not grey or RGB; save it as RGB", name_of(stored));
-  Metadata header{.shape = {static_cast<int>(width), static_cast<int>(height),
-                            kind == Kind::plain ? samples : 3},
-                  .type = kind == Kind::plain ? stored : Type::uint8,
-                  .orientation = std::clamp<int>(file.field(TIFFTAG_ORIENTATION), 1, 8)};
+  return palette;
+}
+
+ByteSpan profile_of(const TiffFile& file) {
   std::uint32_t size = 0;
   void* profile = nullptr;
-  if (TIFFGetField(file.get(), TIFFTAG_ICCPROFILE, &size, &profile) != 0)
-    header.icc_profile = bytes_from(profile, size);
+  const bool is_there = TIFFGetField(file.get(), TIFFTAG_ICCPROFILE, &size, &profile) != 0;
+  return is_there ? span_at(profile, size) : ByteSpan();
+}
+
+FileHeader header_of(const TiffFile& file, const Samples& samples, bool gives_indices) {
+  const auto width = file.field<std::uint32_t>(TIFFTAG_IMAGEWIDTH);
+  const auto height = file.field<std::uint32_t>(TIFFTAG_IMAGELENGTH);
+  if (samples.count > kMostBands) {
+    fail(ErrorCode::file, "the image is {}x{} with {} channels, past the limit of {} channels",
+         width, height, samples.count, kMostBands);
+  }
+  const Type stored = type_of(file);
+  if (samples.kind != Kind::plain && stored != Type::uint8 && stored != Type::uint16)
+    fail(ErrorCode::file, "its {} samples are not grey or RGB; save it as RGB", name_of(stored));
+  const bool is_as_stored = samples.kind == Kind::plain || gives_indices;
+  FileHeader header(
+      checked_shape(width, height, is_as_stored ? samples.count : 3 + samples.extras()),
+      is_as_stored ? stored : Type::uint8);
+  if (samples.kind != Kind::palette) header.bits = file.field(TIFFTAG_BITSPERSAMPLE);
+  header.extra_bands = samples.extras() - (samples.alpha == TiffAlpha::none ? 0 : 1);
+  if (gives_indices) header.palette = palette_of(file);
+  if (samples.kind == Kind::inks) {
+    header.losses.emplace("CMYK inks");
+  } else if (samples.kind == Kind::lab) {
+    header.losses.emplace("Lab values");
+  } else {
+    header.icc_profile = bytes_from(profile_of(file));
+  }
   return header;
 }
 
@@ -105,8 +169,9 @@ void check_raw_lengths(const TiffFile& file, Shape shape) {
         tiled ? TIFFTileSize64(tiff) : TIFFVStripSize64(tiff, std::min(rows, height - top));
     const std::uint64_t stored = TIFFGetStrileByteCount(tiff, piece);
     if (stored >= needed) continue;
-    fail(ErrorCode::file, "the TIFF data is damaged or cut short ({} {} has {} of its {} bytes)",
-         tiled ? "tile" : "strip", piece, stored, needed);
+    return file.report(
+        Damage("the TIFF data is damaged or cut short ({} {} has {} of its {} bytes)",
+               tiled ? "tile" : "strip", piece, stored, needed));
   }
 }
 
@@ -125,58 +190,68 @@ void unpremultiply(std::span<T> elements, std::size_t channels, std::size_t alph
   }
 }
 
-void read_plain(const TiffFile& file, const ImageView& pixels) {
-  read_tiff_samples(file, pixels, false);
+// All samples, with straight alpha and with 0 for black.
+void read_straight(const TiffFile& file, const Samples& samples, const ImageView& pixels) {
+  read_tiff_samples(file, pixels, samples.kind == Kind::palette);
   if (pixels.type() == Type::int16) return;
-  const int photometric = file.field(TIFFTAG_PHOTOMETRIC);
   const auto channels = static_cast<std::size_t>(pixels.channels());
-  const std::size_t colours = photometric == PHOTOMETRIC_RGB ? 3 : 1;
-  std::uint16_t extras = 0;
-  std::uint16_t* meanings = nullptr;
-  TIFFGetFieldDefaulted(file.get(), TIFFTAG_EXTRASAMPLES, &extras, &meanings);
   with_element(pixels.type(), [&]<class T>(T) {
     const std::span<T> elements = elements_of<T>(pixels);
-    for (std::size_t i = 0; photometric == PHOTOMETRIC_MINISWHITE && i < elements.size();
-         i += channels)
+    const bool is_inverted = samples.photometric == PHOTOMETRIC_MINISWHITE;
+    for (std::size_t i = 0; is_inverted && i < elements.size(); i += channels)
       elements[i] = from_float<T>(kFullScale<T> - to_float(elements[i]));
-    if (extras > 0 && meanings[0] == EXTRASAMPLE_ASSOCALPHA && channels > colours)
-      unpremultiply(elements, channels, colours);
+    const bool is_linear = samples.kind == Kind::plain || samples.kind == Kind::inks;
+    if (samples.alpha == TiffAlpha::associated && is_linear)
+      unpremultiply(elements, channels, static_cast<std::size_t>(samples.colours));
   });
 }
 
-void read_palette(const TiffFile& file, const ImageView& rgb) {
-  std::uint16_t* map[3] = {};
-  file.require(TIFFGetField(file.get(), TIFFTAG_COLORMAP, map, map + 1, map + 2) != 0);
-  const Image indices(type_of(file), {rgb.width(), rgb.height()});
-  read_tiff_samples(file, indices, true);
-  // Old writers put 8-bit values in the 16-bit map.
-  const int entries = 1 << file.field(TIFFTAG_BITSPERSAMPLE);
-  const bool is_deep = std::ranges::any_of(map, [&](const std::uint16_t* curve) {
-    return *std::max_element(curve, curve + entries) > 255;
-  });
-  auto* next = static_cast<std::uint8_t*>(rgb.data());
-  const auto look_up = [&](auto all) {
-    for (const auto index : all) {
-      for (const std::uint16_t* curve : map)
-        *next++ = static_cast<std::uint8_t>(curve[index] >> (is_deep ? 8 : 0));
-    }
-  };
-  entries > 256 ? look_up(elements_of<std::uint16_t>(indices))
-                : look_up(elements_of<std::uint8_t>(indices));
+// float32 has every integer only up to 2^24.
+void warn_of_rounding(const TiffFile& file, const ImageView& pixels) {
+  if (pixels.type() != Type::float32 || file.field(TIFFTAG_SAMPLEFORMAT) == SAMPLEFORMAT_IEEEFP)
+    return;
+  if (std::ranges::any_of(elements_of<float>(pixels),
+                          [](float it) { return std::abs(it) >= 0x1p24F; }))
+    warn("its 32-bit integers are read as float32, which rounds those beyond 16,777,216");
 }
 
-void read_inks(const TiffFile& file, ByteSpan profile, const ImageView& rgb) {
-  const Image stored(type_of(file), {rgb.width(), rgb.height(), 4});
-  read_tiff_samples(file, stored, false);
-  const Image inks(Type::uint8, stored.view().shape());
-  Context context = Context::cpu(1);
-  convert(context, stored, inks, {Format::rgba, Format::rgba});
-  for (std::uint8_t& ink : elements_of<std::uint8_t>(inks)) ink ^= 255;
-  inks_to_srgb(profile, inks, rgb);
+// CIELab has a and b in two's complement, in 256ths for 16 bits. ICCLab has 128 added to them.
+void lab_to_rgb(const Samples& samples, const ImageView& colours, const ImageView& rgb) {
+  const Image lab = converted(colours, Type::uint16);
+  const std::span<std::uint16_t> values = elements_of<std::uint16_t>(lab);
+  for (std::size_t i = 0; samples.photometric == PHOTOMETRIC_CIELAB && i < values.size(); ++i) {
+    if (i % 3 == 0) continue;
+    const int shifted = (values[i] ^ 0x8000) & (colours.type() == Type::uint8 ? 0xFF00 : 0xFFFF);
+    values[i] = static_cast<std::uint16_t>(std::min(shifted + shifted / 256, 0xFFFF));
+  }
+  lab_to_srgb(lab, rgb);
 }
 
-// YCbCr, Lab and the rest. Asking for the file's own orientation leaves the rows as stored.
-void read_by_libtiff(const TiffFile& file, int orientation, const ImageView& rgb) {
+void read_as_rgb(const TiffFile& file, const Samples& samples, const ImageView& pixels) {
+  const Image stored(type_of(file), {pixels.width(), pixels.height(), samples.count});
+  read_straight(file, samples, stored);
+  const ImageView colours = stored.view().sliced_channels(0, samples.colours);
+  std::optional<Image> packed;
+  if (samples.extras() > 0) packed.emplace(Type::uint8, Shape{pixels.width(), pixels.height(), 3});
+  const ImageView& rgb = packed ? packed->view() : pixels;
+  if (samples.kind == Kind::palette) {
+    look_up(palette_of(file), colours, rgb);
+  } else if (samples.kind == Kind::lab) {
+    lab_to_rgb(samples, colours, rgb);
+  } else {
+    const Image inks = converted(colours, Type::uint8);
+    for (std::uint8_t& ink : elements_of<std::uint8_t>(inks)) ink ^= 255;
+    inks_to_srgb(profile_of(file), inks, rgb);
+  }
+  if (!packed) return;
+  convert_channels(rgb, pixels.sliced_channels(0, 3));
+  convert_channels(stored.view().sliced_channels(samples.colours, samples.extras()),
+                   pixels.sliced_channels(3, samples.extras()));
+}
+
+// YCbCr and the rest. Asking for the file's own orientation leaves the rows as stored.
+void read_by_libtiff(const TiffFile& file, bool recovers, const ImageView& rgb) {
+  const int orientation = std::clamp<int>(file.field(TIFFTAG_ORIENTATION), 1, 8);
   const auto width = unsigned(rgb.width());
   const auto height = unsigned(rgb.height());
   const ZeroedBytes raster = zeroed_bytes(sizeof(std::uint32_t) * width * height);
@@ -184,94 +259,60 @@ void read_by_libtiff(const TiffFile& file, int orientation, const ImageView& rgb
   file.require_clean([&] {
     return TIFFReadRGBAImageOriented(file.get(), width, height,
                                      reinterpret_cast<std::uint32_t*>(raster.get()), orientation,
-                                     1) != 0;
+                                     recovers ? 0 : 1) != 0;
   });
   const ImageView rgba =
       ImageView::interleaved(raster.get(), Type::uint8, {rgb.width(), rgb.height(), 4});
-  Context context = Context::cpu(1);
-  convert(context, rgba, rgb, {Format::rgba, Format::rgb});
+  convert_channels(rgba, rgb, Format::rgb);
 }
 
-void decode(ByteSpan content, const Destination& destination) {
-  const TiffFile file(content);
-  const Kind kind = kind_of(file);
-  const Metadata stored = header_of(file, kind);
-  Metadata header = stored;
-  header.exif = exif_of_tiff(content);
-  if (!profile_suits(header.icc_profile, header.shape.channels)) header.icc_profile.clear();
-  const std::optional<ImageView> pixels = destination(std::move(header), kNoReduction);
+void decode(ByteSpan content, const DecodeOptions& options, const Destination& destination) {
+  const std::vector<std::uint64_t> pages = tiff_pages(content);
+  check_page(options.page, static_cast<int>(pages.size()));
+  const std::uint64_t directory = pages[static_cast<std::size_t>(options.page)];
+  const TiffFile file(content, directory, options.recovers);
+  const Samples samples =
+      samples_of(file, TiffReader(content).find(directory, TIFFTAG_EXTRASAMPLES).has_value());
+  const bool gives_indices =
+      options.wants_indices && samples.kind == Kind::palette && samples.count == 1;
+  FileHeader header = header_of(file, samples, gives_indices);
+  header.pages = static_cast<int>(pages.size());
+  read_tiff_metadata(content, directory, header);
+  const std::optional<ImageView> pixels = destination(std::move(header));
   if (!pixels) return;
-  check_pieces(file, stored.shape);
-  check_raw_lengths(file, stored.shape);
-  switch (kind) {
-    case Kind::plain: return read_plain(file, *pixels);
-    case Kind::palette: return read_palette(file, *pixels);
-    case Kind::inks: return read_inks(file, stored.icc_profile, *pixels);
-    default: return read_by_libtiff(file, stored.orientation, *pixels);
+  check_pieces(file, pixels->shape());
+  check_raw_lengths(file, pixels->shape());
+  if (samples.kind == Kind::plain || gives_indices) {
+    read_straight(file, samples, *pixels);
+    warn_of_rounding(file, *pixels);
+  } else if (samples.kind == Kind::by_libtiff) {
+    read_by_libtiff(file, options.recovers, *pixels);
+  } else {
+    read_as_rgb(file, samples, *pixels);
   }
+  file.finish();
 }
 
-void describe(const TiffFile& file, const Picture& picture) {
-  const auto set = [&](ttag_t tag, auto... values) {
-    file.require(TIFFSetField(file.get(), tag, values...) != 0);
-  };
-  const Shape shape = picture.pixels.shape();
-  const Type type = picture.pixels.type();
-  const bool is_float = type == Type::float16 || type == Type::float32;
-  set(TIFFTAG_IMAGEWIDTH, shape.width);
-  set(TIFFTAG_IMAGELENGTH, shape.height);
-  set(TIFFTAG_SAMPLESPERPIXEL, shape.channels);
-  set(TIFFTAG_BITSPERSAMPLE, 8 * size_of(type));
-  set(TIFFTAG_SAMPLEFORMAT, is_float
-                                ? SAMPLEFORMAT_IEEEFP
-                                : (type == Type::int16 ? SAMPLEFORMAT_INT : SAMPLEFORMAT_UINT));
-  set(TIFFTAG_PHOTOMETRIC, shape.channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
-  set(TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
-  set(TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
-  set(TIFFTAG_PREDICTOR, is_float ? PREDICTOR_NONE : PREDICTOR_HORIZONTAL);
-  constexpr std::int64_t kStripBytes = 256 << 10;
-  set(TIFFTAG_ROWSPERSTRIP,
-      static_cast<int>(divide_up(kStripBytes, shape.width * shape.channels * size_of(type))));
-  const std::uint16_t straight = EXTRASAMPLE_UNASSALPHA;
-  if (shape.channels % 2 == 0) set(TIFFTAG_EXTRASAMPLES, 1, &straight);
-  if (!picture.icc_profile.empty())
-    set(TIFFTAG_ICCPROFILE, static_cast<std::uint32_t>(picture.icc_profile.size()),
-        picture.icc_profile.data());
+bool recognises(ByteSpan head) {
+  using namespace std::string_view_literals;
+  return has_tiff_header(head) || starts_with(head, "II+\0"sv) || starts_with(head, "MM\0+"sv);
 }
 
-Bytes encode(const Picture& picture) {
-  const ImageView& pixels = picture.pixels;
-  // The predictor works in place.
-  Bytes row(static_cast<std::size_t>(pixels.width() * pixels.channels() * size_of(pixels.type())));
-  Bytes content;
-  {
-    const TiffFile file(content, row.size() * unsigned(pixels.height()) > 4'000'000'000,
-                        starts_with(picture.exif, "MM"));
-    describe(file, picture);
-    for (int y = 0; y < pixels.height(); ++y) {
-      allow_interrupt();
-      std::memcpy(row.data(), row_of(pixels, y), row.size());
-      file.require(TIFFWriteScanline(file.get(), row.data(), unsigned(y), 0) > 0);
-    }
-    file.require(TIFFFlush(file.get()) != 0);
-  }
-  if (!picture.exif.empty()) add_exif_to_tiff(picture.exif, content);
-  return content;
-}
-
-constexpr std::string_view kSignatures[] = {{"II*\0", 4}, {"MM\0*", 4}, {"II+\0", 4}, {"MM\0+", 4}};
 constexpr std::string_view kExtensions[] = {".tif", ".tiff"};
 constexpr Type kTypes[] = {Type::uint8, Type::uint16, Type::int16, Type::float16, Type::float32};
 
 }  // namespace
 
 const FileFormat kTiff{.name = "tiff",
-                       .signatures = kSignatures,
+                       .recognises = recognises,
                        .extensions = kExtensions,
-                       .types = kTypes,
-                       .has_alpha = true,
-                       .max_side = kMaxSide,
                        .decode = decode,
-                       .encode = encode};
+                       .encode = encode_tiff,
+                       .holds = {.types = kTypes,
+                                 .bits = 32,
+                                 .alpha = true,
+                                 .bands = true,
+                                 .palettes = Capacity::Palettes::opaque,
+                                 .dots_per_inch = UINT32_MAX}};
 
 }  // namespace subtexel::io

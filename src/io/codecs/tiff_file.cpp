@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
+#include <utility>
 
 #include "base/fail.hpp"
 
@@ -33,7 +34,11 @@ ZeroedBytes zeroed_bytes(std::size_t size) {
   return bytes;
 }
 
-TiffFile::TiffFile(ByteSpan content) : content_(content) { open("rm"); }
+TiffFile::TiffFile(ByteSpan content, std::uint64_t directory, bool recovers)
+    : content_(content), recovers_(recovers) {
+  open("rm");
+  if (directory != TIFFCurrentDirOffset(get())) require(TIFFSetSubDirectory(get(), directory) != 0);
+}
 
 TiffFile::TiffFile(Bytes& content, bool big, bool big_endian) : written_(&content) {
   open(fmt::format("w{}{}", big_endian ? "b" : "l", big ? "8" : "").c_str());
@@ -43,16 +48,29 @@ void TiffFile::require(bool succeeded) const {
   if (succeeded) return;
   if (written_ != nullptr)
     detail::fail(ErrorCode::file, "it cannot be stored as TIFF ({})", complaint_);
-  detail::fail(ErrorCode::file, "the TIFF data is damaged, cut short or of an unknown kind ({})",
-               complaint_);
+  throw complaint();
+}
+
+Damage TiffFile::complaint() const {
+  return Damage("the TIFF data is damaged, cut short or of an unknown kind ({})", complaint_);
+}
+
+void TiffFile::report(const Damage& damage) const {
+  if (!recovers_) throw Damage(damage);
+  if (!first_damage_) first_damage_ = damage;
+}
+
+void TiffFile::finish() const {
+  if (first_damage_) throw Damage(*first_damage_);
 }
 
 void TiffFile::expect_padding(bool expected) const {
   const int compression = field(TIFFTAG_COMPRESSION);
   if (compression != COMPRESSION_ADOBE_DEFLATE && compression != COMPRESSION_DEFLATE) return;
-  // This fails in a libtiff that has only zlib, which needs no choice.
+  // This fails in a libtiff that has only zlib, which needs no choice. Only zlib keeps what it has
+  // decoded before an error.
   TIFFSetField(get(), TIFFTAG_DEFLATE_SUBCODEC,
-               expected ? DEFLATE_SUBCODEC_ZLIB : DEFLATE_SUBCODEC_LIBDEFLATE);
+               expected || recovers_ ? DEFLATE_SUBCODEC_ZLIB : DEFLATE_SUBCODEC_LIBDEFLATE);
 }
 
 void TiffFile::note(const char* format, va_list values) const {
@@ -72,7 +90,13 @@ void TiffFile::open(const char* mode) {
     const std::size_t count = std::min(static_cast<std::size_t>(size), rest.size());
     std::copy_n(rest.begin(), count, static_cast<std::byte*>(target));
     self.position_ += count;
-    return static_cast<tmsize_t>(count);
+    if (!self.recovers_ || !self.is_decoding_ || count == 0 || std::cmp_equal(count, size))
+      return static_cast<tmsize_t>(count);
+    // libtiff would decode nothing of a strip that is cut short.
+    std::fill_n(static_cast<std::byte*>(target) + count, static_cast<std::size_t>(size) - count,
+                std::byte{0});
+    self.complaint_ = "a strip or tile runs past its end";
+    return size;
   };
   const auto write = [](thandle_t handle, void* source, tmsize_t size) {
     auto& self = *static_cast<TiffFile*>(handle);

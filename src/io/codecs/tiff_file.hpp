@@ -14,8 +14,8 @@ namespace subtexel::io {
 
 class TiffFile {
  public:
-  /// To read its first image.
-  explicit TiffFile(ByteSpan content);
+  /// To read the image whose directory lies at that offset.
+  TiffFile(ByteSpan content, std::uint64_t directory, bool recovers);
   /// To write; `big` is for more than 4 GiB.
   TiffFile(Bytes& content, bool big, bool big_endian);
   TiffFile(const TiffFile&) = delete;
@@ -26,16 +26,20 @@ class TiffFile {
   /// Throws Error with libtiff's first complaint.
   void require(bool succeeded) const;
 
-  /// Runs `decode`, which returns whether libtiff reported success, and throws Error if it did not
-  /// or if it complained. Its fax and JPEG codecs only warn when they skip or make up pixels.
+  /// Runs `decode`, which returns whether libtiff reported success, and reports damage if it did
+  /// not or if it complained. Its fax and JPEG codecs only warn when they skip or make up pixels.
   template <class Decode>
   void require_clean(const Decode& decode) const {
     complaint_.clear();
     is_decoding_ = true;
     const bool succeeded = decode();
     is_decoding_ = false;
-    require(succeeded && complaint_.empty());
+    if (!succeeded || !complaint_.empty()) report(complaint());
   }
+
+  /// Throws the damage, or if the file is being recovered, keeps the first for finish().
+  void report(const Damage& damage) const;
+  void finish() const;
 
   /// Chooses between libtiff's two Deflate decoders. Some writers pad the last strip to the height
   /// of the others. The faster decoder then stops short of the buffer's end, and reports success.
@@ -51,11 +55,14 @@ class TiffFile {
 
  private:
   void open(const char* mode);
+  [[nodiscard]] Damage complaint() const;
   void note(const char* format, va_list values) const;
 
   ByteSpan content_;
   Bytes* written_ = nullptr;
   std::uint64_t position_ = 0;
+  bool recovers_ = false;
+  mutable std::optional<Damage> first_damage_;
   // libtiff's handlers write and read these, as its own state changes under a const TiffFile too.
   mutable std::string complaint_;
   mutable bool is_decoding_ = false;
@@ -67,8 +74,13 @@ class TiffFile {
 using ZeroedBytes = std::unique_ptr<std::uint8_t, decltype(&std::free)>;
 ZeroedBytes zeroed_bytes(std::size_t size);
 
-/// The first image's samples, as the elements of packed `target`. Integers of
+/// The image's samples, as the elements of packed `target`. Integers of
 /// another depth than the target's are scaled to its range, unless they are indices.
 void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_indices);
+
+Bytes encode_tiff(const Picture& picture);
+
+/// GDAL's tag for the value of a hole, which it gives as text.
+inline constexpr ttag_t kNoDataTag = 42113;
 
 }  // namespace subtexel::io

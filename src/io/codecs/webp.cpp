@@ -9,7 +9,8 @@
 
 #include "base/fail.hpp"
 #include "base/interrupt.hpp"
-#include "io/metadata/exif.hpp"
+#include "io/channels.hpp"
+#include "io/formats.hpp"
 
 namespace subtexel::io {
 namespace {
@@ -17,49 +18,77 @@ namespace {
 using detail::fail;
 
 void require_sound(bool succeeded) {
-  if (!succeeded) fail(ErrorCode::file, "the WebP data is damaged or cut short");
+  if (!succeeded) throw Damage("the WebP data is damaged or cut short");
 }
 
 Bytes chunk_of(const WebPDemuxer* parts, const char* name) {
   WebPChunkIterator chunk{};
   if (WebPDemuxGetChunk(parts, name, 1, &chunk) == 0) return {};
-  const ByteSpan bytes = std::as_bytes(std::span(chunk.chunk.bytes, chunk.chunk.size));
-  // Some writers copy the prefix from a JPEG.
-  return {bytes.begin() + (starts_with(bytes, kExifPrefix) ? std::ssize(kExifPrefix) : 0),
-          bytes.end()};
+  return bytes_from(chunk.chunk.bytes, chunk.chunk.size);
 }
 
 // An animation's first frame may cover only a part of its canvas, and the rest is clear.
-void decode(ByteSpan file, const Destination& destination) {
-  if (file.size() >= 12 && !starts_with(file.subspan(8), "WEBP"))
-    fail(ErrorCode::file, "it is a RIFF file, but not an image");
-  const WebPData data{c_bytes(file), file.size()};
-  const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> parts(WebPDemux(&data),
-                                                                       WebPDemuxDelete);
-  WebPIterator frame{};
-  require_sound(parts && WebPDemuxGetFrame(parts.get(), 1, &frame) != 0);
-  Shape shape{static_cast<int>(WebPDemuxGetI(parts.get(), WEBP_FF_CANVAS_WIDTH)),
-              static_cast<int>(WebPDemuxGetI(parts.get(), WEBP_FF_CANVAS_HEIGHT)), 3};
-  const bool is_partial = frame.width != shape.width || frame.height != shape.height;
-  if (frame.has_alpha != 0 || is_partial) shape.channels = 4;
-  const std::optional<ImageView> pixels = destination({.shape = shape,
-                                                       .icc_profile = chunk_of(parts.get(), "ICCP"),
-                                                       .exif = chunk_of(parts.get(), "EXIF")},
-                                                      kNoReduction);
-  if (!pixels) return;
+void read_first_frame(const WebPIterator& frame, const ImageView& pixels, bool recovers) {
+  const Shape shape = pixels.shape();
+  const auto [data, size] = frame.fragment;
   Shape coded = shape;
-  require_sound(
-      WebPGetInfo(frame.fragment.bytes, frame.fragment.size, &coded.width, &coded.height) != 0);
+  require_sound(WebPGetInfo(data, size, &coded.width, &coded.height) != 0);
   check_decoded_shape(coded, {frame.width, frame.height, shape.channels});
   require_sound(frame.x_offset + frame.width <= shape.width &&
                 frame.y_offset + frame.height <= shape.height);
-  const auto pitch = static_cast<int>(pixels->strides().row);
-  unsigned char* end = row_of(*pixels, shape.height);
-  if (is_partial) std::fill(row_of(*pixels, 0), end, 0);
-  unsigned char* first = row_of(*pixels, frame.y_offset) + frame.x_offset * shape.channels;
-  const auto decode_into = shape.channels == 4 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
-  require_sound(decode_into(frame.fragment.bytes, frame.fragment.size, first,
-                            static_cast<std::size_t>(end - first), pitch) != nullptr);
+  const auto pitch = static_cast<int>(pixels.strides().row);
+  unsigned char* end = row_of(pixels, shape.height);
+  if (coded != shape) std::fill(row_of(pixels, 0), end, 0);
+  unsigned char* first = row_of(pixels, frame.y_offset) + frame.x_offset * shape.channels;
+  const auto room = static_cast<std::size_t>(end - first);
+  if (!recovers) {
+    const auto decode_into = shape.channels == 4 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
+    return require_sound(decode_into(data, size, first, room, pitch) != nullptr);
+  }
+  // This decoder hands over each row as soon as it has it.
+  const std::unique_ptr<WebPIDecoder, decltype(&WebPIDelete)> decoder(
+      WebPINewRGB(shape.channels == 4 ? MODE_RGBA : MODE_RGB, first, room, pitch), WebPIDelete);
+  if (!decoder) throw std::bad_alloc();
+  require_sound(WebPIUpdate(decoder.get(), data, size) == VP8_STATUS_OK);
+}
+
+void read_later_frame(const WebPData& file, int page, const ImageView& pixels) {
+  const std::unique_ptr<WebPAnimDecoder, decltype(&WebPAnimDecoderDelete)> decoder(
+      WebPAnimDecoderNew(&file, nullptr), WebPAnimDecoderDelete);
+  require_sound(decoder != nullptr);
+  std::uint8_t* canvas = nullptr;
+  for (int frame = 0, milliseconds = 0; frame <= page; ++frame) {
+    detail::allow_interrupt();
+    require_sound(WebPAnimDecoderGetNext(decoder.get(), &canvas, &milliseconds) != 0);
+  }
+  const auto rgba =
+      ImageView::interleaved(canvas, Type::uint8, {pixels.width(), pixels.height(), 4});
+  convert_channels(rgba.sliced_channels(0, pixels.channels()), pixels);
+}
+
+void decode(ByteSpan file, const DecodeOptions& options, const Destination& destination) {
+  const WebPData data{c_bytes(file), file.size()};
+  WebPDemuxState state{};
+  const std::unique_ptr<WebPDemuxer, decltype(&WebPDemuxDelete)> parts(
+      WebPDemuxPartial(&data, &state), WebPDemuxDelete);
+  WebPIterator frame{};
+  require_sound(parts && WebPDemuxGetFrame(parts.get(), 1, &frame) != 0 && frame.width > 0);
+  const auto feature = [&](WebPFormatFeature which) { return WebPDemuxGetI(parts.get(), which); };
+  Shape shape = checked_shape(feature(WEBP_FF_CANVAS_WIDTH), feature(WEBP_FF_CANVAS_HEIGHT), 3);
+  if (frame.has_alpha != 0 || frame.width != shape.width || frame.height != shape.height ||
+      (options.page > 0 && (feature(WEBP_FF_FORMAT_FLAGS) & ALPHA_FLAG) != 0)) {
+    shape.channels = 4;
+  }
+  FileHeader header(shape);
+  header.pages = frame.num_frames;
+  header.icc_profile = chunk_of(parts.get(), "ICCP");
+  header.exif = chunk_of(parts.get(), "EXIF");
+  header.xmp = chunk_of(parts.get(), "XMP ");
+  const std::optional<ImageView> pixels = destination(std::move(header));
+  if (!pixels) return;
+  options.page == 0 ? read_first_frame(frame, *pixels, options.recovers)
+                    : read_later_frame(data, options.page, *pixels);
+  require_sound(state == WEBP_DEMUX_DONE);
 }
 
 // 0xAARRGGBB, as libwebp takes them.
@@ -132,28 +161,31 @@ Bytes encode(const Picture& picture) {
     const WebPData chunk = data_of(bytes);
     return bytes.empty() || WebPMuxSetChunk(parts.get(), name, &chunk, 0) == WEBP_MUX_OK;
   };
-  // WebP has no grey, so a grey profile no longer applies.
-  if (!parts || !add("ICCP", picture.pixels.channels() < 3 ? ByteSpan() : picture.icc_profile) ||
-      !add("EXIF", picture.exif) || WebPMuxAssemble(parts.get(), &data) != WEBP_MUX_OK) {
+  const Metadata& metadata = picture.metadata;
+  if (!parts || !add("ICCP", metadata.icc_profile) || !add("EXIF", metadata.exif) ||
+      !add("XMP ", metadata.xmp) || WebPMuxAssemble(parts.get(), &data) != WEBP_MUX_OK) {
     throw std::bad_alloc();
   }
   const std::unique_ptr<WebPData, decltype(&WebPDataClear)> owner(&data, WebPDataClear);
   return bytes_from(data.bytes, data.size);
 }
 
-constexpr std::string_view kSignatures[] = {"RIFF"};
+bool recognises(ByteSpan head) {
+  return starts_with(head, "RIFF") && starts_with(tail(head, 8), "WEBP");
+}
+
 constexpr std::string_view kExtensions[] = {".webp"};
 constexpr Type kTypes[] = {Type::uint8};
 
 }  // namespace
 
-const FileFormat kWebp{.name = "webp",
-                       .signatures = kSignatures,
-                       .extensions = kExtensions,
-                       .types = kTypes,
-                       .has_alpha = true,
-                       .max_side = WEBP_MAX_DIMENSION,
-                       .decode = decode,
-                       .encode = encode};
+const FileFormat kWebp{
+    .name = "webp",
+    .recognises = recognises,
+    .extensions = kExtensions,
+    .decode = decode,
+    .encode = encode,
+    .holds = {
+        .types = kTypes, .bits = 8, .side = WEBP_MAX_DIMENSION, .alpha = true, .grey = false}};
 
 }  // namespace subtexel::io

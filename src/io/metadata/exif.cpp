@@ -1,113 +1,168 @@
 #include "io/metadata/exif.hpp"
 
-#include <algorithm>
-#include <cstdlib>
-#include <memory>
-#include <utility>
+#include <cmath>
 
-#include <libexif/exif-data.h>
+#include <fmt/ranges.h>
+#include <tiff.h>
+
+#include "base/warn.hpp"
+#include "io/metadata/tiff_directory.hpp"
 
 namespace subtexel::io {
 namespace {
 
-using Exif = std::unique_ptr<ExifData, decltype(&exif_data_unref)>;
+constexpr std::uint64_t kInteroperabilityIndex = 1;
 
-Exif parse(ByteSpan exif) {
-  Exif data(exif_data_new(), exif_data_unref);
-  if (!data) throw std::bad_alloc();
-  // By default libexif adds and drops tags.
-  exif_data_unset_option(data.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
-  exif_data_unset_option(data.get(), EXIF_DATA_OPTION_IGNORE_UNKNOWN_TAGS);
-  const Bytes segment = with_exif_prefix(exif);
-  exif_data_load_data(data.get(), c_bytes(segment), static_cast<unsigned>(segment.size()));
-  return data;
+/// The offsets of the directories that describe the picture.
+struct Directories {
+  explicit Directories(const TiffReader& reader)
+      : image(reader.first()),
+        camera(reader.integer(image, TIFFTAG_EXIFIFD)),
+        interoperability(reader.integer(camera, TIFFTAG_INTEROPERABILITYIFD)) {}
+
+  std::uint64_t image;
+  std::uint64_t camera;
+  std::uint64_t interoperability;
+};
+
+// DCF's mark for Adobe RGB is the index R03 with a colour space other than 1. Some cameras write 2.
+bool is_adobe_rgb(const TiffReader& reader, const Directories& at) {
+  const std::uint64_t space = reader.integer(at.camera, EXIFTAG_COLORSPACE);
+  const auto index = reader.find(at.interoperability, kInteroperabilityIndex);
+  return space == 2 || (space != 1 && index && starts_with(index->values, "R03"));
 }
 
-ExifEntry* find_integer(const Exif& data, ExifIfd directory, ExifTag tag) {
-  ExifEntry* entry = exif_content_get_entry(data->ifd[directory], tag);
-  const bool usable = entry != nullptr && entry->size >= exif_format_get_size(entry->format) &&
-                      (entry->format == EXIF_FORMAT_SHORT || entry->format == EXIF_FORMAT_LONG);
-  return usable ? entry : nullptr;
+// The second directory is the thumbnail's. Its pixels would show what was cropped away.
+void drop_thumbnail(const TiffReader& reader, ByteSpan original, Bytes& exif) {
+  const std::uint64_t link = reader.link_of(reader.first());
+  const std::uint64_t directory = reader.number(link, 4);
+  if (directory == 0) return;
+  TiffWriter(reader.layout(), exif).put(link, 4, 0);
+  const bool is_jpeg = reader.find(directory, TIFFTAG_JPEGIFOFFSET).has_value();
+  const std::uint64_t start =
+      reader.integer(directory, is_jpeg ? TIFFTAG_JPEGIFOFFSET : TIFFTAG_STRIPOFFSETS);
+  const ByteSpan rest = tail(original, start);
+  // Editors leave stale offsets behind, which point at other data.
+  if (rest.empty() || (is_jpeg ? !starts_with(rest, "\xFF\xD8") : start < directory)) return;
+  const std::uint64_t size = std::min<std::uint64_t>(
+      rest.size(),
+      reader.integer(directory, is_jpeg ? TIFFTAG_JPEGIFBYTECOUNT : TIFFTAG_STRIPBYTECOUNTS));
+  std::fill_n(exif.data() + start, size, std::byte{0});
+  // What follows is nothing, or a byte that makes the length even.
+  if (size + 1 >= rest.size() && start > link) exif.resize(start);
 }
 
-void update_integer(const Exif& data, ExifIfd directory, ExifTag tag, int value) {
-  ExifEntry* entry = find_integer(data, directory, tag);
-  if (entry == nullptr) return;
-  const ExifByteOrder order = exif_data_get_byte_order(data.get());
-  if (entry->format == EXIF_FORMAT_LONG) {
-    exif_set_long(entry->data, order, static_cast<ExifLong>(value));
-  } else if (value <= UINT16_MAX) {
-    exif_set_short(entry->data, order, static_cast<ExifShort>(value));
-  } else {
-    exif_content_remove_entry(data->ifd[directory], entry);
-  }
+void gather(TiffTree& tree, std::vector<std::pair<TiffDirectory*, std::uint64_t>>& tags) {
+  for (const auto& [tag, entry] : tree.entries) tags.emplace_back(&tree.entries, tag);
+  for (TiffTree& child : tree.children) gather(child, tags);
 }
-
-bool is_transposed(int orientation) { return orientation >= 5; }
-
-// Each set of four runs: as it is, mirrored, turned by half, upside down.
-bool flips_horizontally(int orientation) { return orientation % 4 >= 2; }
-bool flips_vertically(int orientation) { return (orientation - 1) % 4 >= 2; }
 
 }  // namespace
 
-Bytes with_exif_prefix(ByteSpan exif) {
-  Bytes segment(kExifPrefix.size() + exif.size());
-  std::ranges::copy(exif,
-                    std::ranges::copy(std::as_bytes(std::span(kExifPrefix)), segment.begin()).out);
-  return segment;
+ExifFacts facts_in(ByteSpan exif) {
+  if (!has_tiff_header(exif)) return {};
+  const TiffReader reader(exif);
+  const Directories at(reader);
+  const std::uint64_t orientation = reader.integer(at.image, TIFFTAG_ORIENTATION);
+  const std::uint64_t unit = reader.integer(at.image, TIFFTAG_RESOLUTIONUNIT);
+  const double per_inch = unit == RESUNIT_NONE ? 0 : (unit == RESUNIT_CENTIMETER ? 2.54 : 1);
+  return {orientation >= 1 && orientation <= 8 ? static_cast<int>(orientation) : 1,
+          resolution_from(reader.rational(at.image, TIFFTAG_XRESOLUTION),
+                          reader.rational(at.image, TIFFTAG_YRESOLUTION), per_inch),
+          is_adobe_rgb(reader, at)};
 }
 
-int orientation_in(ByteSpan exif) {
-  if (exif.empty()) return 1;
-  const Exif data = parse(exif);
-  const ExifEntry* entry = find_integer(data, EXIF_IFD_0, EXIF_TAG_ORIENTATION);
-  if (entry == nullptr) return 1;
-  const ExifByteOrder order = exif_data_get_byte_order(data.get());
-  const ExifLong value = entry->format == EXIF_FORMAT_LONG ? exif_get_long(entry->data, order)
-                                                           : exif_get_short(entry->data, order);
-  return value >= 1 && value <= 8 ? static_cast<int>(value) : 1;
+std::optional<Resolution> resolution_from(double across, double down, double per_inch) {
+  const Resolution resolution{across * per_inch, down * per_inch};
+  const auto is_valid = [](double dots) { return dots > 0 && dots <= UINT32_MAX; };
+  return std::ranges::all_of(resolution, is_valid) ? std::optional(resolution) : std::nullopt;
 }
 
-Bytes exif_for(ByteSpan exif, Shape shape) {
-  if (exif.empty()) return {};
-  const Exif data = parse(exif);
-  update_integer(data, EXIF_IFD_0, EXIF_TAG_ORIENTATION, 1);
-  update_integer(data, EXIF_IFD_EXIF, EXIF_TAG_PIXEL_X_DIMENSION, shape.width);
-  update_integer(data, EXIF_IFD_EXIF, EXIF_TAG_PIXEL_Y_DIMENSION, shape.height);
-  std::free(std::exchange(data->data, nullptr));
-  data->size = 0;
-  ExifContent* thumbnail = data->ifd[EXIF_IFD_1];
-  while (thumbnail->count > 0) exif_content_remove_entry(thumbnail, thumbnail->entries[0]);
-
-  unsigned char* saved = nullptr;
-  unsigned size = 0;
-  exif_data_save_data(data.get(), &saved, &size);
-  const std::unique_ptr<void, decltype(&std::free)> owner(saved, std::free);
-  if (size < kExifPrefix.size()) throw std::bad_alloc();
-  return bytes_from(saved + kExifPrefix.size(), size - kExifPrefix.size());
+std::optional<Resolution> resolution_from_metres(std::uint64_t across, std::uint64_t down) {
+  const auto per_inch = [](std::uint64_t per_metre) {
+    const double exact = double(per_metre) * kMetresInAnInch;
+    return std::abs(exact - std::round(exact)) < kMetresInAnInch ? std::round(exact) : exact;
+  };
+  return resolution_from(per_inch(across), per_inch(down));
 }
 
-Shape upright(Shape stored, int orientation) {
-  if (is_transposed(orientation)) std::swap(stored.width, stored.height);
-  return stored;
+Bytes exif_for(ByteSpan exif, Shape shape, bool is_srgb) {
+  Bytes result = bytes_from(exif);
+  const TiffReader reader(exif);
+  const Directories at(reader);
+  TiffWriter writer(reader.layout(), result);
+  // An entry has its type 2 bytes in, its count at 4, and room for a short or a long at 8.
+  const auto update = [&](std::uint64_t directory, std::uint64_t tag, int value) {
+    const std::optional<TiffEntry> entry = reader.find(directory, tag);
+    if (!entry) return;
+    const bool is_long = entry->type == TIFF_LONG || value > UINT16_MAX;
+    writer.put(entry->offset + 2, 2, is_long ? TIFF_LONG : TIFF_SHORT);
+    writer.put(entry->offset + 4, 4, 1);
+    writer.put(entry->offset + 8, is_long ? 4 : 2, static_cast<std::uint64_t>(value));
+  };
+  update(at.image, TIFFTAG_ORIENTATION, 1);
+  update(at.image, TIFFTAG_IMAGEWIDTH, shape.width);
+  update(at.image, TIFFTAG_IMAGELENGTH, shape.height);
+  update(at.camera, EXIFTAG_PIXELXDIMENSION, shape.width);
+  update(at.camera, EXIFTAG_PIXELYDIMENSION, shape.height);
+  if (is_srgb && is_adobe_rgb(reader, at)) {
+    update(at.camera, EXIFTAG_COLORSPACE, 1);
+    const auto index = reader.find(at.interoperability, kInteroperabilityIndex);
+    if (index && index->values.size() >= 3)
+      std::copy_n(span_at("R98", 3).begin(), 3,
+                  result.begin() + (index->values.data() - exif.data()));
+  }
+  drop_thumbnail(reader, exif, result);
+  return result;
 }
 
-ImageView upright(const ImageView& stored, int orientation) {
-  Strides strides = stored.strides();
-  if (is_transposed(orientation)) std::swap(strides.row, strides.pixel);
-  ImageView view = ImageView::strided(stored.data(), stored.type(),
-                                      upright(stored.shape(), orientation), strides);
-  if (flips_horizontally(orientation)) view = view.flipped_horizontally();
-  return flips_vertically(orientation) ? view.flipped_vertically() : view;
+// A new first directory goes at the end, and points to the old one's children where they lie.
+Bytes with_resolution(ByteSpan exif, Resolution resolution) {
+  TiffReader reader(exif);
+  Bytes values(18);
+  TiffWriter numbers(reader.layout(), values);
+  for (const std::size_t axis : {0U, 1U}) {
+    const double dots = resolution.at(axis);
+    const double denominator = dots == std::round(dots) ? 1 : std::min(1000.0, UINT32_MAX / dots);
+    const auto whole = static_cast<std::uint64_t>(denominator);
+    numbers.put(8 * axis, 4, static_cast<std::uint64_t>(std::llround(dots * double(whole))));
+    numbers.put(8 * axis + 4, 4, whole);
+  }
+  numbers.put(16, 2, RESUNIT_INCH);
+  TiffTree root{.entries = reader.entries(reader.first())};
+  root.entries[TIFFTAG_XRESOLUTION] = {TIFF_RATIONAL, 1, slice(values, 0, 8)};
+  root.entries[TIFFTAG_YRESOLUTION] = {TIFF_RATIONAL, 1, slice(values, 8, 8)};
+  root.entries[TIFFTAG_RESOLUTIONUNIT] = {TIFF_SHORT, 1, slice(values, 16, 2)};
+  if (root.entries.size() == 3) return exif_with(std::move(root), reader.layout().big_endian);
+  Bytes result = bytes_from(exif);
+  TiffWriter(reader.layout(), result).append_first_directory(std::move(root));
+  return result;
 }
 
-Rect as_stored(Rect part, Shape shape, int orientation) {
-  if (flips_horizontally(orientation))
-    part = {shape.width - part.right, part.top, shape.width - part.left, part.bottom};
-  if (flips_vertically(orientation))
-    part = {part.left, shape.height - part.bottom, part.right, shape.height - part.top};
-  return is_transposed(orientation) ? Rect{part.top, part.left, part.bottom, part.right} : part;
+Bytes shortened(ByteSpan exif, std::size_t most_bytes) {
+  TiffReader reader(exif);
+  TiffTree root = reader.tree(reader.first());
+  std::vector<std::pair<TiffDirectory*, std::uint64_t>> tags;
+  gather(root, tags);
+  // Its entry, its values, and a byte that may pad them.
+  const auto bytes_of = [](const auto& tag) {
+    return 13 + tag.first->at(tag.second).values.size();
+  };
+  std::ranges::stable_sort(tags, {}, bytes_of);
+  std::size_t total = 128;  // the header, and the frames and pointers of four directories
+  std::vector<std::uint64_t> left_out;
+  for (const auto& tag : tags) {
+    total += bytes_of(tag);
+    if (total <= most_bytes) continue;
+    left_out.push_back(tag.second);
+    tag.first->erase(tag.second);
+  }
+  const std::string rest = left_out.empty()
+                               ? "whatever lies between its tags"
+                               : fmt::format("each of the tags {:#06x}", fmt::join(left_out, ", "));
+  detail::warn("the EXIF data has {} bytes, and the format holds {}, so {} is left out; write png",
+               exif.size(), most_bytes, rest);
+  return exif_with(std::move(root), reader.layout().big_endian);
 }
 
 }  // namespace subtexel::io

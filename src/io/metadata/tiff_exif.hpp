@@ -1,12 +1,12 @@
 // EXIF data is a TIFF without pixels, so a TIFF image holds its tags among its own.
 #pragma once
 
-#include "io/formats.hpp"
+#include "io/bytes.hpp"
 
 namespace subtexel::io {
 
-/// Empty if the first image has no such tags. Damaged ones are left out.
-Bytes exif_of_tiff(ByteSpan file);
+/// Empty if the image whose directory lies at that offset has no such tags.
+Bytes exif_of_tiff(ByteSpan file, std::uint64_t directory);
 
 /// `file` is as libtiff writes it, ending in its one directory, and has the byte order of `exif`.
 void add_exif_to_tiff(ByteSpan exif, Bytes& file);

@@ -150,22 +150,23 @@ class Parser {
       case kRestartInterval: header_.restart_interval = segment.word(); return segment.is_used_up();
       case kStartOfScan: return read_scan(segment) && is_grey_or_ycbcr();
       default:
-        note_metadata(marker, segment);
-        return marker == kComment || (marker >= kJfif && marker <= kLastApplication);
+        return marker == kComment ||
+               (marker >= kJfif && marker <= kLastApplication && note_metadata(marker, segment));
     }
   }
 
-  void note_metadata(int marker, Cursor segment) {
+  bool note_metadata(int marker, Cursor segment) {
     using namespace std::string_view_literals;
     const std::size_t bytes = segment.rest().size();
     if (marker == kJfif && bytes >= 14 && segment.skip("JFIF\0"sv)) is_jfif_ = true;
     if (marker == kProfile && segment.skip("ICC_PROFILE\0"sv)) header_.has_profile = true;
     if (marker == kAdobe && bytes >= 12 && segment.skip("Adobe"))
       adobe_transform_ = std::to_integer<int>(segment.rest()[6]);
-    if (marker == kExif && !has_exif_ && segment.skip("Exif\0\0"sv)) {
-      has_exif_ = true;
-      header_.exif = segment.rest();
-    }
+    if (marker != kExif || !segment.skip("Exif\0\0"sv)) return true;
+    // A second segment may go on with the first one's data.
+    const bool is_first = header_.exif.empty();
+    header_.exif = segment.rest();
+    return is_first;
   }
 
   bool read_frame(Cursor& segment) {
@@ -255,7 +256,6 @@ class Parser {
   ByteSpan quantisers_[kSlots];
   std::optional<HuffmanCode> codes_[2][kSlots];  // DC, and then AC
   bool is_jfif_ = false;
-  bool has_exif_ = false;
   std::optional<int> adobe_transform_;
 };
 
