@@ -1,6 +1,7 @@
 #include "file_task.hpp"
 
 #include "base/types.hpp"
+#include "inputs.hpp"
 #include "interrupts.hpp"
 #include "io/channels.hpp"
 #include "io/decode.hpp"

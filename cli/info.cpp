@@ -6,7 +6,7 @@
 #include <yaml-cpp/emitter.h>
 
 #include "folders.hpp"
-#include "io/decode.hpp"
+#include "inputs.hpp"
 #include "io/file.hpp"
 #include "messages.hpp"
 #include "subtexel/subtexel.hpp"
@@ -91,7 +91,7 @@ bool print_file(const std::filesystem::path& path, const Settings& settings) {
   try {
     const io::Bytes file = load_input(path);
     header =
-        io::naming_file("read", path, [&] { return io::describe(file, {settings.reading.page}); });
+        io::naming_file("read", path, [&] { return read_metadata(file, {settings.reading.page}); });
   } catch (const Error& error) {
     print_message(error.what());
     return false;

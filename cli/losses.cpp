@@ -30,9 +30,8 @@ void warn_of_losses(const io::FileHeader& header, const Job& job, const Settings
   std::set<std::string_view> lost = header.losses;
   if (settings.keep_metadata) {
     lost.insert(header.unread_metadata.begin(), header.unread_metadata.end());
-  } else if (job.is_in_place) {
-    if (!header.exif.empty() || !header.xmp.empty())
-      warn("its EXIF and XMP data are gone with the original; --keep-metadata keeps them");
+  } else if (job.is_in_place && !(header.exif.empty() && header.xmp.empty())) {
+    warn("its EXIF and XMP data are gone with the original; --keep-metadata keeps them");
   }
   if (!lost.empty()) warn("the result lacks its {}", fmt::join(lost, ", and its "));
   const int bits = type == header.type ? header.bits : 8 * size_of(type);

@@ -54,10 +54,4 @@ void print_result(std::string_view text) try {
   if (error.number != EPIPE) throw io::named("write", "-", error);
 }
 
-io::Bytes load_input(const std::filesystem::path& path) {
-  return io::naming_file("read", path, [&] {
-    return is_stream(path) ? io::load_image_file(stdin) : io::load_image_file(path);
-  });
-}
-
 }  // namespace subtexel::cli

@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "io/bytes.hpp"
-
 namespace subtexel::cli {
 
 /// Lets a job go on when nobody reads its messages. Call it before any file is opened.
@@ -24,8 +22,5 @@ void print_result(std::string_view text);
 
 /// Whether a path stands for standard input or output.
 inline bool is_stream(const std::filesystem::path& path) { return path.native() == "-"; }
-
-/// Reads it once, so it may be a pipe. An error names it.
-io::Bytes load_input(const std::filesystem::path& path);
 
 }  // namespace subtexel::cli

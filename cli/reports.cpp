@@ -4,10 +4,7 @@
 #include <fmt/core.h>
 
 #include "command_line.hpp"
-#include "io/channels.hpp"
-#include "io/decode.hpp"
-#include "io/file.hpp"
-#include "losses.hpp"
+#include "inputs.hpp"
 #include "messages.hpp"
 #include "transfers.hpp"
 
@@ -92,21 +89,8 @@ void Report::check() const {
 // One image never repays the start of CUDA, so only --device cuda asks for it.
 void Report::print(const Settings& settings) const {
   Context context = settings.device == "cuda" ? Context::cuda() : Context::cpu(settings.threads);
-  const std::filesystem::path path = settings.paths.front();
-  const io::Bytes file = load_input(path);
-  io::Warnings warnings;
-  Image image = io::naming_file("read", path, [&] {
-    const io::FileHeader header =
-        io::describe(file, {settings.reading.page, settings.reading.palette});
-    ReadOptions reading = settings.reading;
-    if (header.extra_bands > 0 && !takes_bands()) reading.target = io::format_without_bands(header);
-    return warnings.collect([&] {
-      warn_of_other_pages(header, settings);
-      return read(file, reading);
-    });
-  });
-  warnings.pass_on(io::in_quotes(path));
-  print_result(table_for(context, std::move(image)) + '\n');
+  print_result(table_for(context, read_input(settings.paths.front(), settings, takes_bands())) +
+               '\n');
 }
 
 std::vector<std::unique_ptr<Report>> all_reports() {

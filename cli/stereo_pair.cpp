@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "disparity_pictures.hpp"
+#include "inputs.hpp"
 #include "interrupts.hpp"
 #include "transfers.hpp"
 
@@ -46,7 +47,7 @@ PairMatcher::PairMatcher(const StereoPaths& paths, const Settings& settings,
                          const stereo::CalibrationOptions& reading,
                          std::optional<double> depth_scale)
     : options_(options), depth_scale_(depth_scale) {
-  if (!paths.mask.empty()) mask_ = read(paths.mask, settings.reading);
+  if (!paths.mask.empty()) mask_ = read(paths.mask, {.max_pixels = settings.reading.max_pixels});
   if (paths.calibration.empty()) return;
   const std::vector<std::filesystem::path> files(paths.calibration.begin(),
                                                  paths.calibration.end());
@@ -157,9 +158,9 @@ void PairMatcher::write_depth(const Image& depth, const stereo::Rig& rig, const 
 double PairMatcher::run(const PairFiles& files, const Share& share, DeviceChoice& devices,
                         std::size_t remaining) {
   constexpr double kCellsPerSecond = 1e9;  // on one thread
-  const Image first = read(files.left, share.settings.reading);
+  const Image first = read_input(files.left, share.settings);
   const std::optional<Image> second =
-      files.right.empty() ? std::nullopt : std::optional(read(files.right, share.settings.reading));
+      files.right.empty() ? std::nullopt : std::optional(read_input(files.right, share.settings));
   const std::array pair = second ? std::array<ImageView, 2>{first, *second} : halves_of(first);
   std::optional<stereo::Rig> rig;
   if (calibration_) rig = calibration_->for_image(pair[0]);

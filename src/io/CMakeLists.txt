@@ -5,8 +5,8 @@ subtexel_require(PkgConfig)
 subtexel_require(pugixml CONFIG)
 set(modules lcms2 libavif>=0.11 libtiff-4>=4.5 libwebpdemux libwebpmux yaml-cpp zlib)
 subtexel_require_modules(subtexel_codecs ${modules})
-# Only its header is used here. The library is opened when the first HEIC file is read.
-subtexel_require_modules(subtexel_heif libheif>=1.15)
+# Only their headers are used here. The libraries are opened when the first HEIC file is read.
+subtexel_require_modules(subtexel_heif libheif>=1.15 libde265)
 list(JOIN modules " " modules)
 set(SUBTEXEL_CODEC_MODULES ${modules} PARENT_SCOPE)
 

@@ -128,5 +128,6 @@ def test_wrong_metadata_is_refused_or_named():
         encode(resolution=(0, float("nan")))
     with pytest.raises(TypeError, match=r"metadata\.resolution"):
         encode(resolution=300)
-    with pytest.warns(UserWarning, match="EXIF data is damaged"):
-        assert "exif" not in encode(exif=b"nonsense").info
+    for exif in (b"nonsense", b"MM\0*\0\0\0"):
+        with pytest.warns(UserWarning, match="EXIF data is damaged"):
+            assert "exif" not in encode(exif=exif).info

@@ -90,6 +90,14 @@ def test_a_loop_of_directories_ends():
     assert stx.read_metadata(file).pages == 1
 
 
+def test_an_mpo_with_wrong_offsets_keeps_its_pages():
+    file = with_pages("MPO")
+    start = file.index(b"\xff\xdb")
+    edited = file[:start] + b"\xff\xfe\0\6note" + file[start:]
+    assert_same(stx.read(edited, page=2), stx.read(file, page=2))
+    assert stx.read_metadata(file[: file.index(b"\xff\xd9") + 2]).pages == 1
+
+
 def test_a_phones_gain_map_is_no_page():
     first, second, *_ = frames()
     file = saved(first, "MPO", save_all=True, append_images=[second])

@@ -41,8 +41,8 @@ class Reader {
     GraphicsControlBlock control{DISPOSAL_UNSPECIFIED, false, 0, NO_TRANSPARENT_COLOR};
     for (GifRecordType record{}; record != IMAGE_DESC_RECORD_TYPE;) {
       detail::allow_interrupt();
-      // Many files lack the byte that ends them, and some have zeros between their blocks.
-      unread_ = tail(unread_, text_of(unread_).find_first_not_of('\0'));
+      // Many files lack the byte that ends them, and some have stray bytes between their blocks.
+      unread_ = tail(unread_, text_of(unread_).find_first_of("!,;"));
       if (unread_.empty()) return std::nullopt;
       require(DGifGetRecordType(gif_.get(), &record));
       if (record == TERMINATE_RECORD_TYPE) return std::nullopt;

@@ -45,7 +45,8 @@ class Reader {
     heif_.context_get_list_of_top_level_image_IDs(context_.get(), items.data(), pages_);
     heif_item_id primary = 0;
     require(heif_.context_get_primary_image_ID(context_.get(), &primary));
-    std::ranges::stable_partition(items, [&](heif_item_id item) { return item == primary; });
+    std::stable_partition(items.begin(), items.end(),
+                          [&](heif_item_id item) { return item == primary; });
     const heif_item_id item = items[static_cast<std::size_t>(page)];
     heif_image_handle* handle = nullptr;
     require(heif_.context_get_image_handle(context_.get(), item, &handle));

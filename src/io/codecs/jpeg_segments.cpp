@@ -19,21 +19,22 @@ enum Marker {
 };
 
 // Calls visit(marker, data) for each segment until that gives false. Like libjpeg, it passes over
-// whatever lies between them, and so over a scan's data.
+// whatever lies between them, and so over a scan's data. Returns what follows the end marker.
 template <class Visit>
-void for_each_segment(ByteSpan file, const Visit& visit) {
+ByteSpan for_each_segment(ByteSpan file, const Visit& visit) {
   for (ByteSpan rest = file; !rest.empty();) {
     rest = tail(rest, text_of(rest).find('\xFF'));
     rest = tail(rest, text_of(rest).find_first_not_of('\xFF'));
     const auto marker = static_cast<int>(big_endian(rest, 0, 1));
     rest = tail(rest, 1);
-    if (marker == kEndOfImage) return;
+    if (marker == kEndOfImage) return rest;
     const bool stands_alone = marker <= 1 || (marker >= kFirstRestart && marker < kEndOfImage);
     if (stands_alone) continue;
     const std::uint64_t length = std::max<std::uint64_t>(big_endian(rest, 0, 2), 2);
-    if (!visit(marker, slice(rest, 2, length - 2))) return;
+    if (!visit(marker, slice(rest, 2, length - 2))) break;
     rest = tail(rest, length);
   }
+  return {};
 }
 
 // The data of the first such segment in front of the scans, without its prefix.
@@ -44,6 +45,11 @@ ByteSpan find_segment(ByteSpan file, int wanted, std::string_view prefix) {
     return marker != kStartOfScan && found.empty();
   });
   return found;
+}
+
+ByteSpan image_after(ByteSpan image) {
+  const ByteSpan rest = for_each_segment(image, [](int, ByteSpan) { return true; });
+  return tail(rest, text_of(rest).find("\xFF\xD8\xFF"));
 }
 
 // Android's, Apple's and ISO 21496's marks.
@@ -76,7 +82,7 @@ void read_jpeg_metadata(ByteSpan file, FileHeader& header) {
 }
 
 // CIPA DC-007. An entry has the image's kind, its size and its offset from the index, as 4 bytes
-// each, and then 4 more. A file that was edited may have an index without the images.
+// each, and then 4 more. A file that was edited may have wrong offsets, or no other images.
 std::vector<ByteSpan> jpeg_pages(ByteSpan file, FileHeader& header) {
   constexpr std::uint64_t kEntriesTag = 0xB002;
   constexpr std::uint64_t kEntryBytes = 16;
@@ -88,11 +94,14 @@ std::vector<ByteSpan> jpeg_pages(ByteSpan file, FileHeader& header) {
   if (!entries) return pages;
   const auto first = static_cast<std::uint64_t>(entries->values.data() - index.data());
   const ByteSpan from_index = tail(file, static_cast<std::uint64_t>(index.data() - file.data()));
+  ByteSpan image = file;
   for (std::uint64_t at = kEntryBytes; at + kEntryBytes <= entries->values.size();
        at += kEntryBytes) {
-    const ByteSpan image = tail(from_index, reader.number(first + at + 8, 4));
-    if (!kJpeg.recognises(image) || (reader.number(first + at, 4) >> 16 & 255) == kPreviewClass)
-      continue;
+    const ByteSpan listed = tail(from_index, reader.number(first + at + 8, 4));
+    const bool is_right = kJpeg.recognises(listed) && listed.size() < image.size();
+    image = is_right ? listed : image_after(image);
+    if (image.empty()) break;
+    if ((reader.number(first + at, 4) >> 16 & 255) == kPreviewClass) continue;
     if (is_auxiliary(image)) {
       header.unread_metadata.emplace("map of HDR gain or depth");
     } else {

@@ -35,7 +35,8 @@ bool fits(Resolution resolution, const FileFormat& format) {
 Bytes carried_exif(const Metadata& source, const FileFormat& format, Shape shape) {
   const ByteSpan given = without_prefix(source.exif, kExifPrefix);
   Bytes exif;
-  if (has_tiff_header(given)) {
+  const std::uint64_t directory = TiffReader(given).first();
+  if (has_tiff_header(given) && directory != 0 && !slice(given, directory, 6).empty()) {
     exif = exif_for(given, shape, source.icc_profile.empty());
   } else if (!given.empty()) {
     warn("the EXIF data is damaged, and is left out");

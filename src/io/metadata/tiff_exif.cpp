@@ -25,6 +25,11 @@ TiffTree descriptive_tags(TiffReader& reader, std::uint64_t directory) {
     return std::ranges::count(kDescriptiveTags, static_cast<int>(entry.first)) == 0 &&
            !is_from_windows(entry.first);
   });
+  // Other programs refuse a whole TIFF for this, though they overlook it in EXIF data.
+  std::erase_if(root.entries, [](const auto& entry) {
+    return (entry.first == TIFFTAG_XRESOLUTION || entry.first == TIFFTAG_YRESOLUTION) &&
+           entry.second.type != TIFF_RATIONAL;
+  });
   return root;
 }
 
