@@ -59,6 +59,11 @@ std::string_view usual_extension(const fs::path& input) try {
   return ".png";
 }
 
+bool is_beside(const fs::path& output, const fs::path& input) {
+  std::error_code unknown;
+  return fs::equivalent(output, input.parent_path() / output.filename(), unknown);
+}
+
 // A file whose extension cannot be written gets another. If that name is taken, as IMG_1.jpg is
 // beside IMG_1.heic, it keeps its own in front of the new one.
 void choose_extensions(std::vector<Job>& jobs, const std::string& format) {
@@ -75,8 +80,9 @@ void choose_extensions(std::vector<Job>& jobs, const std::string& format) {
   for (Job* job : others) {
     const fs::path extension = format.empty() ? usual_extension(job->input) : format;
     const fs::path replaced = fs::path(job->output).replace_extension(extension);
-    const bool is_free =
-        io::has_image_extension(job->input) && !taken.contains(io::in_small_letters(replaced));
+    const bool is_free = io::has_image_extension(job->input) &&
+                         !taken.contains(io::in_small_letters(replaced)) &&
+                         !(format.empty() && is_beside(replaced, job->input));
     job->output = is_free ? replaced : (job->output += ".").replace_extension(extension);
     taken.insert(io::in_small_letters(job->output));
   }

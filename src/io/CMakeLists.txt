@@ -3,7 +3,7 @@ subtexel_require(JPEG)
 subtexel_require(PNG)
 subtexel_require(PkgConfig)
 subtexel_require(pugixml CONFIG)
-set(modules lcms2 libavif>=0.11 libtiff-4>=4.5 libwebpdemux libwebpmux yaml-cpp zlib)
+set(modules lcms2 libavif>=0.11 libtiff-4>=4.5 libwebp libwebpdemux libwebpmux yaml-cpp zlib)
 subtexel_require_modules(subtexel_codecs ${modules})
 # Only their headers are used here. The libraries are opened when the first HEIC file is read.
 subtexel_require_modules(subtexel_heif libheif>=1.15 libde265)

@@ -107,8 +107,8 @@ void look_up(std::span<const PaletteColor> palette, const ImageView& indices,
       const unsigned char* stored = row_of(indices, y) + x * indices.strides().pixel;
       const std::size_t index =
           indices.type() == Type::uint8 ? *stored : *reinterpret_cast<const std::uint16_t*>(stored);
-      std::copy_n((index < palette.size() ? palette[index] : kBlack).begin(), colors.channels(),
-                  row_of(colors, y) + x * colors.strides().pixel);
+      put_colour(index < palette.size() ? palette[index] : kBlack, colors.channels(),
+                 row_of(colors, y) + x * colors.strides().pixel);
     }
   }
 }

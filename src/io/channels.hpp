@@ -35,6 +35,13 @@ int channels_for(std::span<const PaletteColor> palette);
 /// What a format must hold to keep the palette.
 Capacity::Palettes room_for(std::span<const PaletteColor> palette);
 
+/// Stores the first 1, 3 or 4 bytes. A copy of any length would be a call for each pixel.
+inline void put_colour(PaletteColor colour, int channels, unsigned char* pixel) {
+  pixel[0] = colour[0];
+  if (channels >= 3) std::copy_n(&colour[1], 2, pixel + 1);
+  if (channels == 4) pixel[3] = colour[3];
+}
+
 /// `indices` has 8 or 16 bits, and `colors` 3 or 4 bytes. An index past the palette gives black.
 void look_up(std::span<const PaletteColor> palette, const ImageView& indices,
              const ImageView& colors);

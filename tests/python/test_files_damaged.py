@@ -216,6 +216,7 @@ def test_batches_and_the_command_recover_and_name_the_file(tmp_path):
 def test_a_pfms_header_may_end_in_blanks(ending, first_byte):
     floats = bytes([first_byte]) + np.float32([1, 2, 3]).tobytes()[1:]
     assert stx.read(b"Pf\n3 1\n-1.0" + ending + floats).tobytes() == floats
+    assert stx.read(b"Pf\n3 1\n-1.0\n" + floats + ending.strip(b" ")).tobytes() == floats
 
 
 def test_no_result_depends_on_what_memory_held():

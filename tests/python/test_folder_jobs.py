@@ -107,6 +107,13 @@ def test_every_file_of_a_mixed_folder_is_accounted_for(folder):
     )
 
 
+def test_a_name_that_we_choose_replaces_no_neighbour(folder):
+    (folder / "in" / "02.bmp").write_bytes(saved(IMAGES[0], "BMP"))
+    run("resize in/02.bmp in --width 9")
+    assert_same(stx.read("in/02.png"), IMAGES[2])
+    assert stx.read_metadata("in/02.bmp.png").width == 9
+
+
 def test_a_linked_folder_is_followed_once(folder):
     os.makedirs("tree/real")
     stx.write("tree/real/a.png", IMAGES[0])

@@ -1,13 +1,12 @@
 // Reading Windows' and OS/2's bitmaps. All numbers are little-endian, rows are padded to 4 bytes,
 // and they run from the bottom up unless the height is negative.
 #include <bit>
-#include <cstring>
 #include <utility>
 
 #include "base/fail.hpp"
 #include "base/integers.hpp"
 #include "base/interrupt.hpp"
-#include "io/formats.hpp"
+#include "io/channels.hpp"
 #include "io/metadata/exif.hpp"
 
 namespace subtexel::io {
@@ -82,11 +81,11 @@ class Bitmap {
 
   void read_pixels(const ImageView& target, bool gives_indices) const {
     const ImageView pixels = side(1) < 0 ? target : target.flipped_vertically();
-    const auto channels = static_cast<std::size_t>(pixels.channels());
+    const int channels = pixels.channels();
     const auto put_index = [&](std::size_t x, int y, unsigned index) {
       PaletteColor value{std::uint8_t(index)};
       if (!gives_indices) value = index < palette_.size() ? palette_[index] : PaletteColor();
-      std::memcpy(row_of(pixels, y) + x * channels, value.data(), channels);
+      put_colour(value, channels, row_of(pixels, y) + x * unsigned(channels));
     };
     if (compression_ == kRuns8 || compression_ == kRuns4)
       return read_runs(pixels.shape(), put_index);
@@ -101,6 +100,11 @@ class Bitmap {
         for (std::size_t x = 0; x < width; ++x)
           put_index(x, y,
                     c_bytes(row)[x * bits / 8] >> (8 - bits - x * bits % 8) & ((1U << bits) - 1));
+      } else if (compression_ == kNone && bits > 16) {
+        unsigned char* rgb = row_of(pixels, y);
+        for (std::size_t x = 0; x < width; ++x)
+          std::reverse_copy(c_bytes(row) + x * (bits / 8), c_bytes(row) + x * (bits / 8) + 3,
+                            rgb + 3 * x);
       } else if (pixels.type() == Type::uint8) {
         unmask(row, row_of(pixels, y));
       } else {

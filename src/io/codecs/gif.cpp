@@ -4,6 +4,7 @@
 #include <gif_lib.h>
 
 #include "base/interrupt.hpp"
+#include "io/channels.hpp"
 #include "io/codecs/canvas.hpp"
 
 namespace subtexel::io {
@@ -206,8 +207,7 @@ void draw_page(ByteSpan file, int page, const ImageView& pixels) {
       for (int x = 0; y < area.height() && x < area.width(); ++x) {
         const int index = row[static_cast<std::size_t>(x)];
         if (index != clear)
-          std::copy_n(value_of(index).begin(), area.channels(),
-                      row_of(area, y) + x * area.channels());
+          put_colour(value_of(index), area.channels(), row_of(area, y) + x * area.channels());
       }
     });
   }

@@ -93,6 +93,10 @@ class Reader {
     options->ignore_transformations = has_alpha ? 0 : 1;
     const ImageView target = upright(pixels, has_alpha ? properties_.orientation : 1);
     const Shape coded = has_alpha ? Shape{target.width(), target.height()} : properties_.coded;
+    // A grid and its tiles have sizes of their own, which the limit on pixels has not seen.
+    constexpr int kSpareSide = 2048;
+    heif_.context_set_maximum_image_size_limit(
+        context_.get(), std::max(properties_.coded.width, properties_.coded.height) + kSpareSide);
     heif_image* image = nullptr;
     require(heif_.decode_image(handle_.get(), &image, heif_colorspace_RGB, is_deep ? deep : bytes,
                                options.get()));

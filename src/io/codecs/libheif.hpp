@@ -15,6 +15,7 @@ namespace subtexel::io {
   EACH(context_get_primary_image_ID)                \
   EACH(context_read_from_memory_without_copy)       \
   EACH(context_set_max_decoding_threads)            \
+  EACH(context_set_maximum_image_size_limit)        \
   EACH(decode_image)                                \
   EACH(decoding_options_alloc)                      \
   EACH(decoding_options_free)                       \

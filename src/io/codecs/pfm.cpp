@@ -27,9 +27,11 @@ ByteSpan raster_in(ByteSpan after_scale, std::size_t bytes) {
   const std::size_t end = text.find_first_not_of(" \t\r");
   if (end == std::string_view::npos || text[end] != '\n')
     fail(ErrorCode::file, "the PFM header is damaged; its line must end after the scale");
-  // Blank lines may follow, which only the file's length can tell from floats.
+  // Blank lines may follow, which only the file's length can tell from floats. That says nothing if
+  // the floats too are followed by a line end.
   const std::size_t spare = text.size() - std::min(bytes, text.size());
-  const bool has_blank_lines = spare > end && text.find_first_not_of(" \t\r\n") >= spare;
+  const bool has_blank_lines =
+      spare > end && !text.ends_with('\n') && text.find_first_not_of(" \t\r\n") >= spare;
   return tail(after_scale, has_blank_lines ? spare : end + 1);
 }
 
