@@ -24,8 +24,7 @@ Fill background_for(Type type, const Settings& settings) {
 // Standard output gets the input's format unless --format names one.
 const io::FileFormat& format_for(const Job& job, const Settings& settings, io::ByteSpan file) {
   if (!is_stream(job.output)) return io::format_with_extension(job.output);
-  return settings.format.empty() ? io::writable_for(io::format_with_content(file))
-                                 : io::format_named(settings.format);
+  return settings.format.empty() ? io::writable_for(file) : io::format_named(settings.format);
 }
 
 double bytes_of(const ImageView& image) {

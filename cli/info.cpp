@@ -23,6 +23,7 @@ std::string json_string(std::string_view text) {
 void print_machine(bool as_json) {
   const Info found = info();
   std::vector<std::string> gpus;
+  gpus.reserve(found.gpus.size());
   for (const GpuInfo& gpu : found.gpus) {
     gpus.push_back(
         as_json

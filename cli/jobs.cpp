@@ -54,7 +54,7 @@ void check_streams(std::span<const std::string> inputs, const fs::path& output, 
 std::string_view usual_extension(const fs::path& input) try {
   std::error_code unknown;
   if (!fs::is_regular_file(input, unknown)) return ".png";
-  return io::writable_for(io::format_with_content(io::load_head(input))).extensions.front();
+  return io::writable_for(io::load_head(input)).extensions.front();
 } catch (const Error&) {
   return ".png";
 }

@@ -44,7 +44,7 @@ void make_options(WriteOptions* options, const AnyList& metadata, Keyword<"quali
                   OptionalKeyword<"background", Fill> background) {
   new (options) WriteOptions{
       .quality = *quality,
-      .metadata = metadata.size() == 0 ? std::nullopt : std::optional(metadata_from(metadata[0])),
+      .metadata = metadata.empty() ? std::nullopt : std::optional(metadata_from(metadata[0])),
       .background = *background,
       .subsampling = *subsampling};
 }

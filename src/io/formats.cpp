@@ -121,7 +121,8 @@ const FileFormat& format_with_extension(const std::filesystem::path& path) {
                  path.extension().string(), fmt::join(known, ", "));
 }
 
-const FileFormat& writable_for(const FileFormat& format) {
+const FileFormat& writable_for(ByteSpan head) {
+  const FileFormat& format = format_with_content(head);
   if (format.encode != nullptr) return format;
   return &format == &kHeic ? kJpeg : kPng;
 }

@@ -104,8 +104,8 @@ const FileFormat& format_with_content(ByteSpan head);
 const FileFormat& format_with_extension(const std::filesystem::path& path);
 const FileFormat& format_named(std::string_view name_or_extension);
 
-/// The format itself if it is written, and otherwise the nearest one that is.
-const FileFormat& writable_for(const FileFormat& format);
+/// A file's own format if that is written, and otherwise the nearest one that is.
+const FileFormat& writable_for(ByteSpan head);
 
 /// These two also know formats that cannot be read.
 bool has_image_extension(const std::filesystem::path& path);
