@@ -40,7 +40,7 @@ inline bool has_alpha(const Input& image) {
 }
 inline bool has_alpha(const Image& image) { return has_alpha(image.view()); }
 
-/// What a command's result has to do with its input's values.
+/// What a command's result has to do with its input's values, in order from the least change on.
 enum class Values {
   unchanged,
   moved,            ///< Each pixel is one of the input's.
