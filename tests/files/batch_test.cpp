@@ -77,7 +77,8 @@ TEST_P(FileBatch, AFileThatFailsGivesTheFillAndSpoilsNoOther) {
                     fails_with("sources[0]: the JPEG data is cut short", ErrorCode::file));
       });
   EXPECT_THAT(result.values(), ElementsAre(-0.5, 0.5, -0.5, 0.5, 0.5, 0.5, -0.5, 0.5, -0.5));
-  EXPECT_THAT(errors, ElementsAre("0 cannot read sources[0]: the JPEG data is cut short",
+  EXPECT_THAT(errors, ElementsAre("0 cannot read sources[0]: the JPEG data is cut short; "
+                                  "damaged=\"recover\" (--damaged recover) reads what is left",
                                   "2 cannot read '/no/such/file.jpg': No such file or directory"));
 }
 
