@@ -17,9 +17,9 @@ Image grey_of(Image image) {
   return grey;
 }
 
-Values moved_within(const Fill& fill) {
-  const bool is_zero = std::ranges::all_of(fill.values(), [](double value) { return value == 0; });
-  return is_zero && fill.values().size() == 1 ? Values::moved_or_zero : Values::moved_or_filled;
+Values moved_within(const Fill& fill, std::optional<double> invalid) {
+  const bool is_zero = !invalid && fill.values().size() == 1 && fill.values().front() == 0;
+  return is_zero ? Values::moved_or_zero : Values::moved_or_filled;
 }
 
 void check_file_type(std::optional<Type> type) {

@@ -50,8 +50,8 @@ enum class Values {
   unrelated,  ///< They are no colours any more, so no profile describes them.
 };
 
-/// Of a command that moves pixels, and has `fill` around them.
-Values moved_within(const Fill& fill);
+/// Of a command that moves pixels, and has `fill` or holes around them.
+Values moved_within(const Fill& fill, std::optional<double> invalid);
 
 /// A subcommand that turns one image into another.
 class Command {

@@ -112,7 +112,7 @@ class ResizeCommand final : public Command {
     if (only_crops()) return Values::moved;
     if (options_.filter != Filter::nearest) return Values::mixed;
     if (options_.fit != Fit::pad) return Values::moved;
-    return options_.invalid ? Values::moved_or_filled : moved_within(options_.fill);
+    return moved_within(options_.fill, options_.invalid);
   }
 
   [[nodiscard]] double cpu_rate() const override { return options_.linear_light ? 1e9 : 3e9; }

@@ -35,7 +35,7 @@ class Sampling {
   [[nodiscard]] Values values() const {
     if (options_.filter != Filter::nearest || options_.antialias) return Values::mixed;
     if (options_.border != Border::constant) return Values::moved;
-    return options_.invalid ? Values::moved_or_filled : moved_within(options_.fill);
+    return moved_within(options_.fill, options_.invalid);
   }
 
   [[nodiscard]] double cpu_rate() const { return options_.antialias ? 0.1e9 : 1e9; }

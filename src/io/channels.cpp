@@ -57,7 +57,6 @@ Format format_without_bands(const Metadata& header) {
 }
 
 void warn_of_clipping(Context& context, const ImageView& image, Type target) {
-  const auto is_unsigned = [](Type type) { return type == Type::uint8 || type == Type::uint16; };
   if (is_unsigned(image.type()) || image.type() == target || !detail::traits_of(target).is_integer)
     return;
   const double white = detail::traits_of(image.type()).white;

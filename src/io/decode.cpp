@@ -17,7 +17,7 @@ void complete(FileHeader& header) {
   const ExifFacts facts = facts_in(header.exif);
   if (!header.ignores_exif_orientation) header.orientation = facts.orientation;
   if (!header.resolution) header.resolution = facts.resolution;
-  const int channels = header.palette.empty() ? header.shape.channels - header.extra_bands : 3;
+  const int channels = profile_channels(header);
   if (is_for_other_channels(header.icc_profile, channels)) {
     header.icc_profile.clear();
     header.unread_metadata.emplace("profile for other channels");

@@ -42,8 +42,7 @@ int extra_bands_of(const EncodeRequest& request) {
 
 std::span<const PaletteColor> palette_of(const EncodeRequest& request) {
   const auto& [image, format, options] = request;
-  const bool are_indices = image.type() == Type::uint8 || image.type() == Type::uint16;
-  if (!options.metadata || image.channels() != 1 || !are_indices) return {};
+  if (!options.metadata || image.channels() != 1 || !is_unsigned(image.type())) return {};
   return options.metadata->palette;
 }
 

@@ -49,6 +49,28 @@ struct Damage : Error {
       : Error(ErrorCode::file, fmt::format(message, std::forward<Args>(args)...)) {}
 };
 
+/// For a decoder that can go on after damage.
+class DamageReports {
+ public:
+  explicit DamageReports(bool recovers) : recovers_(recovers) {}
+
+  [[nodiscard]] bool recovers() const { return recovers_; }
+
+  /// Throws the damage, or if the file is being recovered, keeps the first for finish() to throw.
+  void add(const Damage& damage) {
+    if (!recovers_) throw Damage(damage);
+    if (!first_) first_ = damage;
+  }
+
+  void finish() const {
+    if (first_) throw Damage(*first_);
+  }
+
+ private:
+  bool recovers_;
+  std::optional<Damage> first_;
+};
+
 /// Packed pixels and their metadata, all of which the format holds.
 struct Picture {
   ImageView pixels;
@@ -119,6 +141,14 @@ Shape checked_shape(std::int64_t width, std::int64_t height, int channels);
 
 /// Throws Error unless what a codec's library is about to write has the shape of its buffer.
 void check_decoded_shape(Shape decoded, Shape buffer);
+
+/// The types of most files, whose levels run from 0 to white.
+inline bool is_unsigned(Type type) { return type == Type::uint8 || type == Type::uint16; }
+
+/// The channels of the colours that a profile describes: 1 or 2 for grey, and 3 or 4 for RGB.
+inline int profile_channels(const Metadata& metadata) {
+  return metadata.palette.empty() ? metadata.shape.channels - metadata.extra_bands : 3;
+}
 
 inline unsigned char* row_of(const ImageView& view, std::int64_t y) {
   return static_cast<unsigned char*>(view.data()) + y * view.strides().row;

@@ -53,13 +53,13 @@ int reduction_for(Shape shape, std::optional<int> draft, int reduction) {
 // What stays where nothing can be decoded: mid-grey, or zeros where that would mean something else.
 void blank(const FileHeader& header, const ImageView& pixels) {
   const bool has_alpha = (pixels.channels() - header.extra_bands) % 2 == 0;
-  const bool is_unsigned = header.type == Type::uint8 || header.type == Type::uint16;
-  std::memset(pixels.data(), is_unsigned && !has_alpha && header.palette.empty() ? 0x80 : 0,
+  std::memset(pixels.data(),
+              is_unsigned(header.type) && !has_alpha && header.palette.empty() ? 0x80 : 0,
               static_cast<std::size_t>(pixels.strides().row * pixels.height()));
 }
 
 void apply_profile(const FileHeader& header, const ImageView& pixels) {
-  if (header.type != Type::uint8 && header.type != Type::uint16) {
+  if (!is_unsigned(header.type)) {
     detail::fail(ErrorCode::file,
                  "a profile is applied only to 8 and 16 bits, not to {}; read it with color='keep'",
                  name_of(header.type));
@@ -174,9 +174,8 @@ Image read_part(ByteSpan file, const ReadOptions& options, std::optional<Rect> w
   if (options.target)
     pixels = pixels.sliced_channels(0, shown_channels(pixels.channels(), header.extra_bands));
   Image result(outline->type, outline->shape);
-  Context context = Context::cpu(1);
-  warn_of_clipping(context, pixels, outline->type);
-  convert_channels(context, pixels, result.view().cropped(*wanted), options.target);
+  warn_of_clipping(pixels, outline->type);
+  convert_channels(pixels, result.view().cropped(*wanted), options.target);
   return result;
 }
 

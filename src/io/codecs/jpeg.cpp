@@ -45,7 +45,7 @@ Damage cut_short() { return Damage("the JPEG data is cut short"); }
 
 class Reader {
  public:
-  Reader(ByteSpan file, bool recovers) : file_(file), recovers_(recovers) {
+  Reader(ByteSpan file, bool recovers) : file_(file), damage_(recovers) {
     jpeg_.err = jpeg_std_error(&errors_);
     errors_.error_exit = throw_error;
     errors_.emit_message = judge_warning;
@@ -95,10 +95,10 @@ class Reader {
       inks_to_srgb(ink_profile, inks, pixels);
     } else {
       // Several scans must all be decoded anyway, which is most of their work.
-      const bool can_skip = !has_several_scans && jpeg_.arith_code == 0 && !recovers_;
+      const bool can_skip = !has_several_scans && jpeg_.arith_code == 0 && !damage_.recovers();
       read_rows(pixels, can_skip ? region : std::nullopt);
     }
-    if (first_damage_) throw Damage(*first_damage_);
+    damage_.finish();
   }
 
  private:
@@ -139,14 +139,10 @@ class Reader {
       case JWRN_BOGUS_PROGRESSION:
       case JWRN_HUFF_BAD_CODE:
       case JWRN_ARITH_BAD_CODE:
-      case JWRN_MUST_RESYNC: return self.report(damage_in(jpeg));
+      case JWRN_MUST_RESYNC:
+        return self.has_header_ ? self.damage_.add(damage_in(jpeg)) : throw_error(jpeg);
       default: return;
     }
-  }
-
-  void report(const Damage& damage) {
-    if (!recovers_ || !has_header_) throw Damage(damage);
-    if (!first_damage_) first_damage_ = damage;
   }
 
   [[nodiscard]] bool has_inks() const { return jpeg_.out_color_space == JCS_CMYK; }
@@ -183,7 +179,8 @@ class Reader {
     check_decoded_shape({static_cast<int>(jpeg_.output_width),
                          static_cast<int>(jpeg_.output_height), jpeg_.output_components},
                         pixels.shape());
-    if (lacks_a_component() || (lacks_end_marker_ && lacks_a_refinement())) report(cut_short());
+    if (lacks_a_component() || (lacks_end_marker_ && lacks_a_refinement()))
+      damage_.add(cut_short());
     const Rect part = region ? skip_to(*region) : Rect{0, 0, pixels.width(), pixels.height()};
     while (jpeg_.output_scanline < static_cast<JDIMENSION>(part.bottom)) {
       JSAMPROW row = row_of(pixels, jpeg_.output_scanline) + part.left * pixels.channels();
@@ -207,10 +204,9 @@ class Reader {
   jpeg_progress_mgr progress_{[](j_common_ptr) { detail::allow_interrupt(); }, 0, 0, 0, 0};
   jpeg_decompress_struct jpeg_{};
   ByteSpan file_;
-  bool recovers_;
+  DamageReports damage_;
   bool has_header_ = false;
   bool lacks_end_marker_ = false;
-  std::optional<Damage> first_damage_;
 };
 
 class Writer {

@@ -113,7 +113,6 @@ struct Found {
 
 // The standard ranks them: cICP, iCCP, sRGB, and then gAMA with cHRM.
 void read_colours(const Found& found, FileHeader& header) {
-  const int channels = header.palette.empty() ? header.shape.channels : 3;
   if (found.chunks.contains("iCCP")) {
     header.icc_profile = inflated(tail(after_null(found.data("iCCP")), 1));
     if (header.icc_profile.empty()) header.losses.emplace("damaged metadata");
@@ -130,7 +129,7 @@ void read_colours(const Found& found, FileHeader& header) {
   for (std::size_t i = 0; i < tags.chromaticities.size(); ++i)
     tags.chromaticities.at(i) =
         static_cast<std::uint32_t>(big_endian(found.data("cHRM"), 4 * i, 4));
-  header.icc_profile = profile_from(tags, channels);
+  header.icc_profile = profile_from(tags, profile_channels(header));
 }
 
 // libpng drops a profile that has padding, or from version 4 on a size that is no multiple of 4.

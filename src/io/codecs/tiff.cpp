@@ -120,7 +120,7 @@ FileHeader header_of(const TiffFile& file, const Samples& samples, bool gives_in
          width, height, samples.count, kMostBands);
   }
   const Type stored = type_of(file);
-  if (samples.kind != Kind::plain && stored != Type::uint8 && stored != Type::uint16)
+  if (samples.kind != Kind::plain && !is_unsigned(stored))
     fail(ErrorCode::file, "its {} samples are not grey or RGB; save it as RGB", name_of(stored));
   const bool is_as_stored = samples.kind == Kind::plain || gives_indices;
   FileHeader header(
@@ -169,7 +169,7 @@ void check_raw_lengths(const TiffFile& file, Shape shape) {
         tiled ? TIFFTileSize64(tiff) : TIFFVStripSize64(tiff, std::min(rows, height - top));
     const std::uint64_t stored = TIFFGetStrileByteCount(tiff, piece);
     if (stored >= needed) continue;
-    return file.report(
+    return file.damage().add(
         Damage("the TIFF data is damaged or cut short ({} {} has {} of its {} bytes)",
                tiled ? "tile" : "strip", piece, stored, needed));
   }
@@ -250,7 +250,7 @@ void read_as_rgb(const TiffFile& file, const Samples& samples, const ImageView& 
 }
 
 // YCbCr and the rest. Asking for the file's own orientation leaves the rows as stored.
-void read_by_libtiff(const TiffFile& file, bool recovers, const ImageView& rgb) {
+void read_by_libtiff(const TiffFile& file, const ImageView& rgb) {
   const int orientation = std::clamp<int>(file.field(TIFFTAG_ORIENTATION), 1, 8);
   const auto width = unsigned(rgb.width());
   const auto height = unsigned(rgb.height());
@@ -259,7 +259,7 @@ void read_by_libtiff(const TiffFile& file, bool recovers, const ImageView& rgb) 
   file.require_clean([&] {
     return TIFFReadRGBAImageOriented(file.get(), width, height,
                                      reinterpret_cast<std::uint32_t*>(raster.get()), orientation,
-                                     recovers ? 0 : 1) != 0;
+                                     file.damage().recovers() ? 0 : 1) != 0;
   });
   const ImageView rgba =
       ImageView::interleaved(raster.get(), Type::uint8, {rgb.width(), rgb.height(), 4});
@@ -286,11 +286,11 @@ void decode(ByteSpan content, const DecodeOptions& options, const Destination& d
     read_straight(file, samples, *pixels);
     warn_of_rounding(file, *pixels);
   } else if (samples.kind == Kind::by_libtiff) {
-    read_by_libtiff(file, options.recovers, *pixels);
+    read_by_libtiff(file, *pixels);
   } else {
     read_as_rgb(file, samples, *pixels);
   }
-  file.finish();
+  file.damage().finish();
 }
 
 bool recognises(ByteSpan head) {

@@ -35,7 +35,7 @@ ZeroedBytes zeroed_bytes(std::size_t size) {
 }
 
 TiffFile::TiffFile(ByteSpan content, std::uint64_t directory, bool recovers)
-    : content_(content), recovers_(recovers) {
+    : content_(content), damage_(recovers) {
   open("rm");
   if (directory != TIFFCurrentDirOffset(get())) require(TIFFSetSubDirectory(get(), directory) != 0);
 }
@@ -55,22 +55,14 @@ Damage TiffFile::complaint() const {
   return Damage("the TIFF data is damaged, cut short or of an unknown kind ({})", complaint_);
 }
 
-void TiffFile::report(const Damage& damage) const {
-  if (!recovers_) throw Damage(damage);
-  if (!first_damage_) first_damage_ = damage;
-}
-
-void TiffFile::finish() const {
-  if (first_damage_) throw Damage(*first_damage_);
-}
-
 void TiffFile::expect_padding(bool expected) const {
   const int compression = field(TIFFTAG_COMPRESSION);
   if (compression != COMPRESSION_ADOBE_DEFLATE && compression != COMPRESSION_DEFLATE) return;
   // This fails in a libtiff that has only zlib, which needs no choice. Only zlib keeps what it has
   // decoded before an error.
-  TIFFSetField(get(), TIFFTAG_DEFLATE_SUBCODEC,
-               expected || recovers_ ? DEFLATE_SUBCODEC_ZLIB : DEFLATE_SUBCODEC_LIBDEFLATE);
+  TIFFSetField(
+      get(), TIFFTAG_DEFLATE_SUBCODEC,
+      expected || damage_.recovers() ? DEFLATE_SUBCODEC_ZLIB : DEFLATE_SUBCODEC_LIBDEFLATE);
 }
 
 void TiffFile::note(const char* format, va_list values) const {
@@ -90,7 +82,7 @@ void TiffFile::open(const char* mode) {
     const std::size_t count = std::min(static_cast<std::size_t>(size), rest.size());
     std::copy_n(rest.begin(), count, static_cast<std::byte*>(target));
     self.position_ += count;
-    if (!self.recovers_ || !self.is_decoding_ || count == 0 || std::cmp_equal(count, size))
+    if (!self.damage_.recovers() || !self.is_decoding_ || count == 0 || std::cmp_equal(count, size))
       return static_cast<tmsize_t>(count);
     // libtiff would decode nothing of a strip that is cut short.
     std::fill_n(static_cast<std::byte*>(target) + count, static_cast<std::size_t>(size) - count,

@@ -34,12 +34,10 @@ class TiffFile {
     is_decoding_ = true;
     const bool succeeded = decode();
     is_decoding_ = false;
-    if (!succeeded || !complaint_.empty()) report(complaint());
+    if (!succeeded || !complaint_.empty()) damage_.add(complaint());
   }
 
-  /// Throws the damage, or if the file is being recovered, keeps the first for finish().
-  void report(const Damage& damage) const;
-  void finish() const;
+  [[nodiscard]] DamageReports& damage() const { return damage_; }
 
   /// Chooses between libtiff's two Deflate decoders. Some writers pad the last strip to the height
   /// of the others. The faster decoder then stops short of the buffer's end, and reports success.
@@ -61,8 +59,7 @@ class TiffFile {
   ByteSpan content_;
   Bytes* written_ = nullptr;
   std::uint64_t position_ = 0;
-  bool recovers_ = false;
-  mutable std::optional<Damage> first_damage_;
+  mutable DamageReports damage_{false};
   // libtiff's handlers write and read these, as its own state changes under a const TiffFile too.
   mutable std::string complaint_;
   mutable bool is_decoding_ = false;

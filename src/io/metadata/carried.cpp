@@ -77,9 +77,8 @@ Bytes carried_xmp(const Metadata& source, const FileFormat& format, Shape shape)
 }  // namespace
 
 Metadata carried_over(const Metadata& source, const FileFormat& format, Shape shape) {
-  Metadata kept{.extra_bands = source.extra_bands, .palette = source.palette};
-  kept.icc_profile = carried_profile(source.icc_profile, format,
-                                     kept.palette.empty() ? shape.channels - kept.extra_bands : 3);
+  Metadata kept{.shape = shape, .extra_bands = source.extra_bands, .palette = source.palette};
+  kept.icc_profile = carried_profile(source.icc_profile, format, profile_channels(kept));
   std::vector<std::string_view> left_out;
   if (format.holds.bands) kept.no_data = source.no_data;
   if (source.no_data && !kept.no_data) left_out.emplace_back("no-data value");
