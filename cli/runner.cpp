@@ -22,7 +22,7 @@ class Worker {
       FileTask task(command, settings_, job, into_folder, remaining);
       const std::optional<Workload> whole = task.whole_workload();
       if (!whole || !devices_.chooses_gpu(*whole)) return run_alone(task);
-      // The CPU repeats a batch on which the GPU fails, so none may have replaced its inputs.
+      // Files that replace their inputs go one by one, so their messages come in the CPU's order.
       if (settings_.overwrite || !batch_.has_room_for(task)) finish_batch();
       batch_.add(std::move(task));
       batch_workload_ = whole;
