@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from subtexel import _native
 from subtexel._libraries import is_on_gpu
 from subtexel._names import Alpha, Border, CameraModel, Fetch, Precision, SampleFilter
-from subtexel._native import Call, Work
+from subtexel._native import Call, Work, axes_of
 from subtexel._points import POINT_TYPES, grid_axes, host_floats
 from subtexel._sources import file_name
 from subtexel._types import Layout
@@ -38,18 +38,20 @@ def two_integers(name: str, values: Any) -> list[int]:
 
 
 def source_and_points(
-    work: Work, name: str, channels: int
+    work: Work, name: str, channels: int, layout: Layout | None
 ) -> tuple[_native.Images, _native.Images]:
     """The work's grey images, and a float32 result with a value or a point for each pixel."""
     shape = work.array.shape
-    axes = {2: "hw", 3: "hwc", 4: "nhwc"}.get(len(shape))
-    if axes is None or (axes != "hw" and shape[-1] != 1):
-        raise ValueError(f"{name} has the shape {shape}; give (H, W) or (N, H, W, 1)")
+    order = "hwc" if layout is None else layout
+    axes = axes_of(name, work.array, order) if 2 <= len(shape) <= 4 else None
+    if axes is None or (axes != "hw" and shape[axes.index("c")] != 1):
+        batch = "(N, 1, H, W)" if order == "chw" else "(N, H, W, 1)"
+        raise ValueError(f"{name} has the shape {shape}; give (H, W) or {batch}")
     source = work.array.images(axes)
-    if channels == 3:
-        axes = axes.removesuffix("c") + "c"
-        shape = (*shape[: len(axes) - 1], 3)
-    return source, work.result(shape, "float32").images(axes)
+    lengths = dict(zip(axes, shape, strict=True), c=channels)
+    if axes == "hw" and channels > 1:
+        axes = order
+    return source, work.result([lengths[it] for it in axes], "float32").images(axes)
 
 
 def _projection(values: ArrayLike) -> list[float]:
@@ -199,7 +201,15 @@ class Camera:
             self._camera.pass_lens(work, work.array.images(axes), target.images(axes))
         return work.finish()
 
-    def points(self, depth: Any, *, scale: float = 1, out: Any = None, stream: Any = None) -> Any:
+    def points(
+        self,
+        depth: Any,
+        *,
+        scale: float = 1,
+        layout: Layout | None = None,
+        out: Any = None,
+        stream: Any = None,
+    ) -> Any:
         """The (H, W, 3) float32 points of an image of z that this camera took, still distorted.
 
         A depth that is not above 0 gives NaN.
@@ -208,7 +218,7 @@ class Camera:
             scale: Depths are multiplied by this, such as 0.001 to turn millimetres into metres.
         """
         work = Work("depth", depth, out, stream)
-        self._camera.points(work, *source_and_points(work, "depth", 3), scale=scale)
+        self._camera.points(work, *source_and_points(work, "depth", 3, layout), scale=scale)
         return work.finish()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from subtexel import _native
 from subtexel._names import Alpha, Filter, Fit, Match
 from subtexel._native import Call
 from subtexel._tracing import is_traced
-from subtexel._types import Layout, keeps_kind
+from subtexel._types import Layout, as_known_type, keeps_kind
 
 
 @keeps_kind
@@ -98,8 +98,9 @@ def resize(
         match=match,
         invalid=invalid,
     )
+    image, out, restore_type = as_known_type(image, out, filter)
     call = Call(image, layout, out, stream, "image", True)
     _native.resize(
         call, options, width=width, height=height, scale=scale, shorter_side=shorter_side
     )
-    return call.finish()
+    return restore_type(call.finish())

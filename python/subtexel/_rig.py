@@ -21,6 +21,7 @@ from subtexel._names import CameraModel
 from subtexel._native import Work
 from subtexel._resize import resize
 from subtexel._sources import file_name
+from subtexel._types import Layout
 
 
 class Rig:
@@ -100,20 +101,26 @@ class Rig:
             raise TypeError(f"Rig.match() got an unexpected keyword argument {min(unknown)!r}")
         return match_through(self._rig, left, right, **(defaults | options))
 
-    def depth(self, disparity: Any, *, out: Any = None, stream: Any = None) -> Any:
+    def depth(
+        self, disparity: Any, *, layout: Layout | None = None, out: Any = None, stream: Any = None
+    ) -> Any:
         """Z in the baseline's units, or NaN for a point that is not in front.
 
         `disparity` is float32: (H, W), or a batch (N, H, W, 1).
         """
-        return self._reproject(disparity, 1, out, stream)
+        return self._reproject(disparity, 1, layout, out, stream)
 
-    def points(self, disparity: Any, *, out: Any = None, stream: Any = None) -> Any:
+    def points(
+        self, disparity: Any, *, layout: Layout | None = None, out: Any = None, stream: Any = None
+    ) -> Any:
         """(H, W, 3): x to the right, y down and z ahead of the rectified left camera."""
-        return self._reproject(disparity, 3, out, stream)
+        return self._reproject(disparity, 3, layout, out, stream)
 
-    def _reproject(self, disparity: Any, channels: int, out: Any, stream: Any) -> Any:
+    def _reproject(
+        self, disparity: Any, channels: int, layout: Layout | None, out: Any, stream: Any
+    ) -> Any:
         work = Work("disparity", disparity, out, stream)
-        self._rig.reproject(work, *source_and_points(work, "disparity", channels))
+        self._rig.reproject(work, *source_and_points(work, "disparity", channels, layout))
         return work.finish()
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -12,7 +12,7 @@ from subtexel._names import Alpha, Border, Fetch, Precision, SampleFilter
 from subtexel._native import Call
 from subtexel._points import host_floats, points_in
 from subtexel._tracing import is_traced
-from subtexel._types import Layout, keeps_kind
+from subtexel._types import Layout, as_known_type, keeps_kind
 
 
 def _matrices(matrix: Any) -> NDArray[np.float64]:
@@ -98,6 +98,7 @@ def warp(
             layout=layout,
             invalid=invalid,
         )
+    image, out, restore_type = as_known_type(image, out, filter)
     call = Call(image, layout, out, stream, "image", True)
     options = _native.WarpOptions(
         inverse=inverse,
@@ -111,7 +112,7 @@ def warp(
         invalid=invalid,
     )
     _native.warp(call, _matrices(matrix), _target(call, width, height), options)
-    return call.finish()
+    return restore_type(call.finish())
 
 
 @keeps_kind
@@ -140,6 +141,7 @@ def rotate(
     `degrees` is one angle, or one for each image. With `expand`, the result is large enough for
     the whole of every image. The other arguments are those of `warp`.
     """
+    image, out, restore_type = as_known_type(image, out, filter)
     call = Call(image, layout, out, stream, "image", True)
     angles = _angles(degrees)
     target = _target(call, width, height, angles if _native.expands(expand=expand) else ())
@@ -155,7 +157,7 @@ def rotate(
         invalid=invalid,
     )
     _native.rotate(call, angles, target, options)
-    return call.finish()
+    return restore_type(call.finish())
 
 
 @keeps_kind
@@ -180,6 +182,7 @@ def remap(
     `points` is (H, W, 2) as (x, y), or (N, H, W, 2) with a grid for each image. Float32 on the
     image's device is fastest. The options are those of `warp`.
     """
+    image, out, restore_type = as_known_type(image, out, filter)
     call = Call(image, layout, out, stream)
     grid = points_in(call, "points", points)
     shape = grid.shape
@@ -198,4 +201,4 @@ def remap(
         invalid=invalid,
     )
     _native.remap(call, grids, call.target(size=(shape[-2], shape[-3])), options)
-    return call.finish()
+    return restore_type(call.finish())
