@@ -1,10 +1,9 @@
 """From two camera images to disparities, depths and points."""
 
-from subtexel._match import Misalignment, cost_volume, match, misalignment
+from subtexel._match import cost_volume, match, misalignment
 from subtexel._rig import Rig, read_calibration, write_cloud
 
 __all__ = [
-    "Misalignment",
     "Rig",
     "cost_volume",
     "match",

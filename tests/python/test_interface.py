@@ -1,5 +1,7 @@
 """Rules that hold across the operations: layouts, element types, and which names are public."""
 
+import importlib
+
 import numpy as np
 import pytest
 
@@ -62,3 +64,12 @@ def test_nearest_refuses_objects_other_sizes_and_mixed_types():
         stx.resize([seconds, days], scale=1, filter="nearest")
     with pytest.raises(TypeError, match="out has the type"):
         stx.resize(seconds, filter="nearest", out=days)
+
+
+@pytest.mark.parametrize("name", ["subtexel", "subtexel.stereo", "subtexel.torch_ops"])
+def test_a_module_has_no_public_names_but_those_it_lists(name):
+    if name.endswith("torch_ops"):
+        pytest.importorskip("torch", reason="torch is not installed")
+    module = importlib.import_module(name)
+    public = {it for it in vars(module) if not it.startswith("_")}
+    assert public - {"torch_ops"} == set(module.__all__)
