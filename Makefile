@@ -19,8 +19,6 @@ COMMA := ,
 SANITIZED = build/$(subst $(COMMA),-,$(SANITIZERS))
 SANITIZER_PRESET = $(if $(findstring thread,$(SANITIZERS)),thread,address)
 FRAMEWORKS_LINK := $(VENV)/frameworks.txt
-WHEEL_CUDA_FLAGS = -Xfatbin=-compress-all --compress-mode=size \
-  $(foreach pair,$(WHEEL_GPUS),-gencode=arch=compute_$(subst :,$(COMMA)code=sm_,$(pair)))
 
 .PHONY: demo test lint other-gpus sanitize release-check bench bench-thumbnails study fuzz
 .PHONY: test-arm wheel packages develop configure clean
@@ -116,12 +114,8 @@ test-arm: packages
 	JOBS=$(JOBS) scripts/test-arm
 
 wheel: packages $(VENV)/requirements.txt
-	rm -rf build/wheel/unrepaired
-	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(PIP) wheel . --no-deps --no-build-isolation \
-	  -w build/wheel/unrepaired --config-settings build-dir=build/wheel \
-	  --config-settings cmake.define.CMAKE_CUDA_ARCHITECTURES=90 \
-	  --config-settings cmake.define.CMAKE_CUDA_FLAGS='$(strip $(WHEEL_CUDA_FLAGS))'
-	PATH="$(CURDIR)/$(VENV)/bin:$$PATH" python scripts/repair_wheel.py build/wheel/unrepaired/*.whl dist
+	scripts/install-packages wheel
+	GPUS='$(WHEEL_GPUS)' CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) scripts/wheel/build dist
 
 packages:
 	scripts/install-packages build

@@ -1,12 +1,15 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module
+  ${SKBUILD_SABI_COMPONENT})
 execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
                 OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
+# STABLE_ABI takes effect in a wheel for Python 3.12 or later.
+nanobind_add_module(_native STABLE_ABI NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
 subtexel_precompile(_native filesystem fmt/format.h)
-target_link_libraries(_native PRIVATE subtexel::io subtexel_internal)
+# The command is in the module for _subtexel_command, which says why.
+target_link_libraries(_native PRIVATE subtexel_cli_objects subtexel::io subtexel_internal)
 # Other modules in the process bring CUDA runtimes of their own.
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 

@@ -84,7 +84,7 @@ subtexel_add_emulated(subtexel_emulated emulator/queue.cpp emulator/streams.cpp)
 add_library(platform_emulated OBJECT harness/platform_emulated.cpp)
 target_link_libraries(platform_emulated PUBLIC subtexel_testing)
 subtexel_add_platform(emulated subtexel_emulated 9 emulator/emulator_test.cpp)
-add_executable(subtexel_on_emulator)
+add_executable(subtexel_on_emulator ../cli/main.cpp)
 target_link_libraries(subtexel_on_emulator subtexel_cli_objects subtexel_io_objects subtexel_emulated)
 
 if(SUBTEXEL_HAS_CUDA)

@@ -72,9 +72,13 @@ std::vector<FileSource> sources_in(const AnyList& files) {
     if (nb::isinstance<nb::bytes>(file)) {
       sources.emplace_back(span_of(nb::borrow<nb::bytes>(file)));
     } else if (PyMemoryView_Check(file.ptr())) {
-      const Py_buffer* view = PyMemoryView_GET_BUFFER(file.ptr());
-      sources.emplace_back(
-          std::span(static_cast<const std::byte*>(view->buf), static_cast<std::size_t>(view->len)));
+      // The memoryview keeps its bytes in place after this buffer of it is released.
+      Py_buffer view{};
+      if (PyObject_GetBuffer(file.ptr(), &view, PyBUF_SIMPLE) != 0) throw nb::python_error();
+      const std::span bytes(static_cast<const std::byte*>(view.buf),
+                           static_cast<std::size_t>(view.len));
+      PyBuffer_Release(&view);
+      sources.emplace_back(bytes);
     } else {
       sources.emplace_back(nb::cast<std::filesystem::path>(file));
     }
