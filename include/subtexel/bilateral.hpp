@@ -1,4 +1,4 @@
-// A blur that keeps edges. neighbourhood.hpp has the types and shapes.
+// The bilateral filter, a blur that keeps edges. neighbourhood.hpp says which images filters take.
 #pragma once
 
 #include <optional>
@@ -9,18 +9,24 @@
 
 namespace subtexel {
 
+/// The largest `size` that bilateral() takes.
 inline constexpr int kMaxBilateralSide = 255;
 
 struct BilateralOptions {
-  /// None, one for all images, or one for each. Colours are then compared in the guide, which has
-  /// its source's size, any of its types and up to 4 channels, and does not overlap a target.
+  /// Guide images: none, one for all sources, or one for each. With a guide, differences in colour
+  /// are measured in the guide and not in the source (a joint bilateral filter). A guide has its
+  /// source's size and device, any type that a source may have, and up to 4 channels. It must not
+  /// overlap a target.
   std::span<const ImageView> guides = {};
   /// The value of a hole, for a source of one channel; see ResizeOptions::invalid.
   std::optional<double> invalid = std::nullopt;
 };
 
-/// Weighs the pixels of a disc with the odd diameter `size` by Gaussians of their distance and of
-/// their difference in colour, which is summed over up to 4 channels. The border is reflect101.
+/// Replaces each pixel by a weighted mean over a disc whose diameter `size` is odd. A neighbour's
+/// weight is the product of two Gaussians: one of its distance in pixels, with `sigma_space`, and
+/// one of its absolute difference from the centre, summed over the channels, with `sigma_color`.
+/// Both sigmas are finite and above 0. The source has up to 4 channels, and the target has the
+/// source's type. The border is reflect101.
 void bilateral(Context& context, const ImageView& source, int size, double sigma_color,
                double sigma_space, const ImageView& target, const BilateralOptions& options = {});
 

@@ -2,9 +2,9 @@
 
 namespace subtexel {
 
-/// What lies outside an image, at any distance. For the row abc:
+/// How an image is extended beyond its edges, at any distance. The examples extend the row abc.
 enum class Border {
-  constant,    ///< `fill`
+  constant,    ///< fff|abc|fff, where f is the option `fill`
   replicate,   ///< aaa|abc|ccc
   reflect,     ///< cba|abc|cba
   reflect101,  ///< bcb|abc|bab

@@ -13,21 +13,22 @@ namespace subtexel {
 
 enum class CameraModel { pinhole, fisheye };
 
-/// 3x4, row by row.
+/// A 3x4 projection matrix, row by row.
 using Projection = std::array<double, 12>;
 
 struct CameraParameters {
-  /// fx, skew, cx; 0, fy, cy; 0, 0, 1.
+  /// The camera matrix: fx, skew, cx; 0, fy, cy; 0, 0, 1. Both focal lengths are above 0.
   Matrix K{};
-  /// pinhole: up to 14 of k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, tau_x, tau_y.
-  /// fisheye: up to 4 of k1, k2, k3, k4. Those left out are 0.
+  /// The distortion coefficients, in OpenCV's order. A pinhole has up to 14 (k1, k2, p1, p2, k3,
+  /// k4, k5, k6, s1, s2, s3, s4, tau_x, tau_y), and a fisheye up to 4 (k1, k2, k3, k4). Those left
+  /// out are 0.
   std::vector<double> D = {};
-  /// Turns the camera's rays into the undistorted view's. Empty means no turn.
+  /// The rotation from the camera's frame to the undistorted view's. Empty means the identity.
   std::optional<Matrix> R = std::nullopt;
   /// The undistorted view's projection. Empty means K.
   std::optional<Projection> P = std::nullopt;
   CameraModel model = CameraModel::pinhole;
-  /// Of the calibrated images. Images of another size are refused.
+  /// The size of the images that were calibrated. If it is given, other sizes are refused.
   std::optional<int> width = std::nullopt;
   std::optional<int> height = std::nullopt;
 };
@@ -41,11 +42,13 @@ namespace detail {
 class CameraState;
 }
 
-/// It is immutable, and any number of threads and contexts may use it at once. Copies share the
-/// maps that undistort() and points() make once for each device, so keep one while a CUDA graph
-/// uses them.
+/// A calibrated camera. It is immutable, and any number of threads and contexts may use it at once.
+/// undistort() and points() build a map on their first call for each device and size. Copies of a
+/// Camera share those maps, so keep a copy alive while a CUDA graph uses them.
 class Camera {
  public:
+  /// Throws Error if a number is not finite, K or the left 3x3 of P is not a camera matrix, R is
+  /// not a rotation, D has too many coefficients for the model, or a side is outside 1..kMaxSide.
   explicit Camera(CameraParameters parameters);
   // Moves copy too, so that no Camera is ever empty.
   Camera(const Camera&) = default;
@@ -53,30 +56,36 @@ class Camera {
 
   const CameraParameters& parameters() const;
 
-  /// The camera of images that were resized by `factor`. Its size is rounded as resizing rounds it.
+  /// Returns the camera for images that were resized by `factor`, which is finite and above 0. Its
+  /// size is rounded as resized_shape() rounds it.
   [[nodiscard]] Camera scaled(double factor) const;
 
-  /// Where each pixel of the undistorted view lies in the camera's image, or NaN beyond the angle
-  /// at which the model folds back. `points` is float32 on the host, with two channels.
+  /// Writes, for each pixel of the undistorted view, its x and y in the camera's image. Rays beyond
+  /// the angle at which the distortion model folds back give NaN. `points` is float32 on the host,
+  /// with two channels.
   void write_map(const ImageView& points) const;
 
-  /// remap() through that map.
+  /// Removes the lens distortion, by remap() through the map of write_map(). The target's size is
+  /// the size of the undistorted view.
   void undistort(Context& context, const ImageView& source, const ImageView& target,
                  const WarpOptions& options = {}) const;
   void undistort(Context& context, std::span<const ImageView> sources,
                  std::span<const ImageView> targets, const WarpOptions& options = {}) const;
 
-  // The next three go between the camera's own, distorted image and its own frame, so R and P play
-  // no part. They give NaN for what the camera cannot see.
+  // project(), unproject() and points() relate the camera's distorted image to its own 3-D frame,
+  // so they ignore R and P. They give NaN for what the camera cannot see. Both images are on the
+  // context's device, have one size, and must not overlap.
 
-  /// From x, y and z to the pixel's x and y. Both are float32, or both float64.
+  /// Projects `points` (x, y and z as three channels) to `pixels` (x and y as two). Both images are
+  /// float32, or both float64.
   void project(Context& context, const ImageView& points, const ImageView& pixels) const;
 
-  /// The reverse: the point on each pixel's ray whose z is 1, or -1 behind a fisheye.
+  /// The inverse of project(): gives the point on each pixel's ray whose z is 1, or -1 where a
+  /// fisheye's ray points backwards.
   void unproject(Context& context, const ImageView& pixels, const ImageView& points) const;
 
-  /// From an image of z, of a pixel type or float64, to float32 x, y and z. A depth that is not
-  /// above 0 gives NaN.
+  /// Turns an image of depths (z) into float32 x, y and z. `depth` has one channel of a pixel type
+  /// or float64. A depth that is not above 0 gives NaN.
   void points(Context& context, const ImageView& depth, const ImageView& target,
               const DepthOptions& options = {}) const;
 

@@ -8,15 +8,18 @@
 namespace subtexel {
 
 struct CannyOptions {
-  /// Of Sobel's window: 3, 5 or 7.
+  /// The side of Sobel's window: 3, 5 or 7.
   int size = 3;
-  /// A gradient's magnitude is its length, and not the sum of its two absolute values.
+  /// If true, a gradient's magnitude is sqrt(dx^2 + dy^2). Otherwise it is |dx| + |dy|.
   bool l2 = false;
 };
 
-/// Writes 255 on each thin ridge of gradients above `low` that somewhere exceeds `high`, and 0
-/// elsewhere. Both are in the units of sobel(). The source has up to 4 channels of a pixel type or
-/// int16, of which a pixel takes the strongest. The target has one channel of uint8.
+/// Canny's edge detector. Writes 255 on each thin ridge of gradients above `low` that somewhere
+/// exceeds `high`, and 0 elsewhere. The thresholds are in the units of sobel(), with 0 <= low <=
+/// high.
+///
+/// The source has up to 4 channels of a pixel type or int16, and each pixel uses the channel with
+/// the strongest gradient. The target has the source's size, and one channel of uint8.
 void canny(Context& context, const ImageView& source, double low, double high,
            const ImageView& target, const CannyOptions& options = {});
 

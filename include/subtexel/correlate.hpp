@@ -1,5 +1,6 @@
-// Filters with your own weights, which are on the host, finite, and not flipped. A target may be
-// of any type that a source may.
+// Filters with your own weights. The weights are on the host and finite, and are applied without
+// flipping (correlation, not convolution). A target may have any pixel type or int16, whatever its
+// source's type; integers saturate. neighbourhood.hpp says which images filters take.
 #pragma once
 
 #include <span>
@@ -15,7 +16,8 @@ struct CorrelateOptions {
   Fill fill = 0;
 };
 
-/// `kernel` holds the weights of a window of `size`, row by row.
+/// Writes the weighted sum of each window. `kernel` holds size.width * size.height weights, row by
+/// row.
 void correlate(Context& context, const ImageView& source, std::span<const float> kernel,
                Window size, const ImageView& target, const CorrelateOptions& options = {});
 
@@ -23,6 +25,8 @@ void correlate(Context& context, std::span<const ImageView> sources, std::span<c
                Window size, std::span<const ImageView> targets,
                const CorrelateOptions& options = {});
 
+/// Correlates down the columns with `kernel_y`, and along the rows with `kernel_x`. Each has 1 to
+/// kMaxWindowSide weights.
 void correlate_separable(Context& context, const ImageView& source, std::span<const float> kernel_x,
                          std::span<const float> kernel_y, const ImageView& target,
                          const CorrelateOptions& options = {});

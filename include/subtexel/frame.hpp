@@ -29,23 +29,23 @@ enum class Format {
   p010,
 };
 
-/// The luma weights of a YUV format.
+/// The ITU-R standard whose luma weights a YUV format uses.
 enum class YuvMatrix { bt601, bt709, bt2020 };
 
 /// Limited is 16..235 for luma and 16..240 for chroma; full is 0..255.
 enum class YuvRange { limited, full };
 
-/// The channels of an image that is one view.
+/// The number of channels of a picture in `format` when it is held in a single view.
 int channels_of(Format format);
 
 /// One picture in any Format: a single view, or the planes of a YUV format. YUV is uint8, apart
 /// from p010, which is nv12 with 10 bits at the top of uint16. nv21 is nv12 with V first, and uyvy
 /// is yuyv with chroma first.
 ///
-/// | Format | One view of a W x H picture     | Planes; halves round up                   |
-/// | nv12   | W x 3H/2, for even sizes        | W x H; W/2 x H/2 with 2 channels, or flat |
-/// | i420   | W x 3H/2, for even sizes        | W x H; two of W/2 x H/2                   |
-/// | yuyv   | W x H with 2 channels, or flat  | W x H; two of W/2 x H                     |
+/// | Format | One view of a W x H picture      | Planes; halves round up                   |
+/// | nv12   | W x 3H/2, for even sizes         | W x H; W/2 x H/2 with 2 channels, or flat |
+/// | i420   | W x 3H/2, for even sizes         | W x H; two of W/2 x H/2                   |
+/// | yuyv   | W x H with 2 channels, or flat   | W x H; two of W/2 x H                     |
 /// | i444   | W x 3H, or W x H with 3 channels | Three of W x H                            |
 ///
 /// Flat means twice as wide, with one channel.

@@ -19,7 +19,8 @@ enum class LutFilter { tetrahedral, linear };
 struct LutTable {
   /// Red, green and blue for each point. In a 3-D table red changes fastest and blue slowest.
   std::vector<float> values;
-  /// The inputs at the first and the last point. Others are clamped to them.
+  /// The inputs at the first and the last point, for each channel. Inputs are clamped to this
+  /// range.
   std::array<float, 3> domain_min{0, 0, 0};
   std::array<float, 3> domain_max{1, 1, 1};
 };
@@ -35,7 +36,9 @@ class Lut {
   static constexpr int kMaxSize1d = 65536;
   static constexpr int kMaxSize3d = 256;
 
-  /// A table has at least 2 points a side, and finite values.
+  /// Throws Error unless at least one table is given, and each has from 2 to kMaxSize1d or
+  /// kMaxSize3d points a side, values within +-1e37, and a domain whose maximum is above its
+  /// minimum.
   Lut(std::optional<LutTable> table_1d, std::optional<LutTable> table_3d);
   // Moves copy too, so that no Lut is ever empty.
   Lut(const Lut&) = default;
@@ -53,16 +56,18 @@ struct LutOptions {
   LutFilter filter = LutFilter::tetrahedral;
 };
 
-/// `source` and `target` have one size, type and number of channels: RGB, or RGB and an alpha that
-/// is copied. Grey, with or without alpha, takes only a 1-D table whose three curves are the same.
+/// Maps each pixel's colour through `lut`. `source` and `target` have one shape and one pixel type,
+/// and may overlap. They are RGB, or RGB and an alpha that is copied. A grey image, with or without
+/// alpha, is refused unless `lut` is only a 1-D table whose three curves are the same.
 void apply_lut(Context& context, const ImageView& source, const ImageView& target, const Lut& lut,
                const LutOptions& options = {});
 void apply_lut(Context& context, std::span<const ImageView> sources,
                std::span<const ImageView> targets, const Lut& lut, const LutOptions& options = {});
 
-/// Replaces each level of a uint8 image by its entry in `table`: a uint8 image of 256 by 1 pixels,
-/// on the host or the context's device. It has one channel, which serves all of the image's, or as
-/// many as the image, or 3 for an image of 4, whose alpha is then copied.
+/// Replaces each level of a uint8 image by its entry in `table`, which is a uint8 image of 256 by 1
+/// pixels, on the host or the context's device. The table has one channel for all of the image's,
+/// or one for each, or 3 for an image of 4, whose alpha is then copied. It must not overlap a
+/// target.
 void apply_lut(Context& context, const ImageView& source, const ImageView& target,
                const ImageView& table);
 void apply_lut(Context& context, std::span<const ImageView> sources,

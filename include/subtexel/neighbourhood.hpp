@@ -1,5 +1,5 @@
-// What all filters share. Their sources are of the four pixel types or int16. A target has its
-// source's shape, and may overlap it.
+// What all filters share. A source has a pixel type (see Type) or int16. A target has its source's
+// shape, and may overlap it. Both are on the context's device.
 #pragma once
 
 #include "subtexel/border.hpp"
@@ -10,7 +10,8 @@ namespace subtexel {
 /// The longest side of a filter's window.
 inline constexpr int kMaxWindowSide = (1 << 16) - 1;
 
-/// The pixels that a filter sees. The output pixel lies at (width / 2, height / 2) in it.
+/// The size of the neighbourhood that a filter reads for one output. Each side is from 1 to
+/// kMaxWindowSide, and the output pixel lies at (width / 2, height / 2) in the window.
 struct Window {
   constexpr Window(int side) : width(side), height(side) {}
   constexpr Window(int columns, int rows) : width(columns), height(rows) {}

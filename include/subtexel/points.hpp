@@ -7,7 +7,7 @@
 
 namespace subtexel {
 
-/// The centre of the first pixel is (0, 0).
+/// A position in an image, in pixels. The centre of the top left pixel is (0, 0).
 struct Point {
   double x = 0;
   double y = 0;
@@ -17,11 +17,11 @@ struct Point {
 /// Points on the host also serve a CUDA context, which uploads them on each call.
 class Points {
  public:
-  /// `view` is float32.
+  /// Throws Error unless `view` is float32.
   Points(const ImageView& view);
-  /// One row.
+  /// Views the points as a grid of one row, without copying them.
   explicit Points(std::span<const Point> points);
-  /// float64, in any layout.
+  /// Views float64 points in any layout. The pointer and the strides are multiples of 8 bytes.
   Points(const double* data, Shape shape, Strides strides);
 
   /// See ImageView::on().

@@ -23,34 +23,39 @@ enum class Anchor {
 };
 
 struct PreprocessOptions {
-  /// Resizes the shorter side to this, and then crops or pads the centre to the target's size.
+  /// Resizes the shorter side to this, and then crops or pads to the target's size, by default
+  /// about the centre. It cannot be combined with `fit`.
   std::optional<int> shorter_side = std::nullopt;
   CropRounding crop_rounding = CropRounding::even;
   Filter filter = Filter::linear;
   bool antialias = true;
   Match match = Match::none;
   Fit fit = Fit::stretch;
-  /// In the target's format and the source's units. It is normalised like any pixel.
+  /// The padding's colour, in the target's format and the source's units. It is normalised like any
+  /// pixel.
   Fill fill = 0;
-  /// None, or one for each image.
+  /// Empty, or for each image an optional rectangle that is cut out before resizing.
   std::vector<std::optional<Rect>> crops = {};
-  /// None, or for each image whether to mirror it left to right.
+  /// Empty, or for each image whether to mirror it left to right.
   std::vector<bool> flips = {};
   Format source = Format::rgb;
-  /// gray, rgb, bgr, rgba or bgra.
+  /// The format of the results: gray, rgb, bgr, rgba or bgra.
   Format target = Format::rgb;
   YuvMatrix matrix = YuvMatrix::bt709;
   YuvRange range = YuvRange::limited;
-  /// None, one, or one for each of the target's channels.
+  /// `mean` and `std` are in units where white is 1. Each has one value, or one for each of the
+  /// target's channels, or is empty, which means 0 and 1 respectively. `std` must not be 0.
   std::vector<double> mean = {};
   std::vector<double> std = {};
-  /// None, or for each image the width and height that its picture is resized to.
+  /// Empty, or for each image the width and height that it is resized to before `anchor` places it
+  /// in the target. It cannot be combined with `shorter_side` or `fit`.
   std::vector<Shape> sizes = {};
   Anchor anchor = Anchor::center;
   /// If this is off, no side of a picture grows, and the rest of its target is padding.
   bool enlarge = true;
-  /// None, or for each image the boxes of its crop that become results, in their order. There is
-  /// then a target for each box. What lies outside the crop is padding.
+  /// Empty, or for each image a list of regions, in the coordinates of its crop. Each box gives one
+  /// result, so there is a target for each box, in order. The part of a box outside the crop is
+  /// padding.
   std::vector<std::vector<Box>> boxes = {};
   /// Pads with `mean`, which normalises to 0, in place of `fill`.
   bool fill_with_mean = false;
@@ -59,10 +64,12 @@ struct PreprocessOptions {
 };
 
 /// Converts, crops, resizes and flips each source, and writes (x / white - mean) / std to its
-/// target. The result equals those steps one by one, but no image lies between them on a GPU.
+/// target, where white is 255 for uint8, 65535 for uint16 and 1 for floats. The result equals that
+/// of the separate steps, which a GPU fuses for most formats and filters.
 ///
-/// Sources have any sizes and one type. Targets have one shape and one type, which may be bfloat16,
-/// in any layout. An integer target is not normalised. No target overlaps a source.
+/// Sources have any sizes, and all have the same pixel type. Targets have one shape and one type,
+/// which is a pixel type or bfloat16, in any layout. An integer target is not normalised. Throws
+/// Error if a target overlaps a source.
 void preprocess(Context& context, std::span<const Frame> sources,
                 std::span<const ImageView> targets, const PreprocessOptions& options = {});
 
@@ -77,14 +84,14 @@ struct Placement {
   double offset_x = 0;
   double offset_y = 0;
 
-  /// The same for warp(), whose coordinates are those of the pixels' centres.
+  /// The same mapping as a matrix for warp(), whose coordinates are those of the pixels' centres.
   [[nodiscard]] Matrix matrix() const;
 };
 
 /// Where resize() and preprocess() put the picture for this `fit`.
 Placement placement(Shape source, Shape target, Fit fit);
 
-/// Where preprocess() puts it, for options that describe one image and at most one box.
+/// Where preprocess() puts the picture, for options that describe one image and at most one box.
 Placement placement_in(Shape source, Shape target, const PreprocessOptions& options);
 
 }  // namespace subtexel

@@ -7,14 +7,16 @@
 
 namespace subtexel {
 
-/// Enough to take the longest side down to one pixel.
+/// The most levels of a pyramid, which is enough to take a side of kMaxSide down to one pixel.
 inline constexpr int kMaxPyramidLevels = 25;
 
-/// Level 0 is the image itself. Each further one has half the sides, rounded up.
+/// The shape of one level, from 0 to kMaxPyramidLevels - 1. Level 0 has the source's shape, and
+/// each further level has half the sides of the one before, rounded up.
 Shape pyramid_shape(Shape source, int level);
 
-/// A Gaussian pyramid, from level 0 on, in the source's type: a pixel type or int16. Each level is
-/// every other pixel of the one before, after a binomial blur of 5x5.
+/// Builds a Gaussian pyramid. Level 0 is a copy of the source, and each further level is every
+/// other pixel of the one before, after a 5x5 binomial blur. levels[n] has the shape
+/// pyramid_shape(source.shape(), n) and the source's type, which is a pixel type or int16.
 void pyramid(Context& context, const ImageView& source, std::span<const ImageView> levels);
 
 /// `levels` holds level 0 of all sources, then level 1 of all, and so on.

@@ -9,8 +9,11 @@
 
 namespace subtexel {
 
+/// The resampling filter. `area` weighs each source pixel by how much of it the output covers,
+/// `cubic` is Keys's with a = -0.5, `mitchell` has B = C = 1/3, and `lanczos` has three lobes.
 enum class Filter { nearest, area, box, linear, hamming, cubic, mitchell, lanczos };
 
+/// What to do when the output's aspect ratio is not the source's.
 enum class Fit {
   stretch,  ///< Fills the output, whatever that does to the aspect ratio.
   contain,  ///< Keeps the aspect ratio by making the output smaller: see resized_shape().
@@ -23,7 +26,9 @@ enum class Alpha {
   straight,  ///< The last of 2 or 4 channels weights the others, which are not premultiplied.
 };
 
-/// Another library to reproduce where it differs. `pillow` is Pillow 12.
+/// Another library whose results to reproduce where they differ from the default. `pillow` is
+/// Pillow 12. A filter that the library lacks is refused, and so is a `box` with `opencv` or
+/// `torch`.
 enum class Match { none, pillow, opencv, torch, pillow13 };
 
 /// A rectangle on pixel edges that may be fractional.
@@ -43,15 +48,18 @@ struct ResizeOptions {
   /// The region to resize, within the crop; the filter sees the pixels around it.
   std::optional<Box> box = std::nullopt;
   Fit fit = Fit::stretch;
-  /// False keeps the scale at or below 1.
+  /// If false, no side of the picture grows. A target larger than the source is then refused,
+  /// unless `fit` is Fit::pad.
   bool enlarge = true;
   Fill fill = 0;
   Alpha alpha = Alpha::none;
   /// Decodes sRGB before filtering and encodes it afterwards.
   bool linear_light = false;
   Match match = Match::none;
-  /// The value of a hole, such as 0 or NaN. Holes weigh nothing, and a result is a hole where less
-  /// than half of its weight is valid. All outside the image is a hole, so `fill` stays 0.
+  /// The value that marks a hole (missing data), such as 0 or NaN. Holes get no weight, and a
+  /// result is a hole where less than half of its weight is valid. Padding and a constant border
+  /// are holes too, so leave `fill` at 0. Alpha::straight, `linear_light` and the filters with
+  /// negative weights (cubic, mitchell and lanczos) are refused.
   std::optional<double> invalid = std::nullopt;
 };
 
@@ -63,11 +71,13 @@ struct SizeRequest {
   std::optional<int> shorter_side = std::nullopt;
 };
 
-/// The shape of the output that resize() needs to meet `request`.
+/// The shape of the output that resize() needs to meet `request`. Throws Error unless the size is
+/// requested in exactly one way. Fit::cover and Fit::pad need both a width and a height.
 Shape resized_shape(Shape source, const SizeRequest& request, const ResizeOptions& options = {});
 
-/// Resizes `source` to the size of `target`. Both are on the context's device, and have the same
-/// type and channels. They may overlap.
+/// Resizes `source` to the size of `target`. Both are on the context's device, have the same type
+/// and channels, and may overlap. Filter::nearest takes any type, and the other filters a pixel
+/// type or int16. Throws Error if the crop or the box is empty or leaves the image.
 void resize(Context& context, const ImageView& source, const ImageView& target,
             const ResizeOptions& options = {});
 

@@ -7,13 +7,14 @@
 
 namespace subtexel {
 
-/// Float32 in the image's own units. Channels that the image lacks are 0.
+/// One sample, as float32 in the image's own units. Channels that the image lacks are 0.
 struct Texel {
   float channel[4];
 };
 
-/// Gives the results of sample(), whatever the compiler's flags. Make it on the host, pass it by
-/// value, and call it where the pixels are. It reads them directly, whatever `fetch` says.
+/// Gives the results of sample(), whatever the compiler's flags. Construct it on the host, pass it
+/// to a kernel by value, and call it on the device that holds the pixels. It does not own them, and
+/// it never uses the texture unit, whatever `fetch` says.
 class Sampler {
  public:
   /// Throws Error for more than 4 channels, and for options that sample() refuses.

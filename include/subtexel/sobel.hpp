@@ -1,4 +1,5 @@
-// Gradients. A target may be of any type that a source may.
+// Sobel gradients. A target may have any pixel type or int16, whatever its source's type; integers
+// saturate. neighbourhood.hpp says which images filters take.
 #pragma once
 
 #include <span>
@@ -14,7 +15,8 @@ enum class Gradient { x, y, magnitude };
 
 struct SobelOptions {
   Gradient output = Gradient::magnitude;
-  int size = 3;  ///< 3, 5 or 7
+  /// The side of the window: 3, 5 or 7.
+  int size = 3;
   Border border = Border::reflect101;
   Fill fill = 0;
 };
@@ -22,6 +24,8 @@ struct SobelOptions {
 /// A type that clips no gradient: int16 for uint8 up to size 5, and otherwise float32.
 Type sobel_type(Type source, int size);
 
+/// Writes each channel's derivative along x or y, or the magnitude of its gradient. The weights are
+/// OpenCV's, and are not normalised.
 void sobel(Context& context, const ImageView& source, const ImageView& target,
            const SobelOptions& options = {});
 

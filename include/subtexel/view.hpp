@@ -10,8 +10,9 @@ namespace subtexel {
 /// The longest side of any image: 2^24, the last pixel edge that float32 holds exactly.
 inline constexpr int kMaxSide = 1 << 24;
 
-/// Every operation takes the first four. Resizing, sampling, the filters and convert() take int16
-/// too. copy() and Filter::nearest, which only move elements, take all of them.
+/// The type of one channel of a pixel. The first four are the "pixel types", which operations take
+/// unless they say otherwise. Resizing, sampling, the filters and convert() take int16 too. copy()
+/// and Filter::nearest, which only move elements, take every type.
 enum class Type {
   uint8,
   uint16,
@@ -75,7 +76,8 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-/// Bytes from one element to the next along each axis. Any sign; multiples of the element size.
+/// The bytes from one element to the next along each axis. They may have any sign, and are
+/// multiples of the element's size.
 struct Strides {
   std::int64_t row = 0;
   std::int64_t pixel = 0;
@@ -84,7 +86,8 @@ struct Strides {
   bool operator==(const Strides&) const = default;
 };
 
-/// Pixel edges, so that a whole image is {0, 0, width, height}.
+/// A rectangle on pixel edges. `right` and `bottom` are exclusive, so a whole image is {0, 0,
+/// width, height}.
 struct Rect {
   int left = 0;
   int top = 0;
@@ -117,10 +120,13 @@ class ImageView {
     return {data, type, shape, strides, !std::is_const_v<T>};
   }
 
-  /// This view, declared to be on `device`. Otherwise a CUDA context asks the driver on each call.
+  /// Returns this view, declared to be on `device`. For a view without that declaration, a CUDA
+  /// context asks the driver on each call where the pixels are.
   [[nodiscard]] ImageView on(Device device) const;
+  /// Returns a view of `rect`. Throws Error if it is empty or leaves the image.
   [[nodiscard]] ImageView cropped(Rect rect) const;
-  /// `count` channels, from `first` on.
+  /// Returns a view of `count` channels, from `first` on. Throws Error if the image lacks any of
+  /// them.
   [[nodiscard]] ImageView sliced_channels(int first, int count = 1) const;
   [[nodiscard]] ImageView flipped_horizontally() const;
   [[nodiscard]] ImageView flipped_vertically() const;

@@ -6,8 +6,9 @@
 
 namespace subtexel {
 
-/// While this exists, `handler` gets the warnings of its thread's calls, and may throw to end them.
-/// Without any scope they go to standard error, where one that repeats is printed once.
+/// While a scope exists, the warnings of calls on its thread go to `handler`, which may throw to
+/// end the call. The innermost scope wins. Without a scope, warnings go to standard error, and one
+/// that repeats the one before is not printed again.
 class WarningScope {
  public:
   using Handler = std::function<void(std::string_view message)>;

@@ -66,7 +66,8 @@ SUBTEXEL_SHARED std::int64_t wide_bits_of(double value) {
   return bits;
 }
 
-/// The same value, of which the host's optimiser then knows nothing, even with -ffast-math.
+/// Returns `value` through an optimisation barrier, so that the host's compiler cannot fuse or
+/// reorder the arithmetic around it, even with -ffast-math.
 template <class T>
 SUBTEXEL_SHARED T opaque(T value) {
 #ifndef __CUDA_ARCH__

@@ -19,12 +19,13 @@ struct SampleSource {
   int taps;  ///< along each axis: 1, 2, 4 or 6
   Rounding rounding;
   bool texture_weights;
-  bool premultiply;  ///< colours come out times the last channel
+  bool
+      premultiply;  ///< whether colours are multiplied by alpha, the last channel, as they are read
   Border border;
   float fill[4];  ///< premultiplied, if the pixels are
 };
 
-/// Along each axis, or 0 for a filter that only resize() has.
+/// The filter's taps along each axis, or 0 for a filter that only resize() has.
 constexpr int taps_of(Filter filter) {
   switch (filter) {
     case Filter::nearest: return 1;
@@ -46,8 +47,8 @@ struct PlainReader {
   }
 };
 
-/// Weighted values in the order of their taps. On a whole pixel, floats take that pixel alone, so
-/// that a NaN beside it stays there.
+/// The weighted sum of `values`, as a chain of fma in tap order. If T is floating-point and
+/// `fraction` is 0, the result is the centre tap alone, so that a NaN beside it does not spread.
 template <class T, int Taps>
 SUBTEXEL_SHARED float blend(const float (&weights)[Taps], const float (&values)[Taps],
                             float fraction) {
@@ -61,13 +62,14 @@ SUBTEXEL_SHARED float blend(const float (&weights)[Taps], const float (&values)[
   return !std::is_integral_v<T> && fraction == 0 ? values[taps_before(Taps)] : sum;
 }
 
-/// The unit keeps 16 bits of an integer blend. This is such a level in the image's units.
+/// The texture unit rounds a blend of integers to a 16-bit level. This converts that level to the
+/// image's units.
 template <class T>
 SUBTEXEL_SHARED float from_texture_level(float level) {
   return sizeof(T) == 1 ? exact_quotient(level, 257) : level;
 }
 
-/// `values` are the four pixels, row by row.
+/// The texture unit's bilinear blend of four pixels, which `values` holds row by row.
 template <class T>
 SUBTEXEL_SHARED float blend_as_texture(const float (&weights)[4], const float (&values)[4]) {
   float sum = 0;
@@ -76,11 +78,11 @@ SUBTEXEL_SHARED float blend_as_texture(const float (&weights)[4], const float (&
     if (std::is_integral_v<T> || weights[tap] != 0) sum = exact_fma(weights[tap], values[tap], sum);
   }
   if constexpr (!std::is_integral_v<T>) return sum;
-  // Nothing has been rounded so far, nor is it here, until the floor.
+  // The sum and this fma are exact, so the floor is the only rounding: half up, to a 16-bit level.
   return from_texture_level<T>(floorf(exact_fma(sum, sizeof(T) == 1 ? 257.0F : 1.0F, 0.5F)));
 }
 
-/// Whether the constant border is all that the taps from `first` on see.
+/// Whether the whole window, whose first tap is (first_x, first_y), lies in a constant border.
 SUBTEXEL_SHARED bool sees_only_fill(const SampleSource& source, int taps, int first_x,
                                     int first_y) {
   return source.border == Border::constant && (first_x <= -taps || first_x >= source.width ||
@@ -161,7 +163,8 @@ SUBTEXEL_SHARED void sample_window(const SampleSource& source, const std::uint8_
   }
 }
 
-/// Writes the source's channels. `Reader` is how memory is read.
+/// Samples the image at (x, y), and writes a value for each channel to `texel`. `Reader::read`
+/// loads one element.
 template <class Reader, class T>
 SUBTEXEL_SHARED void sample_as(const SampleSource& source, const std::uint8_t* origin, double x,
                                double y, float (&texel)[4]) {

@@ -298,7 +298,7 @@ constexpr std::string_view spelling(stereo::Cost value) {
   return {};
 }
 
-/// The numbers that follow a step's name in Python and on the command line.
+/// How many numbers follow a step's name in Python and on the command line.
 constexpr int amounts_of(StepKind kind) {
   if (kind == StepKind::affine) return 6;
   return kind >= StepKind::invert && kind <= StepKind::gray ? 0 : 1;

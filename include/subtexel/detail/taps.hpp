@@ -6,11 +6,11 @@
 
 namespace subtexel::detail {
 
-/// Coordinates below this in magnitude can be rounded as they are.
+/// Rounding takes coordinates whose magnitude is below this. Others need brought_near() first.
 inline constexpr double kNear = 0x1p26;
 inline constexpr int kFractionBits = 24;
 
-/// The pixel that stands at `index`, or -1 for the fill.
+/// Maps any `index` into 0..size - 1 as `border` says, or to -1 where a constant border applies.
 SUBTEXEL_SHARED int bordered(int index, int size, Border border) {
   if (index >= 0 && index < size) return index;
   if (border == Border::constant) return -1;
@@ -22,13 +22,14 @@ SUBTEXEL_SHARED int bordered(int index, int size, Border border) {
   return phase < size ? phase : mirror - phase;
 }
 
-/// A finite coordinate, moved to one below kNear that sees the same pixels.
+/// Reduces a finite coordinate to one of a magnitude below kNear that reads the same pixels.
 SUBTEXEL_SHARED double brought_near(double coordinate, int size, Border border) {
   if (std::fabs(coordinate) < kNear) return coordinate;
   if (border == Border::constant || border == Border::replicate || size == 1) {
     return coordinate < 0 ? -kNear / 2 : kNear / 2;
   }
-  // The remainder by a whole number of periods, from the bits: fmod() changes with the flags.
+  // The remainder modulo a multiple of the border's period is computed from the bits, since the
+  // result of fmod() depends on the compiler's flags.
   const std::int64_t period = border == Border::reflect101 ? 2 * size - 2 : 2 * size;
   const std::int64_t bits = wide_bits_of(coordinate);
   const std::int64_t one = std::int64_t{1} << 52;
@@ -47,15 +48,16 @@ SUBTEXEL_SHARED double brought_near(double coordinate, int size, Border border) 
   return coordinate < 0 ? -remainder : remainder;
 }
 
-/// The pixel at or before a coordinate, and the way from it to the next.
+/// A coordinate as index + fraction, with the fraction in [0, 1).
 struct Position {
   int index;
   float fraction;
 };
 
-/// Rounds a near coordinate to 2^-24, and then half up to `bits` bits, 0 to 24.
+/// Rounds a coordinate of a magnitude below kNear to a multiple of 2^-24, and then half up to
+/// `bits` fractional bits (0 to 24).
 struct Rounding {
-  /// The last place of a sum with this is 2^-24.
+  /// A sum with this has an ulp of 2^-24, so its low bits hold the coordinate in fixed point.
   static constexpr double kMagic = 0x1.8p28;
   /// Bits 24 to 55 of kMagic.
   static constexpr unsigned kMagicIndex = 0xB800'0000;
@@ -67,7 +69,7 @@ struct Rounding {
 
   struct Fixed {
     int index;
-    int fraction;  ///< over 2^24
+    int fraction;  ///< in units of 2^-24
   };
 
   [[nodiscard]] SUBTEXEL_SHARED Fixed fixed(double coordinate) const {
@@ -85,7 +87,7 @@ struct Rounding {
   int mask = 0;
 };
 
-/// The taps before Position::index, which is also the number of the tap that stands there.
+/// How many taps lie before the pixel Position::index, and so the number of that pixel's tap.
 SUBTEXEL_SHARED constexpr int taps_before(int taps) { return (taps - 1) / 2; }
 
 /// At the fraction t, a tap's weight is its linear one plus t (1 - t) P(t - 1/2), which is exact on
@@ -104,7 +106,8 @@ SUBTEXEL_SHARED constexpr float curve_coefficient(int taps, int tap, int power) 
 
 SUBTEXEL_SHARED constexpr int curve_terms(int taps) { return taps == 4 ? 2 : 8; }
 
-// The differences with 1 and 1/2 are exact.
+// The weights of the taps at the fraction t. As t is a multiple of 2^-24, 1 - t and t - 1/2 are
+// exact.
 template <int Taps>
 SUBTEXEL_SHARED void tap_weights(float t, float (&weights)[Taps]) {
   const float rest = opaque(1 - t);
@@ -147,7 +150,7 @@ SUBTEXEL_SHARED void texture_weights(float across, float down, float (&weights)[
 inline constexpr float kHeadroom = 4;
 inline constexpr float kLargestFloat = 0x1.fffffep127F;
 
-/// Undoes that. A finite result stays finite.
+/// Multiplies a sum by kHeadroom again. A finite sum saturates at the largest float32.
 SUBTEXEL_SHARED float without_headroom(float sum) {
   const float whole = exact_product(sum, kHeadroom);
   return fabsf(whole) > kLargestFloat && fabsf(sum) <= kLargestFloat ? copysignf(kLargestFloat, sum)

@@ -1,4 +1,5 @@
-// Not public. The sample of sampling.hpp once more, for a float32 point and known kinds of pixels.
+// Not public. The sample that sampling.hpp defines, for float32 coordinates and for a type,
+// channels, filter and border that are known at compile time.
 #pragma once
 
 #include "subtexel/detail/sampling.hpp"
@@ -31,7 +32,7 @@ SUBTEXEL_SHARED int exponent_of(float value) {
   return static_cast<int>(opaque(bits_of(value)) >> 23 & 0xFF);
 }
 
-/// brought_near() and Rounding, for a finite coordinate.
+/// Does the work of brought_near() and Rounding for a finite coordinate, without float64.
 template <int Taps, Border Outside>
 SUBTEXEL_SHARED Position position_of(float coordinate, int size) {
   if (exponent_of(coordinate) >= kFarExponent) {
