@@ -1,5 +1,6 @@
 // Where a resize's filter lies, and how its weights are rounded, for the host and the device.
-// Pillow's bytes depend on the last bit of these, so the order of operations is part of each.
+// Matching Pillow's bytes depends on the last bit of each result, so do not reorder the
+// floating-point operations.
 #pragma once
 
 #include <cmath>
@@ -8,10 +9,13 @@
 
 namespace subtexel::detail {
 
+/// A precision is a number of fractional bits: a weight w is stored as w * 2^precision, rounded.
 inline constexpr int kPillowPrecision = 22;
-/// The most bits at which a weight of one fits int16, which halves the multiplications.
+/// The highest precision at which a weight of 1.0 fits int16. Such weights need fewer limbs, and so
+/// fewer multiplications.
 inline constexpr int kShortPrecision = 14;
-/// A blur has a weight of one only alone, where the next lower value gives the same bytes.
+/// At this precision, only a weight of 1.0 overflows int16. It is then its window's only weight,
+/// and INT16_MAX in its place gives the same bytes.
 inline constexpr int kBlurPrecision = 15;
 
 /// Rounds half away from zero.
@@ -39,12 +43,13 @@ SUBTEXEL_SHARED Interval window_within(int size, double first, double end) {
   return {begin, static_cast<int>(lesser<double>(greater<double>(end, begin + 1), size)) - begin};
 }
 
-/// Where a filter lies for each pixel of the scaled axis. Taps outside the image are dropped.
+/// Where a filter lies for each pixel of the scaled axis, as Pillow places it. Taps outside the
+/// image are dropped.
 struct Convolution {
   double begin;
   double ratio;
-  double reach;  ///< in source pixels
-  double step;   ///< the filter's distance for one of them
+  double reach;  ///< the filter's radius, in source pixels
+  double step;   ///< one source pixel, in units of the filter's argument
   int source_size;
 
   [[nodiscard]] int max_taps() const {
@@ -68,7 +73,7 @@ struct OpencvAxis {
   bool is_area;
   bool is_across;
 
-  /// `fraction` of the way from `pixel` to the next.
+  /// A point that lies `fraction` of the way from source pixel `pixel` to the next.
   struct Position {
     int pixel;
     float fraction;
@@ -90,7 +95,8 @@ struct OpencvAxis {
     const Position at = position(index);
     const int first = lesser(greater(at.pixel, 0), source_size - 1);
     const int second = lesser(greater(at.pixel + 1, 0), source_size - 1);
-    // Past an edge, columns take one tap; rows keep two, which truncate separately.
+    // Past an edge, both taps are the same pixel. OpenCV then gives the first all of the weight
+    // horizontally, but keeps both weights vertically, where each product is truncated.
     const float fraction = is_across && first == second ? 0 : at.fraction;
     const auto weight = static_cast<int>(rintf(fraction * 2048));
     // A pixel without weight need not be read.

@@ -12,8 +12,9 @@
 namespace subtexel::detail {
 namespace {
 
-// `place(scaled_index, weights)` writes at most `max_taps` weights of any sum, over zeros, and
-// returns their window.
+// Builds an axis's table, and normalises each output's weights to a sum of one.
+// `place(scaled_index, weights)` writes at most `max_taps` weights into a zeroed array, and returns
+// their window.
 template <class Place>
 Weights<double> tabulate(const Axis& axis, double max_taps, const Place& place) {
   Weights<double> table;
@@ -78,7 +79,8 @@ Weights<double> convolution_weights(const Axis& axis, FilterShape shape, bool an
   });
 }
 
-// The filter at its own width, with the edge pixels repeated outwards.
+// Plain interpolation: the filter is not stretched by the ratio, and the edge pixels are
+// replicated. `position_of(index)` is the source coordinate of an output's centre.
 template <class PositionOf>
 Weights<double> interpolation_weights(const Axis& axis, FilterShape shape,
                                       const PositionOf& position_of) {

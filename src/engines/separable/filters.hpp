@@ -1,5 +1,5 @@
-// The weight function of each filter, for the host and the device. Pillow's bytes depend on the
-// last bit of these, so the order of operations is part of each.
+// The weight function of each filter, for the host and the device. Matching Pillow's bytes depends
+// on the last bit of each result, so do not reorder the floating-point operations.
 #pragma once
 
 #include <cmath>
@@ -27,7 +27,7 @@ SUBTEXEL_SHARED double sinc(double d) {
   return d == 0 ? 1 : sine(angle) / angle;
 }
 
-/// The window's two constants are float32.
+/// A sinc under a Hamming window, whose constants 0.54 and 0.46 are float32 as in Pillow.
 SUBTEXEL_SHARED double hamming_weight(double d) {
   if (d == 0) return 1;
   return d < 1 ? sinc(d) * (double{0.54F} + double{0.46F} * sine(d * std::numbers::pi, 1)) : 0;
@@ -38,7 +38,7 @@ struct FilterShape {
   /// The variants that OpenCV interpolates with: cubic has a = -0.75, and lanczos four lobes.
   bool is_opencvs = false;
 
-  /// The weight is zero at greater distances.
+  /// The filter's radius, beyond which its weight is zero.
   [[nodiscard]] SUBTEXEL_SHARED double support() const {
     switch (filter) {
       case Filter::linear:

@@ -1,5 +1,5 @@
-// The `area` filter at exactly one half, for packed rows of bytes. Its float32 sums are exact, so
-// integers give the same result.
+// The `area` filter at exactly half the size, for packed rows of bytes. Each output is the mean of
+// 2x2 pixels. The general float32 sums are exact in this case, so integers give the same result.
 #pragma once
 
 #include <cmath>
@@ -26,7 +26,8 @@ inline Batch halved_part(const Recipe& recipe, const Batch& source) {
   return cropped(source, {left, top, left + 2 * recipe.x.size, top + 2 * recipe.y.size});
 }
 
-/// Where the left one of a result's two bytes lies in each of its source rows.
+/// Byte `result` of an output row is the mean of two bytes from each of two source rows. This is
+/// the index of the left one in its row, and the right one is `channels` further on.
 SUBTEXEL_SHARED constexpr int first_halved_tap(int result, int channels) {
   return 2 * result - result % channels;
 }

@@ -27,7 +27,7 @@ struct HoleAxis {
   Border border;
 };
 
-/// The axes' tables are on the host.
+/// Both passes of one job. The functions below expect the axes' tables in host memory.
 struct HolePasses {
   Batch source;
   Batch target;

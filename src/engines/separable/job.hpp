@@ -23,8 +23,8 @@ struct ResizeJob {
   std::span<const RoutedRecipe> images;
   Load load;
   Store store;
-  /// The load and the store change nothing. Only such a job may have planes, alpha, linear light,
-  /// or a type outside TypeSet::pixel.
+  /// Whether the load and the store leave pixels unchanged. Only a plain job may have planes,
+  /// alpha, linear light, or a type outside TypeSet::pixel.
   bool is_plain = false;
 
   static ResizeJob plain(std::span<const RoutedRecipe> images) {
@@ -32,8 +32,8 @@ struct ResizeJob {
   }
 };
 
-/// The next two take any strides and channels of TypeSet::filter, and weights that are not
-/// negative.
+/// HoleResizeJob and HoleBlurJob take any strides, any number of channels and any type of
+/// TypeSet::filter. Their weights must not be negative.
 struct HoleResizeJob {
   RoutedRecipe image;
   Hole hole;
@@ -42,7 +42,7 @@ struct HoleResizeJob {
 struct HoleBlurJob {
   Batch source;
   Batch target;
-  std::span<const double> across;  ///< the weights, which sum to one like the next
+  std::span<const double> across;  ///< the weights of each axis sum to one
   std::span<const double> down;
   Border border;
   Hole hole;

@@ -56,7 +56,8 @@ bool suits_tensor_cores(const Recipe& recipe) {
   return shrinking <= (general::has_tap_pairs(recipe) ? 1 : 8 * taps * taps);
 }
 
-// A window has up to two more taps than the ratio, and the kernel sums only one block of them.
+// The area kernel sums in float32 alone, so a window may have at most kTapsPerBlock taps. A window
+// has up to ratio + 2 of them.
 bool suits_area_kernel(const ResizeJob& job, const RoutedRecipe& image) {
   const auto& [recipe, route] = image;
   const auto suits = [](const Axis& axis) {

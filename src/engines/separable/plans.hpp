@@ -16,14 +16,15 @@ namespace tensor {
 /// How the tensor-core kernel can read a source.
 struct Reading {
   Packing packing;
-  int channels;  ///< that are filtered
-  /// Source columns before the crop at which the kernel starts, and so where the tables count from.
+  int channels;  ///< the channels that the kernel filters
+  /// How many columns left of the crop the kernel starts reading, which is added to the source
+  /// indices of the horizontal table. It is 1 for YUV that is cropped at an odd column, and else 0.
   int lead = 0;
 
   bool operator==(const Reading&) const = default;
 };
 
-/// Empty if it cannot.
+/// Empty if the tensor-core kernel cannot read this source with this load.
 std::optional<Reading> reading_of(const Route& route, const Load& load);
 
 }  // namespace tensor
@@ -31,9 +32,9 @@ std::optional<Reading> reading_of(const Route& route, const Load& load);
 /// What a GPU plan may depend on, besides the recipe.
 struct Layout {
   Type type = Type::uint8;
-  bool is_plain = false;         ///< the job's
-  bool only_picks = false;       ///< the load takes each channel from a different one of the source
-  bool has_packed_rows = false;  ///< both the source and the target
+  bool is_plain = false;         ///< as ResizeJob::is_plain
+  bool only_picks = false;       ///< each loaded channel is a different channel of the source
+  bool has_packed_rows = false;  ///< true of both the source and the target
   /// Empty unless the tensor cores suit both the recipe and the source.
   std::optional<tensor::Reading> reading = std::nullopt;
   int area_channels = 0;  ///< 0 unless the area kernel suits the job
@@ -41,12 +42,13 @@ struct Layout {
   bool operator==(const Layout&) const = default;
 };
 
-/// For one of the job's images.
+/// The layout of `image`, which is one of the job's images.
 Layout layout_of(const ResizeJob& job, const RoutedRecipe& image);
 
 class CpuResizePlan : public Plan {
  public:
-  /// Bands best start at multiples of this: the widest vectors hold 16 rows.
+  /// Bands should start at multiples of this many rows, since the horizontal passes put a row in
+  /// each lane and the widest vectors have 16 lanes.
   static constexpr int kGranule = 16;
 
   virtual void run_band(const Batch& source, const Batch& target, const Band& band,
@@ -66,7 +68,7 @@ class GpuResizePlan : public Plan {
   Table table_;
 };
 
-/// Each chooses among the planners below.
+/// These two choose a kernel, and call its planner below.
 std::unique_ptr<CpuResizePlan> plan_for_cpu(const Recipe& recipe);
 std::unique_ptr<GpuResizePlan> plan_for_gpu(gpu::Queue& queue, const Recipe& recipe,
                                             const Layout& layout);
@@ -87,11 +89,11 @@ std::unique_ptr<GpuResizePlan> plan_gpu_tensor(gpu::Queue& queue, const Layout& 
 /// For a layout with area channels.
 std::unique_ptr<GpuResizePlan> plan_gpu_area(gpu::Queue& queue, const Recipe& recipe, int channels);
 
-/// A list, or a job that is not plain, on the CPU. `plan` serves a job of one entry, and is null
-/// for a list.
+/// Runs a list, or a job that is not plain, on the CPU. `plan` is the cached plan of a job with one
+/// entry, and is null for a list.
 void resize_in_strips(ContextState& state, const ResizeJob& job, const CpuResizePlan* plan);
 
-/// A list of any geometries on the GPU, with tables for this call alone.
+/// Runs a list of images of any sizes on the GPU, with tables that are built for this call alone.
 void resize_mixed_list(ContextState& state, const ResizeJob& job);
 
 }  // namespace subtexel::detail

@@ -64,7 +64,8 @@ Recipe recipe_for(const Geometry& geometry, Type type, int channels, const Resiz
   const bool shrinks = geometry.x.ratio() > 1 || geometry.y.ratio() > 1;
   Recipe recipe{.filter = options.filter,
                 .match = options.match,
-                // Only in torch does the flag also choose other weights for enlarging.
+                // Antialiasing makes no difference to an enlargement, except in torch, where the
+                // flag also selects other weights.
                 .antialias = options.antialias || (!shrinks && options.match != Match::torch),
                 .premultiply = blends && options.alpha == Alpha::straight,
                 .linear_light = blends && options.linear_light,

@@ -17,7 +17,8 @@ struct Axis {
   int scaled_size = 0;
   int offset = 0;
   int size = 0;
-  /// With any taps, an unchanged axis has this Gaussian in place of the recipe's filter.
+  /// If this is positive, the axis keeps its size and is blurred by a Gaussian of this many taps
+  /// and of standard deviation `sigma`, in place of the recipe's filter.
   int blur_taps = 0;
   double sigma = 0;
 
@@ -63,7 +64,7 @@ struct Geometry {
   Axis y;
 };
 
-/// Throws Error unless the other library has these options.
+/// Throws Error unless the library that `options.match` names supports these options.
 void check_match(const ResizeOptions& options);
 
 Recipe recipe_for(const Geometry& geometry, Type type, int channels, const ResizeOptions& options);

@@ -10,7 +10,8 @@ struct Route {
   Rect crop;
   /// The part of the target that the picture covers. A flip gives it a negative pixel stride.
   Batch target;
-  /// The recipe's x runs down the images, which makes the vertical pass come first.
+  /// Whether the recipe sees both images transposed. Its horizontal pass then runs down their
+  /// columns, which is how a fixed-point resize does the vertical pass first.
   bool is_transposed = false;
 
   /// What the recipe reads, if the source is of Coding::pixels.

@@ -12,7 +12,8 @@ namespace subtexel::detail {
 namespace {
 
 // `round_row(exact, count, rounded)` converts one output's weights. Zeros at the ends of a window
-// are then dropped, so that they cost nothing and a NaN under them does not spread.
+// are then dropped, so that they cost nothing and a NaN under them does not spread. Some are kept,
+// where that is needed so that the windows' starts and ends never decrease.
 template <class Weight, class RoundRow>
 Weights<Weight> round_table(const Weights<double>& exact, const RoundRow& round_row) {
   Weights<Weight> padded{exact.windows, exact.max_taps, std::vector<Weight>(exact.values.size())};
@@ -50,8 +51,9 @@ void round_keeping_sum(const double* exact, int count, double scale, double unit
     rounded[tap] = static_cast<Weight>(keeper.next(exact[tap], tap + 1 == count) * unit);
 }
 
-// torch gives its largest weight on the whole axis 15 bits. Finding that takes longer than a GPU's
-// whole resize, and the sides of a data set's images recur, so each thread remembers some answers.
+// torch uses the highest precision at which the largest weight of the whole axis fits int16.
+// Finding that weight takes longer than a GPU's whole resize, and sizes recur within a data set, so
+// each thread caches its answers.
 int torch_precision(const Recipe& recipe, Axis axis) {
   constexpr std::size_t kMostKnown = 4096;
   thread_local std::map<std::tuple<int, int, Filter, bool>, int> known;
@@ -97,8 +99,8 @@ FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis) {
 FloatWeights float_weights(const Recipe& recipe, const Axis& axis) {
   FloatWeights table = round_table<float>(
       exact_weights(recipe, axis), [](const double* exact, int count, float* rounded) {
-        // The grid is float32's last place at the largest sum that a block of
-        // taps can reach.
+        // Weights are rounded to multiples of `unit`, which is one float32 ulp of the largest sum
+        // that a block of taps can reach. Adding them up is then exact.
         double largest = 0;
         for (int tap = 0; tap < count; ++tap) largest = std::max(largest, std::abs(exact[tap]));
         int exponent = 0;

@@ -1,4 +1,5 @@
-// Every filter, ratio and `match` becomes one of these tables. Kernels know nothing else of them.
+// Tables of weights for one axis. Every filter, ratio and `match` is reduced to such a table, so
+// that the kernels need not know about those options.
 #pragma once
 
 #include <cstddef>
@@ -10,14 +11,14 @@
 
 namespace subtexel::detail {
 
-/// For each output pixel of one axis, a window and its weights. Neither end of the windows ever
-/// moves backwards.
+/// A window of source pixels, and its weights, for each output pixel of one axis. Neither the start
+/// nor the end of the windows ever decreases from one output to the next.
 template <class Weight>
 struct Weights {
   std::vector<Interval> windows;
   int max_taps = 0;
   std::vector<Weight> values;  ///< max_taps for each output, padded with zeros
-  int precision = 0;           ///< integer weights are over 2^precision
+  int precision = 0;           ///< integer weights are scaled by 2^precision
 
   [[nodiscard]] int size() const { return static_cast<int>(windows.size()); }
   [[nodiscard]] Interval window(int output) const {
@@ -46,10 +47,11 @@ using FloatWeights = Weights<float>;
 /// `axis` is recipe.x or recipe.y, here and below. Each weight is below 2^23 in magnitude.
 FixedWeights fixed_weights(const Recipe& recipe, const Axis& axis);
 
-/// The bits of those weights.
+/// The number of fractional bits that fixed_weights() uses for this axis.
 int precision_for(const Recipe& recipe, const Axis& axis);
 
-/// Whether they sum to exactly one. Those that reproduce another library's are rounded one by one.
+/// Whether fixed_weights() rounds so that each output's weights sum to exactly one. Weights that
+/// reproduce another library's are instead rounded one by one.
 bool keeps_sum(const Recipe& recipe);
 
 /// Each output's weights sum to exactly one, in the order in which kernels add them.

@@ -9,18 +9,22 @@
 
 namespace subtexel::detail {
 
-/// Makes one block of 16 bytes out of two neighbouring ones.
+/// Makes 16 bytes of the target row from two neighbouring blocks of 16 source bytes. Each block is
+/// shuffled, and the two results are ORed.
 struct ByteShuffle {
   static constexpr int kBytes = 16;
   static constexpr std::uint8_t kElsewhere = 0x80;
 
-  std::uint8_t places[2][kBytes];  ///< of each result in either block, or kElsewhere
-  int source;                      ///< these two count bytes from the start of a row
+  /// Result byte i is byte places[b][i] of source block b. The other block's entry is kElsewhere,
+  /// for which a shuffle gives zero.
+  std::uint8_t places[2][kBytes];
+  int source;  ///< `source` and `target` are byte offsets from the start of a row
   int target;
 };
 
-/// `columns` has the source pixel of each output. Empty where pixels are better copied one by one:
-/// if they are wide or not packed, or the row is short, or shrinks to less than about a half.
+/// The shuffles for one row, where `columns` has the source pixel of each output. The result is
+/// empty if pixels are better copied one by one: when they are wider than 3 bytes or not packed, or
+/// the row is short, or it shrinks to less than about a half.
 inline std::span<const ByteShuffle> shuffles_for(const Batch& source, std::span<const int> columns,
                                                  Arena& arena) {
   constexpr int kBytes = ByteShuffle::kBytes;

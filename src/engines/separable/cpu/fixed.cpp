@@ -69,7 +69,7 @@ class FixedBand {
         next_slot = (next_slot + kLanes) % ring_rows_;
       }
       int slot = (next_slot + ring_rows_ - (next_row - window.first)) % ring_rows_;
-      // An odd window's last pair has a zero weight for whatever follows it.
+      // Rows are summed in pairs. A window of odd length reads one more row, with a weight of zero.
       for (int tap = 0; tap < round_up(window.count, 2); ++tap) {
         window_rows_[tap] = ring_ + slot * pitch_;
         slot = slot + 1 == ring_rows_ ? 0 : slot + 1;

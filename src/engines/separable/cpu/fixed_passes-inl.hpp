@@ -16,7 +16,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// `Count` vectors of sums over pairs of taps.
+/// `Count` vectors of 32-bit sums, to which add() adds two taps at a time. Each limb of the weights
+/// has its own sum, and the lowest starts at 2^(precision - 1) for rounding.
 template <int Count, int Limbs>
 class PairSums {
  public:
@@ -39,7 +40,8 @@ class PairSums {
     }
   }
 
-  /// Rounded, but not yet clamped. `precision` is in every lane.
+  /// Sum `i` with its limbs joined, rounded but not clamped. Each lane of `precision` has the
+  /// shift.
   [[nodiscard]] HWY_INLINE VI32 value(int i, VI32 precision) const {
     const Words sum = Limbs == 1 ? sums_[i][0] : (sums_[i][0] << 8) + sums_[i][Limbs - 1];
     VI32 whole;
@@ -48,13 +50,15 @@ class PairSums {
   }
 
  private:
-  // In a loop, g++ copies a sum of Highway's type to another register at every step.
+  // The sums use the compiler's vector type, because g++ copies an accumulator of Highway's type to
+  // another register in every iteration.
   using Words [[gnu::vector_size(kVectorBytes)]] = std::uint32_t;
 
   Words sums_[Count][Limbs];
 };
 
-/// Calls run(pairs), with a constant for the short windows of enlarging, whose loops then unroll.
+/// Calls run(pairs). Up to 3 pairs, as in an enlargement, the argument is a compile-time constant,
+/// so that the loop over taps unrolls.
 template <class Run>
 HWY_INLINE void with_pairs(int pairs, const Run& run) {
   switch (pairs) {
@@ -98,7 +102,8 @@ struct RowStrip {
 template <int Channels, int Limbs>
 class ColumnPass {
  public:
-  /// Target rows have room for whole groups. `ahead` is the distance to the rows to prefetch.
+  /// The horizontal pass for one strip of rows. Target rows must have room for a whole number of
+  /// groups. `ahead` is the offset in bytes from this strip to the one to prefetch.
   static void run(const PairWeights& x, const ColumnBlocks& blocks,
                   RowStrip<const std::uint8_t> source, int width, std::ptrdiff_t ahead,
                   std::int16_t* transposed, RowStrip<std::uint8_t> target) {
@@ -130,8 +135,8 @@ class ColumnPass {
   static constexpr int kWordsPerLoad = Channels == 3 ? 3 : 4;
   static constexpr int kPixelsPerLoad = 4 * kWordsPerLoad / Channels;
 
-  // Makes each word four pixels of one channel, in the order 0, 2, 1, 3: its even bytes are then
-  // one pair, and its odd bytes the next.
+  // A shuffle that gives each 32-bit word four pixels of one channel, in the order 0, 2, 1, 3. Its
+  // even bytes are then pixels 0 and 1, and its odd bytes pixels 2 and 3.
   alignas(16) static constexpr std::array<std::uint8_t, 16> kByChannel = [] {
     std::array<std::uint8_t, 16> order{};
     for (int byte = 0; byte < 4 * kWordsPerLoad; ++byte) {
@@ -257,8 +262,8 @@ HWY_INLINE void sum_rows(const std::int32_t* HWY_RESTRICT words, Pairs pairs, in
   }
 }
 
-/// The vertical pass for one output row. `rows` has two for each pair, each readable up to a whole
-/// number of vectors.
+/// The vertical pass for one output row. `rows` has two pointers for each pair of taps, and each
+/// row must be readable up to a whole number of vectors.
 template <int Limbs>
 void row_pass(const PairWeights& y, int output, const std::uint8_t* const* rows, int bytes,
               std::uint8_t* target) {

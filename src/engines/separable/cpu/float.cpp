@@ -1,7 +1,11 @@
-// The floating-point resize on the CPU, in tiles of kLanes output rows by a block of columns.
-// The vertical pass sums packed source rows in registers. Rows that cost more to decode are decoded
-// once, and added to every output row that wants them. The horizontal pass then runs with the
-// output rows across the lanes, or with the channels there if each source pixel is used about once.
+// The floating-point resize on the CPU, in tiles of up to kLanes output rows by a block of columns.
+//
+// The vertical pass comes first. For packed rows that convert to float cheaply, sum_window() adds
+// up each output row's window in registers. Otherwise spread_rows() decodes each source row once,
+// and adds it to every output row whose window holds it.
+//
+// The horizontal pass transposes the tile, so that each lane has one row. If pixels have 3 or 4
+// channels and each is used about once, it skips the transposition and gives each lane a channel.
 #include <algorithm>
 
 #include "base/cpu/rows.hpp"
@@ -30,7 +34,8 @@ class FloatBand {
       encode_ = encode_elements<decltype(element)>;
       choose_row_sum<decltype(element)>();
     });
-    // Spread rows keep their sums in L1. Summed rows gain more from long runs of memory.
+    // spread_rows() needs narrow tiles, whose sums stay in the L1 cache. sum_window() gains more
+    // from reading long runs of memory.
     const int source_elements = sum_rows_ != nullptr ? 4096 : 768;
     const int most_outputs = 1024 / source.channels;
     const FloatWeights& x = tables.x;
@@ -87,7 +92,8 @@ class FloatBand {
     }
   }
 
-  // From `count` elements in each of rows_, to rows of the same pitch.
+  // The horizontal pass for outputs begin..end - 1. It reads `count` elements from each row of
+  // rows_, and returns rows of results that are pitch_ apart.
   [[nodiscard]] float* go_across(int begin, int end, int count) const {
     const int channels = source_.channels;
     if (by_pixel_) {

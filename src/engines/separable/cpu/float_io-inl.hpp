@@ -25,7 +25,7 @@ HWY_INLINE VF32 spread_alpha(VF32 pixels, int channels) {
   return channels == 4 ? hn::Broadcast<3>(pixels) : hn::DupOdd(pixels);
 }
 
-/// The colours of `pixels` times the alpha of `raw`, and that alpha itself.
+/// Multiplies the colours of `pixels` by the alpha of `raw`, and copies that alpha to the result.
 HWY_INLINE VF32 premultiplied(VF32 pixels, VF32 raw, int channels) {
   const VF32 alpha = spread_alpha(raw, channels);
   return hn::IfThenElse(alpha_lanes(channels), alpha, hn::Mul(pixels, alpha));

@@ -36,7 +36,8 @@ inline void columns_to_rows(const float* columns, int count, float* rows, std::p
   }
 }
 
-/// Ends a block of taps: moves `sums` into `earlier`, or after the last block the total back.
+/// Ends a block of taps by adding its float32 `sums` to the float64 totals in `earlier`. After the
+/// `last` block, the totals are written back to `sums`.
 inline void carry_block(float* HWY_RESTRICT sums, double* HWY_RESTRICT earlier, int count,
                         bool first, bool last) {
   if (first) std::fill_n(earlier, count, 0.0);
@@ -82,8 +83,9 @@ void filter_columns(const FloatWeights& x, int begin, int end, const float* colu
 /// The rows that filter_pixels() takes at once.
 inline constexpr int kPixelRows = 4;
 
-/// The horizontal pass without a transposition, for 3 or 4 channels and one block of taps. A pixel
-/// is four lanes, so one float is read and written past the last of three channels.
+/// The horizontal pass without a transposition, for 3 or 4 channels and windows of at most
+/// kTapsPerBlock taps. A pixel moves as four lanes, so with 3 channels one more float is read and
+/// written after it.
 inline void filter_pixels(const FloatWeights& x, int begin, int end, int channels,
                           const float* rows, std::ptrdiff_t pitch, float* results) {
   const hn::Full128<float> d;
@@ -105,13 +107,14 @@ inline void filter_pixels(const FloatWeights& x, int begin, int end, int channel
   }
 }
 
-/// Sums in flight. On x86 they cover a cache line of bytes.
+/// The vectors of sums that sum_source_rows() keeps in registers. With AVX2 and AVX-512 they cover
+/// 64 elements, which is a cache line of bytes.
 inline constexpr int kRowVectors = HWY_TARGET == HWY_AVX2 ? 8 : 4;
 /// The fewest elements that sum_source_rows() takes.
 inline constexpr int kRowStep = kRowVectors * kLanes;
 
-/// sums[i] gets element i of `taps` packed rows, weighted, for `count` elements. AlphaChannels is 2
-/// or 4 to premultiply, or else 0.
+/// Sets sums[i], for i < count, to the weighted sum of element i of `taps` packed rows. To
+/// premultiply by alpha, AlphaChannels is the number of channels, 2 or 4. Otherwise it is 0.
 template <class T, int AlphaChannels>
 void sum_source_rows(const float* weights, int taps, const std::uint8_t* first,
                      std::ptrdiff_t stride, int count, float* HWY_RESTRICT sums) {

@@ -14,7 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// A block of 16 source bytes gives 8 results, or 6 for three channels.
+/// Makes `count` bytes of one output row from two source rows. Each 16-byte block of a vector gives
+/// 8 results, or 6 with three channels.
 template <int Channels>
 void halve_rows(const std::uint8_t* above, const std::uint8_t* below, int count,
                 std::uint8_t* target) {
@@ -29,7 +30,8 @@ void halve_rows(const std::uint8_t* above, const std::uint8_t* below, int count,
   const VU8 pairing = hn::LoadDup128(DU8(), paired);
   const VU8 joining = hn::LoadDup128(DU8(), joined);
   const auto one = hn::Set(DU16(), 1);
-  // Block b of the result comes from the block that is 2 * b of them past `result`.
+  // Gives the means in 16-bit lanes. Block b of the vector starts at output byte `result` + 2 * b *
+  // kResults, and a second call fills the gaps between the blocks.
   const auto means = [&](int result) HWY_ATTR {
     auto sum = one;
     for (const std::uint8_t* row : {above, below}) {
@@ -38,7 +40,7 @@ void halve_rows(const std::uint8_t* above, const std::uint8_t* below, int count,
       const auto pairs = hn::BitCast(DU16(), bytes);
       sum = hn::Add(sum, hn::Add(hn::And(pairs, hn::Set(DU16(), 0xFF)), hn::ShiftRight<8>(pairs)));
     }
-    // One more for an odd quotient, so that ties go to the even one.
+    // `sum` started at 1. Adding 1 more when the quotient is odd rounds ties to even.
     return hn::ShiftRight<2>(hn::Add(sum, hn::And(hn::ShiftRight<2>(sum), one)));
   };
   int done = 0;

@@ -78,7 +78,8 @@ class ShuffledRow {
 
  private:
   struct alignas(16) Step {
-    std::uint16_t order[8] = {};  // the high byte of each asks for a zero
+    // Shuffle indices. Each high byte is 0x80, which gives zero and so widens the tap to 16 bits.
+    std::uint16_t order[8] = {};
     std::int16_t weights[8] = {};
     int offset;
   };
@@ -138,7 +139,8 @@ void resize_opencv_band(std::span<const TapPair> columns, const TapPair* rows, c
   };
   Kept kept[2] = {{-1, arena.take<std::int16_t>(count + 3)},
                   {-1, arena.take<std::int16_t>(count + 3)}};
-  // Its table costs as much as a few rows do without it.
+  // Building a ShuffledRow takes as long as blending a few rows without one, so short bands skip
+  // it.
   std::optional<ShuffledRow> shuffled;
   if (source.packed_rows() && source.row_size() >= 16 && band.end - band.begin >= 8)
     shuffled.emplace(source, columns, arena);

@@ -9,10 +9,12 @@ namespace subtexel::detail {
 
 /// A weight too wide for 16 bits is cut into two limbs: high * 256 + low.
 struct PairWeights {
-  /// With `even_starts`, pairs start at even source pixels, and otherwise with each window.
+  /// With `even_starts`, each window is extended to start at an even source pixel, so that all
+  /// outputs pair the source's pixels in the same way.
   PairWeights(const FixedWeights& weights, bool even_starts);
 
-  /// For each pair, each limb from the highest.
+  /// An output's weights, as [pair][limb] with the high limb first. A word holds the pair's first
+  /// tap in its low half, and the second in its high half.
   [[nodiscard]] const std::int32_t* words_of(int output) const {
     return words.data() + std::ptrdiff_t{output} * pairs * limbs;
   }
@@ -25,7 +27,7 @@ struct PairWeights {
 
   std::vector<Interval> windows;
   std::vector<std::int32_t> words;
-  int pairs = 0;  ///< for every output, padded with zero weights
+  int pairs = 0;  ///< of the longest window; shorter ones are padded with zero weights
   int limbs;
   int precision;
 };

@@ -11,7 +11,8 @@
 namespace subtexel::detail {
 namespace {
 
-/// Fewer where source rows are decoded first, so that they stay in the cache too.
+/// The output rows in a strip. A shrinking resize that decodes its source gets fewer, so that the
+/// decoded rows stay in the cache too.
 int strip_rows(const RoutedRecipe& image, const Load& load) {
   constexpr int kUsual = 128;
   const double ratio = load.only_picks(image.route.source) ? 1 : image.recipe.y.ratio();
@@ -19,7 +20,7 @@ int strip_rows(const RoutedRecipe& image, const Load& load) {
                   CpuResizePlan::kGranule);
 }
 
-/// At least the source rows that any method reads for a band.
+/// A range that includes all source rows that a band reads, whatever the recipe's method.
 Interval rows_under(const Recipe& recipe, const Band& band) {
   const Axis& y = recipe.y;
   const double reach = FilterShape{recipe.filter}.support() * std::max(y.ratio(), 1.0) + 3;
@@ -27,7 +28,8 @@ Interval rows_under(const Recipe& recipe, const Band& band) {
                        y.begin + (y.offset + band.end) * y.ratio() + reach);
 }
 
-/// One image like `like`, of which only `rows` have memory. Every item is that image.
+/// A temporary image with the format of `like`, of which only `rows` have memory. Rows keep their
+/// indices in the whole image, and the image stride is 0, so that any item index finds them.
 Batch strip_of(Batch like, Interval rows, bool planar, Arena& arena) {
   like.height = rows.count;
   Batch strip = packed_like(like, arena.take<std::uint8_t>(like.row_size() * rows.count));

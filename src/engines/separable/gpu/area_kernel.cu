@@ -1,3 +1,4 @@
+// The kernel that shrinks bytes by the `area` filter. area_kernel.hpp describes its scheme.
 #include "engines/separable/gpu/area_kernel.hpp"
 
 #include "base/colour.hpp"
@@ -21,8 +22,9 @@ class AreaResize {
 
  private:
   static constexpr int kElements = RowStream::kElements;
-  // A byte's own bits are the float32 x * 2^-149, a denormal, which the GPU multiplies at full
-  // speed. With weights times 2^126 the sums are the true ones times 2^-23, with the same rounding.
+  // Without alpha, bytes are not converted to float. A byte x, read as the bits of a float32, is
+  // the denormal x * 2^-149, which the GPU multiplies at full speed. The vertical weights are
+  // scaled by 2^126, so each sum is the true one times 2^-23, with the same rounding.
   static constexpr float kResultScale = Alpha ? 1 : 0x1p23F;
 
   SUBTEXEL_DEVICE explicit AreaResize(const Params& params) : params_(params) {
@@ -49,7 +51,8 @@ class AreaResize {
     prefetch(params_.source.origin(corner_.item) + row + first, end_element_ - first);
   }
 
-  // `Period` is the number of channels, or 0 without alpha.
+  // Adds 16 weighted bytes to `sums`. To premultiply by alpha, `Period` is the number of channels,
+  // and otherwise it is 0. With alpha, a byte x is converted by forming the float32 2^23 + x.
   template <int Period>
   static SUBTEXEL_DEVICE void add(const Chunk& bytes, float weight, float (&sums)[kElements]) {
     const auto value_of = [&](int i) {
@@ -115,7 +118,8 @@ class AreaResize {
     return params_.shared.columns + ((2 + tap) * params_.strip_width + column) * 4;
   }
 
-  // These copies complete with the first source row.
+  // Starts copying the strip's horizontal windows and weights to shared memory. The copies are
+  // committed with those of the first source row, so the wait for that row covers them.
   SUBTEXEL_DEVICE void stage_columns() const {
     const int chunks = (params_.shared.bytes - params_.shared.columns) / kChunkBytes;
     const Chunk* columns =
@@ -128,7 +132,8 @@ class AreaResize {
 
   template <int Channels>
   SUBTEXEL_DEVICE void filter_columns(int y) const {
-    // Such a pixel is one aligned access, and no padding cuts it.
+    // A pixel of 1, 2 or 4 floats that starts at a multiple of its size never straddles the
+    // padding, so it can be read in one access.
     const bool whole = Channels != 3 && first_element_ % Channels == 0;
     SUBTEXEL_NO_UNROLL
     for (int column = thread_index(); column < width_; column += block_threads()) {
@@ -189,7 +194,7 @@ class AreaResize {
   const Params& params_;
   Tile corner_;
   int width_;
-  std::uint8_t* target_;  // the strip in the first row
+  std::uint8_t* target_;  // the strip's first pixel in row 0
   int first_element_;     // of a source row; negative when moved back to an aligned address
   int end_element_;
 };
@@ -197,8 +202,9 @@ class AreaResize {
 }  // namespace
 
 void launch(Queue& queue, const Params& params) {
-  // The bands are cut for this many blocks on each multiprocessor. One more would fit on some,
-  // early, and those would then finish last.
+  // The planner sizes the bands for at most kResidentThreads / threads blocks on each
+  // multiprocessor. Asking for this much shared memory keeps one more block out. Otherwise some
+  // multiprocessors would take an extra block early, and would finish last.
   const int crowding_out =
       queue.limits().shared_for_each_of(kResidentThreads / params.threads + 1) + kChunkBytes;
   const LaunchShape shape{params.grid.blocks(params.target.count()), params.threads,

@@ -28,7 +28,8 @@ int chunks_under(const FloatWeights& x, int width, int channels) {
   return static_cast<int>(divide_up(bytes + kSectorBytes - 1, kChunkBytes));
 }
 
-// The widest strip within `chunks`, or one output; then evened out over the row.
+// Finds the widest strip, of 1 to `limit` outputs, that reads at most `chunks` of a source row. It
+// is then narrowed, if that fits too, so that the same number of strips share the row evenly.
 int strip_width_for(const FloatWeights& x, int chunks, int limit, int channels) {
   int fits = 1;
   for (int too_wide = std::min(limit, x.size()) + 1; too_wide - fits > 1;) {
@@ -138,7 +139,8 @@ class AreaPlan final : public GpuResizePlan {
     params_.grid.columns = Divisor(divide_up(x.size(), params_.strip_width));
   }
 
-  // As many bands as fill the GPU once, if their taps can be staged.
+  // Chooses the shortest bands with which all blocks are resident at once, but no taller than
+  // kMaxStagedTaps allows.
   void choose_bands(const gpu::Limits& limits, Params& params) const {
     const int height = params.target.height;
     const std::int64_t strips = params.target.count() * params.grid.columns.value();

@@ -5,8 +5,8 @@
 
 namespace subtexel::detail::area {
 
-/// The block copies `count` taps to shared memory, behind a barrier. A load from global memory
-/// would queue behind the rows in flight, even when it hits the cache.
+/// Copies `count` taps to shared memory, and ends with a barrier. Reading them from global memory
+/// in the loop would queue behind the rows in flight, even on a cache hit.
 SUBTEXEL_DEVICE void stage_taps(const Params& params, int first, int count) {
   using namespace gpu;
   SUBTEXEL_NO_UNROLL
@@ -24,8 +24,8 @@ class RowStream {
  public:
   static constexpr int kElements = gpu::kChunkBytes;
 
-  /// `element` is the thread's first within a row. The strip needs none from `end_element` on.
-  /// Awaits earlier kernels.
+  /// `element` is the index of the thread's first byte in a row, and the strip's bytes end at
+  /// `end_element`. Calls await_earlier_kernels(), and starts the first kRingRows copies.
   SUBTEXEL_DEVICE RowStream(const Params& params, const std::uint8_t* origin, int element,
                             int end_element, int taps)
       : params_(params),
@@ -35,7 +35,8 @@ class RowStream {
               gpu::lane_index() * gpu::kChunkBytes) {
     const bool shifted = !params.rows_are_congruent;
     wanted_taps_ = element < end_element + (shifted ? 2 * kElements : 0) ? taps : 0;
-    // Only the image's first and last rows end where memory does; elsewhere a chunk may overhang.
+    // A chunk may reach past the end of its row, as long as it stays within the image's memory.
+    // Only threads that might leave that memory check each copy.
     const std::int64_t first = column_ - origin + row_of(0);
     const std::int64_t last = column_ - origin + row_of(taps - 1);
     const int slack = shifted ? gpu::kSectorBytes : 0;
@@ -52,8 +53,9 @@ class RowStream {
     Tap tap;
   };
 
-  /// `Shifted` is for rows that are not congruent. A row then lies in the ring as it does in its
-  /// sectors, and a thread's 16 bytes start shift_of() that row, 0 to 31, past its own chunk.
+  /// Waits for the next tap's row, returns the thread's 16 bytes of it, and starts the next copy.
+  /// `Shifted` is for rows that are not congruent. The ring then holds whole aligned sectors, and a
+  /// thread's bytes start shift_of(row) bytes, 0 to 31, after the chunk that it copied.
   template <bool Shifted>
   SUBTEXEL_DEVICE Taken take() {
     using namespace gpu;

@@ -5,7 +5,8 @@
 
 namespace subtexel::detail {
 
-/// Weights on the device, tap by tap, so that threads on neighbouring outputs read neighbours.
+/// One axis's weights on the device, as [tap][output], so that the loads of threads on neighbouring
+/// outputs are coalesced.
 template <class Weight>
 struct AxisTable {
   const Interval* windows;

@@ -1,6 +1,7 @@
-// The floating-point resize for a load that computes its pixels. A warp owns 32 pixels of an output
-// row. It filters 32 source columns at a time vertically into shared memory, and each lane adds
-// those in its own window.
+// The floating-point resize for a load that has to compute its pixels, such as by a colour
+// conversion. A warp owns 32 pixels of an output row, one for each lane. It filters 32 source
+// columns at a time vertically into shared memory. Each lane then adds the columns that lie in its
+// own horizontal window.
 #include "engines/separable/gpu/float_sums.hpp"
 #include "engines/separable/gpu/general_io.hpp"
 #include "gpu/launch.hpp"

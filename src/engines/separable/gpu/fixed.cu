@@ -1,9 +1,9 @@
-// The 8-bit resize for what the tensor cores do not take: any strides and loads, Pillow's alpha,
-// and windows that are very long or that skip most of the source.
+// The 8-bit resize for the cases that the tensor-core kernel does not take: any strides and loads,
+// Pillow's premultiplied alpha, and windows that are very long or that skip most of the source.
 //
 // A block owns a tile of output pixels, one for each thread. It walks down the source rows under
-// the tile: threads filter a stretch of them horizontally into shared memory, and then each adds
-// those in its own window to its pixel.
+// the tile, a few at a time. All threads filter those rows horizontally into shared memory, as
+// bytes. Each thread then adds the rows that lie in its own vertical window to its pixel.
 #include "engines/separable/gpu/general_io.hpp"
 #include "gpu/launch.hpp"
 
@@ -79,7 +79,7 @@ struct FixedResize {
     if (owns_pixel) store_pixel(params, thread, sums);
   }
 
-  // `at` is an output column in a source row.
+  // Adds the horizontal taps of output column `at.column`, in source row `at.row`, to `sums`.
   static SUBTEXEL_DEVICE void add_row(const Params& params, const Source& source,
                                       const Weights& across, Interval window, const Tile& at,
                                       Sums& sums) {

@@ -9,31 +9,32 @@
 
 namespace subtexel::detail::general {
 
-/// A block's strip and band. One warp works this out and leaves it in shared memory.
+/// The addresses and bounds of a block's strip and band. One thread computes them and stores them
+/// in shared memory, where each phase reads its part with SUBTEXEL_FLOAT_FACT.
 struct FloatFacts {
   struct alignas(16) Source {
     const std::uint8_t* origin;
     std::int64_t row_stride;
     std::int64_t pixel_stride;
     std::int64_t channel_stride;
-    int first_element;  ///< of those in a row that the strip reads; a multiple of kQuad
+    int first_element;  ///< the first that the strip reads in a row, rounded down to a quad
     int end_element;
     int last_element;  ///< of the whole row
   };
   struct alignas(16) Down {
-    const RowGroup* groups;  ///< from the band's first on
+    const RowGroup* groups;  ///< starts at the band's first group
     const RowWeights* weights;
     int top;
     int bottom;
   };
   struct alignas(16) Across {
-    const Interval* windows;  ///< these two from the strip's first on
+    const Interval* windows;  ///< this and `weights` start at the strip's first output
     const float* weights;
     int weights_in_tap;
     int outputs;  ///< elements in a row of the strip
   };
   struct alignas(16) Target {
-    std::uint8_t* first;  ///< the strip's, in row 0
+    std::uint8_t* first;  ///< the strip's first pixel in row 0
     std::int64_t row_stride;
     std::int64_t pixel_stride;
     std::int64_t channel_stride;
@@ -45,30 +46,34 @@ struct FloatFacts {
   Target target;
 };
 
-/// Shared memory has the linear light of each byte, if that is needed, and then the facts.
+/// Shared memory holds a table of each byte's linear light, which is filled only if it is needed,
+/// then the FloatFacts, and then the vertical sums.
 inline constexpr int kFactsOffset = 256 * sizeof(float);
 inline constexpr int kSumsOffset = kFactsOffset + sizeof(FloatFacts);
 
 #define SUBTEXEL_FLOAT_FACT(member) \
   gpu::load_shared<decltype(FloatFacts::member)>(kFactsOffset + offsetof(FloatFacts, member))
 
-/// Where the sums of a source element lie, for the four rows of a group. With a gap after every 8,
-/// the threads' quads go to different banks.
+/// The shared offset of one source element's vertical sums, for the four rows of a group. A gap of
+/// one entry follows every 8, so that threads that each store a quad meet no bank conflicts.
 SUBTEXEL_SHARED constexpr int offset_of_sums(int element) {
   return kSumsOffset + (element + (element >> 3)) * int{sizeof(RowWeights)};
 }
 
-/// A thread's quad of source elements. `Plain` means without alpha and linear light.
+/// The vertical pass for one thread's quad, which is four elements of each source row. `Plain`
+/// means that there is neither alpha nor linear light. `Long` means that a window may have more
+/// than kTapsPerBlock taps.
 template <class T, bool Plain, bool Long>
 class QuadFilter {
  public:
-  // An unsigned integer's own bits are the float32 x * 2^-149, a denormal, which the GPU multiplies
-  // at full speed. The planner has scaled its weights by 2^126, so the sums are the true ones times
-  // 2^-23, with the same rounding.
+  // Unsigned integers need no conversion to float. An integer x, read as the bits of a float32, is
+  // the denormal x * 2^-149, which the GPU multiplies at full speed. The planner has scaled the
+  // vertical weights by 2^126, so each sum is the true one times 2^-23, with the same rounding.
   static constexpr bool kDenormal = Plain && std::is_unsigned_v<T>;
   static constexpr float kResultScale = kDenormal ? 0x1p23F : 1;
 
-  /// All threads call this, for the block's quads from element `first` of each row on.
+  /// Filters one group of output rows into shared memory. All threads call this, and together they
+  /// cover block_threads() quads, starting at element `first` of each source row.
   static SUBTEXEL_DEVICE void run(const Params& params, int first, const RowGroup& group,
                                   const RowWeights* weights) {
     const FloatFacts::Source source = SUBTEXEL_FLOAT_FACT(source);
@@ -107,7 +112,7 @@ class QuadFilter {
   using Quad = gpu::Vector<T, kQuad>;
   using Words = gpu::Vector<std::uint32_t, sizeof(T)>;
   using Sums = FloatSums<kQuad, Long>[kRowsInGroup];
-  // Rare options get less code.
+  // Alpha and linear light are rare on deeper types, so their loops are not unrolled.
   static constexpr bool kIsCommon = Plain || sizeof(T) == 1;
 
   struct WholeQuad {
@@ -118,7 +123,8 @@ class QuadFilter {
     const std::uint8_t* column;
   };
 
-  // Packed rows at any alignment are read a warp's width apart, so that each load is coalesced.
+  // For packed rows that are not aligned to quads. The thread's four elements are 32 apart, so that
+  // each of the warp's loads is still coalesced.
   struct SpreadQuad {
     [[nodiscard]] SUBTEXEL_DEVICE Words fetch(std::int64_t offset) const {
       Quad quad{};
@@ -131,7 +137,7 @@ class QuadFilter {
     }
 
     const std::uint8_t* column;
-    int elements;  // that the strip needs, from the first on
+    int elements;  // the distance from `column` to the end of the strip's elements
   };
 
   // For any strides. Elements past the row's end repeat its last.
@@ -146,7 +152,7 @@ class QuadFilter {
     const std::uint8_t* columns[kQuad];
   };
 
-  // An unsigned element in the low bits of `high`, whose low two bytes are zero.
+  // Returns `high` with unsigned element `i` in its low bits. The low 16 bits of `high` must be 0.
   static SUBTEXEL_DEVICE std::uint32_t integer_in(const Words& words, int i, std::uint32_t high) {
     const auto lane = static_cast<unsigned>(i);
     return gpu::permute_bytes(words.at[lane * sizeof(T) / 4], high,
@@ -171,7 +177,8 @@ class QuadFilter {
     }
   }
 
-  // `AlphaPeriod` is the number of channels, or 0 without alpha.
+  // Turns a quad into the floats to filter. To premultiply by alpha, `AlphaPeriod` is the number of
+  // channels, and otherwise it is 0. `Linear` converts colours to linear light.
   template <int AlphaPeriod, bool Linear>
   struct Decoder {
     static SUBTEXEL_DEVICE gpu::Vector<float, kQuad> values_of(const Words& words) {
@@ -222,7 +229,8 @@ class QuadFilter {
     for (int e = 0; e < kQuad; ++e) sums.block[e] = fmaf(weight, values.at[e], sums.block[e]);
   }
 
-  // The table has room for the weights of taps past the last, which add nothing.
+  // For a group that shares its rows: each source row is read once, and added to all four outputs.
+  // The loop may run past the last tap, where the table is padded with weights that add nothing.
   template <class Decoding, class Column>
   static SUBTEXEL_DEVICE void add_shared_rows(const Column& column, std::int64_t stride,
                                               const RowGroup& group, const RowWeights* weights,

@@ -10,7 +10,7 @@ namespace {
 
 using namespace gpu;
 
-/// A window of one tap leaves the other out, whose infinity or NaN must not spread.
+/// Blends two taps. A window of one tap skips `second`, since 0 times an infinity would give NaN.
 SUBTEXEL_DEVICE float weigh(const FloatPair& taps, float first, float second) {
   const float sum = fmaf(taps.weight[0], first, 0);
   return taps.index[0] == taps.index[1] ? sum : fmaf(taps.weight[1], second, sum);
@@ -90,7 +90,7 @@ class FloatPairResize {
     float at[kFloatPairColumns][2] = {};
   };
 
-  /// The same while the loads are in flight.
+  /// A Row before its conversion to float. Converting later lets two rows' loads overlap.
   struct Elements {
     static SUBTEXEL_DEVICE Elements at(const std::uint8_t* line, int y,
                                        const FloatPair (&columns)[kFloatPairColumns]) {

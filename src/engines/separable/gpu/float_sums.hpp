@@ -5,13 +5,14 @@
 
 namespace subtexel::detail::general {
 
-/// N sums in the order that kTapsPerBlock defines. Unless `Long`, there is only one block.
+/// N sums that add up in float32 within each block of kTapsPerBlock taps, and in float64 across
+/// blocks. Without `Long`, a window must fit in one block, and no float64 is used.
 template <int N, bool Long>
 class FloatSums {
  public:
   float block[N] = {};
 
-  /// Call after adding `taps` taps in all, at least at the end of every block.
+  /// `taps` is the number of taps added so far. Call this at least at the end of every block.
   SUBTEXEL_DEVICE void after(int taps) {
     if (Long && taps % kTapsPerBlock == 0) {
       SUBTEXEL_UNROLL

@@ -1,9 +1,10 @@
 // The floating-point resize.
 //
-// A block owns a strip of output columns, and makes its rows in groups of four. Each thread goes
-// down the source rows under a group with four neighbouring elements. Where windows overlap, an
-// element that it has read and converted serves all four outputs. The sums meet in shared memory.
-// Each thread then filters one output element horizontally, again for all four rows at once.
+// A block owns a strip of output columns, and makes its rows in groups of four. In the vertical
+// pass (float_down.hpp), each thread takes four source elements down the rows under a group. Where
+// the windows overlap, it reads and converts each element once for all four output rows. The sums
+// go to shared memory. In the horizontal pass, each thread filters one output element at a time,
+// again for all four rows.
 #include "base/colour.hpp"
 #include "engines/separable/gpu/float_down.hpp"
 #include "gpu/launch.hpp"
@@ -13,8 +14,8 @@ namespace {
 
 using namespace gpu;
 
-/// All lanes of one warp call this. A list has the grid of its largest picture, and a block that
-/// lies outside its own gets no rows.
+/// Writes the block's FloatFacts. All lanes of one warp call this. A list's grid is sized for its
+/// largest picture, so a block may lie outside its own picture. It then gets an empty band.
 SUBTEXEL_DEVICE void find_float_facts(const Params& params) {
   if (lane_index() > 0) return;
   const Tile tile = params.grid.tile();
@@ -50,8 +51,9 @@ SUBTEXEL_DEVICE void find_float_facts(const Params& params) {
                          target.pixel_stride, target.channel_stride});
 }
 
-/// With `Long` windows, a strip has at most an element for each thread, and may take its source
-/// columns in several segments. Otherwise it has at most a quad of those for each thread.
+/// With `Long` windows, a strip has at most one output element for each thread, and its source
+/// columns may take several vertical passes, called segments. Otherwise one segment covers them,
+/// with at most a quad for each thread.
 template <class T, bool Plain, bool Long>
 class FloatResize {
  public:
@@ -85,7 +87,7 @@ class FloatResize {
   using Down = QuadFilter<T, Plain, Long>;
   using Sums = FloatSums<kRowsInGroup, Long>;
 
-  // `rows` are the band's, from this group on.
+  // Makes one group of output rows. `rows` runs from the group's first row to the end of the band.
   static SUBTEXEL_DEVICE void run_group(const Params& params, const RowGroup& group,
                                         const RowWeights* weights, Interval rows) {
     const FloatFacts::Source source = SUBTEXEL_FLOAT_FACT(source);
@@ -108,7 +110,7 @@ class FloatResize {
       go_down(source.first_element);
       const FloatFacts::Across across = SUBTEXEL_FLOAT_FACT(across);
       const FloatFacts::Target target = target_at(rows.first);
-      // Whole warps take each turn, since lanes exchange their alpha.
+      // All lanes of a warp stay in the loop together, since store_element() shuffles alpha.
       SUBTEXEL_NO_UNROLL
       for (int first = warp_index() * kWarpSize; first < across.outputs; first += block_threads()) {
         Sums sums;
@@ -125,7 +127,8 @@ class FloatResize {
     return target;
   }
 
-  // A thread has a cache line in every few rows. Rows that no window has are not worth it.
+  // Prefetches a group's source rows. The threads whose quads share a cache line take its rows in
+  // turn. Groups whose windows skip rows are left out, since unused rows would be fetched too.
   static SUBTEXEL_DEVICE void prefetch_rows(const Params& params, const RowGroup* next) {
     constexpr int kInLine = 128 / sizeof(T);
     constexpr int kThreadsInLine = kInLine / kQuad;
@@ -144,8 +147,8 @@ class FloatResize {
     }
   }
 
-  // Adds the taps of one of the strip's output elements that lie in `segment`. A thread past the
-  // last repeats that.
+  // The horizontal pass for element `output` of the strip: adds those of its taps that lie in
+  // `segment`. An `output` past the strip's end is clamped, so that its reads stay in bounds.
   static SUBTEXEL_DEVICE void add_columns(const Params& params, const FloatFacts::Across& across,
                                           int output, Interval segment, Sums& sums) {
     const int channels = params.units_in_pixel.value();
@@ -164,7 +167,8 @@ class FloatResize {
       if (tap >= end) return;
     }
     const float* weights = across.weights + (std::int64_t{tap} * across.weights_in_tap + x);
-    // The source pushes the weights out of the L1 cache, so several are read at once.
+    // Source pixels evict the weights from the L1 cache, so several weights are loaded at once to
+    // hide the latency.
     constexpr int kInFlight = 4;
     SUBTEXEL_NO_UNROLL
     do {
@@ -187,7 +191,8 @@ class FloatResize {
     } while (tap < end);
   }
 
-  // All lanes call this.
+  // Finishes and stores one output element in each of the group's rows. All lanes call this, since
+  // colours get their alpha by a shuffle.
   static SUBTEXEL_DEVICE void store_element(const Params& params, const FloatFacts::Target& target,
                                             int outputs, int output, int rows, const Sums& sums) {
     const auto [x, c] = params.units_in_pixel.divide(output);

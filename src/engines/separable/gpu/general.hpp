@@ -1,5 +1,5 @@
-// The contract between the planners and all resize kernels but the one for the tensor cores. Each
-// takes any strides and ratio, for evenly spaced images or for a list of any sizes, in one launch.
+// The parameters that the general resize kernels share with their planners. These are the kernels
+// that Kernel lists. One launch takes either evenly spaced images, or a list of any sizes.
 #pragma once
 
 #include "engines/separable/gpu/axis_table.hpp"
@@ -10,15 +10,16 @@
 
 namespace subtexel::detail::general {
 
-/// Each has a file of its name, which starts with its scheme.
+/// Each kernel is in the .cu file of the same name, which starts with its scheme.
 enum class Kernel { nearest, pairs, fixed, float_pairs, floating, converting_float };
 
-/// Where an axis's two arrays lie among the tables of a launch. Most are those of an AxisTable,
-/// with float weights stored as their bits. Otherwise `windows` holds, for each output,
+/// The byte offsets of one axis's two arrays among a launch's tables. By default the arrays form an
+/// AxisTable, with float weights stored as their bits. For three kernels there are no separate
+/// weights, and `windows` holds, for each output,
 ///   - a source index, for Kernel::nearest;
 ///   - a TapPair, for Kernel::pairs;
 ///   - a FloatPair, for Kernel::float_pairs.
-/// Going down, Kernel::floating has a RowGroup for every four outputs, and RowWeights.
+/// The vertical axis of Kernel::floating has RowGroups at `windows`, and RowWeights at `weights`.
 struct AxisPlace {
   std::int64_t windows;
   std::int64_t weights;
@@ -36,24 +37,26 @@ struct AxisPlace {
   }
 };
 
-/// The source pixels of a window, which are the same if it has only one tap.
+/// The two taps of one output. Both indices are equal if its window has only one tap.
 struct alignas(16) FloatPair {
   int index[2];
   float weight[2];
 };
 
 inline constexpr int kRowsInGroup = 4;
-/// The weights of one tap, for each output of a group. Outside an output's window it is 0 for an
-/// integer source, and NaN for any other, whose own NaNs must not spread.
+/// The weights of one tap, for each output row of a group. Outside a row's window, the weight is 0
+/// for an integer source. For a floating-point source it is NaN, which tells the kernel to skip the
+/// tap: multiplying by 0 would spread the source's NaNs and infinities.
 using RowWeights = gpu::Vector<float, kRowsInGroup>;
 
-/// Where the windows overlap much, a tap is one source row, which is read once for all outputs.
-/// Otherwise each output reads its own rows, and tap n is the nth of those.
+/// The vertical windows of kRowsInGroup output rows. If they overlap enough, `shares_rows` is set,
+/// and tap n is source row firsts[0] + n, which is read once for all outputs. Otherwise each output
+/// i reads its own rows, and its tap n is row firsts[i] + n.
 struct alignas(16) RowGroup {
   gpu::Vector<int, kRowsInGroup> firsts;  ///< each window's first source row
-  int last;                               ///< of all windows
+  int last;                               ///< the last source row of any window
   int taps;
-  int weights;  ///< the index of the first tap's
+  int weights;  ///< the index of the first tap's RowWeights
   int shares_rows;
 };
 
@@ -66,51 +69,52 @@ struct Entry {
 };
 
 inline constexpr int kThreads = 256;
-/// The rows of a thread of Kernel::nearest, and those that one of Kernel::pairs has in flight.
+/// The output rows that a thread of Kernel::nearest copies.
 inline constexpr int kNearestRows = 8;
+/// The output rows that a thread of Kernel::pairs has in flight.
 inline constexpr int kPairRows = 4;
-/// The warps in a block of either kernel for pairs.
+/// The warps in a block of Kernel::pairs or Kernel::float_pairs.
 inline constexpr int kPairWarps = 4;
 /// The columns of elements that a thread of Kernel::float_pairs has.
 inline constexpr int kFloatPairColumns = 4;
 /// Neighbouring source elements that a thread of Kernel::floating filters.
 inline constexpr int kQuad = 4;
 
-/// The classes that read 8-bit sources. Each can stand in for those before it that serve the same
-/// coding.
+/// Selects the class of general_io.hpp that reads an 8-bit source. A later one can read whatever an
+/// earlier one of the same coding can, so a list uses the greatest that any of its images needs.
 enum class SourceKind { packed_rgb, picked, yuv, converted };
 
 struct Params {
   gpu::ImageList<Entry> images;
   const std::byte* tables;
-  bool tables_are_fresh;  ///< the kernel before this one writes them
+  bool tables_are_fresh;  ///< the previous kernel writes the tables, so await it first
   Load load;
   Store store;
   SourceKind source_kind;
   bool is_plain;
-  bool is_opencvs;  ///< Kernel::pairs has Method::opencv_linear
+  bool is_opencvs;  ///< Kernel::pairs uses the arithmetic of Method::opencv_linear
   bool premultiply;
   bool has_headroom;
   bool linear_light;
-  bool long_windows;  ///< one has more than kTapsPerBlock taps
-  /// What all sources, and all targets, have packed rows at multiples of. It is a power of two up
-  /// to 16, or 0 if some rows are not packed.
+  bool long_windows;  ///< some window has more than kTapsPerBlock taps
+  /// The alignment in bytes that all rows of all sources have, and likewise for the targets. It is
+  /// a power of two up to 16, or 0 if some rows are not packed.
   int source_alignment;
   int target_alignment;
   /// Kernel::nearest moves units of this many bytes, and joins `units_in_store` of them.
   int unit_bytes;
   int units_in_store;
-  gpu::Divisor units_in_pixel;  ///< or elements, for the floating-point kernels
+  gpu::Divisor units_in_pixel;  ///< the floating-point kernels' unit is an element
   int threads;
   gpu::Divisor tile_width;
   int tile_height;
   gpu::TileGrid grid;
   gpu::Divisor planes;
   std::int64_t items;
-  gpu::Lookahead lookahead;  ///< for the two kernels for pairs
+  gpu::Lookahead lookahead;  ///< for Kernel::pairs and Kernel::float_pairs
 };
 
-/// An item's entry, and its place there.
+/// Finds an item's entry in the list, and its image and plane within that entry.
 struct Item {
   SUBTEXEL_DEVICE Item(const Params& params, int item) : Item(params, params.planes.divide(item)) {}
 

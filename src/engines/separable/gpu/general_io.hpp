@@ -1,11 +1,12 @@
-// The loads and the store of the general resize kernels. Coordinates are the recipe's.
+// The loads and the store of the general resize kernels. Coordinates are the recipe's, which count
+// from the crop's corner and are swapped if the route is transposed.
 #pragma once
 
 #include "engines/separable/gpu/general.hpp"
 
 namespace subtexel::detail::general {
 
-/// The usual pixels, whose loads need no arithmetic.
+/// Reads packed RGB bytes, the commonest source, with constant pixel and channel strides.
 class PackedRgb {
  public:
   static constexpr int kMinBlocks = 5;
@@ -27,7 +28,7 @@ class PackedRgb {
   std::int64_t row_stride_;
 };
 
-/// YUV as three channels.
+/// Reads YUV, and converts each pixel to RGB or BGR.
 class YuvPixels {
  public:
   static constexpr int kMinBlocks = 3;
@@ -63,7 +64,8 @@ class YuvPixels {
   int item_;
 };
 
-/// Bytes of the source itself.
+/// Reads bytes with any strides. It can reverse three channels or repeat a single one, but computes
+/// nothing.
 class PickedPixels {
  public:
   static constexpr int kMinBlocks = 4;
@@ -92,7 +94,7 @@ class PickedPixels {
   std::int64_t channel_stride_;
 };
 
-/// Any source, converted as it is read.
+/// Reads any source, and applies the load's whole decoding and conversion to each pixel.
 template <class T>
 class ConvertedPixels {
  public:
@@ -119,8 +121,8 @@ class ConvertedPixels {
   int item_;
 };
 
-/// Stores `rows` pixels, from `pixel` down. Each has as many of its values as the target has
-/// channels.
+/// Normalises and stores a column of `rows` pixels, from `pixel` downwards. Values beyond the
+/// target's channels are dropped.
 template <class T, class Wide, int Rows, int Channels>
 SUBTEXEL_DEVICE void store_finished(const Store& store, const Route& route, const gpu::Tile& pixel,
                                     const Wide (&values)[Rows][Channels], int rows = Rows) {
@@ -146,7 +148,8 @@ SUBTEXEL_DEVICE void store_finished(const Store& store, const Route& route, cons
   });
 }
 
-/// Calls launch(Kernel<channels, load>{}) for an 8-bit source.
+/// Calls launch(Kernel<Channels, Source>{}), where Source is the class above that reads this
+/// launch's 8-bit source.
 template <template <int, class> class Kernel, class Launch>
 void with_byte_kernel(const Params& params, const Launch& launch) {
   with_channels(params.load.channels, [&](auto channels) {
@@ -176,7 +179,7 @@ struct Thread {
   }
 
   gpu::Tile tile;
-  gpu::Tile pixel{};  ///< it may lie outside the picture
+  gpu::Tile pixel{};  ///< the thread's output pixel, which may lie outside the picture
   const Entry& image;
   int row;
   int column;

@@ -13,7 +13,7 @@ using gpu::Divisor;
 using gpu::kChunkBytes;
 using gpu::kWarpSize;
 
-// The fastest that can read this route.
+// The fastest kind of reader that can read this route.
 SourceKind source_kind_of(const Route& route, const Load& load) {
   const CodedBatch& source = route.source;
   const bool swaps = load.conversion.swap;
@@ -22,7 +22,8 @@ SourceKind source_kind_of(const Route& route, const Load& load) {
                               source.chroma[1].sample_stride)) {
     return SourceKind::yuv;
   }
-  // Picked channels are evenly spaced.
+  // PickedPixels steps through channels by one stride, which cannot swap red and blue but keep
+  // alpha.
   if (!load.only_picks(source) || (load.channels == 4 && swaps)) return SourceKind::converted;
   const bool is_rgb = source.main.channels == 3 && !swaps;
   return is_rgb && source.main.packed_rows() ? SourceKind::packed_rgb : SourceKind::picked;
@@ -104,8 +105,9 @@ void Launch::choose_units() {
   set_grid(kWarpSize * params_.units_in_store, kNearestRows);
 }
 
-// A warp takes more rows as long as the GPU still gets several waves of them, and the source under
-// all resident warps stays in the L2 cache. It has at most a row for each of its lanes.
+// Makes a warp's tile taller as long as the GPU still gets several waves of warps, and the source
+// under all resident warps stays in the L2 cache. A tile must have at most 32 rows, since each lane
+// loads one row's taps.
 void Launch::choose_pair_rows(const gpu::Limits& limits) {
   constexpr int kEnoughWarps = 96;  // for each multiprocessor
   set_grid(kWarpSize, kPairRows);
@@ -129,7 +131,7 @@ void Launch::choose_float_pair_rows(const gpu::Limits& limits) {
   look_ahead(limits);
 }
 
-// It only pays if every row is read.
+// Sets up the prefetch of the source into L2, which only pays if the filter skips no rows.
 void Launch::look_ahead(const gpu::Limits& limits) {
   if (entries_.size() > 1 || longest_rows_.ratio > longest_rows_.max_taps) return;
   const Route& route = entries_.front().route;
@@ -138,8 +140,8 @@ void Launch::look_ahead(const gpu::Limits& limits) {
                        gpu::tuning_for(limits).lookahead_bytes};
 }
 
-// Long windows get narrow tiles, so that a small output still has many blocks. Where windows leave
-// rows out, a tile of one row filters none in vain.
+// Long windows get narrow tiles, so that a small output still has many blocks. If the vertical
+// windows skip source rows, tiles are one row tall, since a taller one would filter those rows too.
 void Launch::choose_fixed_tiles() {
   const bool skips_rows = longest_rows_.ratio > longest_rows_.max_taps;
   const int widest = skips_rows ? kThreads / 2 : (columns_.front().max_taps > 64 ? 4 : kWarpSize);
@@ -171,7 +173,8 @@ void Launch::choose_strips(const gpu::Limits& limits) {
   }
   params_.threads = round_up(threads, kWarpSize);
   params_.units_in_pixel = Divisor(channels);
-  // Groups that read few rows come two to a band, which halves the cost of starting blocks.
+  // When there are many groups that each read few rows, a block takes two of them, which halves the
+  // cost of starting blocks.
   const int groups = divide_up(size_.height, kRowsInGroup);
   const bool are_short = kRowsInGroup * longest_rows_.ratio + longest_rows_.max_taps <= 8;
   const bool are_many = params_.items * strips * groups > std::int64_t{32} * limits.multiprocessors;

@@ -12,12 +12,13 @@ bool has_tap_pairs(const Recipe& recipe);
 
 Kernel kernel_for(const Recipe& recipe, const Layout& layout);
 
-/// A table, and what the tiles depend on.
+/// Where one axis's table lies, and the figures from which the tile sizes are chosen.
 struct AxisFacts {
   AxisPlace place;
   int max_taps;
   double ratio;
-  /// For Kernel::floating across: n outputs read at most (n - 1) * ratio + breadth pixels.
+  /// For the horizontal axis of Kernel::floating: n neighbouring outputs read at most (n - 1) *
+  /// ratio + breadth source pixels.
   double breadth = 0;
 };
 
@@ -30,7 +31,7 @@ class Launch {
  public:
   Launch(Kernel kernel, const ResizeJob& job, const Recipe& recipe);
 
-  /// Either one route of evenly spaced images, or several of single ones.
+  /// Call this once with a route of evenly spaced images, or once for each image of a list.
   void add(const Route& route, const AxisFacts& x, const AxisFacts& y);
 
   /// Chooses the tiles, adds the list to `buffer`, and uploads it.

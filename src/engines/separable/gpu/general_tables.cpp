@@ -79,7 +79,9 @@ AxisPlace add_row_groups(PackedArrays& tables, const FloatWeights& y, Type type,
       group.firsts.at[row] = window.first;
       group.taps = std::max(group.taps, window.count);
     }
-    // A tap costs about twice as much if it reads four rows. Linear light costs more still.
+    // A tap costs about twice as much when each output reads its own row, so rows are shared if
+    // that makes at most 1.9 times as many taps. With linear light they always are, as decoding is
+    // slow.
     group.shares_rows = recipe.linear_light || 10 * rows.count <= 19 * group.taps ? 1 : 0;
     if (group.shares_rows != 0) group.taps = rows.count;
     weights.resize(weights.size() + unsigned(round_up(group.taps, kRowsInFlight)),
@@ -121,7 +123,8 @@ AxisFacts add_axis(PackedArrays& tables, Kernel kernel, Type type, const Recipe&
     return facts;
   }
   facts.place = add_weights(tables, weights);
-  // Windows lose their zeros, and so stray from the line that their centres follow.
+  // Zero weights are trimmed from the windows, so their edges do not advance by exactly `ratio`.
+  // The breadth is therefore measured over all outputs.
   double earliest = HUGE_VAL;
   double latest = -HUGE_VAL;
   for (int output = 0; output < weights.size(); ++output) {

@@ -1,5 +1,6 @@
-// Halving on the GPU. A thread turns a stretch of two source rows into a stretch of one. With no
-// tables and no shared memory, a small image costs little more than the launch.
+// Halving on the GPU. A thread reads one chunk, or three for RGB, from each of two source rows, and
+// writes half as many bytes of one output row. With no tables and no shared memory, a small image
+// costs little more than the launch.
 #include "engines/separable/halving.hpp"
 
 #include "base/types.hpp"
@@ -60,7 +61,8 @@ struct Halve {
         params.target.width * Channels - first);
   }
 
-  /// The row ends `bytes` after `to`.
+  /// Stores the thread's results, but no more than the `bytes` that are left in the row from `to`
+  /// on.
   static SUBTEXEL_DEVICE void store_stretch(std::uint8_t* to,
                                             const std::uint32_t (&words)[kResults / 4], int bytes) {
     if (bytes < kResults) {

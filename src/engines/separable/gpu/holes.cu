@@ -1,4 +1,6 @@
-// Images with holes on the GPU, with a launch for each pass and the sums in global memory between.
+// Images with holes on the GPU. Each pass is a launch with a thread for each pixel that it writes.
+// The vertical pass leaves its sums in global memory, and the horizontal pass adds them and
+// divides.
 #include "engines/separable/holes.hpp"
 #include "gpu/pixel_stages.hpp"
 #include "runtime/parameter_buffer.hpp"
@@ -6,7 +8,8 @@
 namespace subtexel::detail {
 namespace {
 
-/// A row for each of the target's, and a column for each of the source's.
+/// The sums between the passes: a plane for each channel, as tall as the target and as wide as the
+/// source.
 struct ColumnSums {
   [[nodiscard]] SUBTEXEL_DEVICE ValidSum& at(PixelIndex pixel, int c) const {
     const std::int64_t plane = std::int64_t{pixel.item} * passes.source.channels + c;

@@ -18,7 +18,8 @@ inline constexpr int kLimbBytes = kGroup * kStepPixels;
 
 enum class Direction { across, down };
 
-/// Four pixels across are whole words, and so are four rows of the ring.
+/// Spans start at multiples of 4 pixels. Four packed pixels are a whole number of 32-bit words, and
+/// the ring between the passes keeps four rows in each word.
 inline constexpr int kSpanAlignment = 4;
 
 /// The span of a group whose windows cover source pixels first..end - 1.
@@ -27,16 +28,18 @@ SUBTEXEL_SHARED Interval span_of(int first, int end) {
   return {first, end - first};
 }
 
-/// Where the weight of a step's `pixel` for a group's `output` lies in a limb. Lane 4g + t holds
-/// pixels 4t to 4t + 3 of both halves of the step, in lines g and g + 8 of the matrix. Across, the
-/// lines are in the order that leaves each lane four neighbouring columns after both products.
+/// The byte offset, within one limb of a step, of the weight that `pixel` has for `output`. A limb
+/// is laid out as the 16x32 A operand of mma, with one matrix row (`line`) for each output. Lane
+/// 4g + t holds pixels 4t to 4t + 3 and 4t + 16 to 4t + 19, of lines g and g + 8. Horizontal
+/// outputs are permuted among the lines, so that each lane ends up with four neighbouring columns
+/// after both products.
 SUBTEXEL_SHARED int place_in_limb(Direction direction, int output, int pixel) {
   const int line =
       direction == Direction::across ? output / 4 * 2 + output % 2 + (output & 2) * 4 : output;
   return (line % 8 * 4 + pixel % 16 / 4) * 16 + (pixel / 16 * 2 + line / 8) * 4 + pixel % 4;
 }
 
-/// Where a table lies among those of a launch.
+/// One axis's table. `spans` and `limbs` are byte offsets among the tables of a launch.
 struct LimbTable {
   std::int64_t spans;  ///< an Interval for each group
   std::int64_t limbs;  ///< bytes, as [group][step][limb][place]

@@ -11,7 +11,8 @@ namespace {
 using tensor::kGroup;
 using Form = AxisOrder::Form;
 
-// A box as wide as a Gaussian has the Gaussian's windows, and one of a pixel copies.
+// The windows of any axis, as a Convolution. A Gaussian has the windows of a box of its width, and
+// a copied axis those of a box of one pixel.
 Convolution any_convolution(const Recipe& recipe, const Axis& axis) {
   if (!axis.is_copy() && axis.blur_taps == 0)
     return convolution_of(axis, {recipe.filter}, recipe.antialias);
@@ -21,7 +22,8 @@ Convolution any_convolution(const Recipe& recipe, const Axis& axis) {
 tensor::Reach reach_of(const Recipe& recipe, const Axis& axis, int lead) {
   const Convolution convolution = any_convolution(recipe, axis);
   const auto under = [&](int outputs) {
-    // The ends of a window are rounded down, and the margin is for the rounding of their sums.
+    // An upper bound on the span. It allows for truncating the windows' ends to whole pixels, for
+    // floating-point error (2^-10), and for aligning the span's start.
     const double pixels = (std::min(outputs, axis.size) - 1) * convolution.ratio +
                           2 * convolution.reach + (1 + 0x1p-10) + (tensor::kSpanAlignment - 1);
     return static_cast<int>(std::min<double>(pixels, axis.source_size + lead));

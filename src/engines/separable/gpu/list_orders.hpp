@@ -1,4 +1,4 @@
-// The host's side of list_weights.hpp.
+// Prepares the orders from which the kernel of list_weights.cu builds a list's weight tables.
 #pragma once
 
 #include <optional>
@@ -10,13 +10,15 @@
 
 namespace subtexel::detail {
 
-/// Whether the device can build this recipe's tables. torch's precision depends on a whole axis.
+/// Whether the device can build this recipe's tables. It builds only those of 8-bit resizes, and
+/// not torch's without antialiasing.
 bool device_can_weigh(const Recipe& recipe);
 
 /// Bounds on the spans of the tables that Orders::add_limbs() would give.
 tensor::Reaches reaches_of(const Recipe& recipe, int lead);
 
-/// Tables that the device will build, one after the other.
+/// Collects an order for each table that the device will build, and lays the tables out one after
+/// the other in scratch memory.
 class Orders {
  public:
   void expect(std::size_t axes) { orders_.reserve(axes); }

@@ -1,4 +1,5 @@
-// A thread has one output pixel of one axis, and repeats the arithmetic of fixed_weights().
+// Builds the weight tables of a list on the GPU. Each block works on one axis, and each thread on
+// one output pixel, for which it repeats the arithmetic of fixed_weights() exactly.
 #include "engines/separable/gpu/list_weights.hpp"
 
 #include "gpu/grid.hpp"
@@ -43,7 +44,8 @@ class OutputWeights {
   }
 
  private:
-  static constexpr int kKept = 24;  // weights that need not be computed twice
+  // The first weights are kept from the constructor's sum. Later ones are computed again.
+  static constexpr int kKept = 24;
 
   // A tap of a Gaussian that is outside the image adds to the pixel that the border puts there.
   [[nodiscard]] SUBTEXEL_DEVICE double unscaled(int tap) const {
@@ -114,7 +116,8 @@ struct BuildWeights {
       store(target, weights.next());
   }
 
-  // All lanes of a warp call this. Those past the last output have no weights.
+  // Writes a LimbTable, with half a warp for each group of outputs. All lanes of a warp call this,
+  // and those past the last output contribute only zeros.
   static SUBTEXEL_DEVICE void write_limbs(const Params& params, const AxisOrder& order,
                                           int output) {
     using namespace tensor;

@@ -1,5 +1,5 @@
-// Weight tables for a list of sizes, built where they are used: the host would take longer over
-// them than the GPU takes over the pixels.
+// Weight tables for a list of mixed sizes are built on the GPU, because the host would take longer
+// to build them than the GPU takes to resize the images.
 #pragma once
 
 #include "engines/separable/convolution.hpp"
@@ -12,24 +12,27 @@ namespace subtexel::detail {
 
 /// What the device needs to build the table of one axis.
 struct AxisOrder {
-  /// `by_tap` is an AxisTable, and the last two are a LimbTable.
+  /// The table's layout. `by_tap` is an AxisTable, `pairs` and `opencv_pairs` are arrays of
+  /// TapPair, and `limbs_across` and `limbs_down` are LimbTables.
   enum class Form { by_tap, pairs, opencv_pairs, limbs_across, limbs_down };
 
   Form form;
   FilterShape shape;
   bool keeps_sum;
   Convolution convolution;
-  /// With any taps, a Gaussian takes the place of `shape`. `bell` is the index of its weights.
+  /// If `blur_taps` is positive, a Gaussian takes the place of `shape`. Its weights start at index
+  /// `bell` of the launch's `bells`.
   int blur_taps;
   int bell;
   Border border;
   OpencvAxis opencv;
   int offset;         ///< of the first output, on the scaled axis
-  int precision;      ///< to which weights are rounded
-  int raised_by = 0;  ///< bits, by which they are then scaled up
+  int precision;      ///< the fractional bits to which weights are rounded
+  int raised_by = 0;  ///< a left shift after rounding, to give both axes one precision
   int lead = 0;       ///< is added to every source index
   int limbs = 0;
-  /// The other forms have their windows at `spans`, and their weights at `limbs`.
+  /// Where to write the table. Forms that are not LimbTables put their windows or pairs at
+  /// `table.spans`, and any separate weights at `table.limbs`.
   tensor::LimbTable table = {};
 };
 

@@ -1,5 +1,5 @@
-// A list of any geometries on the GPU. Its images are sorted by the kernel that suits them. Each
-// sort gets tables of its own for one call, and one launch.
+// Resizes a list of images of any sizes on the GPU. The images are grouped by the kernel that suits
+// them. Each group gets one resize launch, with tables that are built for this call alone.
 #include <algorithm>
 #include <array>
 #include <map>
@@ -30,7 +30,8 @@ void resize_on_tensor_cores(ContextState& state, const ResizeJob& job, tensor::R
     all.across.include(reaches.across);
     all.down.include(reaches.down);
     items += image->route.target.count();
-    // A blur's 15 bits would make an axis that is only copied too heavy for two limbs.
+    // Two limbs are enough only for a blur of both axes or of neither. The axes share one
+    // precision, and at a blur's 15 bits, the weight of 1.0 in a copied axis overflows int16.
     const Recipe& recipe = image->recipe;
     if (recipe.antialias || recipe.x.blur_taps + recipe.y.blur_taps == 0 ||
         recipe.x.is_copy() != recipe.y.is_copy()) {
@@ -54,7 +55,7 @@ void resize_on_tensor_cores(ContextState& state, const ResizeJob& job, tensor::R
   launch.run(state.queue(), orders.build(state, buffer), true);
 }
 
-/// Tables from the host. Equal axes share one.
+/// Builds tables on the host, for recipes that the device cannot weigh. Equal axes share one table.
 class HostAxes {
  public:
   HostAxes(PackedArrays& tables, Kernel kernel, Type type)
@@ -99,8 +100,8 @@ void resize_generally(ContextState& state, const ResizeJob& job, Kernel kernel,
 }  // namespace
 
 void resize_mixed_list(ContextState& state, const ResizeJob& job) {
-  // A few large images would otherwise give all the others their slower variant, and their
-  // greater share of the shared memory.
+  // Images whose horizontal spans have more steps than this get a launch of their own. Otherwise a
+  // few large images would force their slower variant and larger shared memory on all the others.
   constexpr int kMostHeldSteps = 4;
   std::map<std::tuple<Packing, int, bool>, std::vector<TensorImage>> for_tensor_cores;
   std::map<Kernel, std::vector<const RoutedRecipe*>> for_others;

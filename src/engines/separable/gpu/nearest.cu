@@ -1,6 +1,7 @@
-// The nearest-neighbour resize, which only moves memory. A row is a run of units, as wide as the
-// pixels' size and alignment allow. A thread has one store's worth of them in each of several rows,
-// so it looks its columns up once, and has all of its loads in flight together. A warp owns a tile.
+// The nearest-neighbour resize, which only moves memory. Pixels move in units of 1, 2, 4 or 8
+// bytes, the widest that their size and alignment allow. A warp owns a tile of kNearestRows rows.
+// In each row, a thread gathers the `Units` neighbouring units that make one store. So it looks up
+// its source columns once, and has the loads of all its rows in flight together.
 #include "engines/separable/gpu/general.hpp"
 #include "gpu/launch.hpp"
 
@@ -42,7 +43,7 @@ struct NearestResize {
       const auto [x, unit] = params.units_in_pixel.divide(first_unit + lesser(i, units - 1));
       columns[i] = offset(source, entry.x.window<int>(params.tables, x), unit);
     }
-    // Each of the first lanes finds one row for the whole warp.
+    // Lane r looks up the source address of the tile's row r, and shuffles share it with the warp.
     const int own_row = top + lesser(lane_index() & (kNearestRows - 1), rows - 1);
     const int own_source_row = entry.y.window<int>(params.tables, own_row);
     const auto own_line = reinterpret<Vector<std::uint32_t, 2>>(
@@ -85,8 +86,9 @@ struct NearestResize {
     });
   }
 
-  // Four bytes within five lie in two aligned words. Those reach past the bytes, which the rows
-  // above and below make safe. All lanes call this.
+  // Whether the warp can replace four byte loads by two aligned word loads and a permute. Each
+  // thread's four source bytes must lie within five consecutive ones. The words may reach outside
+  // the row, so the image's first and last rows are excluded. All lanes call this.
   static SUBTEXEL_DEVICE bool can_pick_from_words(const Batch& source, int row,
                                                   const std::int64_t (&columns)[Units]) {
     if (Units != 4) return false;

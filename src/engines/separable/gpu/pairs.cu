@@ -1,6 +1,7 @@
 // The 8-bit resizes that have two taps along each axis: OpenCV's linear one, and ours without
-// antialiasing. An output pixel reads four, so threads share nothing, and rows between the taps are
-// never read. A thread has one column in several rows, and a warp owns a tile.
+// antialiasing. An output pixel reads only four source pixels, so threads share no pixels, and rows
+// between the taps are never read. A warp owns a tile of 32 columns, and each lane goes down one of
+// them, kPairRows rows at a time.
 #include "engines/separable/gpu/general_io.hpp"
 #include "gpu/launch.hpp"
 
@@ -32,8 +33,8 @@ class PairResize {
     if (params.tables_are_fresh) await_earlier_kernels();
     Tile pixel{tile.column * kWarpSize + lane_index(), top, item.index};
     const auto x = entry.x.window<TapPair>(params.tables, lesser(pixel.column, entry.x.size - 1));
-    // A load from a table waits behind other warps' pixels, so each lane reads one row's taps now,
-    // and the loops find them in shared memory.
+    // A table load inside the loops would queue behind other warps' pixel loads. So each lane reads
+    // one row's taps now, and the loops take them from shared memory.
     const auto own_row =
         entry.y.window<TapPair>(params.tables, lesser(top + lane_index(), bottom - 1));
     store_shared(thread_index() * kPairBytes, own_row);
@@ -51,7 +52,8 @@ class PairResize {
       for (int row = 0; row < kPairRows; ++row)
         y[row] = load_shared<TapPair>((warp_index() * kWarpSize + first - top + row) * kPairBytes);
     };
-    // The usual case has a loop of its own, which then holds nothing else in its registers.
+    // The usual case, with packed rows on both sides, has its own loop, so that the general case's
+    // state takes up no registers there.
     if (has_words && stores_bytes) {
       ByteTarget target(params, item, pixel);
       SUBTEXEL_NO_UNROLL
@@ -84,10 +86,11 @@ class PairResize {
 
   /// The weights are never negative, so no sum needs clamping.
   struct Arithmetic {
-    /// What a horizontal sum starts from.
+    /// The start of a horizontal sum: one half for rounding, or 0 for OpenCV, which truncates.
     [[nodiscard]] SUBTEXEL_DEVICE int half() const { return is_opencvs ? 0 : 1 << 15; }
 
-    /// From the horizontal sums of both taps of each row. Each result is byte 2 of its value.
+    /// The vertical pass, from the horizontal sums of each output's two source rows. Each result is
+    /// left in bits 16 to 23 of its value.
     SUBTEXEL_DEVICE void finish(const TapPair (&y)[kPairRows],
                                 const int (&sums)[kPairRows][2][Channels],
                                 int (&values)[kPairRows][Channels]) const {
@@ -116,8 +119,10 @@ class PairResize {
 
   static constexpr int kWords = divide_up(2 * Channels, 4);  // of a pair of pixels
 
-  // Words reach a few bytes past their pixels, which is safe but at the image's two ends. All lanes
-  // call this, each with a column and a row of the tile, and get one answer.
+  // Whether the warp can load its pixels as aligned 32-bit words. Those reach a few bytes beyond
+  // the pixels, which is unsafe only at the start of the first row and the end of the last. All
+  // lanes call this, each with the taps of one column and one row of the tile, and get the same
+  // answer.
   static SUBTEXEL_DEVICE bool reads_words(const Params& params, const Batch& source,
                                           const TapPair& x, const TapPair& y) {
     constexpr bool kMayBePacked = std::is_same_v<Source, PackedRgb> ||
@@ -165,7 +170,8 @@ class PairResize {
       for (int i = 0; i < 2 * Channels; ++i) {
         const int c = i % Channels;
         const std::uint32_t* pair = words[2 * row + i / Channels].at;
-        // Two channels, each with its bytes of both pixels side by side.
+        // Gathers the bytes of channels k = c & 2 and k + 1 as (left k, right k, left k + 1, right
+        // k + 1), so that one dp2a blends a channel.
         const std::uint32_t bytes = permute_bytes(
             pair[0], pair[kWords - 1], unsigned(0x1100 + Channels * 0x1010 + (c & 2) * 0x1111));
         sums[i / Channels][c] =
@@ -195,7 +201,7 @@ class PairResize {
         }
       };
       if constexpr (std::is_same_v<Source, ConvertedPixels<std::uint8_t>>) {
-        SUBTEXEL_NO_UNROLL  // its reads are long
+        SUBTEXEL_NO_UNROLL  // each read is a lot of code
             for (int tap = 0; tap < 2; ++tap)
                 add(tap == 0 ? x.index[0] : x.index[1], tap == 0 ? x.weight[0] : x.weight[1]);
       } else {

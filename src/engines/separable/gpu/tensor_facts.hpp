@@ -5,7 +5,8 @@
 
 namespace subtexel::detail::tensor {
 
-/// The source pixels under the spans of `count` neighbouring lanes. All lanes call this.
+/// The source pixels from the start of `first_lane`'s span to the end of the span of lane
+/// `first_lane` + `count` - 1. All lanes call this, each with its `own` span.
 SUBTEXEL_DEVICE Interval footprint(Interval own, int first_lane, int count) {
   const auto first = static_cast<int>(gpu::from_lane(unsigned(own.first), first_lane));
   const auto end = static_cast<int>(gpu::from_lane(unsigned(own.end()), first_lane + count - 1));
@@ -19,8 +20,8 @@ SUBTEXEL_DEVICE int bytes_of_pair(Packing packing, int channels, int plane) {
   return packing == Packing::i420 && plane > 0 ? 1 : 2;
 }
 
-/// All lanes of one warp call this. A list has the grid of its largest picture, and a block that
-/// lies outside its own gets no groups.
+/// Writes the BlockFacts. All lanes of one warp call this. A list's grid is sized for its largest
+/// picture, so a block may lie outside its own picture. It then gets no groups.
 SUBTEXEL_DEVICE void find_block_facts(const Params& params, int channels, int limbs) {
   using namespace gpu;
   const Tile tile = params.grid.tile();
@@ -45,7 +46,8 @@ SUBTEXEL_DEVICE void find_block_facts(const Params& params, int channels, int li
   Interval columns{};
   const int lane = lane_index();
   if (tables.groups > 0) {
-    // The first lanes read the spans of the tiles, and the next ones those of the groups.
+    // The first kMaxWarps lanes read the horizontal spans of the tiles, and the following lanes
+    // read the vertical spans of the groups.
     const int group = lane - kMaxWarps;
     const Interval* own = group < 0
                               ? spans_of(entry.across) + first_tile + lesser(lane, tables.tiles - 1)

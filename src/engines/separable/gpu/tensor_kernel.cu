@@ -1,3 +1,4 @@
+// The main loop of the tensor-core resize kernel. tensor_kernel.hpp describes its scheme.
 #include "engines/separable/gpu/tensor_kernel.hpp"
 
 #include <iterator>
@@ -32,7 +33,8 @@ struct TensorResize {
     const auto stage_from = [&](int first) {
       return Interval{first, lesser(shared.stage_rows, last_row - first)};
     };
-    // The longest windows have stages so wide that this would only delay their copies.
+    // Prefetch the first stage while the previous kernel finishes. The variant for the longest
+    // windows does not, since its stages are so wide that this would only delay their copies.
     if constexpr (Steps > 0) prefetch_rows(params, stage_from(tables.rows.first));
     const AcrossFilter<Channels, Steps, Limbs> across(params, tables);
     // Many steps of horizontal weights leave no registers for reading ahead.
@@ -41,9 +43,9 @@ struct TensorResize {
     await_earlier_kernels();
 
     int requested = tables.rows.first;  // the first source row that no stage has yet
-    int filtered = tables.rows.first;   // and the first that the ring lacks
+    int filtered = tables.rows.first;   // the first source row that is not yet in the ring
     bool is_starting = true;
-    int stage = kStageOffset;  // the next to be written
+    int stage = kStageOffset;  // the offset of the stage buffer to fill next
     int results = shared.results;
     Interval made{tables.top, 0};
     SUBTEXEL_NO_UNROLL
@@ -67,7 +69,8 @@ struct TensorResize {
       if (down.is_done()) return;
       const BlockFacts::Rounding rounding = SUBTEXEL_BLOCK_FACT(rounding);
       if (needs_rows) {
-        // The other stage is on its way, so the next to be written is the one that is here.
+        // `stage` has just been flipped away from the buffer that is now being filled, so it names
+        // the one whose rows have arrived.
         const int slabs = (stage_from(filtered).count + (kSlabRows - 1)) >> 4;
         across.run(shared, rounding, stage, slabs, ring);
         filtered += slabs * kSlabRows;

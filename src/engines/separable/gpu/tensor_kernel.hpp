@@ -1,16 +1,17 @@
-// The contract between the tensor-core resize kernel and its planner.
+// The parameters that the tensor-core resize kernel and its planner share.
 //
 // Both passes of an 8-bit resize are banded matrix products, which mma computes exactly once each
 // weight is cut into bytes; see limb_table.hpp. A block owns a strip of output columns in a band of
-// output rows, and each of its warps a tile of 16 columns. It works down the band in rounds:
-//   1. All threads start copying the next stage of source rows to shared memory, as they lie. YUV
-//      and planar sources are turned into packed pixels on the way.
+// output rows, and each of its warps a tile of 16 columns. It works down the band in rounds, each
+// of which takes one stage of source rows:
+//   1. All threads start copying the next stage to shared memory, at the source's own alignment.
+//      YUV and planar sources are turned into packed pixels on the way.
 //   2. They store the results of the round before, as chunks or through a Store.
-//   3. Each warp takes the channels of this round's stage apart in its registers, and multiplies
-//      them by its tile's horizontal weights. Rounded to bytes, those go into its own ring of rows.
-//   4. It multiplies the ring by the vertical weights of each group of 16 output rows that now has
-//      all of its source rows. The results meet in shared memory as packed pixels.
-// Stages and results take turns in their buffers, so a round has one barrier.
+//   3. Each warp de-interleaves this round's stage in its registers, and multiplies each channel by
+//      its tile's horizontal weights. The sums are rounded to bytes and go into the warp's ring.
+//   4. Each warp multiplies its ring by the vertical weights of each group of 16 output rows that
+//      now has all of its source rows. The results go to shared memory as packed pixels.
+// Stages and results are both double-buffered, so a round needs only one barrier.
 #pragma once
 
 #include <cstddef>
@@ -29,24 +30,27 @@ inline constexpr int kMaxWarps = 8;
 inline constexpr int kMaxBandGroups = 16;
 /// Source rows in one horizontal product. Stages and rings hold whole slabs.
 inline constexpr int kSlabRows = 16;
-/// One channel of a slab, after the horizontal pass.
+/// The bytes of one channel of one tile's slab, after the horizontal pass.
 inline constexpr int kSlabBytes = kSlabRows * kGroup;
 /// A thread decodes this many pixels of a row at once.
 inline constexpr int kStretch = 16;
 
+/// One compiled form of the kernel. Holding more weights in registers leaves room for fewer warps.
 struct Variant {
-  int steps_in_registers;  ///< 0: the horizontal weights are read again for each slab
+  int steps_in_registers;  ///< of horizontal weights; with 0, each slab loads them again
   int limbs;
   int warps_with_colour;
   int warps_with_grey;
 
-  /// On a multiprocessor, which bounds the registers. One channel needs fewer of those.
+  /// The warps that must fit on a multiprocessor, which limits each thread's registers. A single
+  /// channel needs fewer registers.
   [[nodiscard]] constexpr int resident_warps(int channels) const {
     return channels == 1 ? warps_with_grey : warps_with_colour;
   }
 };
 
-/// The first that suits is the fastest. The last suits all weights.
+/// Ordered from fastest to slowest, so the planner takes the first that can hold a table's weights.
+/// The last can hold any.
 inline constexpr Variant kVariants[] = {
     {2, 2, 20, 28}, {2, 3, 16, 20}, {4, 3, 16, 16}, {6, 3, 12, 12}, {0, 3, 12, 20}};
 
@@ -65,9 +69,10 @@ struct Entry {
   LimbTable down;
   SourcePlane source[3] = {};  ///< only YUV has more than one
   std::int64_t source_plane_stride = 0;
-  int first_row_parity = 0;  ///< in the whole frame, which says which rows share their chroma
+  /// Whether the crop starts at an odd row of the frame, which decides the rows that share chroma.
+  int first_row_parity = 0;
   std::uint8_t* target;
-  Strides target_strides;  ///< a flip has a negative one for pixels
+  Strides target_strides;  ///< the pixel stride is negative for a flip
   std::int64_t target_plane_stride;
   std::int64_t target_image_stride;
 };
@@ -80,34 +85,35 @@ struct alignas(16) StripPlane {
   gpu::Readable readable;
 };
 
-/// What the phases of a block know of it. One warp works this out and leaves it at the start of
-/// shared memory, so that it costs the others no time and no registers.
+/// The addresses and bounds that a block's phases need. One warp computes them and stores them at
+/// the start of shared memory, so that the other warps spend no instructions or registers on them.
 struct BlockFacts {
   struct alignas(16) Source {
     gpu::Divisor stretches;
     int columns;
   };
   struct alignas(16) Rounding {
-    /// Half of 2^precision, four times. Were it known that they are equal, the compiler would copy
-    /// one into the four registers of each product.
+    /// Four copies of 2^(precision - 1), with which an mma accumulator starts. One load fills all
+    /// four registers. If the compiler knew that they are equal, it would copy one into the four
+    /// registers of each product.
     gpu::Vector<int, 4> halves;
     int precision;
   };
   struct alignas(16) Tables {
-    const std::byte* tile_limbs;  ///< from the block's first on
+    const std::byte* tile_limbs;  ///< the horizontal weights of the block's first tile
     int tile_steps;
     int tiles;
     int groups;
-    int first_column;  ///< of the source, and of the stage
-    int top;           ///< of the target
-    Interval rows;     ///< of the source
+    int first_column;  ///< the source column at which each row of a stage starts
+    int top;           ///< the band's first output row
+    Interval rows;     ///< the source rows under the band
   };
   struct alignas(16) GroupLimbs {
-    const std::byte* first;  ///< the block's
+    const std::byte* first;  ///< the vertical weights of the block's first group
     int bytes;               ///< of each group
   };
   struct alignas(16) Target {
-    std::uint8_t* first;  ///< the strip's, in row 0
+    std::uint8_t* first;  ///< the strip's first pixel in row 0
     std::int64_t channel_stride;
     int row_stride;
     int pixel_stride;
@@ -121,7 +127,8 @@ struct BlockFacts {
   Tables tables;
   GroupLimbs group_limbs;
   Target target;
-  /// The source pixels under each warp's tile, and under each group. An empty span follows those.
+  /// The source columns under each warp's tile, and the source rows under each group. An empty span
+  /// marks the end of the groups.
   Interval tile_spans[kMaxWarps];
   Interval group_spans[kMaxBandGroups + 1];
   int first_row_parity;
@@ -131,7 +138,8 @@ struct BlockFacts {
 #define SUBTEXEL_BLOCK_FACT(member) \
   gpu::load_shared<decltype(BlockFacts::member)>(offsetof(BlockFacts, member))
 
-/// Where the block's facts have the span of a tile, and of a group. They form one array.
+/// The shared offsets of a tile's span and of a group's. The two arrays are adjacent, so a negative
+/// `group` addresses the tiles' spans.
 SUBTEXEL_SHARED constexpr int tile_span_offset(int tile) {
   return int{offsetof(BlockFacts, tile_spans)} + tile * int{sizeof(Interval)};
 }
@@ -145,7 +153,7 @@ inline constexpr int kStageOffset = round_up(int{sizeof(BlockFacts)}, 128);
 struct SharedLayout {
   int stage_rows;
   int stage_pitch;  ///< an odd number of chunks, which spreads the rows over the banks
-  int stage_bytes;  ///< of each of two, or of the only one that a short band needs
+  int stage_bytes;  ///< of one buffer; there are two, unless one holds the whole band
   int rings;
   int ring_slabs;
   int ring_bytes;  ///< of each warp
@@ -159,7 +167,7 @@ struct SharedLayout {
 struct Params {
   gpu::ImageList<Entry> images;
   const std::byte* tables;
-  bool tables_are_fresh;  ///< the kernel before this one writes them
+  bool tables_are_fresh;  ///< the previous kernel writes the tables, so await it first
   gpu::TileGrid grid;     ///< strips by bands
   gpu::Divisor planes;    ///< items of an image
   int strip_width;
@@ -169,14 +177,15 @@ struct Params {
   Packing packing;
   int source_planes;
   YuvToRgb yuv;
-  /// The target has packed rows of bytes, with the channels as they were filtered. Otherwise each
-  /// element goes through `store`.
+  /// Whether the target has packed rows of bytes, with the channels that were filtered and in their
+  /// order. The results can then be copied in chunks.
   bool stores_chunks;
-  /// Likewise, but it is the columns that are packed, in whole and aligned groups.
+  /// Whether the same holds of the transposed target, whose columns must also be aligned to 8 bytes
+  /// and be whole groups long. If neither flag is set, each element goes through `store`.
   bool stores_columns;
   gpu::Divisor result_chunks;
   bool target_is_planar;
-  bool swaps;  ///< red and blue
+  bool swaps;  ///< whether the store exchanges red and blue
   Type target_type;
   int target_channels;
   Store store;

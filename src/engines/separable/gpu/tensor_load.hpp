@@ -17,13 +17,15 @@ SUBTEXEL_DEVICE StripPlane strip_plane(int index) {
   return gpu::load_shared<StripPlane>(index * int{sizeof(StripPlane)});
 }
 
-/// Where a stage keeps a row. A lane gets two neighbouring lines of each half of a slab, and in
-/// this order those are four neighbours of the source.
+/// The line of a stage that holds `row`. Each 8-line half of a slab is one mma, which leaves lane
+/// 4g + t with lines 2t and 2t + 1. Rows are permuted within their slab so that the lane's four
+/// lines are source rows 4t to 4t + 3, as the vertical product needs them.
 SUBTEXEL_DEVICE int stage_line_of(int row) {
   return (row & ~14) | (row & 2) << 2 | (row & 12) >> 1;
 }
 
-/// Each row lies as far past the start of its line as it does past a chunk of the source.
+/// Starts asynchronous copies of interleaved rows into a stage. It copies aligned chunks, so a row
+/// whose address is n bytes past a multiple of 16 starts n bytes into its line.
 SUBTEXEL_DEVICE void copy_rows(const Params& params, int stage, Interval rows) {
   using namespace gpu;
   const StripPlane plane = strip_plane(0);
@@ -31,7 +33,7 @@ SUBTEXEL_DEVICE void copy_rows(const Params& params, int stage, Interval rows) {
   const int first_row = place.quotient;
   const int step = params.row_copiers.value() * kChunkBytes;
   const std::uint8_t* line = plane.first + std::int64_t{rows.first + first_row} * plane.row_stride;
-  // Rows that are a slab apart are aligned alike.
+  // A thread's rows are 16 apart, so all of them have the same misalignment.
   const int lead = misalignment(line, kChunkBytes);
   const int bytes = lead + plane.bytes;
   line -= lead;
@@ -60,7 +62,7 @@ SUBTEXEL_DEVICE void copy_rows(const Params& params, int stage, Interval rows) {
   }
 }
 
-/// Starts reading the 16 bytes that are `byte` past the strip's first, in row `y`.
+/// Starts loading 16 bytes of row `y` in plane `index`, at offset `byte` from the strip's start.
 SUBTEXEL_DEVICE gpu::FetchedChunk fetch_from(int index, int byte, int y) {
   const StripPlane plane = strip_plane(index);
   return {plane.first + (std::int64_t{y} * plane.row_stride + unsigned(byte)), plane.readable};
@@ -85,7 +87,8 @@ SUBTEXEL_DEVICE Stretch<Channels> read_planar(int x, int y) {
   return gpu::reinterpret<Stretch<Channels>>(quads);
 }
 
-/// Pixels come in pairs that share their chroma, so the source starts at an even column.
+/// Decodes 16 pixels to packed RGB. Pairs of pixels share their chroma, so the strip must start at
+/// an even source column; see Reading::lead.
 SUBTEXEL_DEVICE Stretch<3> read_yuv(const Params& params, int x, int y) {
   using namespace gpu;
   const bool is_yuyv = params.packing == Packing::yuyv;
@@ -95,7 +98,7 @@ SUBTEXEL_DEVICE Stretch<3> read_yuv(const Params& params, int x, int y) {
   const FetchedChunk second = is_yuyv ? fetch_from(0, 2 * x + kChunkBytes, y)
                                       : fetch_from(1, is_i420 ? x >> 1 : x, chroma_row);
   Chunk luma = first.words();
-  Chunk chroma = second.words();  // as NV12 has it
+  Chunk chroma = second.words();  // becomes U and V interleaved, as in NV12
   if (is_yuyv) {
     const auto words = reinterpret<Vector<std::uint32_t, 8>>(Vector<Chunk, 2>{{luma, chroma}});
     SUBTEXEL_UNROLL
@@ -145,7 +148,8 @@ SUBTEXEL_DEVICE void prefetch_rows(const Params& params, Interval rows) {
   }
 }
 
-/// All threads of the block call this. It takes rows from `first` on, but none from `end` on.
+/// Loads up to stage_rows source rows, from `first` on and below `end`, into the buffer at shared
+/// offset `stage`. All threads of the block call this.
 template <int Channels>
 SUBTEXEL_DEVICE void load_stage(const Params& params, int stage, int first, int end) {
   using namespace gpu;
@@ -154,7 +158,7 @@ SUBTEXEL_DEVICE void load_stage(const Params& params, int stage, int first, int 
   if (Channels < 3 || params.packing == Packing::interleaved)
     return copy_rows(params, stage, {first, rows});
   if constexpr (Channels >= 3) {
-    // These loads wait for their bytes, which had better come from the L2 cache.
+    // The loads below are synchronous, so the next stage's rows are prefetched into the L2 cache.
     prefetch_rows(params, {first + rows, lesser(rows, end - first - rows)});
     const auto [stretches, columns] = SUBTEXEL_BLOCK_FACT(source);
     SUBTEXEL_NO_UNROLL

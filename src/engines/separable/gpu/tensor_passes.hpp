@@ -24,8 +24,8 @@ struct Step {
   Chunk limb[Limbs];
 };
 
-/// 16 outputs for each of 8 lines of pixels, with each limb apart. Lane 4g + t has outputs g and
-/// g + 8 in lines 2t and 2t + 1.
+/// The accumulators of a 16x8 mma product, one for each limb. Its rows are 16 outputs, and its
+/// columns 8 lines of pixels. Lane 4g + t has outputs g and g + 8 of lines 2t and 2t + 1.
 template <int Limbs>
 class Product {
  public:
@@ -33,7 +33,8 @@ class Product {
 
   SUBTEXEL_DEVICE explicit Product(const BlockFacts::Rounding& rounding) : sums_{rounding.halves} {}
 
-  /// The words are the lane's pixels in the two halves of the step, in line g.
+  /// Adds one step. In lane 4g + t, `first` has pixels 4t to 4t + 3 of line g, and `second` has the
+  /// four that are 16 further on.
   SUBTEXEL_DEVICE void add(const Step<Limbs>& weights, std::uint32_t first, std::uint32_t second) {
     using namespace gpu;
     SUBTEXEL_UNROLL
@@ -43,7 +44,8 @@ class Product {
     }
   }
 
-  /// Shifts the lane's two bytes of each output into the low end of that output's word.
+  /// Joins the limbs, and rounds and clamps the sums to bytes. Each of the lane's two outputs has a
+  /// word, which moves up by 16 bits and gets that output's two bytes in its low half.
   SUBTEXEL_DEVICE void shift_into(WordPair& words, int precision) const {
     const auto level = [&](int index) {
       std::uint32_t sum = 0;
@@ -61,15 +63,17 @@ class Product {
   gpu::Vector<int, 4> sums_[Limbs];
 };
 
-/// Four pixels of one row lie here among the results, and four more 8 rows further down.
+/// The offset in a result buffer of the lane's four neighbouring pixels, for the group that starts
+/// at `row` of that buffer. The lane has four more pixels 8 rows further down.
 template <int Channels>
 SUBTEXEL_DEVICE int own_result(const SharedLayout& shared, int row) {
   return (row + (gpu::lane_index() >> 2)) * shared.result_pitch +
          (gpu::warp_index() * 4 + (gpu::lane_index() & 3)) * 4 * Channels;
 }
 
-/// A warp's rows between the passes. A slab holds each channel apart, and in each a word for every
-/// lane and then another. Lane 4g + t has rows 4t to 4t + 3, first of output g and then of g + 8.
+/// A warp's ring buffer of horizontally filtered slabs, laid out as B operands of the vertical
+/// product. Each channel of a slab is two runs of 32 words. Word 4g + t holds rows 4t to 4t + 3, of
+/// output g in the first run and of output g + 8 in the second.
 template <int Channels>
 class Ring {
  public:
@@ -87,7 +91,8 @@ class Ring {
     return place;
   }
 
-  /// This lane's place in the 16 rows that start `rows` before the next slab, a multiple of 4.
+  /// The offset of this lane's word among the 16 rows that start `rows` before the ring's end.
+  /// `rows` is a multiple of 4.
   [[nodiscard]] SUBTEXEL_DEVICE int back(int rows) const {
     int quad = 4 * next_ - (rows >> 2) + (gpu::lane_index() & 3);
     if (quad < 0) quad += 4 * slabs_;
@@ -240,12 +245,13 @@ class AcrossFilter {
   }
 
   const std::byte* weights_;
-  int steps_;     // negative if some rows do not start at a word
-  int lines_[2];  // the lane's first pixels, in each half of a slab
+  int steps_;     // negated if some rows are not word-aligned, and so need funnel shifts
+  int lines_[2];  // the offsets of the lane's first pixels in each half of a slab
   Weights held_[greater(Steps, 1)];
 };
 
-/// The vertical pass. If it `ReadsAhead`, a group's first step is read once the one before is done.
+/// The vertical pass. With `ReadsAhead`, the first step of a group's weights is loaded as soon as
+/// the previous group is done, which hides that load's latency.
 template <int Channels, int Limbs, bool ReadsAhead>
 class DownFilter {
  public:
@@ -282,7 +288,7 @@ class DownFilter {
  private:
   using Weights = Step<Limbs>;
 
-  // The lane's part of the next group's weights. There are no registers to keep this in.
+  // The address of the lane's part of the next group's weights. It is recomputed to save registers.
   [[nodiscard]] SUBTEXEL_DEVICE const std::byte* own_weights() const {
     const BlockFacts::GroupLimbs limbs = SUBTEXEL_BLOCK_FACT(group_limbs);
     return limbs.first + unsigned(group_ * limbs.bytes + gpu::lane_index() * gpu::kChunkBytes);

@@ -8,7 +8,8 @@ namespace subtexel::detail::tensor {
 template <int Channels>
 using Quad = gpu::Vector<std::uint32_t, Channels>;
 
-/// With four channels, this is a transposition and so its own inverse.
+/// De-interleaves four packed pixels, so that word c holds their channel c. With four channels this
+/// is a 4x4 transposition, and so its own inverse.
 template <int Channels>
 SUBTEXEL_DEVICE Quad<Channels> channels_of(const Quad<Channels>& packed) {
   using gpu::permute_bytes;

@@ -37,7 +37,8 @@ Reaches reaches_of(const FixedWeights& x, const FixedWeights& y) {
   return {reach_of(x), reach_of(y)};
 }
 
-// Scaling all weights by a power of two changes no result.
+// Cuts an axis's weights into limbs, and adds them to `arrays`. They are first scaled up to
+// `precision`, which both passes share. Scaling by a power of two changes no result.
 LimbTable add_table(PackedArrays& arrays, const FixedWeights& weights, Direction direction,
                     const Reach& reach, int limbs, int precision) {
   const std::vector<Interval> spans = spans_of(weights);
@@ -68,7 +69,7 @@ int limbs_for(const FixedWeights& weights, int precision) {
   return least * scale >= INT16_MIN && most * scale <= INT16_MAX ? 2 : 3;
 }
 
-// An axis that copies these pixels.
+// The weights of an axis that copies these source pixels unchanged.
 FixedWeights copying(Interval pixels) {
   constexpr int kPrecision = 14;
   FixedWeights weights{
@@ -95,7 +96,8 @@ struct Pass {
               add_table(arrays, y, Direction::down, reaches.down, limbs, precision), precision};
   }
 
-  /// The search takes longer than a launch, so the last answer is kept. A plan serves one thread.
+  /// tiling_for() takes longer than a launch, so its last answer is cached. That needs no lock,
+  /// since only one thread uses a plan at a time.
   const Tiling& tiling(const gpu::Limits& limits, int channels, std::int64_t items) const {
     if (items != last_items_) last_tiling_ = tiling_for(limits, reaches, variant, channels, items);
     last_items_ = items;
@@ -133,8 +135,8 @@ class TensorPlan final : public GpuResizePlan {
 
   void run(ContextState& state, const ResizeJob& job) const override {
     if (!needs_two_launches(state.queue().limits(), job)) return run_pass(state, whole_, job);
-    // The image between the passes is transposed, so both run across. A warp then takes its
-    // windows in steps of 32 pixels, and not slab by slab.
+    // The image between the launches is transposed, so that both do their filtering in the kernel's
+    // horizontal pass. A warp then covers a long window in steps of 32 pixels, not slab by slab.
     RoutedRecipe across = job.images.front();
     Batch shape = transposed(across.route.target);
     shape.type = Type::uint8;
@@ -155,8 +157,9 @@ class TensorPlan final : public GpuResizePlan {
   }
 
  private:
-  // Bands filter the rows that they share once each. With long windows and a small result, too few
-  // bands can be tall enough for that not to matter, so the two passes get a launch each.
+  // Neighbouring bands both filter the source rows that they share, which is cheap only if a band
+  // is several windows tall. With long windows and a small result, such bands are too few to fill
+  // the GPU, so each pass gets a launch of its own.
   [[nodiscard]] bool needs_two_launches(const gpu::Limits& limits, const ResizeJob& job) const {
     const std::int64_t warps = job.images.front().route.target.count() * tall_bands_ *
                                divide_up(whole_.tables.across.size, kGroup);

@@ -11,13 +11,14 @@
 
 namespace subtexel::detail::tensor {
 
-/// The tables take 100 bytes or more for each output of an axis, which only pays over many rows.
+/// The longest axis that the kernel takes. Its tables need 100 bytes or more for each output, which
+/// only pays when many rows use them.
 inline constexpr int kLongestSide = 1 << 18;
 
 /// Bounds on what the groups of an axis read, which decide a launch's shape.
 struct Reach {
   int outputs = 0;
-  int source = 0;  ///< pixels under all of them
+  int source = 0;  ///< the source pixels under all outputs
   /// Element n is the most source pixels under n + 1 neighbouring groups.
   std::array<int, kMaxWarps> spans = {};
 
@@ -30,10 +31,11 @@ struct Reaches {
   Reach down;
 };
 
-/// Whether a block has room for them. If each of several has, then so has their union.
+/// Whether the smallest block for these reaches fits in shared memory. If several reaches each fit,
+/// so does their union by Reach::include().
 bool fits(const gpu::Limits& limits, const Reaches& reaches, int channels);
 
-/// The index in kVariants. `limbs` is what the weights need.
+/// The index in kVariants of the fastest variant for these spans that has at least `limbs` limbs.
 int variant_for(const Reach& across, int limbs);
 
 /// A block's shape, and the grid.
@@ -47,7 +49,8 @@ struct Tiling {
   SharedLayout shared = {};
 };
 
-/// The one that is estimated to be the fastest for `items` of up to these reaches, which must fit.
+/// The tiling with the least estimated time for `items` images within these reaches, for which
+/// fits() must hold.
 Tiling tiling_for(const gpu::Limits& limits, const Reaches& reaches, int variant, int channels,
                   std::int64_t items);
 
@@ -65,7 +68,7 @@ class Launch {
 
   void reserve(std::size_t routes) { entries_.reserve(routes); }
 
-  /// Either one route of evenly spaced images, or several of single ones.
+  /// Call this once with a route of evenly spaced images, or once for each image of a list.
   void add(const Route& route, const Tables& tables, const Reach& across);
 
   /// Adds the list to `buffer`, and uploads it.

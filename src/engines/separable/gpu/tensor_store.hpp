@@ -7,7 +7,8 @@
 
 namespace subtexel::detail::tensor {
 
-/// Stores every other row of one element's column. Those past the last are still in the results.
+/// Normalises and stores rows 0, 2, 4, ... of one column of elements. The unrolled loop may read
+/// rows past the last, which still lie within the result buffer.
 template <class To>
 SUBTEXEL_DEVICE void store_column(const Store::Channel channel, int source, int pitch,
                                   std::uint8_t* target, std::int64_t stride, int rows) {
@@ -25,7 +26,8 @@ SUBTEXEL_DEVICE void store_column(const Store::Channel channel, int source, int 
   }
 }
 
-/// Whether each channel of the target has rows of aligned quads of pixels, in either direction.
+/// Whether the target's channels are planes in which every four pixels of the strip can be stored
+/// as one aligned vector, flipped or not. `size` is that of an element.
 SUBTEXEL_DEVICE bool has_quads(const BlockFacts::Target& target, int size) {
   const int lowest = target.pixel_stride < 0 ? -3 * size : 0;
   const int offsets = gpu::misalignment(target.first + lowest, 4 * size) | target.row_stride |
@@ -66,8 +68,8 @@ SUBTEXEL_DEVICE void store_quads(const Params& params, const BlockFacts::Target&
   }
 }
 
-/// For any target. There are two threads for each column, and neighbouring ones take neighbours in
-/// the target.
+/// Stores to any target, an element at a time. The block's first half takes the even rows, and its
+/// second half the odd ones. Neighbouring threads store neighbouring elements, for coalescing.
 template <int Channels, class To>
 SUBTEXEL_DEVICE void store_elements(const Params& params, const BlockFacts::Target& target,
                                     int results, int rows) {
@@ -90,7 +92,8 @@ SUBTEXEL_DEVICE void store_elements(const Params& params, const BlockFacts::Targ
   }
 }
 
-/// For rows that are whole, aligned chunks. Each has two threads for every tile.
+/// For target rows that consist of whole, aligned chunks. The block stores 16 rows at a time, with
+/// two threads in each row for every tile of the strip.
 template <int Channels>
 SUBTEXEL_DEVICE void store_whole_chunks(const Params& params, const BlockFacts::Target& target,
                                         int results, int rows) {
@@ -109,7 +112,8 @@ SUBTEXEL_DEVICE void store_whole_chunks(const Params& params, const BlockFacts::
   }
 }
 
-/// A lane has half of each group of rows, in one column.
+/// For a target whose columns are packed; see Params::stores_columns. Two threads share each
+/// column, and each stores 8 of every group's 16 rows, in 8-byte pieces.
 template <int Channels>
 SUBTEXEL_DEVICE void store_packed_columns(const Params& params, const BlockFacts::Target& target,
                                           int results, int rows) {

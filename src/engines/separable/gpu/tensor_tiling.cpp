@@ -12,7 +12,8 @@ using gpu::kChunkBytes;
 
 constexpr int kMostResultGroups = 8;
 
-// A copied row may start anywhere in a chunk, and a decoded one is whole stretches.
+// The bytes between the rows of a stage. A copied row needs one more chunk for its misalignment,
+// and a decoded one needs whole stretches. An odd number of chunks avoids bank conflicts.
 int stage_pitch(int span, int channels) {
   return (std::max(divide_up(span * channels, kChunkBytes) + 1,
                    divide_up(span, kStretch) * channels) |
@@ -20,7 +21,7 @@ int stage_pitch(int span, int channels) {
          kChunkBytes;
 }
 
-// At least the source rows under a band.
+// An upper bound on the source rows under a band of this many groups.
 int rows_under(const Reach& down, int groups) {
   return groups <= kMaxWarps ? down.spans[static_cast<std::size_t>(groups - 1)] : down.source;
 }
@@ -39,7 +40,8 @@ SharedLayout shared_layout(const Reaches& reaches, const Tiling& tiling, int sta
   shared.stage_bytes = shared.stage_rows * shared.stage_pitch + overreach;
   const int stages = shared.stage_rows < band_slabs * kSlabRows ? 2 : 1;
   shared.rings = kStageOffset + stages * shared.stage_bytes;
-  // A stage arrives when the oldest group that waits still lacks a row.
+  // A new stage is filtered only when the next group still lacks a row. So the ring must hold less
+  // than one group's span, in whole quads of rows, and one stage.
   shared.ring_slabs = std::min(
       divide_up(round_down(down.spans[0] - 1, 4) + shared.stage_rows, kSlabRows), band_slabs);
   shared.ring_bytes = shared.ring_slabs * tiling.channels * kSlabBytes;
@@ -56,7 +58,7 @@ SharedLayout shared_layout(const Reaches& reaches, const Tiling& tiling, int sta
   return shared;
 }
 
-// In no particular unit.
+// A model of the kernel's time, in arbitrary units. It only serves to compare tilings.
 double estimated_time(const gpu::Limits& limits, const Reaches& reaches, const Tiling& tiling,
                       std::int64_t items) {
   const gpu::TensorCosts& costs = gpu::tuning_for(limits).tensor;
@@ -92,8 +94,9 @@ void Reach::include(const Reach& other) {
 
 bool fits(const gpu::Limits& limits, const Reaches& reaches, int channels) {
   if (std::max(reaches.across.outputs, reaches.down.outputs) > kLongestSide) return false;
-  // One warp has two stages of a slab each, which may take two thirds, and a ring.
-  constexpr int kOtherBytes = 16 << 10;  // at the most
+  // The smallest block is one warp, with two stages of one slab each and a ring. Each of the three
+  // may take a third of the shared memory that is left after kOtherBytes.
+  constexpr int kOtherBytes = 16 << 10;  // an upper bound on all the rest
   const int third = (limits.shared_per_block - kOtherBytes) / (3 * kSlabRows * channels);
   return reaches.across.spans[0] + 3 * kChunkBytes <= third &&
          reaches.down.spans[0] + 2 * kSlabRows <= third;
