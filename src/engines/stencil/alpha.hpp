@@ -1,4 +1,5 @@
-// The pixels on either side of a filter with straight alpha.
+// The conversions around a filter of an image with straight alpha. Before the filter, pixels become
+// premultiplied float32. After it, colours are divided by alpha and return to the image's type.
 #pragma once
 
 #include "base/colour.hpp"

@@ -9,15 +9,18 @@
 
 namespace subtexel::detail {
 
-/// A Gaussian that is 1 at its centre, as one fixed sequence of IEEE operations.
+/// exp(-d^2 / (2 sigma^2)), computed by one fixed sequence of IEEE operations so that every back
+/// end gets the same bits.
 class Falloff {
  public:
   explicit Falloff(double sigma)
       : scale_(static_cast<float>(greater(-0.5 * M_LOG2E / sigma / sigma, double{-FLT_MAX}))) {}
 
-  /// Within 4e-6 of its value. It is 0 below 2^-60, and for NaN.
+  /// Takes d^2. The result is within 4e-6 of the true value. It is 0 below about 2^-60, and for
+  /// NaN.
   SUBTEXEL_SHARED float operator()(float squared_distance) const {
-    // The Gaussian is 2^(n + rest). The last bits of `shifted` are the whole number n.
+    // The Gaussian is 2^(n + rest), with a whole n and |rest| <= 1/2. Adding kShift leaves n in the
+    // low bits of `shifted`. A polynomial gives 2^rest, and n is added to its exponent.
     constexpr float kShift = 0x1.8p23F;
     const float shifted = fmaf(squared_distance, scale_, kShift);
     const float rest = fmaf(squared_distance, scale_, kShift - shifted);
@@ -35,7 +38,8 @@ SUBTEXEL_SHARED int disc_reach(int radius, int dx) {
   return static_cast<int>(sqrtf(static_cast<float>(radius * radius - dx * dx)));
 }
 
-/// Deeper types weigh each tap's difference from this, so that flat images stay flat.
+/// Types wider than a byte average each tap's difference from this base, and add the base back at
+/// the end, so that a flat image stays exactly flat.
 template <class T>
 SUBTEXEL_SHARED float bilateral_base(float centre) {
   return sizeof(T) == 1 ? 0 : base_for(centre);
@@ -48,14 +52,16 @@ SUBTEXEL_SHARED float add_bilateral_tap(float sum, float weight, float value, fl
   return fmaf(weight, weight == 0 ? 0 : value - base, sum);
 }
 
-/// A pixel that is not finite has no weights, and stays.
+/// If all weights are 0, as they are when the centre is not finite, the pixel keeps its value.
 template <class T>
 SUBTEXEL_SHARED T bilateral_mean(float sum, float weights, float centre) {
   return from_float<T>(weights == 0 ? centre : bilateral_base<T>(centre) + sum / weights);
 }
 
-/// The filter of one channel with holes. Without a guide, a hole has no colour to compare. It then
-/// stays a hole, and the valid share of another pixel's weights is that of their spatial factors.
+/// The sums for one pixel of a single channel with holes. The result is a hole if valid taps have
+/// less than half of the taps' total `share`. With a guide, a tap's share is its weight. Without
+/// one, a hole has no colour to compare, so the share is only the spatial factor, and a pixel that
+/// is a hole stays one.
 struct BilateralHoleSum {
   SUBTEXEL_SHARED void add(float weight, float share, float value, Hole hole) {
     valid.add(weight, value, hole);

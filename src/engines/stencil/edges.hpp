@@ -7,23 +7,25 @@
 
 namespace subtexel::detail {
 
-/// A gradient: 30 bits that sort as its magnitude does, above 2 for its direction. Outside the
-/// image it is 0.
+/// A pixel's gradient. The upper 30 bits are its strength, which sorts as the magnitude does, and
+/// the lower 2 are its SlopeDirection. Pixels outside the image have a slope of 0.
 using Slope = std::uint32_t;
 
 enum SlopeDirection : Slope { kAcross, kDown, kDownRight, kDownLeft };
 
 SUBTEXEL_SHARED int strength_of(Slope slope) { return static_cast<int>(slope >> 2); }
 
-/// For types other than bytes. NaN is no edge.
+/// The strength for types other than bytes: the magnitude's float32 bits without the last. NaN has
+/// a strength of 0, and so is never an edge.
 SUBTEXEL_SHARED int strength_of_magnitude(float magnitude) {
   return magnitude == magnitude ? static_cast<int>(bits_of(magnitude) >> 1) : 0;
 }
 
-/// From Sobel's sums over a window of this `Size`.
+/// The slope for Sobel's sums over a window of `Size` by `Size`. The direction is rounded to a
+/// multiple of 45 degrees, by comparing y / x with tan(22.5) and tan(67.5) = tan(22.5) + 2.
 template <class T, int Size, class Sum>
 SUBTEXEL_SHARED Slope slope_of(Sum sum_x, Sum sum_y, bool l2) {
-  constexpr int kTangent = 13573;  // of 22.5 degrees, over 2^15
+  constexpr int kTangent = 13573;  // tan(22.5 degrees) * 2^15
   const auto pack = [&](int strength, bool is_across, bool is_down, bool signs_differ) {
     const bool is_diagonal = !is_across & !is_down;
     return unsigned(strength) << 2 | unsigned(is_diagonal) << 1 |
@@ -47,12 +49,13 @@ SUBTEXEL_SHARED Slope slope_of(Sum sum_x, Sum sum_y, bool l2) {
   }
 }
 
-/// Of a pixel's channels, the first of the strongest counts.
+/// A pixel takes the slope of its strongest channel. In a tie, the earlier channel wins.
 SUBTEXEL_SHARED Slope stronger(Slope earlier, Slope later) {
   return strength_of(later) > strength_of(earlier) ? later : earlier;
 }
 
-/// The strengths that a member and a seed exceed.
+/// Canny's two thresholds, as strengths. For the hysteresis, a peak above `low` is a member (a weak
+/// edge), and one above `high` is a seed (a strong edge).
 struct EdgeLimits {
   EdgeLimits(const StencilJob& job, const Edges& edges)
       : low(limit_for(job, edges, edges.low)), high(limit_for(job, edges, edges.high)) {}

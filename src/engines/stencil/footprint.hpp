@@ -10,7 +10,7 @@
 
 namespace subtexel::detail {
 
-/// 2^level pixels of the footprint, from this one on.
+/// A run of 2^level cells of the footprint, which starts at cell (x, y) of the window.
 struct Bar {
   std::int16_t x;
   std::int16_t y;
@@ -19,7 +19,7 @@ struct Bar {
 
 enum class BarDirection { across, down };
 
-/// In the order of their levels.
+/// Covers the set cells with bars that run in `direction`. The bars are sorted by rising level.
 std::vector<Bar> bars_of(std::span<const std::uint8_t> cells, Window size, BarDirection direction);
 
 }  // namespace subtexel::detail

@@ -10,7 +10,7 @@ namespace subtexel::detail {
 template <class T, int Size>
 inline constexpr bool kHasNarrowGradients = sizeof(T) == 1 && Size <= 5;
 
-/// The binomial weights.
+/// Sobel's smoothing: the sum with binomial weights, such as (1, 2, 1).
 template <class Sum, int Size>
 SUBTEXEL_SHARED Sum smoothed(const Sum (&v)[Size]) {
   if constexpr (Size == 3) {
@@ -22,6 +22,7 @@ SUBTEXEL_SHARED Sum smoothed(const Sum (&v)[Size]) {
   }
 }
 
+/// Sobel's derivative, such as (-1, 0, 1).
 template <class Sum, int Size>
 SUBTEXEL_SHARED Sum derived(const Sum (&v)[Size]) {
   if constexpr (Size == 3) {
@@ -35,7 +36,7 @@ SUBTEXEL_SHARED Sum derived(const Sum (&v)[Size]) {
 
 /// The integer nearest to the root of `square`, given that root to within 1/4.
 SUBTEXEL_SHARED int nearest_root(int square, float rough) {
-  constexpr float kMagic = 0x1.8p23F;  // the last place of a sum with it is 1
+  constexpr float kMagic = 0x1.8p23F;  // adding this rounds a float to a whole number
   const auto below = static_cast<int>(bits_of(rough - 0.25F + kMagic) - bits_of(kMagic));
   return below + (square > below * below + below ? 1 : 0);
 }

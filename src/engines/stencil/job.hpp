@@ -45,8 +45,8 @@ struct StencilJob {
 struct SeparableWeights {
   std::span<const float> across;
   std::span<const float> down;
-  /// The weights sum to one, and are applied to each tap's difference from the central one. So a
-  /// flat image stays flat, however they were rounded.
+  /// If set, the weights sum to one, and a pass computes base + sum(weight * (tap - base)), where
+  /// base is base_for(central tap). A flat image then stays flat, however the weights were rounded.
   bool centred;
 };
 
@@ -71,12 +71,12 @@ enum class Reduction { mean, least, greatest };
 
 struct Median {};
 
-/// The lower median of the values that are no holes. The job's fill is a hole.
+/// The lower median of the window's values that are not holes. The job's fill must be a hole.
 struct ValidMedian {
   Hole hole;
 };
 
-/// The least or the greatest value under the set cells of the window, of which there are some.
+/// The least or the greatest value under the window's non-zero cells. There must be at least one.
 struct FootprintExtreme {
   std::span<const std::uint8_t> cells;  ///< row by row
   Reduction reduction;
@@ -96,7 +96,8 @@ struct Bilateral {
 /// Canny's weak edges become members of `bits`, and the strong ones seeds. The job's target is its
 /// source, and is not written. Its border is replicate.
 struct Edges {
-  /// Sobel's. The job's window also holds the gradients of a pixel's neighbours.
+  /// The side of Sobel's window. The job's window is one pixel larger on each side, since finding a
+  /// peak needs the neighbours' gradients too.
   static int size(const StencilJob& job) { return job.size.width - 2; }
 
   double low;
@@ -105,13 +106,15 @@ struct Edges {
   PixelBits bits;
 };
 
-/// Its window is 5x5 and its border reflect101. The target has half of each side, rounded up.
+/// One step down a Gaussian pyramid. The job's window is 5x5 and its border reflect101. The target
+/// has half of each of the source's sides, rounded up.
 struct PyramidStep {};
 
-/// Its target has one more column and row than its source.
+/// A summed-area table. The job's target has one more column and one more row than its source.
 struct Integral {};
 
-/// To float32 with the colours times the last channel, or back from that.
+/// `premultiply` converts to float32 and multiplies the colours by the last channel.
+/// `unpremultiply` reverses that.
 enum class AlphaStep { premultiply, unpremultiply };
 
 class ContextState;
@@ -119,7 +122,7 @@ class ContextState;
 /// The last argument says what is made of each window.
 void run_job(ContextState& state, const StencilJob& job, const SeparableWeights& weights);
 void run_job(ContextState& state, const StencilJob& job, GaussianSigmas sigmas);
-/// On a GPU alone, with one for each image.
+/// Blurs each image with its own Gaussian. Only a GPU context may run this.
 void run_job(ContextState& state, const StencilJob& job, std::span<const ImageGaussian> gaussians);
 void run_job(ContextState& state, const StencilJob& job, WindowWeights window);
 void run_job(ContextState& state, const StencilJob& job, Reduction reduction);
@@ -133,7 +136,8 @@ void run_job(ContextState& state, const StencilJob& job, PyramidStep step);
 void run_job(ContextState& state, const StencilJob& job, Integral integral);
 void run_job(ContextState& state, const StencilJob& job, AlphaStep step);
 
-/// What the taps of centred weights are measured from.
+/// The value that centred weights subtract from each tap: the central tap, or 0 if it is not
+/// finite.
 SUBTEXEL_SHARED float base_for(float centre) { return fabsf(centre) < INFINITY ? centre : 0; }
 
 inline bool is_small_side(int side) { return side == 3 || side == 5 || side == 7; }

@@ -12,7 +12,8 @@ void weigh_separably_on_cpu(ContextState& state, const StencilJob& job,
 void weigh_separably_on_gpu(ContextState& state, const StencilJob& job,
                             const SeparableWeights& weights);
 
-/// With one entry, or one for each image. The weights lie in the middle of the job's window.
+/// `weights` has one entry for all images, or one for each. Weights that are shorter than the job's
+/// window are centred in it.
 void weigh_each_image_on_gpu(ContextState& state, const StencilJob& job,
                              std::span<const SeparableWeights> weights);
 

@@ -1,6 +1,9 @@
-// Small medians by minima and maxima alone, down a column. Each row of a window is sorted once,
-// and two outputs share the merge of all their rows but one. Compilers drop the comparisons that
-// no median depends on. `Order` has a type `Value`, which holds any number of lanes, and
+// Small medians by sorting networks, which use only minima and maxima, going down a column of
+// outputs. Each row of a window is sorted once. Two vertically adjacent outputs have Size - 1 rows
+// in common, which are merged once for both. The compiler removes the comparisons on which no
+// median depends.
+//
+// `Order` supplies a type `Value`, which may hold several lanes, and the compare-exchange
 // `sort(Value& low, Value& high)`.
 #pragma once
 
@@ -21,8 +24,9 @@ class MedianColumn {
  public:
   using Value = typename Order::Value;
 
-  /// Calls column.read(row, tap, value) for `rows` + Size - 1 rows, and column.write(row, median)
-  /// for `rows`, which is even.
+  /// Makes `rows` medians, which must be an even number. It gets the taps of `rows` + Size - 1
+  /// source rows from column.read(row, tap, value), and passes each result to column.write(row,
+  /// median).
   template <class Column>
   static SUBTEXEL_NETWORK void run(const Column& column, int rows) {
     Wires<Size> evens[kPairs + 1];
@@ -55,7 +59,7 @@ class MedianColumn {
   template <int Count>
   struct Wires {
     Wires() = default;
-    // One by one, since g++ keeps an array that is copied whole in memory.
+    // Copies element by element, since g++ keeps an array out of registers if it is copied whole.
     SUBTEXEL_NETWORK Wires(const Wires& other) { *this = other; }
     SUBTEXEL_NETWORK Wires& operator=(const Wires& other) {  // NOLINT(*-self-assignment)
       SUBTEXEL_EACH_WIRE
@@ -130,7 +134,8 @@ class MedianColumn {
     return sorted(taps);
   }
 
-  // Rank m of two sorted lists is the least of max(common[m - n], own[n - 1]) over all n.
+  // Selects the median without merging the last row. The value of rank m in the union of two sorted
+  // lists is the least of common[m] and of max(common[m - n], own[n - 1]) for n = 1..Size.
   template <class Column>
   static SUBTEXEL_NETWORK void write_median(const Column& column, int row,
                                             const Wires<Size*(Size - 1)>& common,

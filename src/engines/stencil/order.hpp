@@ -14,7 +14,8 @@ inline constexpr Key<T> kSignBit = Key<T>{1} << (8 * sizeof(T) - 1);
 template <class T>
 inline constexpr Key<T> kLastKey = static_cast<Key<T>>(~0U);
 
-/// `flip` is 0, or kLastKey to reverse the order of all but NaN.
+/// `flip` is 0, or kLastKey to reverse the order, so that the greatest key belongs to the least
+/// value. NaN has the last key either way.
 template <class T>
 SUBTEXEL_SHARED Key<T> key_of(T value, Key<T> flip = 0) {
   Key<T> bits = 0;

@@ -9,7 +9,8 @@
 namespace subtexel::detail {
 namespace {
 
-// Two passes of this many float32 roundings leave a flat 16-bit image within half a level.
+// Up to this many taps, the float32 rounding errors of two passes leave a flat 16-bit image within
+// half a level. Longer windows need centred weights to keep it flat.
 constexpr int kMostPlainTaps = 101;
 
 bool is_centred(Type type, Window size) {
@@ -82,7 +83,8 @@ void run_job(ContextState& state, const StencilJob& job, Gradient output) {
 
 void run_job(ContextState& state, const StencilJob& job, Median /*median*/) {
   const int side = job.size.width;
-  // A GPU has the registers for the next network too. It is slow to compile, so only bytes get it.
+  // A GPU has enough registers for the 9x9 network too. It is slow to compile, so only bytes get
+  // it.
   const bool fits_registers = state.on_gpu() && side == 9 && job.source.type == Type::uint8;
   if (side == job.size.height && (is_small_side(side) || fits_registers))
     return (state.on_gpu() ? small_median_on_gpu : small_median_on_cpu)(state, job);

@@ -1,6 +1,7 @@
-// Box, erode and dilate. Each lifts elements to values, combines those of a window in any order,
-// and finishes the result. Zero is the identity. No float is ever subtracted, so that a NaN or a
-// huge value stays within its windows.
+// The reducers of the box blur, erode and dilate. lift() turns an element into a Value, combine()
+// joins a window's Values in any order with 0 as its identity, and finish() turns the total into an
+// element. Floats are never subtracted, as they would be in a running sum, so a NaN or a huge value
+// affects only the windows that hold it.
 #pragma once
 
 #include "engines/stencil/job.hpp"
@@ -53,7 +54,8 @@ struct WideMean {
   double area;
 };
 
-/// Calls `visitor` with one of the above. With `WholeWords`, no value is narrower than 32 bits.
+/// Calls `visitor` with the reducer for this job. With `WholeWords`, its Value has at least 32
+/// bits.
 template <bool WholeWords, class Visitor>
 inline __attribute__((always_inline)) void with_reducer(const StencilJob& job, Reduction reduction,
                                                         const Visitor& visitor) {

@@ -1,5 +1,5 @@
-// Medians of any size on the CPU: a histogram slides along each row of a padded tile. Its bins are
-// the keys themselves, or for float32 their ranks within the tile.
+// Medians of any size on the CPU, by Huang's method: a histogram slides along each row of a padded
+// tile. Its bins are the keys of order.hpp, or for float32 the keys' ranks within the tile.
 #include <algorithm>
 
 #include "engines/stencil/cpu/rows.hpp"
@@ -9,7 +9,8 @@
 namespace subtexel::detail {
 namespace {
 
-/// Follows one rank as values come and go. Groups of bins let it pass empty stretches quickly.
+/// A histogram that tracks the bin of one rank as values are added and removed. It also counts each
+/// group of 32 bins, so that find() can skip a whole group at once.
 class SlidingRank {
  public:
   SlidingRank(int bins, int rank, Arena& arena)
@@ -86,7 +87,8 @@ class MedianBand {
  private:
   static constexpr bool kByRank = sizeof(T) == 4;
 
-  // Column by column, as the window takes them.
+  // Fills bins_ with the bin of each pixel of the padded tile. It is column-major, since the window
+  // adds and removes whole columns.
   void load(Rect tile, int channel) {
     std::size_t count = 0;
     for (int r = 0; r < tile.bottom - tile.top + job_.size.height - 1; ++r) {
@@ -132,7 +134,7 @@ class MedianBand {
   int pitch_;
   int most_;
   int* bins_;
-  std::uint64_t* ranked_;  // each key, above its place in bins_
+  std::uint64_t* ranked_;  // sorted pairs: a key in the high half, its index in bins_ in the low
   SlidingRank window_;
 };
 

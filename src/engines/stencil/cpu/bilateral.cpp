@@ -53,7 +53,7 @@ class FloatRing {
 
   /// The first channel at column `x`, `dy` rows from the middle one.
   [[nodiscard]] const float* at(int x, int dy) const { return rows_[radius_ + dy] + x; }
-  /// Between channels.
+  /// The floats from one channel's plane to the next.
   [[nodiscard]] std::ptrdiff_t pitch() const { return pitch_; }
   [[nodiscard]] int channels() const { return images_.channels; }
 
@@ -65,7 +65,8 @@ class FloatRing {
   float** rows_;
 };
 
-// Long chains of arithmetic fill a core's queues, unless those of several vectors are interleaved.
+// Each weight is a long chain of dependent instructions, which fills a core's out-of-order queues.
+// These options make g++ interleave the chains of several vectors.
 #if !defined(__clang__)
 #pragma GCC push_options
 #pragma GCC optimize("schedule-insns", "sched-pressure")

@@ -1,9 +1,10 @@
 // Medians of bytes in a time that does not grow with the window, after Perreault and Hebert (2007).
 //
-// Each column of a tile keeps a histogram of the window's rows, and the window's own is the sum of
-// its columns'. A histogram has two levels of 16 bins: one for the high halves of the bytes, and
-// for each of those one for the low halves. The window brings a fine one up to date only when the
-// median lies there. Counts are cumulative, so one comparison finds a bin.
+// Each column of a tile keeps a histogram of its pixels in the window's rows, and the window's
+// histogram is the sum of those of its columns. A histogram has two levels: 16 coarse bins for the
+// high nibble, and under each of those 16 fine bins for the low nibble. The window updates a set of
+// fine bins only when the median lies in it. Counts are cumulative, so one vector comparison finds
+// a bin.
 #include <algorithm>
 #include <array>
 
@@ -47,7 +48,7 @@ struct alignas(32) Counts {
   std::int16_t up_to[kBins];
 };
 
-/// The counts of one value in each bin.
+/// kSingles[b] is the cumulative histogram of a single value in bin b.
 constexpr auto kSingles = [] {
   std::array<Counts, kBins> singles{};
   for (std::size_t bin = 0; bin < kBins; ++bin)
@@ -117,7 +118,7 @@ class ByteMedian {
     const std::ptrdiff_t pitch = pitch_;
     Counts coarse{};
     Counts fine[kBins];
-    int fine_at[kBins];  // the window for which each was made
+    int fine_at[kBins];  // the x at which each fine histogram was last updated
     std::fill_n(fine_at, kBins, -taps);
     for (int i = 0; i + 1 < taps; ++i) coarse.add<1>(coarse_columns[i]);
     for (int x = 0; x < width; ++x, target += channels) {
@@ -147,7 +148,7 @@ class ByteMedian {
   int tile_width_;
   std::ptrdiff_t pitch_;
   Counts* coarse_;
-  Counts* fine_;   // bin after bin, each with all columns
+  Counts* fine_;   // indexed as [coarse bin][column]
   int* elements_;  // where each column lies in a row, or -1 for the fill
 };
 

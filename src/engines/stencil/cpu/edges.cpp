@@ -15,12 +15,14 @@ HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 namespace {
 
-/// The rows have a slope of 0 before their first and after their last.
+/// Non-maximum suppression for one row. All three rows must have a slope of 0 at indices -1 and
+/// `width`.
 HWY_NOINLINE HWY_FLATTEN void flag_peaks(const Slope* above, const Slope* own, const Slope* below,
                                          EdgeLimits limits, int width,
                                          std::uint8_t* HWY_RESTRICT flags) {
   for (int x = 0; x < width; ++x) {
-    // With masks, since the compiler would turn a choice among loads into branches.
+    // Neighbours are selected with masks, since the compiler would turn a choice among loads into
+    // branches.
     const auto where = [&](SlopeDirection direction, Slope slope) {
       return slope & (0 - Slope{(own[x] & 3) == direction});
     };

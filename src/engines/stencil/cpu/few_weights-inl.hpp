@@ -19,7 +19,8 @@ HWY_INLINE VF32 bases_for(VF32 centres) {
   return hn::IfThenElseZero(hn::Lt(hn::Abs(centres), hn::Set(DF32(), INFINITY)), centres);
 }
 
-/// Going down, it makes `Rows` rows at a time.
+/// Applies `Taps` centred weights. down() makes `Rows` output rows at a time, which share their
+/// loads.
 template <int Taps, int Rows>
 class FewWeights {
  public:
@@ -64,8 +65,9 @@ class FewWeights {
  private:
   static constexpr int kAhead = 256;
 
-  // A finite centre is its own base, and its tap adds nothing. The pass is repeated in full where a
-  // centre was not finite.
+  // Runs pass(sum), first assuming that every central tap is finite. Such a tap is its own base, so
+  // its term is 0 and is skipped. If the centres' total is not finite, the pass runs again with the
+  // full formula.
   template <class Pass>
   HWY_INLINE void with_sum(const Pass& pass) const {
     VF32 centres = hn::Zero(DF32());

@@ -1,5 +1,6 @@
-// The box blur of integers on the CPU. Sums of columns slide down the image, and a window's sum is
-// the difference of two of their running totals along the row, which may wrap around.
+// The box blur of integers on the CPU. Each column keeps a running sum of the window's rows. A
+// prefix sum of those is taken along each row, and a window's sum is the difference of two of its
+// entries. The prefix sums may wrap around at 2^32, which leaves the differences correct.
 #include "engines/stencil/cpu/integer_box.hpp"
 
 #include "engines/stencil/cpu/rows.hpp"
@@ -22,7 +23,8 @@ template <int Channels>
 void accumulate(const Sum* HWY_RESTRICT sums, int count, Sum* HWY_RESTRICT totals) {
   const hn::ScalableTag<Sum> d;
 #if HWY_TARGET == HWY_AVX2
-  // Within blocks where it can, since a permutation of all lanes takes AMD's cores 8 cycles.
+  // Shift within 128-bit blocks where possible, since a permutation across all lanes takes 8 cycles
+  // on AMD's cores.
   if constexpr (Channels == 1) {
     auto earlier = hn::Zero(d);
     for (int i = 0; i < count; i += kLanes) {
@@ -37,7 +39,8 @@ void accumulate(const Sum* HWY_RESTRICT sums, int count, Sum* HWY_RESTRICT total
     return;
   }
 #endif
-  alignas(64) std::int32_t latest[kLanes];  // the last lane of each one's channel, a vector earlier
+  // For each lane, the last lane of the previous vector that holds the same channel.
+  alignas(64) std::int32_t latest[kLanes];
   for (int lane = 0; lane < kLanes; ++lane) latest[lane] = kLanes - Channels + lane % Channels;
   const VI32 lanes = hn::Iota(DI32(), 0);
   auto total = hn::Zero(d);

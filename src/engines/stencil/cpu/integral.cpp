@@ -1,4 +1,6 @@
-// Each band sums the columns above it for itself, so that bands need not wait for each other.
+// The summed-area table on the CPU. A row of it is the prefix sum of the column sums above that
+// row. Each band computes the column sums above it for itself, so that bands need not wait for each
+// other.
 #include "engines/stencil/cpu/rows.hpp"
 #include "engines/stencil/kernels.hpp"
 #include "engines/stencil/sums.hpp"
@@ -25,8 +27,8 @@ HWY_NOINLINE void sum_across(const Sum* columns, int count, int channels, Target
   }
 }
 
-/// sums[i] is the sum of its channel's elements up to element i. This continues them over `part`,
-/// and a pixel of zeros lies before the first.
+/// Extends a row's prefix sums over `part`: sums[i] becomes the sum of element i and all earlier
+/// ones of its channel. The `channels` entries before sums[0] must be 0.
 template <class T>
 HWY_INLINE void sum_prefixes(const T* row, Interval part, int channels, std::int32_t* sums) {
   for (int c = 0; c < channels; ++c) {
@@ -37,13 +39,13 @@ HWY_INLINE void sum_prefixes(const T* row, Interval part, int channels, std::int
 
 constexpr int kStretch = 128;
 
-/// Adds the prefixes of a stretch of grey bytes to the row above, and returns the last of them.
-/// `before` is the sum of the row up to the stretch.
+/// For kStretch grey bytes, sets target[i] to above[i] plus the row's prefix sum up to i. `before`
+/// is the sum of the row before the stretch, and the result is its sum to the end of the stretch.
 template <class Unsigned>
 HWY_INLINE std::int32_t continue_grey(const std::uint8_t* row, std::int32_t before,
                                       const Unsigned* HWY_RESTRICT above,
                                       Unsigned* HWY_RESTRICT target) {
-  constexpr int kInBlock = 8;  // of a vector, past which its lanes do not shift
+  constexpr int kInBlock = 8;  // lane shifts stay within a 128-bit block of 8 lanes
   const DU16 narrow;
   alignas(64) std::uint16_t in_block[kStretch];
   for (int i = 0; i < kStretch; i += 2 * kLanes) {
@@ -71,8 +73,8 @@ HWY_INLINE std::int32_t continue_grey(const std::uint8_t* row, std::int32_t befo
   return before;
 }
 
-// Integer sums of unsigned pixels never shrink, so a row is the one above plus its own prefixes,
-// even where that one has saturated.
+// Computes each row of a band after the first as the row above plus the source row's prefix sums.
+// Sums of unsigned pixels never decrease, so this is right even where the row above has saturated.
 template <class T, class Target>
 void continue_band(const StencilJob& job, const BandRows& rows, const Band& band, Arena& arena) {
   using Unsigned = std::make_unsigned_t<Target>;
@@ -84,7 +86,7 @@ void continue_band(const StencilJob& job, const BandRows& rows, const Band& band
     const T* source = rows.source<T>(y - 1, 0);
     const Unsigned* HWY_RESTRICT above = rows.target<Unsigned>(y - 1) + channels;
     Unsigned* HWY_RESTRICT target = std::fill_n(rows.target<Unsigned>(y), channels, Unsigned{});
-    // The next row's lines are asked for along the way, so that memory is never idle.
+    // Prefetch the next target row along the way, so that memory is never idle.
     for (int first = 0; first < count; first += kStretch) {
       const int end = std::min(first + kStretch, count);
       for (int i = first; i < end; i += 64 / int{sizeof(Target)})

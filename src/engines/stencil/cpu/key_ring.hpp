@@ -4,7 +4,8 @@
 
 namespace subtexel::detail {
 
-/// The rows under a window, as padded rows of keys. Each has `layers` of them, a pitch apart.
+/// A ring of the source rows under a window, converted to keys and padded with the border. Each row
+/// has room for `layers` arrays, pitch() apart, of which push() fills the first.
 template <class T, class Value>
 class KeyRing {
  public:
@@ -14,7 +15,8 @@ class KeyRing {
     for (int tap = 0; tap < job.size.height; ++tap) ring_[tap] = memory + tap * layers * pitch();
   }
 
-  /// Drops the top row, and adds the lowest one of output row `y` as key_for(element).
+  /// Drops the top row, and adds the bottom row of output row `y`'s window, with key_for() applied
+  /// to each element. Returns the new row.
   template <class KeyFor>
   __attribute__((always_inline)) Value* push(int y, KeyFor key_for) const {
     const int last = job_.size.height - 1;

@@ -1,4 +1,5 @@
-// Weighted sums on the CPU. Going down, four output rows share each vector that is loaded.
+// Separable and two-dimensional weights on the CPU. Output rows are made four at a time, so that
+// each vector that is loaded going down a column serves up to four outputs.
 #include "engines/stencil/cpu/rows.hpp"
 #include "engines/stencil/kernels.hpp"
 
@@ -125,8 +126,9 @@ void write_row(const StencilJob& job, const BandRows& rows, int y, int first, in
 /// With more taps than this, a row can take so long that it must be interruptible in parts.
 constexpr int kLongWork = 1024;
 
-/// The passes take short turns, so that memory works during the arithmetic. The ends of a row wait
-/// for its borders.
+/// Alternates the two passes in short stretches of a row, so that memory traffic overlaps the
+/// arithmetic. The ends of a row are filtered horizontally last, since their border can only be
+/// filled in once the vertical pass has finished the row.
 template <bool Centred, class T>
 void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Band& band,
                 Arena& arena) {
@@ -135,7 +137,7 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
   const int count = job.row_elements();
   const std::ptrdiff_t pitch = rows.padded_pitch();
   const T** lines = arena.take<const T*>(job.size.height + kRows - 1);
-  // The first pass stores whole cache lines.
+  // The offset aligns the image's own elements, and so the vertical pass's stores, to cache lines.
   float* middle = arena.take<float>(kRows * pitch + 16) + (-rows.before() & 15);
   constexpr bool kMayBeFew = Centred && std::is_same_v<T, float> && HWY_TARGET != HWY_EMU128;
   const bool few = is_small_side(job.size.height) && is_small_side(job.size.width) &&
@@ -195,7 +197,8 @@ void weigh_band(const StencilJob& job, const SeparableWeights& weights, const Ba
   }
 }
 
-/// The rows from `top`. Meanwhile it fetches their targets, and the sources of the next.
+/// Computes kRows output rows from `top` on into `results`. Meanwhile it prefetches their target
+/// rows, and the source rows that the next call adds.
 template <class Height>
 void correlate_rows(const StencilJob& job, const BandRows& rows, int top, Height height,
                     const float* const* lines, const float* weights, float* results,
@@ -231,7 +234,7 @@ void weigh_separably(const StencilJob& job, const SeparableWeights& weights, con
   });
 }
 
-// Through a ring of padded float32 rows.
+// Two-dimensional weights. Source rows are converted to float32 and padded once, into a ring.
 void correlate_band(const StencilJob& job, std::span<const float> weights, const Band& band,
                     Arena& arena) {
   const BandRows rows(job, band, arena);

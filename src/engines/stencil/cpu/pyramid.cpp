@@ -1,3 +1,5 @@
+// A pyramid step on the CPU. For each output row, five source rows are summed vertically, the sums
+// are filtered horizontally at every pixel, and the even pixels are kept.
 #include "engines/stencil/pyramid.hpp"
 
 #include <bit>
@@ -24,7 +26,7 @@ HWY_NOINLINE void go_down(const T* const (&rows)[5], int count, PyramidSum<T>* H
   }
 }
 
-// At every pixel, which in whole vectors is quicker than at every other one.
+// Filters at every pixel, since contiguous vectors are quicker than computing only the even ones.
 template <class T>
 HWY_NOINLINE void go_across(const PyramidSum<T>* sums, int count, std::ptrdiff_t step,
                             T* HWY_RESTRICT means) {
@@ -34,7 +36,8 @@ HWY_NOINLINE void go_across(const PyramidSum<T>* sums, int count, std::ptrdiff_t
   }
 }
 
-// A pixel moves as a whole word, whose end the next one writes over. The last moves exactly.
+// Each pixel is copied as a power of two of bytes, and the next pixel overwrites the excess. The
+// last is copied exactly, so that nothing is written past the row.
 template <int Bytes>
 HWY_NOINLINE void keep_even_pixels(const std::uint8_t* pixels, int count,
                                    std::uint8_t* HWY_RESTRICT target) {

@@ -1,6 +1,11 @@
-// Erode, dilate and wide sums on the CPU, as loops over whole rows that the compiler vectorises.
-// Going down, a block of outputs shares the rows that all have, and each adds a suffix and a
-// prefix. Going across, spans double in length, and the bits of the window's width pick among them.
+// Erode, dilate and float64 box sums on the CPU, as loops over rows that the compiler vectorises.
+//
+// The vertical pass is a form of van Herk/Gil-Werman. For a block of output rows, it reduces the
+// source rows that all their windows share once. Each output adds a suffix of the rows above those,
+// and a prefix of the rows below.
+//
+// The horizontal pass reduces spans of 1, 2, 4, ... pixels, each from two of the length before. A
+// window is then one span for each set bit of its width.
 #include "engines/stencil/cpu/integer_box.hpp"
 #include "engines/stencil/cpu/rows.hpp"
 #include "engines/stencil/kernels.hpp"
@@ -61,7 +66,7 @@ class ReduceBand {
   void write_row(int y) const {
     allow_interrupt();
     rows_.pad(columns_, [&](int c) { return fills_[c]; });
-    // Its spans stay in the first cache.
+    // The row is taken in stretches, so that the spans of go_across() stay in the L1 cache.
     const int stretch = std::max(2048 / int{sizeof(Value)}, 16 * rows_.before());
     for (int first = 0; first < count_; first += stretch) {
       const int count = std::min(stretch, count_ - first);
@@ -126,7 +131,8 @@ class ReduceBand {
   Value fills_[4] = {};
 };
 
-/// For bytes in a small square, one loop for each pass beats all sharing.
+/// For bytes in a small square, reading every tap in one loop for each pass is faster than sharing
+/// partial results.
 template <int Side, bool Least>
 void small_extreme_band(const StencilJob& job, const Band& band, Arena& arena) {
   const BandRows rows(job, band, arena);

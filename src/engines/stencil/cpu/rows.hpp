@@ -45,17 +45,19 @@ class BandRows {
     __builtin_prefetch(target_ + y * job_.target.row_stride + byte, 0, 2);
   }
 
-  /// A padded row holds every tap of a row of outputs. The image's own begin this far into it.
+  /// A padded row is a row of the image with the border added on both sides, so that it holds every
+  /// tap of a row of outputs. before() is the number of border elements on the left.
   [[nodiscard]] int before() const { return job_.size.width / 2 * job_.source.channels; }
   [[nodiscard]] int padded_elements() const {
     return job_.row_elements() + (job_.size.width - 1) * job_.source.channels;
   }
-  /// A multiple of a cache line for any element.
+  /// The elements to allocate for a padded row. It is whole cache lines for any element type.
   [[nodiscard]] std::ptrdiff_t padded_pitch() const {
     return round_up(padded_elements() + kRowSlack, 64);
   }
 
-  /// Completes a padded row from its own elements, or with fill(channel).
+  /// Fills in both borders of a padded row, from the row's own elements, or with fill(channel) for
+  /// the constant border.
   template <class Value, class FillOf>
   void pad(Value* padded, const FillOf& fill) const {
     const int channels = job_.source.channels;

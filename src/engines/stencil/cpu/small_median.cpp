@@ -15,13 +15,15 @@ HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 namespace {
 
-// Each row is a stream for the prefetcher; with 16, a 3x3 median takes a third longer.
+// Each row of a strip is one stream for the hardware prefetcher. With 16 rows, a 3x3 median takes a
+// third longer.
 constexpr int kStripRows = 8;
 constexpr int kMostSourceRows = kStripRows + 6;
 
 template <class K>
 struct KeyColumns {
-  // The compiler's own vectors, since the network is shared code, which may not call a target's.
+  // This is the compiler's vector type, because the network is compiled for no particular Highway
+  // target, and so may not call a target's functions.
   using Value [[gnu::vector_size(kVectorBytes)]] = K;
 
   static void sort(Value& low, Value& high) {
@@ -39,13 +41,13 @@ struct KeyColumns {
     std::memcpy(targets[row] + first, &keys, sizeof keys);
   }
 
-  const K* const* sources;  ///< at the first tap of the element at which the targets are
+  const K* const* sources;  ///< sources[r][i] is the leftmost tap for targets[r][i]
   K* const* targets;
   int channels;
   int first;
 };
 
-/// `count` is at least a vector's.
+/// `count` must be at least one vector of keys, since the last vector overlaps the one before it.
 template <class K, int Size>
 HWY_NOINLINE HWY_FLATTEN void find_medians(KeyColumns<K> columns, int count, int rows) {
   constexpr int kStep = kVectorBytes / sizeof(K);
@@ -135,7 +137,7 @@ class MedianBand {
 void small_median_band(const StencilJob& job, const Band& band, Arena& arena) {
   with_element<TypeSet::filter>(job.source.type, [&](auto element) {
     const MedianBand<decltype(element)> strips(job, band, arena);
-    // On Zen 3, fewer streams gain the smallest window more than its shared rows do.
+    // On Zen 3, a 3x3 median gains more from fewer memory streams than from sharing more rows.
     const int rows = HWY_TARGET == HWY_AVX2 && job.size.width == 3 ? kStripRows / 2 : kStripRows;
     for (int top = band.begin; top < band.end; top += rows)
       strips.run_strip(top, std::min(rows, band.end - top));

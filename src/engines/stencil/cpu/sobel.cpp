@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 namespace {
 
-/// `rows` are the taps of the first result.
+/// results[i] is Sobel's derivative or smoothing of rows[0][i] to rows[Size - 1][i].
 template <bool Derive, class Sum, int Size>
 HWY_NOINLINE void weigh(const Sum* const (&rows)[Size], int count, Sum* HWY_RESTRICT results) {
   const Sum* own[Size];
@@ -26,7 +26,7 @@ HWY_NOINLINE void weigh(const Sum* const (&rows)[Size], int count, Sum* HWY_REST
   }
 }
 
-/// Without `y`, writes `x` itself.
+/// Writes the magnitude of (x, y), or `x` itself if `y` is null.
 template <class Sum, class Target>
 HWY_NOINLINE void write_gradients(const Sum* x, const Sum* y, int count,
                                   Target* HWY_RESTRICT target) {
@@ -42,7 +42,8 @@ HWY_NOINLINE void write_gradients(const Sum* x, const Sum* y, int count,
   }
 }
 
-/// The commonest case in one pass, which memory alone limits. Rows have two lines of results.
+/// A 3x3 gradient from bytes to int16, the commonest case, in one pass that only memory limits. A
+/// target row must be at least two cache lines long.
 template <Gradient Output>
 void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena) {
   constexpr int kStep = kVectorBytes / 2;
@@ -75,7 +76,8 @@ void write_bytes_gradient(const StencilJob& job, const Band& band, Arena& arena)
       for (int i = 0; i < kLine; i += kStep) hn::StoreU(vector_at(first + i), DI16(), line + i);
       std::copy(line + (begin - first), line + (stop - first), target + begin);
     };
-    // Whole lines lie from `first` to `stop`. The lines at the ends of a row are fetched in time.
+    // Elements first..stop - 1 fill whole cache lines. The partial lines at a row's ends get
+    // ordinary stores, so they are prefetched two rows ahead.
     const int first = channels + units_before_line(target + channels, 2, kLine);
     const int stop = first + (end - first) / kLine * kLine;
     for (const int i : {0, end}) rows.prefetch_target(y + 2, 2 * i);

@@ -1,6 +1,7 @@
-// The median of the valid values on the CPU. A stretch of elements finds its keys together, bit by
-// bit from the top, in loops that the compiler vectorises. A hole has the last key, which is below
-// no other, and a 1 in a second ring.
+// The median of the valid values on the CPU, by radix selection. For a stretch of elements at once,
+// it finds each median's key bit by bit from the top, by counting the window's keys that are below
+// a trial value. A hole gets the greatest key, so it is never counted. A second ring has 1 for each
+// hole and 0 otherwise, from which the valid values are counted.
 #include "engines/stencil/cpu/key_ring.hpp"
 #include "engines/stencil/kernels.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 
 constexpr int kStretch = 64;
 
-/// `Word` holds a key, and the window's area.
+/// `Word` must be wide enough for a key, and for twice the window's area.
 template <class T, class Word>
 class ValidMedianBand {
  public:

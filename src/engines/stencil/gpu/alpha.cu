@@ -1,3 +1,4 @@
+// Premultiplies by alpha, or reverses that, with a thread for each pixel.
 #include "engines/stencil/alpha.hpp"
 #include "gpu/grid.hpp"
 #include "gpu/launch.hpp"

@@ -1,5 +1,7 @@
-// A thread slides a histogram of its keys' top bytes down a column. That is all for 8-bit images.
-// Deeper ones then find each further 4 bits by a count over the window.
+// Medians of any size on the GPU, by Huang's method. A block is one warp, and each thread goes down
+// one column of elements. It keeps a sliding histogram of the top bytes of its window's keys in
+// shared memory, which gives the median of an 8-bit image directly. Deeper types find the remaining
+// bits by radix selection, with one more pass over the window for every 4 bits.
 #include "engines/stencil/gpu/borders.hpp"
 #include "engines/stencil/kernels.hpp"
 #include "engines/stencil/order.hpp"
@@ -56,7 +58,7 @@ class SlidingMedian {
     clear(0, kTopBins);
   }
 
-  // Each thread's bins lie in one bank.
+  // All of a thread's bins lie in one bank of its own, so there are no bank conflicts.
   static SUBTEXEL_DEVICE int offset_of(int bin) { return (bin * kMaxThreads + thread_index()) * 4; }
   static SUBTEXEL_DEVICE int count(int bin) { return load_shared<int>(offset_of(bin)); }
   static SUBTEXEL_DEVICE void add(int bin, int change) {
@@ -116,7 +118,7 @@ class SlidingMedian {
   const std::uint8_t* origin_;
   int x_;
   T fill_;
-  int bin_ = 0;    // the last median's
+  int bin_ = 0;    // the bin of the last median
   int below_ = 0;  // keys in the bins before it
 };
 

@@ -1,6 +1,8 @@
-// The bilateral filter on the GPU. For bytes without a guide, a block keeps its pixels as words in
-// shared memory, so that one instruction gives a distance, whose weight is in a table there. A
-// thread has four pixels of a column, which share the taps that it has converted to floats.
+// The bilateral filter on the GPU. For bytes without a guide or holes, a block owns a 32x32 tile,
+// and keeps each pixel under it as one word in shared memory. One instruction then gives a colour
+// distance, the sum of the bytes' absolute differences, whose weight is in a table there too. A
+// thread computes four pixels of a column, which share each tap's load and conversion to float.
+// Other cases, and very large windows, use a thread for each pixel and no shared memory.
 #include "engines/stencil/bilateral.hpp"
 #include "engines/stencil/gpu/borders.hpp"
 #include "engines/stencil/kernels.hpp"
@@ -25,7 +27,8 @@ struct ByteBilateralParams {
   Divisor diameter;  ///< of the window
 };
 
-/// Shared memory holds the weights of colours, then those of the window, and then the pixels.
+/// Shared memory holds the weight of each colour distance, then the spatial weights column by
+/// column, and then the pixels.
 template <int Channels>
 struct ByteBilateral {
   static constexpr int kRows = 4;
@@ -95,7 +98,7 @@ struct ByteBilateral {
     }
     const int side = params.side.value();
     const std::uint8_t* origin = job.source.origin(tile.item);
-    // A thread stays in one column, so that it finds that only once.
+    // A thread stays in one column, so that it applies the horizontal border rule only once.
     const int rows_at_once = params.side.divide(kMaxThreads).quotient;
     const auto [top, column] = params.side.divide(thread_index());
     if (top >= rows_at_once) return;
@@ -110,7 +113,9 @@ struct ByteBilateral {
     }
   }
 
-  // The taps under the four pixels slide down the column. Unrolled four times, they stay in place.
+  // Adds one column of the disc, of `count` taps, to the thread's four pixels. `taps` is a ring of
+  // the four source pixels in use. Unrolling by four makes its indices constants, so that it stays
+  // in registers and nothing is moved.
   static SUBTEXEL_DEVICE void add_column(int place, int pitch, int spatial, int count,
                                          Sums (&sums)[kRows]) {
     Tap taps[kRows];
@@ -144,7 +149,8 @@ struct ByteBilateral {
   }
 };
 
-/// Any types, windows, guides and holes, through the L1 cache.
+/// One pixel of the filter, for any type, window, guide and holes. It reads its taps from global
+/// memory, and relies on the L1 cache.
 template <class T>
 struct AnyBilateral {
   SUBTEXEL_DEVICE void operator()(PixelIndex at) const {

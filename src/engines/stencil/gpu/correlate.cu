@@ -1,5 +1,5 @@
-// Weights in two dimensions. A thread keeps a column of sums in registers, and goes down the
-// source once for each column of the window.
+// Two-dimensional weights on the GPU. A block loads a tile, and a thread keeps the sums of one
+// column of it in registers. For each column of the window, the thread goes down the source once.
 #include "engines/stencil/gpu/borders.hpp"
 #include "engines/stencil/gpu/stretches.hpp"
 #include "engines/stencil/gpu/tile.hpp"
@@ -14,7 +14,7 @@ namespace {
 SUBTEXEL_DEVICE float as_it_is(int /*output*/, float value) { return value; }
 
 struct TileWeights {
-  static constexpr int kMostTaps = 31 * 27;  // parameters hold 4 KiB
+  static constexpr int kMostTaps = 31 * 27;  // a launch's parameters must fit in 4 KiB
 
   TileLayout tiles;
   float columns[kMostTaps];

@@ -1,5 +1,6 @@
-// Canny's peaks on the GPU. Threads go down the columns of a tile and of a ring around it, and
-// leave their slopes in shared memory. Each warp then votes on 32 pixels of a row at a time.
+// Canny's non-maximum suppression on the GPU. Each thread goes down one column of a tile and its
+// halo of one pixel, and leaves the slopes in shared memory. Each warp then tests 32 pixels of a
+// row at a time, and its ballots give that row's words of weak and strong edges.
 #include "engines/stencil/edges.hpp"
 #include "engines/stencil/gpu/rolling_sums.hpp"
 #include "engines/stencil/gpu/tile.hpp"
@@ -17,7 +18,7 @@ constexpr int kSlopePitch = (kMostEdgeColumns + 2) * sizeof(Slope);
 constexpr int kSlopeRows = kTileRows + 2;
 
 struct EdgeParams {
-  TileLayout tiles;  ///< its target's offset is that of the slopes
+  TileLayout tiles;  ///< its target_offset is where the slopes lie
   int columns;       ///< of pixels in a tile; a multiple of 32
   bool l2;
   EdgeLimits limits;
@@ -50,7 +51,8 @@ struct FindPeaks {
       RollingSums<T, Size> sums(
           tiling, tiling.first_tap + thread_index() * source.pixel_size() + c * int{sizeof(T)});
       int place = tiling.target_offset + thread_index() * int{sizeof(Slope)};
-      // Two rows at a time, or for bytes 17, which lets the sums stay where they are.
+      // Bytes unroll 17 rows, so that the rolling sums seldom move between registers. Other types
+      // unroll 2.
       constexpr int kUnrolled = sizeof(T) == 1 ? kSlopeRows / 2 : 2;
       SUBTEXEL_NO_UNROLL
       for (int y = top; y < top + kSlopeRows; y += kUnrolled) {
@@ -65,14 +67,15 @@ struct FindPeaks {
     }
   }
 
-  // Lane r keeps the word of row r.
+  // Tests a warp's 32 columns in each row of the tile. Lane r keeps the ballots of row r, and
+  // stores them at the end.
   static SUBTEXEL_DEVICE void vote(const Params& params, const Tile& first) {
     int place =
         params.tiles.target_offset + kSlopePitch + (thread_index() + 1) * int{sizeof(Slope)};
     PixelWord word{0};
     SUBTEXEL_UNROLL
     for (int row = 0; row < kTileRows; ++row, place += kSlopePitch) {
-      // For each direction, a byte has the slopes from a pixel to its later neighbour.
+      // Byte d of kSteps is the distance, in slopes, to the following neighbour along direction d.
       constexpr std::uint32_t kRow = kSlopePitch / sizeof(Slope);
       constexpr std::uint32_t kSteps = 1 | kRow << 8 | (kRow + 1) << 16 | (kRow - 1) << 24;
       const auto own = load_shared<Slope>(place);

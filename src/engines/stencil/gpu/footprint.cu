@@ -1,6 +1,8 @@
-// Footprints on the GPU. Bars run down the columns. A block keeps one level of the sparse table in
-// shared memory at a time, and each thread the extremes of one column in registers. Keys of up to
-// 16 bits share a word with those half a tile below, so that no look-up is misaligned.
+// Erode and dilate under any footprint on the GPU; see footprint.hpp. Bars run down the columns. A
+// block keeps one level of its tile's sparse table in shared memory at a time, and each thread
+// keeps the extremes of one output column in registers. A key of up to 16 bits shares a word with
+// the key 16 rows below it. One instruction then compares both, and a bar may start at any row
+// without a misaligned read.
 #include "engines/stencil/footprint.hpp"
 #include "engines/stencil/gpu/borders.hpp"
 #include "engines/stencil/gpu/tile.hpp"
@@ -15,7 +17,7 @@ namespace {
 using namespace gpu;
 
 struct FootprintParams {
-  static constexpr int kMostBars = 512;  // parameters hold 4 KiB
+  static constexpr int kMostBars = 512;  // a launch's parameters must fit in 4 KiB
 
   TileLayout tiles;
   int table_offset;
@@ -86,7 +88,8 @@ struct FootprintTiles {
     }
   }
 
-  // In place: from the top down, a word is read before it is replaced.
+  // Turns one column of the table into the next level, whose bars are twice as long. It works in
+  // place from the top down, so that each word is read before it is replaced.
   static SUBTEXEL_DEVICE void double_bars(const Params& params, int column, int level) {
     const int first = params.table_offset + column * params.table_pitch;
     const int end = first + 4 * (kWords + params.tiles.job.size.height - (1 << level));

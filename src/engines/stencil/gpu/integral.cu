@@ -16,7 +16,7 @@ using namespace gpu;
 
 constexpr int kBandRows = 8;
 
-/// Holds a sum over a band, even across a warp.
+/// A type that is wide enough for the sum of a band's 8 rows over a warp's 32 columns.
 template <class T>
 using BandSum = std::conditional_t<std::is_integral_v<T>, int, double>;
 
@@ -27,7 +27,8 @@ struct SumParams {
   Divisor channels;
 };
 
-/// A block has 32 columns, and each of its warps some of their bands.
+/// The first launch. A block owns 32 columns, and divides the bands among its warps. Each warp
+/// writes the sums within its own bands, and later adds the total of the warps above it.
 template <class T>
 struct SumAboveBands {
   static constexpr int kMaxThreads = 1024;
@@ -68,8 +69,8 @@ struct SumAboveBands {
     }
     store_shared(thread_index() * int{sizeof(Sum)}, sum);
     sync_block();
-    // The first warp goes down the columns of the warps' sums, which thereby become those above
-    // them.
+    // The first warp takes an exclusive prefix sum of the warps' totals in each column, so that
+    // each warp's entry becomes the sum of all rows above its bands.
     sum = 0;
     for (int warp = 0; warp_index() == 0 && warp < block_threads() >> 5; ++warp) {
       const int place = (warp * kWarpSize + lane_index()) * int{sizeof(Sum)};
@@ -94,13 +95,15 @@ struct SumAboveBands {
   }
 };
 
-/// A warp takes whole pixels of the target's rows, so with three channels two lanes are idle.
+/// The second launch. A block walks along one band, with a thread for each column of elements.
+/// Prefix sums go by shuffles within a warp, and through shared memory between warps. A warp takes
+/// whole pixels, so with three channels two lanes are idle.
 template <class T>
 struct SumAlongBands {
   static constexpr int kMaxThreads = 512;
   static constexpr int kMinBlocks = 2;
   static constexpr int kLines = kBandRows * 4;  // rows times channels
-  /// Each warp's sum for each line, in two buffers that take turns.
+  /// Each warp's total for each line, which is one channel of one row. They are double-buffered.
   static constexpr int kSharedBytes = 2 * (kMaxThreads / kWarpSize) * kLines * 8;
   using Params = SumParams;
   using Sum = WideSum<T>;
@@ -113,7 +116,7 @@ struct SumAlongBands {
     const int lanes = params.channels.divide(kWarpSize).quotient * channels;
     const int c = params.channels.divide(lane_index()).remainder;
     const int elements = job.row_elements() + channels;
-    Sum carried = 0;  // the first warp has this for each line
+    Sum carried = 0;  // in thread n, the total of line n over the columns so far
     SUBTEXEL_NO_UNROLL
     for (int first = 0, buffer = 0; first < elements; first += warps * lanes) {
       const int element =
@@ -141,8 +144,8 @@ struct SumAlongBands {
     }
   }
 
-  // The sums of the warp's source columns up to this one, down to each row of the band. Outside the
-  // source, a column adds 0.
+  // sums[r] becomes the sum of the source from its top down to row r of the band, over this lane's
+  // column and the warp's earlier columns of the same channel. Columns outside the source add 0.
   static SUBTEXEL_DEVICE void sum_within_warp(const Params& params, const Tile& tile, int element,
                                               Sum (&sums)[kBandRows]) {
     const Batch& source = params.job.source;

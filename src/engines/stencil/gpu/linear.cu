@@ -1,4 +1,6 @@
-// Gaussian and separable weights.
+// Gaussians and other separable weights on the GPU, as Filters for the kernels of two_passes.hpp.
+// Short weights that all images share travel in the launch's parameters. Others are read from the
+// parameter buffer.
 #include "engines/stencil/gpu/small_gaussian.hpp"
 #include "engines/stencil/gpu/stretches.hpp"
 #include "engines/stencil/gpu/two_passes.hpp"
@@ -9,7 +11,7 @@ namespace subtexel::detail {
 namespace stencil {
 namespace {
 
-/// What both filters below do around their passes.
+/// The conversions to and from float32 that Weighted and WeightedByImage share.
 template <class T>
 struct FloatEnds {
   using Element = T;
@@ -42,7 +44,7 @@ SUBTEXEL_DEVICE void weigh_stretch(const Read& read, int taps, const Weight& wei
 
 constexpr int kMostTapsInParameters = 128;
 
-/// One pair of weights, which travels with the launch.
+/// A Filter with the same weights for all images, which travel in the launch's parameters.
 template <class T, bool Centred>
 struct Weighted : FloatEnds<T> {
   template <int Outputs, class Read>

@@ -1,4 +1,5 @@
-// A thread makes one pixel, and its neighbours' loads meet in the L1 cache.
+// A pyramid step on the GPU. A thread makes one output pixel from its 5x5 taps in global memory.
+// There is no tile, since the L1 cache serves the taps that neighbouring threads share.
 #include "engines/stencil/gpu/borders.hpp"
 #include "engines/stencil/kernels.hpp"
 #include "engines/stencil/pyramid.hpp"

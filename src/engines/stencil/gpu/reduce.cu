@@ -1,4 +1,5 @@
-// Box, erode and dilate.
+// The box blur, erode and dilate on the GPU. Each reducer of reductions.hpp becomes a Filter for
+// the kernels of two_passes.hpp, whose passes are reduce_stretch().
 #include "engines/stencil/gpu/small_extreme.hpp"
 #include "engines/stencil/gpu/stretches.hpp"
 #include "engines/stencil/gpu/two_passes.hpp"

@@ -6,7 +6,9 @@
 
 namespace subtexel::detail::stencil {
 
-/// Sobel's sums down one column of a tile, whose first tap is at the shared offset `source`.
+/// Sobel's sums down one column of a tile, whose first tap is at the shared offset `source`. It
+/// keeps the horizontal derivative and smoothing of the last `Size` rows in registers. Each
+/// advance() reads one more row, after which x() and y() give the next pixel's gradient.
 template <class T, int Size>
 class RollingSums {
  public:

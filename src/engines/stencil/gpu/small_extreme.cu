@@ -1,6 +1,7 @@
-// Erode and dilate of bytes in a small square, with no shared memory and no barrier, which is what
-// counts on a small image. A thread goes down one word of a few rows. The lanes of a warp then
-// exchange their words by shuffles, so its last few only serve the others.
+// Erode and dilate of bytes in squares of 3, 5 or 7. It uses no shared memory and no barrier, whose
+// latency would dominate on a small image. A warp owns a tile of kExtremeRows rows, and each lane
+// holds 4 bytes of each source row. A lane takes the vertical maxima in its registers, and gets the
+// horizontal taps from later lanes by shuffles. So the last few lanes only supply taps.
 #include "engines/stencil/gpu/small_extreme.hpp"
 
 #include "engines/stencil/gpu/borders.hpp"
@@ -13,10 +14,10 @@ namespace {
 
 using namespace gpu;
 
-/// The greatest of each of four bytes. Halves compare by their upper bytes first, so the lower ones
-/// need no clearing.
+/// The running maxima of four bytes, by SIMD maxima of 16-bit halves. Each byte is compared in the
+/// upper byte of a half. The lower byte only breaks ties, so it need not be cleared.
 struct ByteMaxima {
-  std::uint32_t even = 0;  // in the upper bytes
+  std::uint32_t even = 0;  // bytes 0 and 2, moved to the upper byte of each half
   std::uint32_t odd = 0;
 
   SUBTEXEL_DEVICE void add(std::uint32_t word) {
@@ -32,8 +33,9 @@ struct SmallExtremeParams {
   StencilJob job;
   std::uint32_t flip;  ///< all ones for the least, which is the greatest of the complements
   int lead;            ///< bytes that a warp reads before its first result; whole words
-  int warp_bytes;      ///< of results
-  /// Otherwise a warp makes one more word, from which it cuts those that are aligned.
+  int warp_bytes;      ///< the bytes of each output row that a warp makes
+  /// Whether the target's rows are aligned to words. If not, a warp computes one extra word of
+  /// results, so that it can shift them and still store aligned words.
   bool target_has_words;
   Divisor channels;
   TileGrid grid;  ///< of warps
@@ -42,7 +44,7 @@ struct SmallExtremeParams {
 constexpr int kExtremeRows = 6;
 constexpr int kExtremeWarps = 8;
 
-/// With one channel, which taps share a word is known, and so are the shuffles.
+/// With `IsGrey`, the taps' offsets are compile-time constants, and two shuffles serve all of them.
 template <int Size, bool IsGrey>
 struct SmallExtreme {
   static constexpr int kMaxThreads = kExtremeWarps * kWarpSize;
@@ -59,7 +61,8 @@ struct SmallExtreme {
     const int top = tile.row * kExtremeRows;
     const int byte = tile.column * params.warp_bytes + 4 * lane_index();
     std::uint32_t words[kSourceRows];
-    // A warp inside the image reads aligned words, from 3 bytes before its own to 4 after them.
+    // The fast path reads aligned words, which reach up to 3 bytes before the warp's own bytes and
+    // 4 after them. So it needs that margin inside the row.
     const int first = tile.column * params.warp_bytes - params.lead;
     const bool is_inner = first >= 4 && first + 4 * kWarpSize + 4 <= job.row_elements();
     const std::uint8_t* origin = job.source.origin(tile.item);
@@ -128,7 +131,8 @@ struct SmallExtreme {
     }
   }
 
-  // The four bytes from `byte` on, of each row under the outputs from `top` on.
+  // For tiles at the image's edges. Reads four bytes, from offset `byte` on, of each source row
+  // under the tile, and applies the border rule to each.
   static SUBTEXEL_DEVICE void read_column(const Params& params, const std::uint8_t* origin,
                                           int byte, int top, std::uint32_t (&words)[kSourceRows]) {
     const StencilJob& job = params.job;
@@ -139,7 +143,7 @@ struct SmallExtreme {
     std::uint32_t fill = 0;
     SUBTEXEL_UNROLL
     for (int i = 0; i < 4; ++i) {
-      // Counted from 16 pixels before the row, no index is negative.
+      // Adding 16 pixels keeps the dividend from being negative.
       const auto [x, c] = params.channels.divide(byte + i + 16 * job.source.channels);
       columns[i] = index_within(x - 16, job.source.width, job.border) * job.source.channels + c;
       fill |= job.fill.bits[c] << 8 * i;

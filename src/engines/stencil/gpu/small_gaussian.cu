@@ -1,5 +1,7 @@
-// Small Gaussians of one float32 channel, without shared memory or barriers. A lane holds four
-// columns of a few rows, and gets its neighbours' from their lanes; so the outer two write nothing.
+// Gaussians of 3, 5 or 7 taps on one float32 channel, without shared memory or barriers. A warp
+// owns a tile of kRows rows. Each lane filters four columns vertically in its registers, and gets
+// the horizontal taps beside them from the neighbouring lanes by shuffles. Lanes 0 and 31 only
+// supply such taps, and write nothing.
 #include "engines/stencil/gpu/borders.hpp"
 #include "engines/stencil/gpu/small_gaussian.hpp"
 #include "gpu/grid.hpp"
@@ -12,7 +14,8 @@ namespace {
 
 using namespace gpu;
 
-constexpr int kWarps = 4;  // above each other, so that the rows that they share are in L1
+// A block's warps are stacked vertically, so that the source rows that they share hit in L1.
+constexpr int kWarps = 4;
 constexpr int kRows = 8;
 constexpr int kColumns = 4 * (kWarpSize - 2);
 

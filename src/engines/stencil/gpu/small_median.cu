@@ -1,5 +1,6 @@
-// The median network on a tile. Keys of up to 16 bits go two to a register: one from the upper
-// half of a column, and one from the lower.
+// Small medians on the GPU. A block loads a tile, and a thread runs the network of
+// median_network.hpp down one column of it. Keys of up to 16 bits go two to a register, one from
+// the upper half of the column and one from the lower, so that each comparison serves two medians.
 #include "engines/stencil/gpu/tile.hpp"
 #include "engines/stencil/kernels.hpp"
 #include "engines/stencil/median_network.hpp"

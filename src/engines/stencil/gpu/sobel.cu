@@ -1,4 +1,5 @@
-// A thread goes down a column, and keeps the last rows' two horizontal sums in registers.
+// Sobel on the GPU. A block loads a tile, and a thread goes down one column of it with RollingSums,
+// so that it filters each source row horizontally only once.
 #include "engines/stencil/gpu/rolling_sums.hpp"
 #include "engines/stencil/gpu/tile.hpp"
 #include "engines/stencil/kernels.hpp"

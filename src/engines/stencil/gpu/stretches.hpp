@@ -7,9 +7,12 @@
 
 namespace subtexel::detail::stencil {
 
+/// Cuts a run-time number of taps into blocks of compile-time sizes, whose loops unroll. `Sizes`
+/// must fall, and end with 1.
 template <int... Sizes>
 struct TapBlocks {
-  /// Calls add(size, first) for blocks of taps in rising order, whose sizes are constants.
+  /// Calls add(size, first) for each block in order, where `size` is a std::integral_constant and
+  /// `first` is the block's first tap.
   template <class Add>
   static SUBTEXEL_DEVICE void cover(int taps, const Add& add) {
     int first = 0;
@@ -52,7 +55,9 @@ SUBTEXEL_DEVICE void add_weighted(const Read& read, int taps, const Weight& weig
   });
 }
 
-/// Long windows share the taps that all outputs have, and add a suffix and a prefix to them.
+/// Reduces the window of each output in a stretch. Windows that are at least as long as the stretch
+/// use a form of van Herk/Gil-Werman: the taps that all of them share are combined once, and each
+/// output adds a suffix of the taps before those and a prefix of the taps after them.
 template <class Reducer, int Outputs, class Read>
 SUBTEXEL_DEVICE void reduce_stretch(const Read& read, int taps,
                                     typename Reducer::Value (&results)[Outputs]) {

@@ -1,5 +1,5 @@
-// The two ends of a tile: from the source into shared memory, and from there to the target. All
-// threads of the block call both.
+// Loads a tile's source, with its halo and border, into shared memory, and stores its results from
+// there to the target. All threads of the block call both load() and store().
 #pragma once
 
 #include "engines/stencil/gpu/tiling.hpp"
@@ -20,7 +20,7 @@ class SharedTile {
     rows_ = lesser(kTileRows, job_.target.height - top_);
   }
 
-  /// Those across the tile that are inside the target.
+  /// The tile's width in elements, cut to the target's right edge.
   [[nodiscard]] SUBTEXEL_DEVICE int elements() const { return elements_; }
 
   /// Calls await_earlier_kernels(), and ends with a barrier.
@@ -30,7 +30,9 @@ class SharedTile {
     const int first = left_ * kSize - tiling_.lead;
     const int row_size = job_.row_elements() * kSize;
     const int rows = rows_ + job_.size.height - 1;
-    // Bytes begin..end - 1 of each row move in chunks. A shifted chunk reads its two neighbours.
+    // Bytes begin..end - 1 of each shared row are copied in chunks, and the rest element by
+    // element. A misaligned chunk is cut from the two aligned ones around it, so it needs a margin
+    // in the row.
     const int margin = tiling_.source_aligned ? 0 : kChunkBytes;
     const int begin = greater(margin - first, 0);
     const int end =
@@ -119,8 +121,9 @@ class SharedTile {
     std::uint32_t at[4];
   };
 
-  // Calls visit(shared offset, address) for the chunks of `size`, in bytes and rows. A thread stays
-  // in one column of chunks, so that each further one costs it two additions.
+  // Calls visit(shared offset, address) for each chunk of a rectangle that is size.width bytes by
+  // size.height rows. A thread stays in one column of chunks, so that each further chunk costs it
+  // only two additions.
   template <class Byte, class Visit>
   static SUBTEXEL_DEVICE void walk_chunks(const gpu::Divisor& columns, Size size, Byte* first,
                                           std::int64_t stride, int offset, int pitch,
@@ -163,7 +166,8 @@ class SharedTile {
     }
   }
 
-  // What lies left of, right of, above and below the chunks that were copied, in bytes and rows.
+  // The part of the shared tile that the chunks did not fill, in bytes and rows. Sides 0 to 3 are
+  // left of, right of, above and below `inside`.
   [[nodiscard]] SUBTEXEL_DEVICE Rect margin_of(Rect inside, int used_end, int rows,
                                                int side) const {
     if (side == 0) return {tiling_.first_tap, 0, inside.left, rows};
@@ -176,7 +180,8 @@ class SharedTile {
     using namespace gpu;
     const int across = greater(part.right - part.left, 0) / kSize;
     const int channels = job_.source.channels;
-    // Counted from the first tap of the row's first pixel, less 16 pixels, no index is negative.
+    // The element index counts from the first tap of the row's first pixel. Adding 16 pixels keeps
+    // it from being negative in the divisions below.
     const int first = left_ + (part.left - tiling_.first_tap) / kSize + kChunkBytes * channels;
     SUBTEXEL_NO_UNROLL
     for (int index = thread_index(); index < across * (part.bottom - part.top);
@@ -202,8 +207,9 @@ class SharedTile {
   int rows_;
 };
 
-/// `Column::run(params, source, target)` gets the shared offsets of a column's first tap and first
-/// result. Its `Params` start with the `tiles` of a ColumnLaunch.
+/// A kernel whose threads each compute whole columns of a tile. It calls `Column::run(params,
+/// source, target)` with the shared offsets of a column's first tap and first result.
+/// `Column::Params` must have a member `tiles`, taken from a ColumnLaunch.
 template <class Column>
 struct ColumnKernel {
   static constexpr int kMaxThreads = kColumnThreads;

@@ -58,7 +58,8 @@ TwoPassLaunch two_pass_launch_for(const gpu::Limits& limits, const StencilJob& j
   // With an odd number of words between rows, the lanes of the second pass store to all banks.
   const TileLayout tiles = lay_out_tiles(limits, job, elements, sizeof(std::uint32_t));
   const std::int64_t ends = std::max<std::int64_t>(tiles.source_bytes(), tiles.target_bytes());
-  // Any 8 neighbouring elements then have columns that differ modulo 8.
+  // Pads each channel's columns so that any 8 neighbouring elements have column indices that differ
+  // modulo 8. The first pass then stores its chunks without bank conflicts.
   const int columns = round_up((elements + halo) / channels, 8) + divide_up(8, channels) % 8;
   const std::int64_t bytes = ends + std::int64_t{columns} * channels * column_pitch(value_size);
   if (!fits_in_shared(limits, bytes)) return {{tiles, {}, 0, 0}, {}, false};

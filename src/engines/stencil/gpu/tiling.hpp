@@ -1,6 +1,6 @@
-// A block owns a tile of kTileRows rows of the target. It holds the source under that tile in
-// shared memory, with the border filled in, and gathers its results there too. So the kernels
-// between the two ends know nothing of borders or alignment.
+// The layout of a stencil tile. A block owns kTileRows rows of the target. It holds the source
+// under that tile in shared memory, with the border filled in, and gathers its results there too.
+// So the code between SharedTile's load() and store() need not handle borders or alignment.
 #pragma once
 
 #include "engines/stencil/job.hpp"
@@ -14,7 +14,8 @@ struct TileLayout {
   StencilJob job;
   gpu::TileGrid grid;
   int elements;  ///< across a tile; a multiple of 16
-  /// Bytes of a source row in shared memory before the first output's, and before the first tap's.
+  /// Byte offsets in a shared source row. `lead` is that of the element under the first output, and
+  /// is whole chunks. `first_tap` is that of the first output's leftmost tap.
   int lead;
   int first_tap;
   int source_pitch;
@@ -24,7 +25,9 @@ struct TileLayout {
   int target_pitch;
   gpu::Divisor target_chunks;
   bool target_aligned;
-  int early_blocks;  ///< those that start while the kernel before may still be running
+  /// The first this many blocks prefetch their rows, since a programmatic dependent launch may
+  /// start them while the previous kernel is still running.
+  int early_blocks;
 
   [[nodiscard]] std::int64_t source_bytes() const {
     return std::int64_t{source_pitch} * (kTileRows + job.size.height - 1);
@@ -37,7 +40,8 @@ struct TileLayout {
 TileLayout lay_out_tiles(const gpu::Limits& limits, const StencilJob& job, int elements,
                          int row_gap);
 
-/// Whether a block can have this much, and leave room for another.
+/// Whether a block may use this much shared memory. The cap leaves room for a second block on the
+/// GPUs that have the most.
 bool fits_in_shared(const gpu::Limits& limits, std::int64_t bytes);
 
 /// For kernels whose threads each go down whole columns of a tile.
@@ -55,7 +59,7 @@ ColumnLaunch column_launch_for(const gpu::Limits& limits, const StencilJob& job)
 struct TwoPassTiles {
   TileLayout tiles;
   gpu::Divisor channels;
-  /// The second tile holds each channel's columns apart, and each column's rows together.
+  /// The shared offset of the second tile, which is laid out as [channel][column][row].
   int middle_offset;
   int columns_per_channel;
 };

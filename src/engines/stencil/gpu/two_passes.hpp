@@ -1,9 +1,11 @@
-// Separable filters: down the columns, and then along the rows. A `Filter` has
-//   Element, Value      the source's type, and that between the passes;
-//   lift(element)       a Value;
-//   pass(direction, read, taps, results)  one run, as in runs.hpp;
-//   finish(type, results, write)     calls write(output, element).
-// One that differs between images has of_item(item), whose result has the `pass`.
+// The kernels of separable filters, which go down the columns and then along the rows. A `Filter`
+// supplies:
+//   - Element and Value, which are the source's type and the type between the passes;
+//   - lift(element), which converts an Element to a Value;
+//   - pass(direction, read, taps, results), which filters one stretch, as in stretches.hpp;
+//   - finish(type, results, write), which calls write(output, element) for each result.
+// A filter that differs between images has of_item(item) instead of pass(), and the object that it
+// returns has the pass().
 #pragma once
 
 #include "engines/stencil/gpu/borders.hpp"
@@ -24,8 +26,9 @@ SUBTEXEL_DEVICE decltype(auto) passes_for(const Filter& filter, int item) {
   }
 }
 
-/// Both passes in one tile. In the first, a thread computes `RunDown` outputs at once. In the
-/// second, a warp's lanes are the tile's rows.
+/// Both passes in one tile. In the vertical pass, a thread goes down one column, `RunDown` outputs
+/// at a time, and writes a transposed second tile. In the horizontal pass, each lane of a warp
+/// takes one of the 32 rows, and computes kStretch outputs of one channel.
 template <class Filter, int RunDown>
 class TwoPassKernel {
  public:
@@ -110,8 +113,9 @@ class TwoPassKernel {
   }
 };
 
-/// For windows too long for a tile, a launch for each pass. Between them, each channel lies in
-/// global memory column by column, with one more column for the fill.
+/// One pass as a launch of its own, for windows too long for a tile. A thread computes one stretch.
+/// The image between the passes is transposed in global memory, and has one more column of pixels
+/// that holds the filtered fill of the constant border.
 template <class Filter, Direction Along>
 class LinePassKernel {
  public:

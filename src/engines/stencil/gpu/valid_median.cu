@@ -1,6 +1,6 @@
-// The median of the valid values on the GPU. A thread halves the range of its window's keys until
-// one is left. Each count also narrows the range to keys that are there, so that a smooth image
-// needs few rounds.
+// The median of the valid values on the GPU, with a thread for each pixel. It bisects the range of
+// its window's keys, counting in each round those up to the midpoint. Each round also moves the
+// range's ends to keys that occur in the window, so that a smooth image needs few rounds.
 #include "engines/stencil/gpu/borders.hpp"
 #include "engines/stencil/kernels.hpp"
 #include "gpu/pixel_stages.hpp"
