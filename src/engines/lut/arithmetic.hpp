@@ -15,8 +15,8 @@ struct TableAxis {
   float last = 0;
 };
 
-/// A position on an axis. At the last point the fraction is 0, so tables end in finite padding
-/// and no neighbour's index needs a clamp.
+/// A position between points `index` and `index` + 1 of an axis. At the last point the fraction is
+/// 0, and tables end in finite padding, so the next point can be read without clamping its index.
 struct TablePosition {
   int index;
   float fraction;
@@ -45,7 +45,8 @@ struct Curves {
 /// A 3-D table.
 struct Lattice {
   const LatticePoint* points = nullptr;  ///< null if there is no such table
-  /// To the next point along red, green and blue. All are odd, which the GPU's reads rely on.
+  /// The index distance to the next point along red, green and blue. All three are odd, which
+  /// SharedLattice::mix_cell() on the GPU relies on.
   int steps[3] = {};
   TableAxis axes[3];
 };
@@ -57,7 +58,7 @@ struct LutTables {
   float gain = 1;
 };
 
-/// The channels that a Lut changes. One more is alpha.
+/// The number of channels that a Lut changes. A further channel is alpha, and is copied.
 SUBTEXEL_SHARED constexpr int colours_in(int channels) { return channels < 3 ? 1 : 3; }
 
 SUBTEXEL_SHARED float mix(float from, float to, float fraction) {

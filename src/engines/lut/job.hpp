@@ -22,7 +22,7 @@ struct LutState {
   int size_3d = 0;  ///< points a side, likewise
   /// Whether there is only a 1-D table, with one curve three times.
   bool suits_grey = false;
-  /// The key of its plans. Unlike an address, it is never used again.
+  /// Identifies this Lut in the plan cache. Unlike an address, it is never reused for another.
   std::int64_t identity = 0;
 };
 
@@ -31,7 +31,7 @@ struct LevelView {
   const std::uint8_t* data = nullptr;
   std::int64_t level_stride = 0;
   std::int64_t channel_stride = 0;
-  int channels = 0;  ///< later ones keep their values
+  int channels = 0;  ///< the channels that have a table; later ones keep their values
 };
 
 /// The batches have at most 4 channels.

@@ -26,8 +26,8 @@ SUBTEXEL_SHARED std::uint32_t level_word(const LevelView& view, int level, const
   return word;
 }
 
-/// The points of a lattice that are all 16-bit integers, plus kBias, in 6 bytes each: a word of
-/// red and green for every point, and then every blue.
+/// A lattice whose values are all 16-bit integers, in 6 bytes a point. Each is stored with kBias
+/// added. First comes a word of red and green for every point, and then the blue of every point.
 struct PackedLattice {
   static constexpr int kBias = 1 << 15;
 

@@ -135,8 +135,9 @@ void LutPlan::add_lattice(const LutTable& table, int size, float white) {
   set_axes(tables_.lattice.axes, table, size, white);
 }
 
-// Makes each value a whole number of 2^-bits levels of uint8, with the most bits that fit int16.
-// Every back end computes with these, so that a GPU may keep them in 6 bytes a point.
+// Rounds each value to a whole number of 2^-bits levels of uint8, with the most bits that fit
+// int16. Every back end computes with these, so that a GPU may keep them in 6 bytes a point.
+// Returns false, and changes nothing, if the values are too large even for kFewestBits.
 bool LutPlan::round_lattice_to_codes() {
   constexpr int kMostBits = 7;
   constexpr int kFewestBits = 3;

@@ -19,8 +19,8 @@ class LutPlan final : public Plan {
   [[nodiscard]] std::size_t bytes() const override;
   [[nodiscard]] std::string describe() const override;
 
-  /// For a lone 1-D table on uint8, in place of the two below: the red, green and blue of each
-  /// level, on the host. Otherwise empty.
+  /// For a lone 1-D table on uint8, the new red, green and blue of each level, in host memory. It
+  /// then replaces tables() and packed(). Otherwise it is empty.
   [[nodiscard]] const std::vector<std::uint8_t>& levels() const { return levels_; }
   [[nodiscard]] const LutTables& tables() const { return tables_; }
   [[nodiscard]] const PackedLattice& packed() const { return packed_; }

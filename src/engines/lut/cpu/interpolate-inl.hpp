@@ -1,6 +1,6 @@
-// lut/arithmetic.hpp in vectors. Cells are found with pixels across the lanes. Their points are
-// then mixed with channels across the lanes, so that a point is one load and not three gathers.
-// Included once per target.
+// The arithmetic of lut/arithmetic.hpp in SIMD vectors. Cells are found with a pixel in each lane.
+// Their points are then mixed with a channel in each lane, so that a point is one load and not
+// three gathers. Included once per target.
 #if defined(SUBTEXEL_LUT_CPU_INTERPOLATE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SUBTEXEL_LUT_CPU_INTERPOLATE_INL
 #undef SUBTEXEL_LUT_CPU_INTERPOLATE_INL
@@ -51,8 +51,9 @@ void apply_curves(const LutTables& tables, float* pixels, int count) {
   }
 }
 
-/// The cells of a stretch. For a tetrahedron the fractions fall, and the second and third points
-/// of its path are given too.
+/// The lattice cell of each pixel of a stretch. For tetrahedral interpolation, the fractions are
+/// sorted from largest to smallest, and `second` and `third` index the two inner points of the path
+/// from the lowest corner to the highest.
 struct Cells {
   alignas(64) std::int32_t corner[kStretchPixels];
   alignas(64) std::int32_t second[kStretchPixels];
@@ -135,8 +136,8 @@ HWY_INLINE VPoint mix_cell(const Lattice& lattice, const Cells& cells, int x) {
   }
 }
 
-/// For a 3-D table and its shaper. Works in place, and may touch whole vectors of pixels and one
-/// more element.
+/// Applies a 3-D table, after the 1-D table if there is one. Works in place. `pixels` needs room
+/// for whole vectors of pixels, and for one more element.
 template <int Channels, LutFilter Filter>
 HWY_FLATTEN void apply_lattice(const LutTables& tables, float* pixels, int count) {
   Cells cells;

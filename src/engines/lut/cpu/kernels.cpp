@@ -50,7 +50,8 @@ MapFloats map_for(const LutTables& tables, int channels, LutFilter filter) {
   return filter == linear ? apply_lattice<4, linear> : apply_lattice<4, tetrahedral>;
 }
 
-/// Alpha survives the way through float32, except for the bits of a float16 NaN.
+/// Stores the results as T. Alpha is unchanged by the conversion to float32 and back, except
+/// for the bits of a float16 NaN, so float16 alpha is copied from the input.
 template <class T>
 void store_keeping_alpha(const float* values, const T* input, int count, int channels, T* output) {
   if (!std::is_same_v<T, Half> || channels == colours_in(channels)) {
@@ -76,7 +77,7 @@ void replace_levels_in_band(const Batch& source, const Batch& target, const Leve
     columns[c].assign(values);
     alike = alike && columns[c].equals(columns[0]);
   }
-  // Channels that share a column need not be told apart.
+  // If all channels have the same table, the row is treated as a single channel.
   const int period = alike ? 1 : source.channels;
   const auto replace =
       with_channels(period, [](auto count) { return &replace_levels<decltype(count)::value>; });

@@ -1,5 +1,6 @@
-// Exact look-ups of uint8 levels on the GPU. Shared memory holds the table once for each lane:
-// the word of level v for lane l is at 128 v + 4 l, in bank l, so no two lanes ever conflict.
+// Exact look-ups of uint8 levels on the GPU. Each block copies the table to shared memory, and then
+// takes spans of the image in a grid-stride loop. There is a copy of the table for each lane: the
+// word of level v for lane l is at byte 128 v + 4 l, in bank l, so there are no bank conflicts.
 #include "base/element.hpp"
 #include "engines/lut/gpu/span_grid.hpp"
 #include "engines/lut/kernels.hpp"
@@ -12,7 +13,8 @@ namespace {
 using namespace gpu;
 
 constexpr int kThreads = 512;
-// With only the 2 that are resident, an H100 is 9% slower, since they do not finish together.
+// Only 2 blocks are resident at a time. Launching just those is 9% slower on an H100, since blocks
+// do not all finish together.
 constexpr int kBlocksPerMultiprocessor = 12;
 constexpr int kLevelBytes = 4 * kWarpSize;
 constexpr int kTableBytes = kLevels * kLevelBytes;
@@ -21,8 +23,8 @@ struct LevelParams {
   Batch source;
   Batch target;
   SpanGrid grid;
-  LevelView view;    // used if it has data,
-  LevelTable table;  // and otherwise this
+  LevelView view;    // a table in global memory, used if its data is not null
+  LevelTable table;  // used otherwise
 };
 
 struct GlobalByte {
@@ -31,7 +33,8 @@ struct GlobalByte {
   }
 };
 
-/// Also awaits earlier kernels, one of which may be writing a table that is in global memory.
+/// Fills shared memory with the table, and calls await_earlier_kernels(). That call comes first for
+/// a table in global memory, which an earlier kernel may still be writing.
 SUBTEXEL_DEVICE void share_table(const LevelParams& params) {
   constexpr int kChunksPerLevel = kLevelBytes / kChunkBytes;
   const bool global = params.view.data != nullptr;
@@ -110,7 +113,8 @@ struct ReplaceChunks {
     }
   }
 
-  /// Loads a chunk. One at either end of its row is finished here, byte by byte.
+  /// Loads the source bytes of span `index`. A span that is too near either end of its row for a
+  /// whole load is instead looked up and stored here, byte by byte, and the result is empty.
   static SUBTEXEL_DEVICE Work begin(const Params& params, int index) {
     if (index >= params.grid.count) return {};
     const Tile span = params.grid.span(index);
@@ -119,7 +123,7 @@ struct ReplaceChunks {
     const int length = params.target.width * Channels;
     const int offset = span.column * kChunkBytes - misalignment(target, kChunkBytes);
     const bool aligned = misalignment(source + offset, kChunkBytes) == 0;
-    const int margin = aligned ? 0 : 4;  // that load_unaligned() touches
+    const int margin = aligned ? 0 : 4;  // the bytes that load_unaligned() may read on each side
     if (offset >= margin && offset + kChunkBytes + margin <= length) {
       return {target + offset, static_cast<int>(static_cast<unsigned>(offset) % Channels),
               aligned ? load<Chunk>(source + offset) : load_unaligned<4>(source + offset)};
@@ -163,7 +167,8 @@ void launch_spans(Queue& queue, const Batch& source, const Batch& target, int sp
 
 void replace_levels(Queue& queue, const Batch& sources, const Batch& targets, const LevelView& view,
                     const LevelTable& table) {
-  // From two pixels on, a row has no more chunks than pixels, which for_each_part() bounds.
+  // for_each_part() bounds the number of pixels, and so the spans only if a row has no more chunks
+  // than pixels. That holds from a width of 2 on.
   const bool chunks = sources.packed_rows() && targets.packed_rows() && targets.width > 1;
   for_each_part(sources, targets, [&](const Batch& source, const Batch& target) {
     if (!chunks) {

@@ -1,6 +1,8 @@
 // Interpolated look-ups on the GPU. Neighbouring pixels may fall anywhere in a lattice, and a
-// warp's 32 scattered reads cost up to 32 turns of the L1 cache but about 3.5 of shared memory. So
-// for uint8 each block copies the lattice there, where it fits.
+// warp's 32 scattered reads take up to 32 passes through the L1 cache, but about 3.5 through the
+// banks of shared memory. So for uint8, where the lattice fits, one block on each multiprocessor
+// copies it there and then takes spans of 4 pixels in a grid-stride loop. Other cases use a thread
+// for each pixel, and read the tables from global memory.
 #include "base/element.hpp"
 #include "engines/lut/gpu/span_grid.hpp"
 #include "engines/lut/kernels.hpp"
@@ -70,7 +72,8 @@ struct InterpolatePixels {
   }
 };
 
-/// 2^23 + n has n in its low bits, which spares the GPU's slow conversions.
+/// The float32 2^23 + n has the integer n in its low bits. Building it by a byte permute avoids the
+/// GPU's slow conversion instructions.
 constexpr float kIntegerBase = 0x1p23F;
 constexpr std::uint32_t kIntegerBaseBits = 0x4B000000;
 
@@ -80,7 +83,7 @@ struct SharedLattice {
 
   int blue_offset;
 
-  /// Each gives kZero plus the value in one half of a word.
+  /// Each returns kZero plus the lattice value in the low or the high half of a word.
   static SUBTEXEL_DEVICE float low_of(std::uint32_t word) {
     return float_with_bits(permute_bytes(word, kIntegerBaseBits, 0x7610));
   }
@@ -94,8 +97,9 @@ struct SharedLattice {
     return {{low_of(pair) - kZero, high_of(pair) - kZero, low_of(blue) - kZero, 0}};
   }
 
-  /// trilinear(), with fewer reads. Each face of a cell has two edges along red, of which just one
-  /// starts at an even point. The blues of that one's two ends come in one read.
+  /// trilinear(), with fewer reads of shared memory. Each face of a cell has two edges along red.
+  /// The lattice's steps are odd, so exactly one of them starts at an even index, and the 16-bit
+  /// blues at both ends of that edge come in one aligned word.
   [[nodiscard]] SUBTEXEL_DEVICE LatticePoint mix_cell(const Lattice& lattice,
                                                       const Cell& cell) const {
     const auto word = [](int offset) { return load_shared<std::uint32_t>(offset); };
@@ -198,7 +202,7 @@ struct InterpolateInShared {
            misalignment(first, alignof(Words)) == 0;
   }
 
-  /// As in a crop of an RGBA image.
+  /// Whether one pixel can move as an aligned word, as in a crop of an RGBA image.
   static SUBTEXEL_DEVICE bool pixel_is_word(const Batch& batch, const void* pixel) {
     return Channels == 4 && batch.channel_stride == 1 && misalignment(pixel, 4) == 0;
   }
@@ -270,7 +274,7 @@ void launch_in_shared(Queue& queue, LutFilter filter, const SharedParams& params
   }
 }
 
-// Every block copies the whole lattice, which few pixels do not repay.
+// Every block copies the whole lattice, which only pays if there are several pixels for each point.
 bool repays_copying(const Batch& source, const PackedLattice& packed) {
   constexpr double kPixelsPerPoint = 4;
   return static_cast<double>(source.images) * source.width * source.height >=

@@ -1,4 +1,5 @@
-// Work for long-lived blocks, which pay because each first fills shared memory with a table.
+// A grid-stride loop for kernels whose blocks first fill shared memory with a table. A limited
+// number of long-lived blocks spreads that cost over many pixels.
 #pragma once
 
 #include "base/batch.hpp"
@@ -9,7 +10,7 @@ namespace subtexel::gpu {
 /// Numbers the equal spans into which all rows of a batch are cut. A block takes `per_block`
 /// of them at a time, across the ends of rows and images, so any shape keeps all threads busy.
 struct SpanGrid {
-  /// Leaves an int room for the strides that pass the end.
+  /// Low enough that an index which steps past the end by one stride does not overflow an int.
   static constexpr std::int64_t kMaxSpans = 1 << 30;
 
   SpanGrid(const detail::Batch& batch, int spans_per_row, int spans_per_block, int most_blocks)
