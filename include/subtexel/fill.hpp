@@ -7,7 +7,8 @@
 namespace subtexel {
 
 /// A colour in the image's own units: one value for all channels, or one for each. Operations use
-/// it for padding and for Border::constant, and refuse a value outside an integer image's range.
+/// it for padding and for Border::constant. A value outside an integer image's range is refused,
+/// except by sample() and the samplers, whose results are floats.
 class Fill {
  public:
   Fill(double value = 0) : value_(value) {}

@@ -248,8 +248,8 @@ struct CalibrationOptions {
 Rig read_calibration(std::span<const std::filesystem::path> paths,
                      const CalibrationOptions& options = {});
 
-/// Writes the finite points of an image from Rig::points() as a binary PLY file. `colors` is a grey
-/// or RGB image of the same size.
+/// Writes the finite points of `points` as a binary PLY file. That image is on the host, with three
+/// channels of float32, as Rig::points() gives. `colors` is a grey or RGB image of the same size.
 void write_cloud(const std::filesystem::path& path, const ImageView& points,
                  const ImageView& colors);
 

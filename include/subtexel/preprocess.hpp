@@ -65,11 +65,11 @@ struct PreprocessOptions {
 
 /// Converts, crops, resizes and flips each source, and writes (x / white - mean) / std to its
 /// target, where white is 255 for uint8, 65535 for uint16 and 1 for floats. The result equals that
-/// of the separate steps, which a GPU fuses for most formats and filters.
+/// of the separate steps, which a GPU fuses for most formats.
 ///
 /// Sources have any sizes, and all have the same pixel type. Targets have one shape and one type,
-/// which is a pixel type or bfloat16, in any layout. An integer target is not normalised. Throws
-/// Error if a target overlaps a source.
+/// which is a pixel type or bfloat16, in any layout. An integer target is not normalised. A target
+/// must not overlap a source.
 void preprocess(Context& context, std::span<const Frame> sources,
                 std::span<const ImageView> targets, const PreprocessOptions& options = {});
 
