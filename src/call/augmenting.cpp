@@ -21,7 +21,8 @@ bool are_same(const Steps& first, const Steps& second) {
   });
 }
 
-// Without their images yet. A grey image has no colour to change, and one without steps is copied.
+// Expands the steps into an entry for each pass; route() fills in the images later. Steps that only
+// change colour are dropped for a grey image. If none remains, a posterize to 8 bits copies.
 std::vector<StepEntry> entries_for(const Steps& steps, int channels) {
   static const Step copying{StepKind::posterize, 8};
   std::vector<StepEntry> entries;
@@ -38,8 +39,9 @@ bool reads_neighbours(const StepEntry& entry) {
   return kernel_for(entry.step->kind) >= StepKernel::sharpen;
 }
 
-// The last step writes the target. Before each one that cannot work in place, the pixels lie in the
-// other of the target and the spare image.
+// Assigns each entry's source and target, working backwards so that the last one writes the run's
+// target. A step that reads neighbours cannot work in place, so each of those switches between the
+// target and `spare`.
 void route(std::vector<StepEntry>& entries, const Run& run, Batch spare) {
   Batch written = run.target;
   for (auto entry = entries.rbegin(); entry != entries.rend(); ++entry) {
@@ -65,7 +67,7 @@ void run_round(ContextState& state, StepKernel kernel, std::span<const StepEntry
   run_job(state, job);
 }
 
-// The runs have packed rows. There is one of any length, or each has one image.
+// The runs have packed rows. Either there is a single run, or each run holds a single image.
 void take_steps(ContextState& state, Runs runs, std::span<const Steps> steps) {
   std::vector<std::vector<StepEntry>> chains;
   chains.reserve(runs.size());
@@ -77,7 +79,7 @@ void take_steps(ContextState& state, Runs runs, std::span<const Steps> steps) {
     spares.add(needs_spare ? run.target : Batch{});
   }
   spares.allocate(state);
-  // By the round, and then by what a job must share.
+  // Entries share a job if they have the same round, kernel and channels. The map sorts by round.
   std::map<std::tuple<std::size_t, StepKernel, int>, std::vector<StepEntry>> jobs;
   for (std::size_t index = 0; index < runs.size(); ++index) {
     route(chains[index], runs[index], spares[index]);
@@ -88,7 +90,8 @@ void take_steps(ContextState& state, Runs runs, std::span<const Steps> steps) {
   for (const auto& [key, entries] : jobs) run_round(state, std::get<StepKernel>(key), entries);
 }
 
-// Any other layout is copied to packed rows first, or from them afterwards.
+// Sources without packed rows are copied to packed temporaries first, and such targets are copied
+// from packed temporaries afterwards.
 void take_steps_in_any_layout(ContextState& state, std::vector<Run> runs,
                               std::span<const Steps> steps) {
   Temporaries packed;

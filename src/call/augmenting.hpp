@@ -6,8 +6,8 @@
 
 namespace subtexel::detail {
 
-/// Checks the steps, of which there is one list for all images or one for each, and takes them.
-/// The views have been checked. A target may have another size than its source only if its one step
+/// Checks and applies the steps, of which there is one list for all images or one for each. The
+/// caller has checked the views. A target may differ in size from its source only if its only step
 /// is `affine`.
 void augment_images(ContextState& state, Views sources, Views targets,
                     std::span<const std::vector<Step>> steps);

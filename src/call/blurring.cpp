@@ -7,8 +7,9 @@
 namespace subtexel::detail {
 namespace {
 
-// Most 8-bit Gaussians are resizes that keep the size, which on a GPU use the tensor cores. Each
-// window must then be one stretch of the image, and the tables have a row for each output.
+// Most 8-bit Gaussians run as resizes that keep the size, which on a GPU use the tensor cores. That
+// needs each window's taps to be contiguous pixels of the image, which rules out constant and
+// wrapped borders. The sides are bounded because the weight tables have a row for each output.
 bool suits_separable_engine(const StencilJob& job, Window size) {
   constexpr int kMostTaps = 63;
   constexpr int kLongestSide = 1 << 16;
@@ -40,7 +41,8 @@ RoutedRecipe as_resize(const Run& run, const ImageGaussian& gaussian, Border bor
   return image;
 }
 
-// The stencil engine takes all images or none, so the other engine then writes over its own.
+// The stencil engine cannot skip images of a batch. So those that suit the separable engine get a
+// 1x1 window there, and the separable engine then overwrites their results.
 void blur_job_by_image(ContextState& state, StencilJob job,
                        std::span<const ImageGaussian> gaussians) {
   std::vector<RoutedRecipe> resizes;

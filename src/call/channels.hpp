@@ -6,10 +6,10 @@
 
 namespace subtexel::detail {
 
-/// Whether independent channels are best taken one at a time.
+/// Whether to process the channels one at a time, provided that they are independent.
 inline bool goes_by_planes(const Batch& source) { return source.channels > 4 || is_planar(source); }
 
-/// Each channel as an item of its own, so that all still share a launch.
+/// Makes each channel an item of its own, so that all channels still share a launch.
 inline Run split_channels(const Run& run) {
   return {split_channels(run.source), split_channels(run.target)};
 }

@@ -1,4 +1,5 @@
-// Checks of a call's images: their number, their devices and their memory. Each throws Error.
+// Checks of a call's images: their number, their devices and their memory. Each throws Error unless
+// the condition in its comment holds.
 #pragma once
 
 #include <string_view>
@@ -21,7 +22,7 @@ void check_counts(std::string_view operation, std::size_t inputs, std::size_t ou
 /// There is one output for each input, and all are valid and distinct.
 void check_outputs_of_any_type(std::string_view operation, Views sources, Views targets);
 
-/// The same, and all are of the four pixel types.
+/// check_outputs_of_any_type() passes, and all views have one of the four pixel types.
 void check_outputs(std::string_view operation, Views sources, Views targets);
 
 /// Every view is on `expected`. `role` is "input" or "output".
@@ -38,11 +39,13 @@ struct Crossing {
   bool down;
 };
 
-/// Each side is on one device, and at least one is on the context's.
+/// All sources are on one device, and so are all targets. With a CUDA context, one of the two may
+/// be the host, and the result says which.
 Crossing check_crossing(std::string_view operation, const ContextState& state, Views sources,
                         Views targets);
 
-/// No graph is being captured, since one would read the host's memory long after this call.
+/// No CUDA graph is being captured. A captured upload would read the host's memory when the graph
+/// runs, long after this call.
 void check_may_upload(const ContextState& state, std::string_view what);
 
 void check_output_type(std::string_view operation, const ImageView& target, Type type);

@@ -7,13 +7,15 @@
 namespace subtexel::detail {
 namespace {
 
-// A side of length n takes fewer than n + 2 samples.
+// Whether an affine map's footprint always has fewer than kMostFineSamples samples. A side of
+// length n takes fewer than n + 2.
 bool has_only_small_footprints(const Homography& h) {
   return (std::hypot(h.m[0], h.m[3]) + 2) * (std::hypot(h.m[1], h.m[4]) + 2) <
          CoarseSource::kMostFineSamples;
 }
 
-// Where the divisor keeps its sign, the target's image is convex, so its corners decide.
+// Whether the whole target maps into the source. If the homography's divisor keeps its sign, the
+// target maps to a convex quadrilateral, so it is enough to test the corners.
 bool stays_inside(const Homography& h, const Run& run) {
   for (const int y : {0, run.target.height - 1}) {
     for (const int x : {0, run.target.width - 1}) {
@@ -69,7 +71,7 @@ CoarseCopy::CoarseCopy(ContextState& state, const Batch& source, const WarpOptio
              {.filter = Filter::area, .box = period_, .alpha = options.alpha});
 }
 
-// A point's distance from the period's first edge is scaled, and then measured from a centre again.
+// A source coordinate x becomes (x + 0.5 - period.left) * scale - 0.5 in the copy, and likewise y.
 CoarseSource CoarseCopy::channels(int first, int count) const {
   const Batch images = sliced_channels(images_.batch(), first, count);
   const Point scale{images.width / (period_.right - period_.left),

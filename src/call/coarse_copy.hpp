@@ -7,14 +7,15 @@
 
 namespace subtexel::detail {
 
-/// False if no footprint can be both large and outside the source, in a border that repeats it.
+/// Whether an antialiased warp may have a large footprint outside the source, under a border that
+/// wraps or mirrors. Such footprints read a shrunken copy, which bounds their samples.
 bool needs_coarse_copy(const Run& run, const Coordinates& coordinates, const WarpOptions& options);
 
 class CoarseCopy {
  public:
   CoarseCopy(ContextState& state, const Batch& source, const WarpOptions& options);
 
-  /// For the job that has `count` channels, from `first` on.
+  /// The copy's `count` channels from `first` on, for the job that takes those channels.
   [[nodiscard]] CoarseSource channels(int first, int count) const;
 
  private:

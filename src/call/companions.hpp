@@ -8,12 +8,14 @@
 
 namespace subtexel::detail {
 
-/// Throws Error unless there are none, or they have their sources' sizes and device and lie apart
-/// from the targets. `role` is such as "mask".
+/// Throws Error unless there are no companions, one for all sources or one for each. They must have
+/// their sources' sizes and device, and not overlap the targets. `role` names them in messages,
+/// such as "mask".
 void check_companions(std::string_view operation, const ContextState& state, std::string_view role,
                       Views companions, Views sources, Views targets);
 
-/// for_each_run(), whose operation also gets the run's companions. Without any, their data is null.
+/// As for_each_run(), but `operation` also gets a batch of the run's companions. Its `data` is null
+/// if there are none.
 void for_each_run_with(ContextState& state, Views sources, Views targets, Views companions,
                        const std::function<void(const Run&, const Batch&)>& operation);
 

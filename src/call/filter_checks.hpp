@@ -5,13 +5,15 @@
 
 namespace subtexel::detail {
 
-/// One valid output for each input, all on the context's device, and inputs that filters take.
+/// Requires one valid output for each input, all views on the context's device, and inputs of a
+/// type in TypeSet::filter.
 void check_filter_views(std::string_view operation, const ContextState& state, Views sources,
                         Views targets);
 
 enum class TargetType { same, any };
 
-/// check_filter_views(), targets of their sources' shapes, and surroundings that suit the sources.
+/// As check_filter_views(), and also requires that each target has its source's shape, and that the
+/// window, fill and alpha suit the sources.
 void check_filter(std::string_view operation, const ContextState& state, Views sources,
                   Views targets, const Surroundings& surroundings, TargetType target_type);
 

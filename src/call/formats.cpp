@@ -44,7 +44,8 @@ ChromaPlane chroma_in(const Batch& rows, std::int64_t offset, std::int64_t sampl
   return {rows.data + offset, 2 * rows.row_stride, rows.row_stride, sample_stride};
 }
 
-// The bytes of each row, as pairs: of two channels, or of neighbours.
+// Views each row as pixels of two channels. In an image of one channel, neighbouring elements form
+// the pairs.
 Batch as_pairs(Batch rows) {
   if (rows.channels == 2) return rows;
   rows.width /= 2;
@@ -63,7 +64,8 @@ void set_interleaved_chroma(CodedBatch& image, const Batch& pairs) {
   image.chroma[1] = chroma_in(pairs, pairs.channel_stride, pairs.pixel_stride);
 }
 
-// Each row of the array holds two of chroma. `first` counts those.
+// An I420 chroma plane inside a single array, where each row of the array holds two rows of chroma.
+// The plane starts at chroma row `first` of `rows`.
 ChromaPlane half_rows(const Batch& rows, int first) {
   const std::int64_t half = rows.width / 2 * rows.pixel_stride;
   return {rows.data + first / 2 * rows.row_stride + first % 2 * half, rows.row_stride,

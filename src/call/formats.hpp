@@ -15,16 +15,18 @@ int channels_in(Format format);
 
 Coding coding_of(Format format);
 
-/// Throws Error unless the planes suit the format. `argument` is as in "convert: source".
+/// Locates a frame's samples. Throws Error unless its planes suit the format. `argument` starts the
+/// message, as in "convert: source".
 CodedBatch coded_batch_of(std::string_view argument, const Frame& frame, Format format);
 
-/// Throws Error unless the two have their formats, pixel types and one size.
+/// Throws Error unless both frames suit their formats, have supported types, and hold pictures of
+/// one size.
 void check_conversion(const Frame& source, const Frame& target, const ConvertOptions& options);
 
-/// A YUV or Bayer format counts as rgb here.
+/// The channel swap and the new alpha of a conversion. A YUV or Bayer format counts as rgb here.
 Conversion conversion_for(const ConvertOptions& options, Type target_type);
 
-/// For a target format of Coding::pixels.
+/// The Load that decodes `options.source` to `options.target`, which must be of Coding::pixels.
 Load load_for(const ConvertOptions& options, Type target_type);
 
 ChromaFilter chroma_filter_for(const ConvertOptions& options);

@@ -10,7 +10,8 @@
 namespace subtexel::detail {
 namespace {
 
-// Whole numbers, except for a fractional box. Doubles hold them until they are known to be small.
+// The sides are whole numbers, except for a fractional box. They are doubles so that they cannot
+// overflow before check_within_limit().
 struct Size {
   double width;
   double height;

@@ -9,7 +9,7 @@
 
 namespace subtexel::detail {
 
-/// The pixels of a side that was scaled.
+/// Rounds a scaled side to whole pixels, half to even, and to at least 1.
 inline double rounded_side(double side) { return std::max(1.0, std::nearbyint(side)); }
 
 /// Throws Error if the options do not suit these shapes.
@@ -19,7 +19,7 @@ Geometry geometry_of(Shape source, Shape target, const ResizeOptions& options);
 /// that is given chooses its scale.
 struct Framing {
   std::optional<Rect> crop;
-  std::optional<Box> box;  ///< in the crop, which it may leave
+  std::optional<Box> box;  ///< in the crop's coordinates; it may reach outside the crop
   std::optional<Shape> size;
   std::optional<int> shorter_side;
   Fit fit;
@@ -39,8 +39,8 @@ struct Placed {
 
 Placed placed_by(Shape source, Shape target, const Framing& framing);
 
-/// The picture is the part that lies in the target, and whose pixels have their centres in the
-/// crop.
+/// Clips a placed box to the output pixels that lie in the target and whose centres map into the
+/// crop. The rest of the target is padding.
 Geometry geometry_of(const Placed& placed, Shape target);
 
 /// A part of the source outside which no pixel has any weight, whatever the filter.

@@ -7,7 +7,8 @@
 
 namespace subtexel::detail {
 
-/// Calls operation(part) for as many images at a time as need 512 MiB, or for one that needs more.
+/// Splits a run into groups whose working memory is at most 512 MiB, and calls operation(group) for
+/// each. An image that needs more is a group of its own.
 template <class Operation>
 void for_each_group(const Run& run, std::int64_t bytes_for_image, const Operation& operation) {
   const int images = run.source.images;

@@ -10,8 +10,8 @@
 
 namespace subtexel::detail {
 
-/// The fill of a call. With `invalid` that is a hole, so that whatever lies outside the image is
-/// one. Throws Error for an `invalid` that a source cannot hold, and for options that go against
+/// Returns `fill`, or `invalid` if that is set, so that a constant border and padding are holes.
+/// Throws Error if a source's type cannot hold `invalid`, or if `fill` or `alpha` conflicts with
 /// it.
 Fill fill_with_holes(std::string_view operation, Views sources, std::optional<double> invalid,
                      const Fill& fill, Alpha alpha = Alpha::none);

@@ -8,11 +8,11 @@ namespace subtexel::detail {
 
 void check_odd_window(std::string_view operation, int window, int most);
 
-/// The two have one shape and one pixel type, and are on the context's device.
+/// Requires that both images have one shape and one pixel type, and are on the context's device.
 void check_pair(std::string_view operation, const ContextState& state, const ImageView& left,
                 const ImageView& right);
 
-/// The same, and they are grey or RGB and not too large.
+/// As check_pair(), and also requires at most 4 channels and fewer than about 2^31 pixels.
 void check_matchable(std::string_view operation, const ContextState& state, const ImageView& left,
                      const ImageView& right);
 
@@ -21,13 +21,14 @@ struct Pairs {
   Views lefts;
   Views rights;
   Views disparities;
-  Views confidences;  ///< or none
+  Views confidences;  ///< empty if no confidence is wanted
 };
 
 void check_match(const ContextState& state, const Pairs& pairs,
                  const stereo::MatchOptions& options);
 
-/// Matches two eyes in place of the images of pair `index`, into its results.
+/// Matches `left` and `right`, which are the images of pair `index` or rectified copies of them. It
+/// uses that pair's mask, and writes that pair's results.
 void match_eyes(ContextState& state, matching::Eye left, const matching::Eye& right,
                 const Pairs& pairs, std::size_t index, const stereo::MatchOptions& options);
 

@@ -32,8 +32,9 @@ struct Term {
   std::int64_t most;
 };
 
-// Whether the terms can add up to `sum`. They come by falling stride. In a usual layout each stride
-// is about the reach of those after it, which leaves two or three multiples of it to try.
+// Whether one multiple from each term can add up to `sum`. The terms are sorted by falling stride.
+// In a usual layout each stride is about the most that the later terms can add, so only two or
+// three of its multiples need to be tried.
 bool can_add_up(std::span<const Term> terms, std::int64_t sum) {
   if (terms.empty()) return sum == 0;
   const auto [stride, most] = terms.front();
@@ -76,8 +77,9 @@ bool may_overlap(Views sources, Views targets) {
   return false;
 }
 
-// A common byte lies some strides above the first image's lowest byte, and some below the second's
-// highest. So those strides add up to the distance between these two.
+// A shared byte is the first image's lowest address plus multiples of its strides, and also the
+// second image's highest address minus multiples of its strides. So one exists exactly if multiples
+// of both images' strides add up to the distance between those two addresses.
 bool share_a_byte(const ImageView& first, const ImageView& second) {
   std::vector<Term> terms;
   const auto add = [&](std::int64_t stride, std::int64_t length) {
@@ -103,8 +105,8 @@ std::optional<std::pair<std::size_t, std::size_t>> find_shared_byte(Views views)
   ranges.reserve(views.size());
   for (const ImageView& view : views) ranges.emplace_back(addresses_of(view), ranges.size());
   std::ranges::sort(ranges, {}, [](const auto& range) { return range.first.begin; });
-  // Among evenly spaced images of one layout, only the distance between two counts. The first then
-  // stands for all, which spares a batch whose images interleave the test of every pair.
+  // Among evenly spaced images of one layout, whether two overlap depends only on their distance.
+  // It is then enough to test the first against the others, and not every pair.
   const std::int64_t spacing = ranges[1].first.begin - ranges[0].first.begin;
   bool are_even = true;
   for (std::size_t i = 1; i < ranges.size() && are_even; ++i) {

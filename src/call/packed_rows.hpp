@@ -8,7 +8,7 @@
 
 namespace subtexel::detail {
 
-/// Some images themselves if their rows are packed, and otherwise a packed copy.
+/// Gives a batch with packed rows: `images` itself if it has them, and otherwise a temporary copy.
 class PackedSource {
  public:
   PackedSource(ContextState& state, const Batch& images) : batch_(images) {

@@ -8,7 +8,7 @@
 namespace subtexel::detail {
 namespace {
 
-// For a float64 grid, this sees the first half of each value.
+// Views the points as float32. For a float64 grid, the view covers the first 4 bytes of each value.
 ImageView view_of(const Points& points) {
   const ImageView view =
       ImageView::strided(points.data(), Type::float32, points.shape(), points.strides());
@@ -56,7 +56,8 @@ PlacedPoints::PlacedPoints(ContextState& state, const Points& points, Point scal
   coordinates.kind = pairs ? Coordinates::Kind::pairs : Coordinates::Kind::general;
 }
 
-// Through pageable memory of our own, which CUDA has read when the copy's call returns.
+// Packs the points into a pageable temporary and uploads that. CUDA has read pageable memory by the
+// time the copy's call returns, so the temporary can be freed at once.
 void PlacedPoints::upload(ContextState& state, const Points& points) {
   const int words = points.is_float64() ? 2 : 1;
   const Batch given = batch_of(view_of(points));

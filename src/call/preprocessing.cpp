@@ -22,7 +22,8 @@ void check_options(const PreprocessOptions& options) {
                .match = options.match});
 }
 
-// Within these bounds, no step of a KnownDivisor overflows.
+// One channel's mean or std, or `usual` if none is given. Its magnitude must be from `least` to
+// 1e18, so that no step of a KnownDivisor overflows.
 float channel_value(std::string_view name, const std::vector<double>& values, int channels,
                     int channel, double least, double usual) {
   constexpr double kMost = 1e18;

@@ -8,18 +8,20 @@
 
 namespace subtexel::detail {
 
-/// Says what becomes of each source, once its size is known.
+/// Decides each source's targets, and how it is cropped, scaled and placed in them once its size is
+/// known.
 class Framer {
  public:
   virtual ~Framer() = default;
 
   [[nodiscard]] virtual Views targets_of(std::size_t index) const = 0;
-  /// Appends an entry for each of those.
+  /// Appends to `images` an entry for each of targets_of(index).
   virtual void frame(std::size_t index, const CodedBatch& source,
                      std::vector<Resizing>& images) const = 0;
 };
 
-/// Follows the options of preprocess(). The constructor checks all but the sources themselves.
+/// The Framer that follows PreprocessOptions. Its constructor checks the options and the targets,
+/// but not the sources.
 class OptionsFramer final : public Framer {
  public:
   OptionsFramer(const ContextState& state, std::size_t sources, Views targets,
@@ -32,10 +34,10 @@ class OptionsFramer final : public Framer {
  private:
   Views targets_;
   const PreprocessOptions& options_;
-  std::vector<std::size_t> first_targets_;  // of each source, if there are boxes
+  std::vector<std::size_t> first_targets_;  // each source's first target, if there are boxes
 };
 
-/// Checks the options that choose the pictures, for that many sources.
+/// Checks the options that crop, scale and place the pictures, for a call with `sources` images.
 void check_framing(const PreprocessOptions& options, std::size_t sources);
 
 Framing framing_of(const PreprocessOptions& options, std::size_t index, std::size_t box);

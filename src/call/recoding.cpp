@@ -8,7 +8,8 @@
 namespace subtexel::detail {
 namespace {
 
-// Each of a mosaic's four lattices is a copy of one channel.
+// Each of the four positions in a Bayer cell forms a lattice of every other row and column, which
+// is a strided copy of one of the source's channels.
 void make_mosaic(ContextState& state, const Batch& source, bool blue_first,
                  const CodedBatch& target) {
   for (int cell = 0; cell < 4; ++cell) {
@@ -46,7 +47,7 @@ void convert_through_rgb(ContextState& state, const CodedBatch& source, const Co
   convert_coded(state, {rgb.batch()}, target, half);
 }
 
-// At least one of the two is HSV or Lab.
+// The source or the target, or both, is HSV or Lab.
 void convert_colour_space(ContextState& state, const CodedBatch& source, const CodedBatch& target,
                           const ConvertOptions& options) {
   const Run run{source.main, target.main};
@@ -65,7 +66,8 @@ void convert_colour_space(ContextState& state, const CodedBatch& source, const C
   });
 }
 
-// Samples first get the whole range of a type that loses nothing of them.
+// Unpacks the samples if they are packed, and scales them from `bits` bits to a full range. If the
+// format changes too, that goes through uint16, or float32 for a floating-point target.
 void convert_sensor_bits(ContextState& state, CodedBatch source, const CodedBatch& target,
                          ConvertOptions options) {
   std::optional<Temporary> unpacked;

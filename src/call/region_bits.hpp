@@ -15,7 +15,8 @@ inline void check_size_for_regions(std::string_view operation, const ImageView& 
          describe(image.shape()));
 }
 
-/// Calls operation(part of the run, bits for its images).
+/// Splits the run into groups of bounded memory, and calls operation(group, bits) for each. `bits`
+/// is uninitialised scratch for the group's images.
 template <class Operation>
 void with_region_bits(ContextState& state, const Run& run, const Operation& operation) {
   const std::int64_t words = PixelBits::words_of(run.source.width, run.source.height);

@@ -13,7 +13,7 @@
 namespace subtexel::detail {
 namespace {
 
-// Evenly spaced images that are treated alike, as one entry.
+// Merges the images into one entry if they are evenly spaced and all treated alike.
 std::optional<Resizing> merged(std::span<const Resizing> images) {
   Resizing all = images.front();
   CodedBatch targets{all.target};
@@ -54,7 +54,8 @@ RoutedRecipe routed(const Resizing& image, const ResizeOptions& options) {
   return result;
 }
 
-// Pillow takes any box through premultiplied bytes, unless it is the whole image.
+// Whether the recipe only copies pixels. Pillow premultiplies and unpremultiplies any box but the
+// whole image, which changes bytes, so a match of that is not a copy.
 bool is_plain_copy(const Recipe& recipe) {
   const bool whole =
       recipe.x.scaled_size == recipe.x.source_size && recipe.y.scaled_size == recipe.y.source_size;
@@ -66,7 +67,8 @@ void resize_plainly(ContextState& state, std::vector<RoutedRecipe>& images) {
   const bool is_list = images.size() > 1;
   std::erase_if(images, [&](const RoutedRecipe& image) {
     const auto& [recipe, route] = image;
-    // These kernels change no bit of a copy, which so needs no launch of its own.
+    // In these cases the resize kernels reproduce a copy exactly, so a copy in a list can share the
+    // list's launch.
     const bool keeps_bits =
         recipe.method == Method::nearest ||
         (route.target.type == Type::uint8 && !recipe.premultiply && !recipe.linear_light);
@@ -99,8 +101,9 @@ Batch as_planar(Batch packed) {
   return packed;
 }
 
-// The fast kernels filter across first. So each pass is a resize of its own, with bytes between
-// them. Those rows have their full width, since the weights depend on where a row starts.
+// The fast kernels filter horizontally first. For the opposite order, each pass runs as a resize of
+// its own, with a uint8 image between them. That image keeps the source's full width, since the
+// horizontal weights depend on absolute columns, but only the columns that are read get written.
 void run_vertically_first(ContextState& state, std::vector<RoutedRecipe>& images,
                           const std::optional<LoadAndStore>& conversions) {
   Temporaries between;
@@ -139,8 +142,8 @@ Resizing resizing_of(const Run& run, const ResizeOptions& options) {
                       options)};
 }
 
-// A list has an entry for each image, and tables for one call. Long runs do better with a plan
-// each.
+// Whether to resize the runs as one list, which has an entry for each image and builds its tables
+// on every call. That needs like pixels, and long runs are faster with a cached plan each.
 bool suit_a_list(Runs runs) {
   constexpr int kLongRun = 16;
   const Batch& first = runs.front().source;
@@ -192,7 +195,8 @@ void resize_images(ContextState& state, std::span<const Resizing> images,
     }
     auto& [recipe, route] = list.emplace_back(routed(image, options));
     if (!goes_vertically_first(recipe)) continue;
-    // Premultiplied bytes cannot leave a kernel, so that one runs on the transposed image.
+    // Premultiplied bytes exist only inside a kernel, so this case cannot be split in two resizes.
+    // It runs as one resize of the transposed image.
     if (recipe.premultiply) {
       route.is_transposed = true;
       std::swap(recipe.x, recipe.y);

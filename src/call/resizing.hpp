@@ -10,7 +10,7 @@
 
 namespace subtexel::detail {
 
-/// One image, or evenly spaced ones, and what becomes of them.
+/// One image, or a batch of evenly spaced ones, with its target and the geometry of its resize.
 struct Resizing {
   CodedBatch source;
   Batch target;
@@ -21,7 +21,7 @@ struct Resizing {
 struct LoadAndStore {
   Load load;
   Store store;
-  bool pads_with_zero = false;  ///< as it is stored, in place of any fill
+  bool pads_with_zero = false;  ///< padding is stored as 0, and the fill is ignored
 };
 
 /// Resizes each image and pads it with `options.fill`. The images' own geometries stand in for the
@@ -33,10 +33,11 @@ void resize_images(ContextState& state, std::span<const Resizing> images,
 /// resize() for a run whose options have been checked.
 void resize_run(ContextState& state, const Run& run, const ResizeOptions& options);
 
-/// The same for any runs. Many short ones of like pixels share their launches.
+/// resize_run() for several runs. Many short runs with the same type and channels share launches.
 void resize_runs(ContextState& state, Runs runs, const ResizeOptions& options);
 
-/// The fill is in the source's units, and is stored as any pixel is.
+/// Fills the areas with `fill`, which is in the source's units and is normalised as a pixel would
+/// be.
 void fill_areas(ContextState& state, std::span<const Batch> areas, Type source_type,
                 const Fill& fill, const std::optional<LoadAndStore>& conversions);
 

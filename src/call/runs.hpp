@@ -27,7 +27,8 @@ inline Run sliced_images(const Run& run, int first, int count = 1) {
 /// The fewest runs that hold all pairs, in their order.
 std::vector<Run> runs_of(Views sources, Views targets);
 
-/// Gives each run a temporary target, and copies those to the real ones after the last.
+/// Calls `operation` with a temporary in place of each run's target, and then copies the
+/// temporaries to the real targets.
 void run_through_temporaries(ContextState& state, Runs runs,
                              const std::function<void(Runs)>& operation);
 
@@ -40,7 +41,7 @@ void with_runs(ContextState& state, Views sources, Views targets, const Operatio
   operation(Runs(runs));
 }
 
-/// The same with operation(run) for each.
+/// As with_runs(), but calls operation(run) for each run in turn.
 template <class Operation>
 void for_each_run(ContextState& state, Views sources, Views targets, const Operation& operation) {
   with_runs(state, sources, targets, [&](Runs runs) {

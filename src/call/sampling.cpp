@@ -13,7 +13,8 @@
 namespace subtexel::detail {
 namespace {
 
-// Enough to shrink the whole source into the target, and never so many that a wild matrix stalls.
+// The most antialiasing samples on each side of a footprint's centre. It is enough to shrink the
+// whole source into the target, and it bounds the time that an extreme matrix can take.
 int max_reach_for(const Run& run) {
   constexpr int kLeastReach = 32;
   const double ratio = static_cast<double>(run.source.width) * run.source.height /
@@ -21,7 +22,8 @@ int max_reach_for(const Run& run) {
   return std::max(kLeastReach, static_cast<int>(std::sqrt(ratio)));
 }
 
-// The kernels hold elements in float32, so labels go through them in pieces of up to 16 bits.
+// The kernels hold elements in float32, which cannot represent every wide integer. So one channel
+// of labels is gathered as several channels of up to 16 bits each.
 GatherJob job_for_labels(const Run& run, int channel, const Coordinates& coordinates,
                          const WarpOptions& options) {
   const Run labels = sliced_channels(run, channel);
@@ -36,12 +38,14 @@ GatherJob job_for_labels(const Run& run, int channel, const Coordinates& coordin
   return job;
 }
 
-// Picking one pixel needs no care for holes.
+// Whether the kernel must leave holes out of a blend. Nearest without antialiasing only copies a
+// pixel, hole or not.
 bool blends_holes(const WarpOptions& options) {
   return options.invalid && (options.filter != Filter::nearest || options.antialias);
 }
 
-// The jobs may refer to `coarse`.
+// Calls take(job) for each group of channels. The jobs may point into `coarse`, so it must outlive
+// them.
 template <class Take>
 void for_each_job(ContextState& state, const Run& run, const Coordinates& coordinates,
                   const WarpOptions& options, std::optional<CoarseCopy>& coarse, const Take& take) {

@@ -9,7 +9,7 @@
 namespace subtexel::detail {
 namespace {
 
-// Whether the copy engine can walk the rows.
+// Whether the layout suits a 2-D CUDA copy: packed rows, with a pitch from a row's size to INT_MAX.
 bool is_pitched(const Batch& batch) {
   return batch.packed_rows() && batch.row_stride >= batch.row_size() &&
          batch.row_stride <= std::numeric_limits<int>::max();

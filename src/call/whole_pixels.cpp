@@ -8,7 +8,8 @@
 namespace subtexel::detail {
 namespace {
 
-// Weighting by alpha, the texture unit and a float's average all round a lone pixel.
+// Whether sampling at a whole pixel returns that pixel's bits. Weighting by alpha, texture
+// precision and the antialiasing of floats can each round it.
 bool keeps_pixels(const Run& run, const WarpOptions& options) {
   const bool blends = options.filter != Filter::nearest || options.antialias;
   return run.target.type == run.source.type &&
@@ -18,7 +19,8 @@ bool keeps_pixels(const Run& run, const WarpOptions& options) {
 
 bool is_whole_shift(double shift) { return std::abs(shift) < kNear && shift == std::floor(shift); }
 
-// The target's positions p, of `size`, for which step * p + shift is one of `source_size`.
+// The target positions p in 0..size - 1 for which step * p + shift lies in 0..source_size - 1.
+// `step` is 1 or -1.
 Interval positions_inside(double step, double shift, int source_size, int size) {
   const int lowest = static_cast<int>(step > 0 ? -shift : shift - (source_size - 1));
   const int first = std::max(lowest, 0);

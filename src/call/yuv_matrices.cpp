@@ -16,7 +16,7 @@ struct YuvScales {
     blue = kWeights[static_cast<int>(options.matrix)][1];
     green = 1 - red - blue;
     const bool limited = options.range == YuvRange::limited;
-    const int step = is_deep ? 4 : 1;  // levels for one of 8 bits
+    const int step = is_deep ? 4 : 1;  // the levels in one 8-bit level
     const double white = is_deep ? 65535 : 255;
     const auto levels = [&](int if_limited) {
       return (limited ? if_limited * step : 256 * step - 1) / white;
@@ -31,8 +31,8 @@ struct YuvScales {
   double green;
   double blue;
   int black;
-  double luma;  ///< levels for a level of Y
-  double u;     ///< and for one of B - Y
+  double luma;  ///< stored luma levels for each RGB level of Y
+  double u;     ///< stored chroma levels for each RGB level of B - Y, and `v` of R - Y
   double v;
 };
 

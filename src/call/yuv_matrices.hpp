@@ -8,7 +8,7 @@ namespace subtexel::detail {
 
 YuvToRgb yuv_to_rgb(const ConvertOptions& options);
 
-/// For red first.
+/// The weights are in the order red, green, blue, whatever the source's order is.
 RgbToYuv rgb_to_yuv(const ConvertOptions& options);
 
 }  // namespace subtexel::detail

@@ -25,7 +25,8 @@ int default_side(double sigma) {
          kMaxWindowSide, kMaxWindowSide / 6);
 }
 
-// An axis with a sigma of 0 has one tap, whose weight is one for any other sigma.
+// An axis with a sigma of 0 gets a single tap. Its sigma becomes 1 to avoid a division by zero,
+// since a single tap has the weight 1 for any positive sigma.
 ImageGaussian gaussian_of(Sigma sigma, std::size_t index, const GaussianOptions& options) {
   for (const double value : {sigma.x, sigma.y}) {
     if (std::isfinite(value) && value >= 0) continue;

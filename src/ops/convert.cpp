@@ -33,7 +33,7 @@ void convert_views(std::string_view operation, ContextState& state, Views source
   });
 }
 
-/// Frames of the same shapes as some others, on the context's device.
+/// Temporary frames on the context's device, with the shapes and types of `originals`.
 class StandIns {
  public:
   StandIns(ContextState& state, std::span<const Frame> originals) {

@@ -66,7 +66,7 @@ void check_clahe(const ImageView& source, const ClaheOptions& options) {
          options.tiles.height, name_of(source.type()), most);
 }
 
-// Mirrors the image into what `padded` has to the right of it, about the last column.
+// Fills the columns of `padded` from `width` on by mirroring the first `width`, as reflect101 does.
 void mirror_columns(ContextState& state, const Batch& padded, int width) {
   for (int done = width; done < padded.width;) {
     const int count = std::clamp(width - 1, 1, padded.width - done);
@@ -78,8 +78,8 @@ void mirror_columns(ContextState& state, const Batch& padded, int width) {
   }
 }
 
-// As in OpenCV, both sides grow unless the tiles divide both, and one that they do divide grows by
-// a pixel for each tile.
+// Pads as OpenCV does. Unless the numbers of tiles divide both sides, each side grows to the next
+// multiple above it, so a side that was already divisible gains a pixel for each tile.
 void equalise_levels(ContextState& state, const Run& run, const ClaheOptions& options) {
   const Batch& source = run.source;
   const Window tiles = options.tiles;
@@ -102,7 +102,7 @@ void equalise_levels(ContextState& state, const Run& run, const ClaheOptions& op
   run_job(state, ClaheJob{source, run.target, padded, tiles, options.clip});
 }
 
-// Floats go through the levels of uint16.
+// Floats are converted to uint16, equalised, and converted back.
 void equalise(ContextState& state, const Run& planes, const ClaheOptions& options) {
   if (traits_of(planes.source.type).is_integer) {
     return with_packed_rows(state, planes,
@@ -153,7 +153,7 @@ void clahe(Context& context, Views sources, Views targets, const ClaheOptions& o
   check_filter("clahe", state, sources, targets, {1, Border::reflect101, 0}, TargetType::same);
   for (const ImageView& source : sources) check_clahe(source, options);
   for_each_run(state, sources, targets, [&](const Run& run) {
-    // Each level of each tile has a count and a curve's value.
+    // For each level, a tile stores a count and an entry of its tone curve.
     const std::int64_t tile_bytes = run.source.type == Type::uint8 ? 8 << 8 : 6 << 16;
     for_each_group(run,
                    tile_bytes * options.tiles.width * options.tiles.height * run.source.channels,

@@ -120,7 +120,8 @@ void check_table_suits(const ImageView& table, const ImageView& image) {
          channels, describe(image.shape()));
 }
 
-// A pixel depends on no other, so an image that is its own output needs no temporary.
+// As for_each_run(), but exactly in-place calls need no temporary, since each output pixel depends
+// only on its own input pixel.
 template <class Operation>
 void for_each_pointwise_run(ContextState& state, Views sources, Views targets,
                             const Operation& operation) {

@@ -45,7 +45,7 @@ std::optional<CheckedCall> checked_call(const ContextState& state, std::span<con
                      std::move(images)};
 }
 
-// Each list that has a value for each channel keeps those of `part`.
+// Returns the options for the channels in `part` alone, with their entries of mean, std and fill.
 PreprocessOptions for_channels(PreprocessOptions options, Interval part, int channels) {
   const auto sliced = [&](std::string_view name, std::span<const double> values) {
     if (values.size() <= 1) return std::vector(values.begin(), values.end());
@@ -63,7 +63,8 @@ PreprocessOptions for_channels(PreprocessOptions options, Interval part, int cha
   return options;
 }
 
-// The kernels take the channels of a format, so other numbers of them go a few at a time.
+// The kernels take 1, 3 or 4 channels, so an image with any other number is split into such groups,
+// with a call for each.
 std::vector<CheckedCall> calls_keeping_channels(const ContextState& state,
                                                 std::span<const Frame> sources, Views targets,
                                                 const PreprocessOptions& options) {

@@ -11,7 +11,8 @@ namespace subtexel {
 namespace detail {
 namespace {
 
-/// `count` values that `run(address)` makes on the context's device.
+/// Calls run(address) to write `count` values on the context's device, and returns them on the
+/// host.
 template <class T, class Run>
 std::vector<T> fetched(ContextState& state, std::size_t count, const Run& run) {
   std::vector<T> values(count);

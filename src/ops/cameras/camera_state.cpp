@@ -41,7 +41,7 @@ std::shared_ptr<const Image> CameraState::map_for(Context& context, CameraMap ki
   return maps_.emplace_back(kind, std::move(map)).second;
 }
 
-// On a GPU it is complete on return, so that any stream may read it.
+// On a GPU, this waits for the upload, so that any stream may read the map afterwards.
 Image CameraState::new_map(Context& context, CameraMap kind, Shape shape) const {
   ContextState& state = ContextState::of(context);
   Image map(Type::float32, shape);

@@ -9,7 +9,8 @@
 
 namespace subtexel::detail {
 
-/// Each has two channels of float32, and NaN where the camera sees nothing.
+/// The kinds of map that a camera caches. Each has two channels of float32, and NaN where the
+/// camera sees nothing.
 enum class CameraMap {
   sources,  ///< for each pixel of the undistorted view, its place in the camera's image
   rays,     ///< for each pixel of the camera's image, x and y of its ray where z is 1
@@ -24,7 +25,8 @@ class CameraState {
 
   void write_map(ContextState& cpu, CameraMap kind, const Batch& map) const;
 
-  /// On the context's device, with the size of `image`. It is made once, and kept.
+  /// Returns the map with the size of `image`, on the context's device. The 16 newest maps are
+  /// cached.
   std::shared_ptr<const Image> map_for(Context& context, CameraMap kind, const ImageView& image);
 
   const CameraParameters camera;

@@ -71,7 +71,9 @@ void check_calibrated_size(std::string_view operation, const CameraParameters& c
         operation, image.width(), image.height(), width, height);
   }
   if (camera.width && camera.height) return;
-  // Images of twice the calibrated size give 0.5, and those of half of it give 1.
+  // is_far() adds the principal point's distances from the centre along both axes, as fractions of
+  // the sides. That gives about 0.5 for an image of twice the calibrated size, and 1 for one of
+  // half.
   constexpr double kFarOffCentre = 0.4;
   const auto is_far = [&](const Matrix& k) {
     return std::abs((k[2] + 0.5) / width - 0.5) + std::abs((k[5] + 0.5) / height - 0.5) >

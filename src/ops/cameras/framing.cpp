@@ -19,8 +19,9 @@ class Outline {
 
   [[nodiscard]] Point last_pixel() const { return last_; }
 
-  /// `across` and `down` are shares of the image. A pixel that the view cannot show gives way to
-  /// the furthest that it can, on the line from the principal point.
+  /// Where the view shows the camera's pixel at the fractions (across, down) of its image. If the
+  /// view cannot show that pixel, bisection finds the furthest one that it can show on the line
+  /// from the principal point.
   [[nodiscard]] Point at(double across, double down) const {
     Point found{NAN, NAN};
     double share = 0;
@@ -40,7 +41,7 @@ class Outline {
 
  private:
   [[nodiscard]] std::optional<Point> in_view(Point pixel) const {
-    constexpr double kLeastCosine = 0.17;  // of 80 degrees; at 90 a flat view would have no end
+    constexpr double kLeastCosine = 0.17;  // cos(80 degrees); at 90 the projection is infinite
     const Ray ray = lens_.ray_of(pixel);
     const Vector3 own{ray.x, ray.y, ray.z};
     const Vector3 seen = times(to_view_, own);

@@ -8,7 +8,8 @@
 namespace subtexel::detail {
 namespace {
 
-// Turns about x and then about y, and projects back along the new optical axis.
+// The homography of OpenCV's tilted sensor: a rotation about x and then about y, and a projection
+// along the new optical axis.
 Matrix tilt_of(double about_x, double about_y) {
   const double cx = std::cos(about_x);
   const double sx = std::sin(about_x);
@@ -29,8 +30,10 @@ double ideal_radius(const Lens& lens, double angle) {
   return lens.is_fisheye ? angle : std::tan(angle);
 }
 
-// Past the first peak of the radius, the model would show the image's inside again. The steps are
-// coarse, so as to pass over the blip where a fitted pole and zero nearly cancel.
+// The angle from the axis at which the distorted radius first peaks. Beyond it, the model folds
+// back and maps rays into the image again. The search takes whole degrees, so that it steps over
+// the narrow spike where a fitted pole and zero nearly cancel. A ternary search then refines the
+// peak.
 double widest_angle(const Lens& lens) {
   const auto radius_at = [&](double angle) {
     const double ideal = ideal_radius(lens, angle);

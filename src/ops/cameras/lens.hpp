@@ -7,7 +7,7 @@ namespace subtexel::detail {
 
 Lens lens_of(const CameraParameters& camera);
 
-/// From the pixels of the undistorted view to rays in the camera's frame.
+/// The matrix that maps a pixel (x, y, 1) of the undistorted view to its ray in the camera's frame.
 Matrix rays_of_view(const CameraParameters& camera);
 
 }  // namespace subtexel::detail

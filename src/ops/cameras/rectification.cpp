@@ -27,7 +27,8 @@ Vector3 baseline_in(const stereo::RigOptions& options) {
   return t;
 }
 
-// Projections that were stored without a baseline get T's, if they do put points on one row.
+// If the cameras' stored R and P already put each point on one row but lack the baseline, adds T's
+// baseline to the right P and returns true.
 bool complete_stored(Pair& pair, const Matrix& r, const Vector3& t) {
   auto& [left, right] = pair;
   if (!left.P || !right.P || !left.R || !right.R) return false;
@@ -87,7 +88,8 @@ std::array<Camera, 2> rectified(const Camera& left, const Camera& right,
   return {Camera(pair[0]), Camera(pair[1])};
 }
 
-// KITTI's projections differ a little along the other axes too.
+// Compares the two translations and does not test for zero, since KITTI's projections also differ a
+// little along the other axes.
 bool is_stacked(const Projection& left, const Projection& right) {
   return std::abs(left[7] - right[7]) > std::abs(left[3] - right[3]);
 }
