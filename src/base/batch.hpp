@@ -58,7 +58,7 @@ struct Batch {
     return std::int64_t{width} * pixel_size();
   }
 
-  /// Whether each row is one run of bytes, left to right.
+  /// Whether each row is contiguous: interleaved channels, and pixels left to right without gaps.
   [[nodiscard]] SUBTEXEL_SHARED bool packed_rows() const {
     return channel_stride == element_size && pixel_stride == pixel_size();
   }
@@ -67,7 +67,7 @@ struct Batch {
 /// A batch of one. The stride of an axis of length 1 is replaced by its packed value.
 Batch batch_of(const ImageView& view);
 
-/// `like`, with packed rows and images, at `data`.
+/// A batch at `data` with the geometry and type of `like`, and no gaps between rows or images.
 Batch packed_like(const Batch& like, void* data);
 
 SUBTEXEL_SHARED Batch cropped(const Batch& batch, Rect rect) {
@@ -78,7 +78,8 @@ SUBTEXEL_SHARED Batch cropped(const Batch& batch, Rect rect) {
   return part;
 }
 
-/// The same geometry in another type, for packed_like() and a Temporary.
+/// Changes the type but not the strides, so the result only serves as the pattern for packed_like()
+/// or a Temporary.
 inline Batch with_type(Batch batch, Type type) {
   batch.type = type;
   batch.element_size = size_of(type);
@@ -107,11 +108,11 @@ inline bool is_planar(const Batch& batch) {
   return batch.channels > 1 && std::abs(batch.pixel_stride) == batch.element_size;
 }
 
-/// Each channel as a plane of its own.
+/// Makes each channel a plane, and so an item of its own with one channel.
 Batch split_channels(const Batch& batch);
 
-/// One channel, whose elements are cut into pieces of a type that is no wider. Each piece is a
-/// channel of the result, the lowest bits first.
+/// Views a batch of one channel as elements of the type `piece`, which is no wider. Each piece of
+/// an element becomes a channel of the result, the lowest bits first.
 Batch in_pieces(Batch channel, Type piece);
 
 /// The extent of one item.

@@ -32,7 +32,7 @@ struct Demosaiced {
   T of_other_rows;
 };
 
-/// `at(dx, dy)` reads a neighbour.
+/// Bilinear demosaicing of one pixel. `at(dx, dy)` reads the sample at that offset from it.
 template <class T, class At>
 SUBTEXEL_SHARED Demosaiced<T> demosaic(bool is_green, const At& at) {
   if (is_green) return {mean_of<T>(at(-1, 0), at(1, 0)), at(0, 0), mean_of<T>(at(0, -1), at(0, 1))};
@@ -72,7 +72,8 @@ SUBTEXEL_SHARED Demosaiced<T> demosaic_by_malvar(bool is_green, const At& at) {
   return {is_green ? beside : same, is_green ? same : green, is_green ? above : opposite};
 }
 
-/// An index from -1 to `size`, mirrored about the edge pixels, which keeps its colour.
+/// Applies reflect101 to an index from -1 to `size`. That keeps the index's parity, and so its
+/// colour in the mosaic.
 SUBTEXEL_SHARED int mirrored_once(int index, int size) {
   return index < 0 ? 1 : (index < size ? index : size - 2);
 }

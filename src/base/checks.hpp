@@ -1,4 +1,5 @@
-// Checks of single arguments. Each throws Error. Those of a call's images are in call/checks.hpp.
+// Checks of single arguments. Each throws Error unless the condition in its comment holds. Those of
+// a call's images are in call/checks.hpp.
 #pragma once
 
 #include <string>
@@ -35,22 +36,23 @@ inline void check_pixel_type(std::string_view operation, Type type) {
 /// `type` can be blended, or `only_moves` says that the call picks whole elements.
 void check_resampled_type(std::string_view operation, Type type, bool only_moves);
 
-/// The two have one type and one number of channels.
+/// `source` and `target` have the same type and the same number of channels.
 void check_same_pixels(std::string_view operation, const ImageView& source,
                        const ImageView& target);
 
-/// `role` is such as "mask".
+/// `image` has one channel. `role` names it in the message, such as "mask".
 void check_one_channel(std::string_view operation, std::string_view role, const ImageView& image);
 
-/// It has at most 4.
+/// `image` has at most 4 channels.
 void check_few_channels(std::string_view operation, std::string_view role, const ImageView& image);
 
-/// 32 bits can count its pixels.
+/// `image` has fewer than 2^32 pixels, so that a 32-bit counter cannot overflow.
 void check_countable(std::string_view operation, const ImageView& image);
 
 void check_alpha(std::string_view operation, Alpha alpha, int channels);
 
-/// An `option` that takes elements for shares of full brightness is off, or `type` has no sign.
+/// `option` is off, or `type` is not int16. This is for options that read an element as a fraction
+/// of full brightness, which a negative integer is not.
 void check_brightness(std::string_view operation, std::string_view option, bool is_on, Type type);
 
 /// `fill` has one value or one for each channel, which `type` can hold.

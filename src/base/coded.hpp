@@ -12,7 +12,9 @@ namespace subtexel::detail {
 /// `colour_space` is HSV or Lab, which no load decodes.
 enum class Coding { pixels, yuv, bayer, colour_space };
 
-/// Rows are spaced in pairs, because I420 keeps two of them in each row of its array.
+/// The U or the V samples of a batch. Rows are addressed in pairs, because I420 in a single array
+/// keeps two rows of chroma in each of its rows: `pair_stride` is the distance between even rows,
+/// and `odd_row_offset` that from an even row to the next.
 struct ChromaPlane {
   std::uint8_t* data = nullptr;
   std::int64_t pair_stride = 0;
@@ -30,11 +32,14 @@ struct ChromaPlane {
 struct CodedBatch {
   Batch main;  ///< the pixels, the luma or the mosaic
   Coding coding = Coding::pixels;
-  int chroma_rows_log2 = 0;  ///< rows of pixels for each row of chroma
+  /// 1 if two rows of pixels share a row of chroma (4:2:0), and otherwise 0.
+  int chroma_rows_log2 = 0;
   ChromaPlane chroma[2] = {};
-  int red_x = 0;  ///< in a mosaic's 2x2 cell
+  int red_x = 0;  ///< the position of red in a mosaic's 2x2 cell
   int red_y = 0;
-  int chroma_columns_log2 = 1;  ///< only convert()'s kernels take 0, or YUV of uint16
+  /// 1 if two columns of pixels share a chroma sample, and 0 for 4:4:4. Only convert()'s kernels
+  /// take 4:4:4, or YUV of uint16.
+  int chroma_columns_log2 = 1;
 
   bool operator==(const CodedBatch&) const = default;
 
@@ -60,7 +65,7 @@ std::optional<Packing> packing_of(const CodedBatch& image);
 
 /// How a pixel gets its chroma from the samples around it.
 struct ChromaFilter {
-  /// The quarters that the farther of two samples weighs along a row, for an even or an odd pixel.
+  /// The weight, in quarters, of the farther of the two chroma samples around column x.
   [[nodiscard]] SUBTEXEL_SHARED int far_quarters(int x) const {
     return linear ? (left_sited ? 2 * (x & 1) : 1) : 0;
   }
@@ -81,12 +86,12 @@ SUBTEXEL_SHARED ChromaTaps chroma_taps(int pixel, int pixels_log2, int samples) 
           lesser(greater(near + (pixel & 1) * 2 * pixels_log2 - pixels_log2, 0), samples - 1)};
 }
 
-/// Four times their weighted mean.
+/// Four times the weighted mean of two chroma samples, where `far` weighs `far_quarters` / 4.
 SUBTEXEL_SHARED int blend_chroma(int near, int far, int far_quarters = 1) {
   return (4 - far_quarters) * near + far_quarters * far;
 }
 
-/// As a level of YuvDepth<T>.
+/// The U (plane 0) or V (plane 1) of pixel (x, y), as a level of YuvDepth<T>.
 template <class Reader, class T = std::uint8_t>
 SUBTEXEL_SHARED int chroma_at(const CodedBatch& image, int plane, ChromaFilter filter, int item,
                               int x, int y) {

@@ -5,7 +5,7 @@
 
 namespace subtexel::detail {
 
-/// Of a byte.
+/// The number of values that a byte can take.
 inline constexpr int kLevels = 256;
 
 /// BT.601 luma weights. The integers sum to 2^16 and are the ones that Pillow uses.
@@ -41,7 +41,7 @@ SUBTEXEL_SHARED int unpremultiply_bytes(int colour, int alpha) {
   return alpha == 0 ? colour : lesser(255 * colour / alpha, 255);
 }
 
-/// The colour behind an alpha-weighted sum. Where nothing is visible it is black.
+/// Divides a premultiplied colour by its alpha. The result is 0 where alpha is 0 or less.
 SUBTEXEL_SHARED float unpremultiply(float colour, float alpha) {
   return alpha <= 0 ? 0.0F : colour / alpha;
 }

@@ -9,7 +9,7 @@ namespace subtexel::detail {
 /// With the two channel counts, this says how a source pixel becomes a target pixel. The default
 /// copies any number of channels.
 struct Conversion {
-  /// Red and blue change places; towards grey, the source has blue first.
+  /// Red and blue change places. For a grey target, this says that the source has blue first.
   bool swap = false;
   /// A new alpha channel, as element_bits() of the target's type.
   std::uint32_t alpha_bits = 0;

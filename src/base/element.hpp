@@ -34,7 +34,7 @@ SUBTEXEL_SHARED Half round_to_half(float value) {
   const float magnitude = std::fabs(value);
   std::uint32_t bits = 0x7E00;
   if (magnitude < 0x1p-14F) {
-    bits = bits_of(magnitude + 0.5F) - bits_of(0.5F);  // the sum's last place is 2^-24
+    bits = bits_of(magnitude + 0.5F) - bits_of(0.5F);  // the sum's ulp is 2^-24
   } else if (magnitude < 65520) {
     const std::uint32_t rebiased = bits_of(magnitude) - ((127 - 15) << 23);
     bits = (rebiased + 0x0FFF + ((rebiased >> 13) & 1)) >> 13;
@@ -45,7 +45,8 @@ SUBTEXEL_SHARED Half round_to_half(float value) {
 #endif
 }
 
-/// NaN becomes `least`. On x86, fmaxf() would be a call, which keeps a loop from being vectorised.
+/// Clamps `value`, and turns NaN into `least`. The host avoids fmaxf(), which on x86 is a call that
+/// keeps a loop from being vectorised.
 SUBTEXEL_SHARED float clamped_to(float value, float least, float most) {
 #ifdef __CUDA_ARCH__
   return fminf(fmaxf(value, least), most);
@@ -70,16 +71,17 @@ SUBTEXEL_SHARED T from_float(float value) {
     return static_cast<T>(bits_of(clamped + 0x1.8p23F));
   } else {
     const float clamped = clamped_to(value, 0, kFullScale<T>);
-    return static_cast<T>(bits_of(clamped + 0x1p23F));  // the sum's last place is 1
+    return static_cast<T>(bits_of(clamped + 0x1p23F));  // the sum's ulp is 1
   }
 }
 
-/// The same from float64, with one rounding.
+/// As from_float(), but from float64, and without double rounding.
 template <class T>
 SUBTEXEL_SHARED T from_double(double value) {
   const auto near = static_cast<float>(value);
   if constexpr (std::is_same_v<T, float>) return near;
-  // Of the two floats around an inexact value, the odd one rounds to fewer bits as the value does.
+  // Round to odd: of the two floats around an inexact value, the one with an odd significand rounds
+  // to fewer bits exactly as the value itself would.
   const std::uint32_t below = bits_of(near) - (fabs(double{near}) > fabs(value) ? 1 : 0);
   return from_float<T>(float_with_bits(below | (near != value ? 1 : 0)));
 }

@@ -2,8 +2,8 @@
 
 namespace subtexel::detail {
 
-/// A number that changes in the child of every fork(). Whoever owns threads
-/// or a CUDA context compares it with the number at their creation: neither survives a fork.
+/// A number that changes in the child of every fork(). Threads and CUDA contexts do not survive a
+/// fork, so their owners compare this with its value at their creation.
 unsigned process_generation();
 
 /// Whether this process was forked from one that had loaded the library.

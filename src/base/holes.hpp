@@ -38,7 +38,8 @@ struct ValidSum {
     weights += weight * part.weights;
   }
 
-  /// The weights of all taps, valid or not, sum to one. Integers round half up.
+  /// The mean of the valid values, or the hole's value if they have less than half of the weight.
+  /// The weights of all taps, valid or not, must sum to one. Integers round half up.
   template <class T>
   [[nodiscard]] SUBTEXEL_SHARED T mean(Hole hole) const {
     constexpr double kHalf = 0.5 + 1e-9;

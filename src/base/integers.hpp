@@ -22,7 +22,7 @@ SUBTEXEL_SHARED constexpr T greater(T a, T b) {
   return a < b ? b : a;
 }
 
-/// For value >= 0 and divisor > 0, as are the two below.
+/// divide_up(), round_up() and round_down() need value >= 0 and a positive second argument.
 template <class T, class U>
 SUBTEXEL_SHARED constexpr T divide_up(T value, U divisor) {
   return static_cast<T>((value + static_cast<T>(divisor) - 1) / static_cast<T>(divisor));

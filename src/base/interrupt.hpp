@@ -26,8 +26,8 @@ class InterruptScope {
   std::int64_t due_milliseconds_ = 0;  // 0 until the first allow_interrupt()
 };
 
-/// Polls, if that is due. Every loop whose length the input decides calls this, usually once for
-/// each row. It takes a few nanoseconds.
+/// Calls the innermost InterruptScope's `poll`, if that is due, and so may throw. Every loop whose
+/// length the input decides calls this, usually once for each row. It takes a few nanoseconds.
 void allow_interrupt();
 
 }  // namespace subtexel::detail

@@ -19,7 +19,8 @@ struct Ray {
   double z;
 };
 
-/// atan2(aside, ahead) for aside >= 0. Four halvings leave a tangent whose series ends quickly.
+/// atan2(aside, ahead) for aside >= 0. The angle is halved four times, so that the arctangent's
+/// Taylor series converges within 12 terms.
 SUBTEXEL_SHARED double angle_of(double aside, double ahead) {
   double tangent = aside / (ahead + sqrt(aside * aside + ahead * ahead));
   for (int halving = 0; halving < 3; ++halving) tangent /= 1 + sqrt(1 + tangent * tangent);
@@ -41,7 +42,7 @@ struct Lens {
 
   bool is_fisheye;
   double d[14];
-  double to_pixel[9];  ///< the sensor's tilt, and K
+  double to_pixel[9];  ///< K times the homography of the sensor's tilt
   double from_pixel[9];
   double widest;  ///< the ideal radius at which the model folds back
 
@@ -53,7 +54,7 @@ struct Lens {
     return series(d[0], d[1], d[4], 0) / series(d[5], d[6], d[7], 0);
   }
 
-  /// NaN where the camera sees nothing.
+  /// The pixel that a ray reaches, or NaN if the ray lies beyond `widest`.
   [[nodiscard]] SUBTEXEL_SHARED Point pixel_of(Ray ray) const {
     const double aside = sqrt(ray.x * ray.x + ray.y * ray.y);
     if (!is_fisheye) {
@@ -66,7 +67,8 @@ struct Lens {
     return mapped(to_pixel, bent({ray.x * scale, ray.y * scale}));
   }
 
-  /// Its z is 1 or -1. All is NaN for a pixel that no ray reaches.
+  /// The ray through a pixel, scaled so that z is 1 or -1. It is all NaN if no ray reaches the
+  /// pixel.
   [[nodiscard]] SUBTEXEL_SHARED Ray ray_of(Point pixel) const {
     const Point ideal = unbent(mapped(from_pixel, pixel));
     const double z = is_fisheye ? angle_over_tangent(ideal.x * ideal.x + ideal.y * ideal.y) : 1;
@@ -90,7 +92,8 @@ struct Lens {
             v * factor + 2 * d[3] * u * v + d[2] * (r2 + 2 * v * v) + r2 * (d[10] + r2 * d[11])};
   }
 
-  // Newton's method from the axis. A step is halved until it stays short of the fold, and gains.
+  // Inverts bent() by Newton's method, with a Jacobian of finite differences, starting on the axis.
+  // A step is halved until it stays within `widest` and lowers the error.
   [[nodiscard]] SUBTEXEL_SHARED Point unbent(Point goal) const {
     constexpr int kMostTrials = 100;
     constexpr double kNudge = 0x1p-24;

@@ -26,13 +26,14 @@ struct Load {
     return source.coding == Coding::pixels && (source.main.channels == channels || channels == 3);
   }
 
-  /// For a load that only picks: the source's channel for a loaded one, and the reverse.
+  /// For a load that only picks, maps a loaded channel to the source's. The map is its own inverse.
   [[nodiscard]] SUBTEXEL_SHARED int partner_of(int channel) const {
     return conversion.swap && channel % 2 == 0 ? channel ^ 2 : channel;
   }
 };
 
-/// Up to four channels, which a run-time index does not push out of registers.
+/// Up to four channels. operator() selects by comparisons, since indexing the array at run time
+/// would move it from registers to local memory.
 template <class T>
 struct DecodedPixel {
   T at[4];
@@ -93,7 +94,7 @@ SUBTEXEL_SHARED DecodedPixel<T> decoded_pixel(const CodedBatch& image, const Loa
   return pixel;
 }
 
-/// The same for any load: Malvar's demosaicing and YUV of uint16 too.
+/// As decoded_pixel(), but also handles Malvar's demosaicing and YUV of uint16.
 template <class T, class Reader>
 SUBTEXEL_SHARED DecodedPixel<T> any_decoded_pixel(const CodedBatch& image, const Load& load,
                                                   int item, int x, int y) {

@@ -6,9 +6,9 @@
 
 namespace subtexel::gpu {
 
-/// Who owns the memory at `pointer`; empty for managed memory, which every device can use. It never
-/// starts CUDA: until a queue has been opened, all memory counts as the host's. It is defined
-/// beside the implementation of gpu/queue.hpp that is linked.
+/// The device that holds the memory at `pointer`, or nothing for managed memory, which every device
+/// can use. This never starts CUDA: until a queue has been opened, all memory counts as the host's.
+/// Each implementation of gpu/queue.hpp has its own definition.
 std::optional<Device> locate(const void* pointer);
 
 }  // namespace subtexel::gpu

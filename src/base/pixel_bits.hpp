@@ -8,17 +8,19 @@ namespace subtexel::detail {
 
 inline constexpr int kWordPixels = 32;
 
-/// Bit i is the pixel i columns right of the word's first. Those past a row's end are clear.
+/// Flags for 32 neighbouring pixels of a row. Bit i of each field is for the pixel i columns right
+/// of the first, and bits past the row's end are clear.
 struct alignas(16) PixelWord {
   std::uint32_t members;
-  std::uint32_t seeds = 0;  ///< members whose region a sieve keeps
-  /// Neighbouring members are linked, unless the right or the lower one has a cut.
+  std::uint32_t seeds = 0;  ///< a SieveJob keeps any region that holds one of these
+  /// Neighbouring members are connected, unless the right one's bit is set in `cuts_left`, or the
+  /// lower one's in `cuts_above`.
   std::uint32_t cuts_left = 0;
   std::uint32_t cuts_above = 0;
 };
 
 struct PixelBits {
-  /// Of all items. A 32-bit number must be able to name any pixel.
+  /// The limit on the words of all items together, so that a 32-bit number can index any pixel.
   static constexpr std::int64_t kMostWords = 1 << 26;
 
   static std::int64_t words_of(int width, int height) {

@@ -31,7 +31,7 @@ SUBTEXEL_SHARED float value_at(const Batch& batch, PixelIndex at, int channel = 
   });
 }
 
-/// One channel of any type, in which every element but zero is set.
+/// A mask of one channel and any type. A pixel is set if its element is not zero.
 struct Mask {
   Mask() = default;
   explicit Mask(const Batch& batch) : images(batch) {

@@ -4,7 +4,7 @@
 
 namespace subtexel::detail {
 
-/// Working values in rows. Where it has a margin, coordinates may be negative.
+/// A pitched 2-D array of intermediate values. If it has a margin, coordinates may be negative.
 template <class T>
 struct Plane {
   T* origin = nullptr;

@@ -1,12 +1,13 @@
 // The sine as one fixed sequence of IEEE operations, so that a GPU gets the host's bits. It is
-// within one last place for angles up to a few turns, which is all that a filter needs.
+// within one ulp for angles up to a few turns, which is all that a filter needs.
 #pragma once
 
 #include "base/integers.hpp"
 
 namespace subtexel::detail {
 
-/// The terms of Taylor's series from x^Power on, over that power. `square` is x^2.
+/// The Taylor series of sin x (odd Power) or cos x (even Power) from the term in x^Power on,
+/// divided by x^Power. `square` is x^2.
 template <int Power>
 SUBTEXEL_SHARED double taylor_tail(double square) {
   constexpr double kCoefficient = [] {

@@ -5,8 +5,8 @@
 
 namespace subtexel::detail {
 
-/// A float32 division by a known number, as three multiplications. With the correctly rounded
-/// reciprocal, one correction gives the correctly rounded quotient of any finite dividend.
+/// A float32 division by a known number, as one multiplication and two fma. With the correctly
+/// rounded reciprocal, one correction gives the correctly rounded quotient of any finite dividend.
 struct KnownDivisor {
   float value = 1;
   float reciprocal = 1;

@@ -12,7 +12,8 @@
 #include "subtexel/detail/arithmetic.hpp"
 #include "subtexel/view.hpp"
 
-// Lets a template for both sides call a visitor that exists on only one of them.
+// Lets a __host__ __device__ template call a visitor that exists only on the host or only on the
+// device.
 #ifdef __CUDACC__
 #define SUBTEXEL_CALLS_EITHER_SIDE _Pragma("nv_exec_check_disable")
 #else
@@ -37,7 +38,7 @@ enum class TypeSet {
 
 struct TypeTraits {
   bool is_integer;
-  double lowest;  ///< of the values that both an element and a double can hold
+  double lowest;  ///< the range of the values that both an element and a double can hold
   double highest;
   float white;    ///< the value of full brightness
   unsigned sets;  ///< a bit for each TypeSet that holds the type

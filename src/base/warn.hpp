@@ -7,7 +7,8 @@
 
 namespace subtexel::detail {
 
-/// To the calling thread's WarningScope, so not from the pool's threads.
+/// Sends a warning to the calling thread's WarningScope, or to standard error if it has none. Do
+/// not call this on the pool's threads, which do not see the caller's scope.
 void pass_on_warning(const std::string& message);
 
 template <class... Args>

@@ -1,4 +1,4 @@
-// YUV to RGB and back. For 8 bits, coefficients are over 2^16.
+// YUV to RGB and back, in fixed point. For 8-bit samples, coefficients have 16 fractional bits.
 #pragma once
 
 #include "base/integers.hpp"
@@ -9,12 +9,13 @@ inline constexpr int kYuvBits = 16;
 
 SUBTEXEL_SHARED int clamped_byte(int value) { return lesser(greater(value, 0), 255); }
 
-/// The levels of YUV: 8 bits, or 10 at the top of uint16. The RGB of those has 16.
+/// The depth of YUV samples: 8 bits in uint8, or 10 bits at the top of uint16. 10-bit YUV converts
+/// to and from 16-bit RGB.
 template <class T>
 struct YuvDepth {
   static constexpr bool kIsDeep = sizeof(T) == 2;
   static constexpr int kGrey = kIsDeep ? 512 : 128;  ///< the chroma of no colour
-  /// The fractional bits of the coefficients, as many as keep a pixel's sums within 32.
+  /// The fractional bits of the coefficients, chosen so that a pixel's sums fit in 32 bits.
   static constexpr int kDecodingBits = kIsDeep ? 12 : kYuvBits;
   static constexpr int kEncodingBits = kIsDeep ? 20 : kYuvBits;
 
@@ -50,7 +51,7 @@ struct YuvToRgb {
         lesser(greater((luma * y + term) >> YuvDepth<T>::kDecodingBits, 0), kWhite));
   }
 
-  /// Before clamping.
+  /// One channel of 8-bit RGB, before it is clamped.
   [[nodiscard]] SUBTEXEL_SHARED int level(int y, int term) const {
     return (luma * y + term) >> kYuvBits;
   }
@@ -59,14 +60,14 @@ struct YuvToRgb {
 struct RgbToYuv {
   int y[3];
   int y_bias;
-  int u[3];  ///< these sum to 0, as do the next, so grey has no colour
+  int u[3];  ///< the weights of `u` sum to 0, as do those of `v`, so grey has no chroma
   int v[3];
 
   [[nodiscard]] SUBTEXEL_SHARED int luma(int red, int green, int blue) const {
     return (y[0] * red + y[1] * green + y[2] * blue + y_bias) >> kYuvBits;
   }
 
-  /// From the sums of four pixels. `weights` is u or v.
+  /// One chroma sample, from red, green and blue summed over four pixels. `weights` is `u` or `v`.
   static SUBTEXEL_SHARED int chroma(const int (&weights)[3], int red, int green, int blue) {
     constexpr int kBias = 257 << (kYuvBits + 1);  // 128.5
     return lesser(

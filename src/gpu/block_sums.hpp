@@ -1,5 +1,5 @@
-// Sums modulo 2^32, and maxima, over the threads of a block. Every thread calls these. They use
-// kBlockSumBytes of shared memory from `offset` on, which is free again when they return.
+// Block-wide sums (modulo 2^32), prefix sums and maxima. Every thread of the block must call these.
+// They use kBlockSumBytes of shared memory from `offset` on, which is free again when they return.
 #pragma once
 
 #include "gpu/memory.hpp"
@@ -9,11 +9,11 @@ namespace subtexel::gpu {
 inline constexpr int kBlockSumBytes = 4 * kWarpSize;
 
 struct BlockSums {
-  std::uint32_t before;  ///< of the earlier threads
+  std::uint32_t before;  ///< the exclusive prefix sum: that of the threads before this one
   std::uint32_t total;
 };
 
-/// From the sum of each warp, the sums of the earlier warps and of all.
+/// Given each warp's sum, returns the sum of the warps before this one, and the block's total.
 SUBTEXEL_DEVICE BlockSums sum_warps(std::uint32_t of_warp, int offset) {
   if (lane_index() == 0) store_shared(offset + 4 * warp_index(), of_warp);
   sync_block();

@@ -31,7 +31,7 @@ struct alignas((N & (N - 1)) == 0 && N * sizeof(T) <= 16 ? N * sizeof(T) : sizeo
 /// The widest access: 16 bytes.
 using Chunk = Vector<std::uint32_t, 4>;
 inline constexpr int kChunkBytes = 16;
-/// What the L2 cache sends at once.
+/// The size of a sector, the unit in which the L2 cache transfers data.
 inline constexpr int kSectorBytes = 32;
 
 SUBTEXEL_BUILTIN int thread_index();
@@ -42,14 +42,15 @@ SUBTEXEL_BUILTIN void sync_block();
 SUBTEXEL_BUILTIN void sync_warp();
 
 /// Programmatic dependent launch: from sm_90 on, a block may start while the stream's previous
-/// kernel is finishing. Until this call, a thread may touch tables but no image.
+/// kernel is finishing. This waits for that kernel, and lets the next one start early. Before this
+/// call, a thread may read its plan's tables but must not touch any image.
 SUBTEXEL_BUILTIN void await_earlier_kernels();
 
 /// From sm_90 on, starts moving whole aligned chunks into the L2 cache. All writes go through that
 /// cache, so this is safe before await_earlier_kernels().
 SUBTEXEL_BUILTIN void prefetch_chunks(const void* first, int bytes);
 
-/// The same for the cache line at any address, even one that may not be read.
+/// Prefetches into L2 the cache line at any address, even one that is not readable.
 SUBTEXEL_BUILTIN void prefetch_line(const void* address);
 
 /// Accesses to an aligned chunk that is not needed again soon. The L2 cache evicts it first.
@@ -59,11 +60,11 @@ SUBTEXEL_BUILTIN void store_streaming(void* address, const Chunk& chunk);
 /// The word of the next lane; the last lane gets its own. All 32 lanes call it.
 SUBTEXEL_BUILTIN std::uint32_t from_next_lane(std::uint32_t word);
 
-/// Over the warp's 32 lanes, which all call these.
+/// Reductions over the warp. All 32 lanes must call them.
 SUBTEXEL_BUILTIN int warp_min(int value);
 SUBTEXEL_BUILTIN int warp_max(int value);
 SUBTEXEL_BUILTIN std::uint32_t warp_sum(std::uint32_t value);
-/// Bit n is lane n's.
+/// A ballot: bit n of the result is lane n's `vote`. All 32 lanes must call it.
 SUBTEXEL_BUILTIN std::uint32_t warp_votes(bool vote);
 
 /// The word of lane `lane`. All 32 lanes call it.
@@ -79,10 +80,11 @@ SUBTEXEL_BUILTIN std::uint32_t min_of_sum_halves(std::uint32_t a, std::uint32_t 
 /// |a - b| for each unsigned byte.
 SUBTEXEL_BUILTIN std::uint32_t byte_distances(std::uint32_t a, std::uint32_t b);
 
-/// The sum of those four.
+/// The sum of |a - b| over the four unsigned bytes.
 SUBTEXEL_BUILTIN std::uint32_t sum_of_byte_distances(std::uint32_t a, std::uint32_t b);
 
-/// sum + the two unsigned 16-bit halves of `weights` times bytes 2 * `pair` and the next.
+/// dp2a: returns sum + w0 * b0 + w1 * b1, where w0 and w1 are the unsigned 16-bit halves of
+/// `weights`, and b0 and b1 are bytes 2 * pair and 2 * pair + 1 of `bytes`.
 SUBTEXEL_BUILTIN std::uint32_t weigh_byte_pair(std::uint32_t weights, std::uint32_t bytes, int pair,
                                                std::uint32_t sum);
 
@@ -90,31 +92,32 @@ SUBTEXEL_BUILTIN std::uint32_t weigh_byte_pair(std::uint32_t weights, std::uint3
 SUBTEXEL_BUILTIN int leading_zeros(std::uint32_t word);
 SUBTEXEL_BUILTIN int trailing_zeros(std::uint32_t word);
 
-/// On global memory. They return what the word held.
+/// Atomic operations on global memory. Each returns the word's previous value.
 SUBTEXEL_BUILTIN std::uint32_t atomic_min(std::uint32_t* word, std::uint32_t value);
 SUBTEXEL_BUILTIN std::uint32_t atomic_max(std::uint32_t* word, std::uint32_t value);
 SUBTEXEL_BUILTIN std::uint32_t atomic_add(std::uint32_t* word, std::uint32_t value);
 SUBTEXEL_BUILTIN std::uint64_t atomic_add(std::uint64_t* word, std::uint64_t value);
 
-/// A word of global memory that other blocks are changing. It is read past the L1 cache.
+/// A relaxed load of a global word that other blocks are changing. It bypasses the L1 cache.
 SUBTEXEL_BUILTIN std::uint32_t atomic_load(const std::uint32_t* word);
 
 /// An atomic addition to a word of shared memory.
 SUBTEXEL_BUILTIN void add_to_shared(int offset, std::uint32_t value);
-/// atomic_min() and atomic_load() there.
+/// atomic_min() and atomic_load() for a word of shared memory.
 SUBTEXEL_BUILTIN std::uint32_t atomic_min_shared(int offset, std::uint32_t value);
 SUBTEXEL_BUILTIN std::uint32_t atomic_load_shared(int offset);
 
 /// from_float() in one instruction.
 SUBTEXEL_BUILTIN std::uint8_t round_to_byte(float value);
 
-/// A square root within a few last places.
+/// A square root within a few ulps.
 SUBTEXEL_BUILTIN float rough_root(float value);
 
-/// 1 / value, within one last place.
+/// 1 / value, within one ulp.
 SUBTEXEL_BUILTIN float rough_reciprocal(float value);
 
-/// A linear fetch from one of Queue::create_texture(), at CUDA's coordinates.
+/// A bilinear fetch from a texture that Queue::create_texture() made. The coordinates are CUDA's,
+/// in which the first texel's centre is (0.5, 0.5).
 SUBTEXEL_BUILTIN Vector<float, 4> fetch_texture(std::uint64_t texture, float x, float y);
 
 /// Byte i of the result is byte (selector >> 4i) & 7 of the pair high:low.
@@ -143,8 +146,8 @@ enum class Signs { none, a_signed };
 SUBTEXEL_BUILTIN void multiply_bytes(Signs signs, const Chunk& a, std::uint32_t b_0,
                                      std::uint32_t b_1, Vector<int, 4>& sum);
 
-/// The address of `bytes` bytes, aligned to `alignment`, in global or in the block's shared
-/// memory. The emulator checks both claims.
+/// Kernels get their addresses in global and shared memory through these two, and declare the size
+/// and alignment of the access. The emulator checks the bounds and the alignment.
 SUBTEXEL_BUILTIN const void* global_address(const void* pointer, std::size_t bytes,
                                             std::size_t alignment);
 SUBTEXEL_BUILTIN void* shared_address(int offset, std::size_t bytes, std::size_t alignment);
@@ -153,21 +156,23 @@ SUBTEXEL_DEVICE int byte_of(std::uint32_t word, int index) {
   return static_cast<int>(permute_bytes(word, 0, 0x4440 + static_cast<unsigned>(index)));
 }
 
-/// Without a conversion, which has an eighth of the throughput of an addition.
+/// Byte `index` of `word` as a float. It is permuted into the significand of 2^23, since a
+/// conversion instruction has an eighth of the throughput of an addition.
 SUBTEXEL_DEVICE float byte_as_float(std::uint32_t word, int index) {
-  constexpr float kBase = 0x1p23F;  // its last place is 1
+  constexpr float kBase = 0x1p23F;  // its ulp is 1
   const auto selector = 0x7440 + static_cast<unsigned>(index);
   return detail::float_with_bits(permute_bytes(word, detail::bits_of(kBase), selector)) - kBase;
 }
 
 SUBTEXEL_DEVICE int lane_index() { return thread_index() & (kWarpSize - 1); }
 SUBTEXEL_DEVICE int warp_index() { return thread_index() >> 5; }
-/// The same, in a way that tells the compiler that a warp's lanes agree. All of them call this.
+/// warp_index() through a shuffle, which tells the compiler that it is uniform across the warp. All
+/// lanes must call this.
 SUBTEXEL_DEVICE int uniform_warp_index() {
   return static_cast<int>(from_lane(static_cast<unsigned>(warp_index()), 0));
 }
 
-/// These hide how a value was made, so that the compiler keeps it and does not work it out again at
+/// Optimisation barriers, which make the compiler keep a value in registers and not recompute it at
 /// each use.
 template <class T>
 SUBTEXEL_DEVICE T* in_registers(T* pointer) {

@@ -214,7 +214,7 @@ SUBTEXEL_BUILTIN void await_copies(int pending) {
       : "+r"(sum.at[0]), "+r"(sum.at[1]), "+r"(sum.at[2]), "+r"(sum.at[3]) \
       : "r"(a.at[0]), "r"(a.at[1]), "r"(a.at[2]), "r"(a.at[3]), "r"(b_0), "r"(b_1))
 
-#else  // Turing copies through registers, and has the product's four quarters.
+#else  // Turing lacks cp.async, and builds the m16n8k32 product from four of m8n8k16.
 
 SUBTEXEL_BUILTIN void copy_to_shared_async(int shared_offset, const void* source) {
   *reinterpret_cast<uint4*>(block_shared_memory + shared_offset) =

@@ -5,7 +5,8 @@
 
 namespace subtexel::gpu {
 
-/// A kernel, since unlike a memset it lets the next one start early.
+/// Zeroes words of global memory. Unlike a memset, a kernel allows programmatic dependent launch of
+/// the next kernel.
 struct ClearWords {
   static constexpr int kMaxThreads = 256;
   static constexpr int kMinBlocks = 6;

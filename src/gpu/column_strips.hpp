@@ -1,5 +1,6 @@
-// For kernels that gather statistics. A block has a strip, and each thread goes down one column of
-// it, so that loads are coalesced and a thread can add up a run of like pixels by itself.
+// For kernels that gather statistics. A block takes a strip of kStripWidth by kStripHeight pixels,
+// and each thread walks down one column of it. Loads are then coalesced, and a thread can add up a
+// run of like pixels by itself.
 #pragma once
 
 #include "base/pixel_index.hpp"
@@ -25,7 +26,8 @@ SUBTEXEL_DEVICE void walk_column(const detail::Batch& images, const Tile& strip,
   for (int y = strip.row * kStripHeight; y < end; ++y) visit(detail::PixelIndex{x, y, strip.item});
 }
 
-/// The warp's greatest value raises the word. All 32 lanes call it.
+/// Sets *word to the maximum of itself and all lanes' values, with one atomic for the warp. All 32
+/// lanes must call it.
 SUBTEXEL_DEVICE void raise_by_warp(std::uint32_t* word, std::uint32_t value) {
   constexpr std::uint32_t kSign = 1U << 31;
   const int most = warp_max(static_cast<int>(value ^ kSign));

@@ -43,7 +43,8 @@ struct Tile {
   int item;
 };
 
-/// One block for each tile; neighbours in a row run together, so that they meet in L2.
+/// Gives each tile a block, in row-major order, so that neighbouring tiles run at about the same
+/// time and share their reads in L2.
 struct TileGrid {
   Divisor columns;
   Divisor rows;
@@ -79,12 +80,13 @@ class PixelGrid {
 
   [[nodiscard]] LaunchShape shape() const { return {tiles_.blocks(items_), kThreads}; }
 
-  /// This thread's pixel, as a tile of 1x1. False if it has none.
+  /// Sets `pixel` to this thread's column, row and item. Returns false if that is outside the
+  /// image.
   SUBTEXEL_DEVICE bool find(Tile& pixel) const {
     return find(pixel, static_cast<int>(block_index()));
   }
 
-  /// The same, where this grid is a part of the launch's and this is its block number `block`.
+  /// As above, for a grid that is only part of a launch. `block` is the index within this grid.
   SUBTEXEL_DEVICE bool find(Tile& pixel, int block) const {
     const Tile tile = tiles_.tile(block);
     const auto [row, column] = tile_width_.divide(thread_index());

@@ -17,14 +17,16 @@ struct ImageList {
     return entries == nullptr ? first : entries[item];
   }
 
-  /// A copy, for small entries. Unlike a reference, it keeps `first` in the constant cache.
+  /// Returns the entry by value, which suits small entries. Unlike operator[], this lets `first` be
+  /// read from constant memory and not through a generic pointer.
   [[nodiscard]] SUBTEXEL_SHARED Entry copy_of(int item) const {
     Entry entry = first;
     if (entries != nullptr) entry = entries[item];
     return entry;
   }
 
-  /// For inner loops. The visitor is compiled twice, and takes `first` as constant operands.
+  /// Calls visitor(entry), for inner loops. The visitor is compiled twice, so that in the shared
+  /// case the fields of `first` are constant-memory operands.
   SUBTEXEL_CALLS_EITHER_SIDE
   template <class Visitor>
   SUBTEXEL_SHARED void visit(int item, const Visitor& visitor) const {
@@ -35,7 +37,7 @@ struct ImageList {
     }
   }
 
-  /// Which image of its entry's batches an item is.
+  /// The index of `item` within its entry's batches: `item` for a shared entry, and otherwise 0.
   [[nodiscard]] SUBTEXEL_SHARED int index_in_entry(int item) const {
     return entries == nullptr ? item : 0;
   }

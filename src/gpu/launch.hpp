@@ -1,6 +1,7 @@
-// A kernel is a struct with `Params`, `kMaxThreads`, `kMinBlocks` (resident on a multiprocessor,
-// which bounds its registers) and a device function `run(const Params&)`. One that has work to
-// do before await_earlier_kernels() declares a type `AwaitsItself`, and makes that call.
+// A kernel is a struct with `Params`, `kMaxThreads`, `kMinBlocks` and a device function run() that
+// takes the Params. The two constants are its __launch_bounds__, so `kMinBlocks` limits its
+// registers. await_earlier_kernels() is called before run(), unless the struct declares a type
+// `AwaitsItself`. Such a kernel does some work first, and must then make that call itself.
 #pragma once
 
 #include "gpu/builtins.hpp"

@@ -12,10 +12,11 @@ namespace subtexel::gpu {
 
 class Lookahead {
  public:
-  /// One that does nothing.
+  /// Prefetches nothing.
   Lookahead() = default;
 
-  /// It does nothing either unless the source is nearly one run of bytes.
+  /// Prefetches about `lead_bytes` ahead, for a launch of `blocks` blocks. It does nothing unless
+  /// the source is nearly contiguous and a slice is at most `lead_bytes`.
   Lookahead(const detail::Batch& source, std::int64_t blocks, int lead_bytes) {
     const std::int64_t row = source.row_size();
     const std::int64_t item = row * source.height;
@@ -34,7 +35,8 @@ class Lookahead {
     lead_blocks_ = static_cast<unsigned>(lead_bytes / slice_);
   }
 
-  /// All threads call this, at once. The first blocks also prefetch their own slices.
+  /// Every thread calls this as the kernel starts, and the block's last thread issues the prefetch.
+  /// The first blocks also prefetch their own slices, since no earlier block does.
   SUBTEXEL_DEVICE void request() const {
     if (thread_index() != block_threads() - 1) return;
     if (block_index() < lead_blocks_) request_slice(block_index());

@@ -80,7 +80,8 @@ SUBTEXEL_DEVICE void store_shared(int offset, const T& value) {
   write_units(shared_address(offset, sizeof(T), alignof(T)), value);
 }
 
-/// For definitions that the host and the device share.
+/// The `Reader` of global memory, for the definitions that the host and the device share. On the
+/// emulator it checks each access.
 struct GlobalReader {
   template <class T>
   static SUBTEXEL_SHARED T read(const std::uint8_t* address) {
@@ -131,8 +132,9 @@ SUBTEXEL_DEVICE void copy_readable(int shared_offset, const std::uint8_t* chunk,
   }
 }
 
-/// Prefetches the chunks that lie whole within `bytes` bytes of an image. A kernel does this for
-/// its first rows, since memory would idle while the last blocks of the one before it finish.
+/// Prefetches into L2 the aligned chunks that lie wholly within the `bytes` bytes from `first` on.
+/// A kernel does this for its first rows, since memory would otherwise idle while the previous
+/// kernel's last blocks finish.
 SUBTEXEL_DEVICE void prefetch(const std::uint8_t* first, int bytes) {
   const int skipped = -misalignment(first, kChunkBytes) & (kChunkBytes - 1);
   const int whole = (bytes - skipped) & -kChunkBytes;
@@ -153,7 +155,7 @@ SUBTEXEL_DEVICE Chunk shift_chunks(const Chunk& low, const Chunk& high, int shif
   return chunk;
 }
 
-/// The words that start at any byte address. Touches up to 3 bytes before them and 4 after.
+/// Loads `Words` words from any byte address. It may also read up to 3 bytes on either side.
 template <int Words>
 SUBTEXEL_DEVICE Vector<std::uint32_t, Words> load_unaligned(const std::uint8_t* pointer) {
   const int shift = misalignment(pointer, 4);
@@ -167,7 +169,7 @@ SUBTEXEL_DEVICE Vector<std::uint32_t, Words> load_unaligned(const std::uint8_t* 
   return words;
 }
 
-/// The 16 bytes at any offset.
+/// Loads 16 bytes from any offset in shared memory.
 SUBTEXEL_DEVICE Chunk load_shared_unaligned(int offset) {
   const int first = aligned_down(offset, 4);
   std::uint32_t words[5];
@@ -180,8 +182,10 @@ SUBTEXEL_DEVICE Chunk load_shared_unaligned(int offset) {
   return chunk;
 }
 
-/// Every four lanes have neighbouring 8-bit RGB pixels that start at a multiple of 4 bytes, and
-/// store them as three words. All lanes call this, each with its own pixel's address.
+/// Stores 8-bit RGB pixels as whole words. Each group of four lanes holds four neighbouring pixels,
+/// of which the first starts at a multiple of 4 bytes, and three of the lanes store a word each.
+/// All lanes call this, with their own pixel's address and its channels in the low 3 bytes of
+/// `bytes`.
 SUBTEXEL_DEVICE void store_rgb_by_quad(std::uint8_t* pixel, std::uint32_t bytes, bool exists) {
   const int place = lane_index() & 3;
   const std::uint32_t word = funnel_shift(bytes << 8, from_next_lane(bytes), 8 * place + 8);
@@ -192,8 +196,8 @@ SUBTEXEL_DEVICE int bytes_before_chunk(const std::uint8_t* line) {
   return -misalignment(line, kChunkBytes) & (kChunkBytes - 1);
 }
 
-/// Copies from shared memory what a line of `bytes` has outside its whole aligned chunks. Half of
-/// the warp takes the bytes before the first, and half those after the last.
+/// Copies a line's unaligned ends from shared to global memory, a byte for each lane. Lanes 0 to 15
+/// take the bytes before the line's first whole aligned chunk, and the others those after its last.
 SUBTEXEL_DEVICE void store_ends_by_warp(std::uint8_t* line, int shared_offset, int bytes) {
   const bool is_tail = lane_index() >= kChunkBytes;
   const int head = detail::lesser(bytes_before_chunk(line), bytes);

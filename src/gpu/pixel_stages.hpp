@@ -33,7 +33,8 @@ struct PixelStages {
   }
 };
 
-/// In one launch, so a stage may read what an earlier one writes only at its own pixel.
+/// Runs all the stages in one launch. There is no barrier between them, so a stage may read an
+/// earlier stage's output only at its own pixel.
 template <class... Stages, class Job>
 void launch_pixel_stages(Queue& queue, const Job& job) {
   using Kernel = PixelStages<Job, Stages...>;
@@ -62,7 +63,8 @@ struct EachPixel {
   }
 };
 
-/// Only the geometry of `area` is used.
+/// Calls stage(PixelIndex) with a thread for each pixel of `area`, of which only the size and the
+/// number of items are used.
 template <class Stage>
 void launch_for_each_pixel(Queue& queue, const detail::Batch& area, const Stage& stage) {
   const PixelGrid grid(area);

@@ -24,7 +24,7 @@ struct PixelTiles {
 
   PixelTiles() = default;
 
-  /// Both limits are multiples of kGranule.
+  /// `most_width` and `most_pixels` limit a tile's width and area, and are multiples of kGranule.
   PixelTiles(const detail::Batch& image, int most_width, int most_pixels) {
     using namespace detail;
     width = round_up(divide_up(image.width, divide_up(image.width, most_width)), kGranule);
@@ -62,7 +62,7 @@ SUBTEXEL_DEVICE void prefetch_tile(const detail::Batch& image, int item, Rect ar
   }
 }
 
-/// All of one image with packed rows, whose row stride may be negative.
+/// The address range of one image with packed rows, whose row stride may be negative.
 SUBTEXEL_DEVICE Readable readable_of(const detail::Batch& image, int item) {
   const std::uint8_t* first = image.data + item * image.image_stride;
   const std::uint8_t* last = first + (image.height - 1) * image.row_stride;

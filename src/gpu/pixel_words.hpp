@@ -13,7 +13,7 @@ SUBTEXEL_DEVICE detail::PixelWord word_of_warp(int flags) {
           warp_votes((flags & 8) != 0)};
 }
 
-/// A thread for each pixel, and so a warp for each word.
+/// Builds PixelBits with a thread for each pixel, so that each warp writes one PixelWord.
 template <class FlagsOf>
 struct PackPixels {
   static constexpr int kMaxThreads = 256;

@@ -6,16 +6,17 @@
 namespace subtexel::gpu {
 
 struct RaggedGrid {
-  const int* first_blocks;  ///< of each item, rising from 0
+  const int* first_blocks;  ///< the index of each item's first block, rising from 0
   int items;
-  int blocks;  ///< of all together
+  int blocks;  ///< the total over all items
 
   struct Place {
     int item;
-    int block;  ///< among the item's own
+    int block;  ///< counted from the item's first block
   };
 
-  /// This block's place, by a search that takes 32 items at a time. All lanes of a warp call it.
+  /// Finds this block's item by a 32-ary search, in which each lane tests one candidate. All lanes
+  /// of a warp must call it.
   [[nodiscard]] SUBTEXEL_DEVICE Place place() const {
     const auto block = static_cast<int>(block_index());
     int step = 1;

@@ -13,10 +13,10 @@ struct Readable {
   const std::uint8_t* end;
 };
 
-/// Streaming leaves the L2 cache to what a kernel has yet to read.
+/// `streaming` marks accesses as evict-first, which keeps the L2 cache for data still to be read.
 enum class Caching { usual, streaming };
 
-/// An aligned chunk that may reach outside an image. Those bytes are 0.
+/// Loads an aligned chunk that may reach outside the image. Bytes outside are not read, and are 0.
 SUBTEXEL_DEVICE Chunk load_readable(const std::uint8_t* chunk, const Readable& readable) {
   if (chunk >= readable.begin && chunk + kChunkBytes <= readable.end) return load<Chunk>(chunk);
   Chunk words{};
@@ -63,7 +63,7 @@ class FetchedChunk {
   int shift_ = 0;
 };
 
-/// The block copies whole aligned chunks. They can be read after a barrier.
+/// The whole block copies aligned chunks to shared memory. They can be read after a barrier.
 SUBTEXEL_DEVICE void copy_to_shared(int offset, const void* source, int bytes) {
   for (int byte = thread_index() * kChunkBytes; byte < bytes; byte += block_threads() * kChunkBytes)
     store_shared(offset + byte, load<Chunk>(static_cast<const std::uint8_t*>(source) + byte));
@@ -97,19 +97,19 @@ SUBTEXEL_DEVICE void load_rows(int offset, int rows, const Divisor& chunks,
 struct SharedRows {
   int offset;
   int pitch;
-  int bytes;  ///< of each
+  int bytes;  ///< in each row
   int count;
 };
 
-/// Copies fewer than 16 bytes from shared memory, in pieces of 8, 4, 2 and 1. A head ends at a
-/// multiple of 16, and a tail starts at one.
+/// Copies fewer than 16 bytes from shared to global memory, in aligned pieces of 8, 4, 2 and 1. A
+/// head (`is_head`) ends at a multiple of 16, and a tail starts at one.
 SUBTEXEL_DEVICE void store_part_of_chunk(std::uint8_t* first, int shared_offset, int count,
                                          bool is_head) {
   if (count == 0) return;
   const Chunk words = load_shared_unaligned(shared_offset);
   const auto store_piece = [&](auto piece) {
     constexpr int kBytes = sizeof piece;
-    // A head grows towards the aligned address after it, and a tail shrinks away from its own.
+    // To keep each piece aligned, a head stores its smallest piece first, and a tail its largest.
     const int before = is_head ? count & (kBytes - 1) : count & -(2 * kBytes);
     if ((count & kBytes) == 0) return;
     store(first + before, reinterpret<decltype(piece)>(shift_chunks(words, words, before)));
@@ -120,7 +120,8 @@ SUBTEXEL_DEVICE void store_part_of_chunk(std::uint8_t* first, int shared_offset,
   store_piece(std::uint8_t{});
 }
 
-/// The block copies `rows` to global memory. `chunks` is at least the whole chunks of a row.
+/// The whole block copies `rows` to global memory at any alignment. `chunks` is at least the number
+/// of whole chunks in a row.
 template <Caching Kind = Caching::usual, class Stride>
 SUBTEXEL_DEVICE void store_rows(const SharedRows& rows, const Divisor& chunks, std::uint8_t* target,
                                 Stride stride) {
@@ -160,7 +161,8 @@ SUBTEXEL_DEVICE void store_rows(const SharedRows& rows, const Divisor& chunks, s
     }
     return;
   }
-  // The last threads have had the least to do. Each takes one end of a row.
+  // Each thread stores one unaligned end of a row. The block's last threads go first, since they
+  // had the fewest chunks above.
   SUBTEXEL_NO_UNROLL
   for (int end = block_threads() - 1 - thread_index(); end < 2 * rows.count;
        end += block_threads()) {

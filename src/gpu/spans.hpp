@@ -12,7 +12,8 @@
 
 namespace subtexel::gpu {
 
-/// `Count` elements of packed rows. Those outside the image are undefined.
+/// Loads `Count` elements of a packed row, from the pixel `at` on. Those outside the image are
+/// undefined.
 template <class T, int Count>
 SUBTEXEL_DEVICE Vector<T, Count> load_span(detail::Batch image, const Tile& at) {
   constexpr int kChunks = detail::divide_up(Count * int{sizeof(T)}, kChunkBytes);
@@ -53,7 +54,9 @@ struct WriteSpans {
     const auto [row, span] = params.row_spans.divide(block * kMaxThreads + thread_index());
     if (row >= target.height) return;
     T* line = reinterpret_cast<T*>(target.origin(item) + row * target.row_stride);
-    // 3 * 11 is 1 modulo 16, so this many pixels before the row there is an aligned address.
+    // The first span starts `early` pixels before the row, at an aligned address. For 3 channels,
+    // that takes the misalignment in elements divided by 3 modulo kPixels, and 11 is the inverse of
+    // 3.
     const int early = misalignment(line, kAlignment) / int{sizeof(T)} *
                       (Maker::kChannels == 3 ? 11 : 1) % kPixels;
     const int column = span * kPixels - early;

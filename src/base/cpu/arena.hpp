@@ -12,7 +12,7 @@ namespace subtexel::detail {
 /// repeated task allocates nothing.
 class Arena {
  public:
-  /// What is taken while this exists is free again afterwards.
+  /// Buffers that are taken during a Scope's lifetime become available again when it ends.
   class Scope {
    public:
     explicit Scope(Arena& arena) : arena_(arena), used_(arena.used_) {}
@@ -38,7 +38,7 @@ class Arena {
     return total;
   }
 
-  /// The bytes that the next take() has without allocating.
+  /// The most bytes that the next take() can return without allocating.
   [[nodiscard]] std::size_t next_bytes() const {
     return used_ < buffers_.size() ? buffers_[used_].bytes : 0;
   }

@@ -15,12 +15,13 @@ enum class Streaming { never, if_large };
 void convert_band(const Batch& source, const Batch& target, const Conversion& conversion,
                   const Band& band, Arena& arena, Streaming streaming = Streaming::never);
 
-/// The target's rows get the source's pixels from column `left` on.
+/// Decodes the band's rows of `source`, from column `left` on, into the same rows of `target`.
 void load_band(const CodedBatch& source, const Load& load, int left, const Batch& target,
                const Band& band, Arena& arena);
 
-/// `source` is one image, in packed pixels or packed planes. `picking` is a load that only picks,
-/// and chooses the source's channel for each of the target's.
+/// Applies `store` to the band's rows of `source`, which is one image of packed pixels or packed
+/// planes. `picking` satisfies Load::only_picks(), and chooses the source's channel for each of the
+/// target's.
 void store_band(const Batch& source, const Load& picking, const Store& store, const Batch& target,
                 const Band& band, Arena& arena);
 

@@ -26,7 +26,7 @@ struct PackedPixel {
   T operator()(int channel) const { return channels[channel]; }
 };
 
-/// Makes whole vectors of grey pixels, and returns their number.
+/// Computes the luma of as many pixels as fill whole vectors, and returns how many it did.
 template <class T, int From>
 int weigh_pixels(const T* source, int count, bool blue_first, T* target) {
   using Bits = hwy::UnsignedFromSize<sizeof(T)>;
@@ -67,7 +67,7 @@ HWY_NOINLINE void rearrange(const void* source_pixels, int count, Conversion con
   }
 }
 
-/// The same, past the cache.
+/// As rearrange(), but with non-temporal stores, which bypass the cache.
 template <class T, int From, int To>
 void rearrange_streaming(const void* source_pixels, int count, Conversion conversion,
                          void* target_pixels) {
@@ -142,7 +142,8 @@ void convert_rows(const Batch& source, const Batch& target, const Conversion& co
   auto* gathered = arena.take<std::uint8_t>(kStretchBytes);
   auto* between = arena.take<std::uint8_t>(kStretchBytes);
   auto* to_scatter = arena.take<std::uint8_t>(kStretchBytes);
-  // Rows without gaps count as one, whose elements an int can number.
+  // Rows without gaps are joined into long rows of at most kMaxSide pixels, so that an int can
+  // index their elements.
   const bool joined = source.row_stride == source.width * source.pixel_stride &&
                       target.row_stride == target.width * target.pixel_stride;
   const int rows = joined ? kMaxSide / source.width : 1;

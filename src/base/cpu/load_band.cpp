@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 namespace {
 
-/// The planes have room for whole vectors.
+/// Computes the luma of `count` pixels from planes of red, green and blue.
 template <class T>
 void weigh_planes(const Planes<T>& planes, int count, T* HWY_RESTRICT grey) {
   const T* HWY_RESTRICT red = planes[0];

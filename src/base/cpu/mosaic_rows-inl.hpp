@@ -1,4 +1,4 @@
-// A stretch of a mosaic to three planes. Included once per target.
+// Demosaics a stretch of a row into planes of red, green and blue. Included once per target.
 #if defined(SUBTEXEL_CPU_MOSAIC_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SUBTEXEL_CPU_MOSAIC_ROWS_INL
 #undef SUBTEXEL_CPU_MOSAIC_ROWS_INL
@@ -33,7 +33,8 @@ void demosaic_vectors(const T* rows, int count, bool green_first, T* own, T* gre
   const auto one = hn::Set(d, 1);
   const auto is_green = hn::Eq(hn::And(hn::Iota(d, green_first ? 1 : 0), one), one);
   using V = decltype(hn::Zero(d));
-  // The mean of two means is one too high if it and either of them were rounded up.
+  // (a + b + c + e + 2) / 4 without widening. The rounded mean of two rounded means is one too high
+  // exactly if it was rounded up and so was at least one of the two.
   const auto mean_of_four = [one](V a, V b, V c, V e) HWY_ATTR {
     const V first = hn::AverageRound(a, b);
     const V second = hn::AverageRound(c, e);
@@ -56,8 +57,8 @@ void demosaic_vectors(const T* rows, int count, bool green_first, T* own, T* gre
   }
 }
 
-/// Every pixel is taken as green and as not, which keeps the loop free of branches. Each lane then
-/// picks its own.
+/// Computes every pixel both as a green one and as a red or blue one, which keeps the loop free of
+/// branches. A second loop selects the right results by the column's parity.
 template <class T>
 HWY_NOINLINE HWY_FLATTEN void demosaic_row_by_malvar(const T* HWY_RESTRICT rows, int count,
                                                      bool green_first, T* own, T* green, T* other) {

@@ -14,9 +14,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// For elements of `Size` bytes. A block holds the pixels that fill it at four channels. Each
-/// method does as many pixels as it can without touching bytes past the last, and returns their
-/// number.
+/// Converts pixels of `From` channels to `To`, for elements of `Size` bytes. Each 128-bit block of
+/// a vector holds 4 / Size pixels. store() and stream() convert as many pixels as they can without
+/// touching bytes past the last pixel, and return how many.
 template <int Size, int From, int To>
 class ChannelShuffle {
  public:
@@ -49,7 +49,7 @@ class ChannelShuffle {
     return x;
   }
 
-  /// `target` starts a cache line.
+  /// As store(), but with non-temporal stores. `target` must start a cache line.
   HWY_INLINE int stream(const std::uint8_t* source, int count, std::uint8_t* target) const {
     int x = 0;
     for (; x + 4 * kStep + kMargin <= count; x += 4 * kStep) {
@@ -81,8 +81,8 @@ class ChannelShuffle {
     return hn::Or(hn::TableLookupBytesOr0(pixels, order_), alpha_);
   }
 
-  // Drops the spare word of each block, and turns the rest to the lanes in which vector `v` of four
-  // is stored.
+  // Drops the spare fourth word of each block, and rotates the rest into the lanes that they have
+  // in the output, where four such vectors fill three. `v` says which of the four this is.
   static HWY_INLINE VI32 closed_up(VI32 words, int v) {
     alignas(64) static constexpr auto kOrigins = [] {
       std::array<std::int32_t, 2 * kLanes> origins{};

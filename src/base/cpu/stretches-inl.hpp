@@ -17,7 +17,8 @@ HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
 inline constexpr int kStretch = 512;
-// A stretch is decoded from an even column to an even column, with neighbours on each side.
+// The elements of a stretch's buffer. It is longer than kStretch, since decoding starts and ends on
+// even columns, reads neighbours on each side, and writes whole vectors.
 inline constexpr int kRoom = kStretch + 64;
 
 template <class T>
@@ -28,7 +29,8 @@ void pick(const T* HWY_RESTRICT samples, int count, T* HWY_RESTRICT picked) {
   for (int i = 0; i < count; ++i) picked[i] = samples[Stride * i];
 }
 
-/// The samples themselves if they are neighbours, or else a copy in `buffer`.
+/// Returns `count` contiguous samples: those at `first` if they already are, or else a copy in
+/// `buffer`.
 template <class T>
 const T* packed_samples(const std::uint8_t* first, std::int64_t stride, int count, T* buffer) {
   const auto* samples = reinterpret_cast<const T*>(first);

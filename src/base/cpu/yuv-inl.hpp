@@ -12,7 +12,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// If `Paired`, an odd pixel has the chroma of the byte before its own.
+/// Converts a vector of 8-bit YUV pixels to vectors of red, green and blue. If `Paired`, only the
+/// even bytes of `u` and `v` are read, and each serves two pixels.
 template <bool Paired>
 HWY_INLINE void rgb_vectors(const YuvToRgb& yuv, VU8 luma, VU8 u, VU8 v, VU8 (&rgb)[3]) {
   const DI32 d;

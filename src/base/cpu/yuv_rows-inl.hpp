@@ -1,4 +1,4 @@
-// A stretch of YUV to three planes. Included once per target.
+// Decodes a stretch of a YUV row into planes of red, green and blue. Included once per target.
 #if defined(SUBTEXEL_CPU_YUV_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SUBTEXEL_CPU_YUV_ROWS_INL
 #undef SUBTEXEL_CPU_YUV_ROWS_INL
@@ -19,7 +19,8 @@ void repeat_samples(const std::uint8_t* HWY_RESTRICT samples, int count,
     pairs[i] = static_cast<std::uint16_t>(samples[Stride * i] * 0x101);
 }
 
-/// `sums` are four times the levels, and have one more at each end.
+/// Interpolates `count` chroma samples along a row into 2 * count levels. `sums` holds four times
+/// each sample's level, and sums[-1] and sums[count] must be valid too.
 template <class T>
 void blend_samples(const std::uint16_t* HWY_RESTRICT sums, int count, ChromaFilter filter,
                    T* HWY_RESTRICT levels) {
@@ -93,7 +94,7 @@ class YuvRows {
   }
 
  private:
-  // Gives each pixel a level of chroma of its own, from `count` samples.
+  // Upsamples `count` chroma samples, from `first` on, to a level for each pixel of row y.
   void spread(int plane, int first, int y, int count) const {
     using Depth = YuvDepth<T>;
     T* levels = chroma_[plane];

@@ -17,7 +17,7 @@ namespace subtexel::detail::HWY_NAMESPACE {
 using DWord = hn::CappedTag<std::uint8_t, kWordPixels>;
 inline constexpr int kWordStep = static_cast<int>(hn::MaxLanes(DWord()));
 
-/// Which of the bytes have the one bit of `flag`.
+/// Bit i of the result says whether bytes[i] has `flag` set, for 32 bytes. `flag` is a single bit.
 HWY_INLINE std::uint32_t bits_with(const std::uint8_t* bytes, std::uint8_t flag) {
   const DWord d;
   std::uint8_t bits[16];  // Highway asks for room for 8 at each store

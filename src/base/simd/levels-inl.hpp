@@ -52,8 +52,9 @@ class LevelColumn {
         _mm512_mask_blend_epi8(_mm512_test_epi8_mask(levels.raw, _mm512_set1_epi8(1)), even, odd)};
   }
 #else
-  // A shuffle reads 16 entries, and gives 0 for a negative index. In each half of the table, the
-  // changes from one group of 16 to the next therefore add up as far as the level's own group.
+  // A byte shuffle looks up 16 entries, and gives 0 for a negative index. `changes_` holds each
+  // group of 16 entries XORed with the group before it, within each half of the table. The index
+  // drops by 16 for each group, so the XOR of all shuffles telescopes to the level's own entry.
   [[nodiscard]] HWY_INLINE VU8 look_up(VU8 levels) const {
     const DU8 d;
     VU8 index = hn::And(levels, hn::Set(d, 127));

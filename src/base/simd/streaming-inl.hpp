@@ -1,5 +1,5 @@
-// Stores that go past the cache, and so spare memory the reading of lines that are only replaced.
-// Included once per target.
+// Non-temporal stores, which bypass the cache and so avoid reading lines that will only be
+// overwritten. Included once per target.
 #if defined(SUBTEXEL_SIMD_STREAMING_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SUBTEXEL_SIMD_STREAMING_INL
 #undef SUBTEXEL_SIMD_STREAMING_INL
@@ -18,8 +18,8 @@ namespace subtexel::detail::HWY_NAMESPACE {
 inline constexpr bool kCanStream = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2;
 inline constexpr int kLineBytes = 64;
 
-/// A smaller result may still be cached when it is next read. A task that streams ends with
-/// hwy::FlushStream().
+/// Whether the target is large enough for non-temporal stores. A smaller one may still be in the
+/// cache when it is next read. A task that streams must end with hwy::FlushStream().
 inline bool is_worth_streaming(const Batch& target) {
   constexpr double kLeastBytes = 12 << 20;
   const double rows = static_cast<double>(target.count()) * target.height;

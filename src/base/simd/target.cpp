@@ -27,7 +27,8 @@ bool can_run(const Target& target) {
   return ((hwy::SupportedTargets() | disabled_bits) & HWY_TARGETS & target.bit) != 0;
 }
 
-// SupportedTargets() leaves dispatch on every target of the CPU, the disabled ones included.
+// Call this after hwy::SupportedTargets(), which resets dispatch to every target of the CPU, the
+// disabled ones included.
 void dispatch_again() { hwy::DisableTargets(disabled_bits); }
 
 }  // namespace

@@ -11,7 +11,7 @@ std::vector<std::string_view> available_targets();
 
 std::string_view current_target();
 
-/// For the whole process. Throws Error unless `name` is available.
+/// Makes the whole process use the target `name`. Throws Error unless it is available.
 void select_target(std::string_view name);
 
 /// Selects $SUBTEXEL_CPU_TARGET, if that is set. Only the first call has an effect.
