@@ -7,27 +7,29 @@
 
 namespace subtexel::detail::augmenting {
 
-/// From `base` towards `level` and beyond, in float32, truncated.
+/// Pillow's blend: base + factor * (level - base) in float32, clamped to 0..255 and truncated.
 SUBTEXEL_SHARED int blend(int base, int level, float factor) {
   const float mixed = static_cast<float>(base) + factor * static_cast<float>(level - base);
   return static_cast<int>(lesser(greater(mixed, 0.0F), 255.0F));
 }
 
-/// `sum` is that of the 3x3 pixels around `level`. 5042 / 2^16 divides these sums by 13 exactly.
+/// Blends `level` with its smoothed value, (sum + 4 level) / 13 rounded, where `sum` adds up the
+/// 3x3 window, centre included. Over this range, n * 5042 >> 16 equals n / 13.
 SUBTEXEL_SHARED int sharpened(int sum, int level, float factor) {
   return blend((sum + 4 * level + 6) * 5042 >> 16, level, factor);
 }
 
-/// What a table depends on, of one channel's histogram.
+/// The statistics of one channel's histogram that contrast, autocontrast and equalize need.
 struct Summary {
   std::uint32_t pixels;
-  int lowest;  ///< of the levels that are present
+  int lowest;  ///< the lowest level that occurs
   int highest;
   std::uint32_t at_highest;
   std::uint64_t sum;  ///< of all pixels' levels
 };
 
-/// The new value of a level, below which there are `darker` pixels.
+/// One entry of the table for contrast, equalize or autocontrast. `darker` is the number of pixels
+/// whose level is below `level`.
 SUBTEXEL_SHARED int counted_level(StepKind kind, float factor, const Summary& summary, int level,
                                   std::uint32_t darker) {
   if (kind == StepKind::contrast) {
@@ -57,8 +59,9 @@ SUBTEXEL_SHARED Rgb saturated(Rgb pixel, float factor) {
           blend(grey, pixel.blue, factor)};
 }
 
-/// Pillow finds the hue in floating point. Where it should be one of these whole numbers, it comes
-/// out just below, and is then truncated.
+/// Pillow computes the hue in floating point and truncates it. For some hues whose exact value is a
+/// whole number, its result lies just below, and so comes out 1 too low. Returns 1 for those hues,
+/// from a set of bits with 32 hues in each word.
 SUBTEXEL_SHARED int hue_falls_short(int hue) {
   const auto word = [hue](int index, std::uint32_t bits) { return hue >> 5 == index ? bits : 0; };
   const std::uint32_t bits = word(0, 0xFFFFFFFE) | word(2, 0x11000000) | word(3, 0x00000111) |
@@ -66,8 +69,9 @@ SUBTEXEL_SHARED int hue_falls_short(int hue) {
   return static_cast<int>(bits >> (hue & 31) & 1);
 }
 
-/// To HSV, `turn` 256ths further round, and back. `tools.quotient(n, d)` is n / d for n <= 255 d,
-/// and 0 for 0 / 0. `tools.falls_short` is hue_falls_short().
+/// Converts a pixel to HSV, adds `turn` to its hue modulo 256, and converts it back. Each device
+/// supplies its fastest `tools`: quotient(n, d) is n / d for n <= 255 d, and 0 for 0 / 0, and
+/// falls_short() gives the values of hue_falls_short().
 template <class Tools>
 SUBTEXEL_SHARED Rgb turned(Rgb pixel, int turn, const Tools& tools) {
   const auto [red, green, blue] = pixel;
@@ -82,13 +86,13 @@ SUBTEXEL_SHARED Rgb turned(Rgb pixel, int turn, const Tools& tools) {
   hue -= tools.falls_short(hue) & static_cast<int>(2 * chroma * hue == 85 * sixths);
 
   const auto angle = static_cast<unsigned>(6 * ((hue + turn) & 255));
-  const unsigned sector = angle / 255;  // 6 is 0 again
+  const unsigned sector = angle / 255;  // 0 to 6, where sector 6 is treated as sector 0
   const unsigned past = angle - 255 * sector;
   const unsigned fall = (sector & 1) != 0 ? past : 255 - past;
   const auto top = static_cast<unsigned>(value);
   const auto least = static_cast<int>((top * (255 - saturation) + 127) / 255);
   const auto middle = static_cast<int>((top * (65025 - saturation * fall) + 32512) / 65025);
-  // Each mask has a bit for each sector.
+  // Bit s of a mask says that in sector s the channel takes `value`, or `middle`.
   const auto pick = [&](unsigned is_value, unsigned is_middle) {
     return (is_value >> sector & 1) != 0 ? value
                                          : ((is_middle >> sector & 1) != 0 ? middle : least);
@@ -96,7 +100,7 @@ SUBTEXEL_SHARED Rgb turned(Rgb pixel, int turn, const Tools& tools) {
   return {pick(0b1100001, 0b0010010), pick(0b0000110, 0b1001001), pick(0b0011000, 0b0100100)};
 }
 
-/// The amount of a step on whole colours. `gray` is a saturation of 0.
+/// The parameters of a hue or saturation step. `gray` is treated as a saturation of 0.
 struct ColourChange {
   static ColourChange of(const Step& step) {
     if (step.kind == StepKind::hue) return {true, static_cast<int>(step.amount * 255), 0};

@@ -1,6 +1,6 @@
-// The engine of augment(). A job takes one step on each of many images, which are grey or RGB bytes
-// in packed rows on the context's device. It has one entry of evenly spaced images, or a list of
-// single ones, with one number of channels.
+// The engine of augment(). A job applies one step to each of many images, which are grey or RGB
+// bytes in packed rows on the context's device. It holds either one entry of evenly spaced images,
+// or a list of entries with one image each. All images have the same number of channels.
 #pragma once
 
 #include <span>
@@ -11,25 +11,27 @@
 
 namespace subtexel::detail {
 
-/// pillow_blur is this many steps: passes along the rows, and then as many down the columns.
+/// pillow_blur runs as three box passes along the rows, and then three down the columns.
 inline constexpr int kBlurPasses = 6;
 
-/// The kernels. Those before `sharpen` may write over their source.
+/// The kernels listed before `sharpen` read no neighbours, so they may work in place.
 enum class StepKernel { levels, counted_levels, colours, sharpen, affine, box };
 
 StepKernel kernel_for(StepKind kind);
 
 struct StepEntry {
   Batch source;
-  Batch target;  ///< Only that of `affine` may have another size than its source.
+  /// It has the source's size, except for `affine`.
+  Batch target;
   const Step* step;
-  int pass = 0;  ///< of a blur
+  int pass = 0;  ///< for pillow_blur, from 0 to kBlurPasses - 1
 };
 
 struct AugmentJob {
   StepKernel kernel;
   std::span<const StepEntry> entries;
-  /// For counted_levels, a HistogramJob's result. That of `contrast` counts the luma.
+  /// For counted_levels, the sources' histograms as a HistogramJob writes them. An image whose step
+  /// is `contrast` needs the histogram of its luma.
   const std::uint32_t* counts = nullptr;
 
   [[nodiscard]] std::int64_t images() const {

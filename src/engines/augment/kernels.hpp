@@ -9,7 +9,7 @@ namespace subtexel::detail::augmenting {
 
 using Table = std::array<std::uint8_t, kLevels>;
 
-/// For a step of StepKernel::levels.
+/// The new value of each level, for a step whose kernel is StepKernel::levels.
 Table table_of(const Step& step);
 
 void augment_on_cpu(ContextState& state, const AugmentJob& job);

@@ -1,4 +1,4 @@
-// From a step to its kernel, and to what that kernel is told.
+// Checks a step, chooses its kernel, and computes the tables and constants that the kernel needs.
 #include <fmt/ranges.h>
 
 #include "base/checks.hpp"
@@ -14,7 +14,8 @@ bool only_scales(const Step& step) {
   return step.coefficients[1] == 0 && step.coefficients[3] == 0;
 }
 
-// Pillow adds the step once for each pixel, and the rounding errors decide ties.
+// Appends the nearest source index for each output along one axis. The position is accumulated and
+// not multiplied, as in Pillow, because the rounding errors of the additions decide ties.
 void append_indices(double step, double offset, int outputs, int size, std::vector<int>& indices) {
   double position = offset + step * 0.5;
   for (int output = 0; output < outputs; ++output, position += step)
@@ -28,7 +29,8 @@ void check_affine(const Step& step, Shape target) {
     reject("affine has no filter '{}'; use nearest, linear or cubic", name_of(step.filter));
   }
   check_fill("affine", step.fill, Type::uint8, target.channels);
-  // Past its fixed point's range, Pillow sums along each row in a way that cannot be shared out.
+  // Beyond the range of 16.16 fixed point, Pillow's nearest filter accumulates positions along each
+  // row. That cannot be done in parallel, so such transforms are refused.
   const double most = step.filter == Filter::nearest && !only_scales(step) ? 32768 : 1e18;
   for (const int x : {0, target.width}) {
     for (const int y : {0, target.height}) {
@@ -79,7 +81,8 @@ Affine::Affine(const StepEntry& entry, std::vector<int>& indices)
   }
 }
 
-// Three boxes of this radius have the Gaussian's variance (Gwosdek and others, 2011).
+// Finds the fractional radius at which three box passes have the Gaussian's variance (the extended
+// box filter of Gwosdek and others, 2011).
 BoxPass::BoxPass(const StepEntry& entry) : is_vertical(entry.pass >= kBlurPasses / 2) {
   const auto sigma = static_cast<float>(entry.step->amount);
   const float variance = sigma * sigma / 3;

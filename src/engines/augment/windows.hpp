@@ -22,7 +22,10 @@ struct Affine {
 
   Method method;
   double coefficients[6];
-  std::uint32_t steps[6];  ///< the same for `stepped`, from the first pixel's centre
+  /// The coefficients in 16.16 fixed point, for Method::stepped. The two offsets include the half
+  /// pixel to the first pixel's centre.
+  std::uint32_t steps[6];
+  /// For Method::indexed, where this image's tables start in `indices`.
   int first_index;
   int fill[3];
 };
@@ -39,8 +42,8 @@ SUBTEXEL_SHARED double interpolate(const double (&taps)[4], double fraction) {
   return taps[1] + fraction * (slope + fraction * (square + fraction * cube));
 }
 
-/// Where a pixel of the target reads the source. The taps are in the source even if the point is
-/// not.
+/// The source columns and rows under one pixel of the target. They are clamped to the source, so
+/// they can be read even if the point lies outside and `is_inside` is false.
 template <int Taps>
 struct TapPlaces {
   SUBTEXEL_SHARED TapPlaces(const Affine& affine, Shape source, int x, int y) {
@@ -60,12 +63,13 @@ struct TapPlaces {
 
   int columns[Taps];
   int rows[Taps];
-  double across;  ///< past the tap before the point
+  double across;  ///< the point's distance from the tap before it, from 0 to 1
   double down;
   bool is_inside;
 };
 
-/// `level(row, column)` gives a tap of a TapPlaces.
+/// Interpolates along each row of taps and then down, and truncates to 0..255. `level(row, column)`
+/// reads the tap with those indices in a TapPlaces.
 template <int Taps, class Level>
 SUBTEXEL_SHARED int interpolated(double across, double down, const Level& level) {
   double of_rows[Taps];
@@ -85,18 +89,19 @@ SUBTEXEL_SHARED int stepped(const Affine& affine, int axis, int x, int y) {
   return static_cast<int>(steps[0] * unsigned(x) + steps[1] * unsigned(y) + steps[2]) >> 16;
 }
 
-/// A box whose radius has a fraction. Its edges repeat the image's.
+/// One pass of a box filter with a fractional radius. The taps within the whole `radius` have full
+/// weight, and the next tap on each side has a part of it. The border is replicated.
 struct BoxPass {
   explicit BoxPass(const StepEntry& entry);
 
-  /// From the sum of the taps within the radius, and that of the next one on each side.
+  /// `inner` is the sum of the taps within the radius, and `ends` the sum of the two next to them.
   [[nodiscard]] SUBTEXEL_SHARED std::uint8_t mean(std::uint32_t inner, std::uint32_t ends) const {
     return static_cast<std::uint8_t>((inner * inner_weight + ends * end_weight + (1 << 23)) >> 24);
   }
 
   bool is_vertical;
   int radius;
-  std::uint32_t inner_weight;  ///< over 2^24
+  std::uint32_t inner_weight;  ///< both weights are in units of 2^-24
   std::uint32_t end_weight;
 };
 

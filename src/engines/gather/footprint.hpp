@@ -21,6 +21,8 @@ struct FootprintSide {
 
 SUBTEXEL_SHARED FootprintSide one_sample() { return {{0, 0}, 0, 1}; }
 
+/// Divides a side into steps of one source pixel. A side that would need more than `max_reach`
+/// samples each way gets longer steps.
 SUBTEXEL_SHARED FootprintSide side_along(Point side, int max_reach) {
   const double square = fma(side.x, side.x, side.y * side.y);
   // The margin keeps a plain rotation, whose steps are one to within rounding, at one sample.
@@ -77,6 +79,7 @@ SUBTEXEL_SHARED Footprint coarsened(const Footprint& fine, const CoarseSource& c
   return {centre, scaled(fine.across), scaled(fine.down), true};
 }
 
+/// The footprint of the output pixel (x, y), in the source or in its coarse copy.
 template <class Reader>
 SUBTEXEL_SHARED Footprint footprint_of(const GatherJob& job, int item, int x, int y) {
   const bool stored = job.coordinates.points != nullptr;
@@ -95,7 +98,7 @@ SUBTEXEL_SHARED Footprint footprint_of(const GatherJob& job, int item, int x, in
   const Footprint footprint{
       centre, side_between(point_at(x - 1, y), centre, point_at(x + 1, y), job.max_reach),
       side_between(point_at(x, y - 1), centre, point_at(x, y + 1), job.max_reach)};
-  // Near a horizon footprints are huge, but mostly far from the image.
+  // Near the horizon of a perspective warp, footprints are huge but mostly miss the image.
   const auto misses = [&](double middle, double a, double b, int size) {
     const double reach = fabs(a) * footprint.across.reach + fabs(b) * footprint.down.reach + 3;
     return middle + reach < 0 || middle - reach > size;
@@ -107,7 +110,7 @@ SUBTEXEL_SHARED Footprint footprint_of(const GatherJob& job, int item, int x, in
       misses(centre.y, footprint.across.step.y, footprint.down.step.y, source.height);
   const bool is_large = (2.0 * footprint.across.reach + 1) * (2.0 * footprint.down.reach + 1) >
                         CoarseSource::kMostFineSamples;
-  // Such a footprint sees only the fill, or only one corner pixel.
+  // All samples of such a footprint are the fill, or the same corner pixel, so one is enough.
   if ((source.border == Border::constant && (misses_x || misses_y)) ||
       (source.border == Border::replicate && is_large && misses_x && misses_y)) {
     return {centre, one_sample(), one_sample()};

@@ -1,5 +1,6 @@
-// Warps of images with holes, for the nearest and the linear filter. The constant border is all
-// holes, and so is a point that is not finite.
+// Warps of images with holes, for the nearest and the linear filter. Each output is a weighted mean
+// of its valid taps. Taps in a constant border count as holes, and so does a point that is not
+// finite.
 #pragma once
 
 #include "engines/gather/footprint.hpp"

@@ -13,7 +13,7 @@
 
 namespace subtexel::detail {
 
-/// From output points to source points, row by row.
+/// A 3x3 matrix in row-major order, which maps points of the target to points of the source.
 struct Homography {
   double m[9];
 };
@@ -28,11 +28,11 @@ struct Coordinates {
   bool one_axis;  ///< y is 0, and x is clamped to 0..last
   const std::uint8_t* points;
   Strides strides;
-  /// A general point is times `scale`, plus `offset`.
+  /// A stored point p of a `general` grid stands for p * scale + offset.
   Point scale;
   Point offset;
   double last;
-  /// A job's own entries are on the host. The GPU's planner uploads them.
+  /// The caller gives host addresses for the entries. plan.cpp uploads them for a GPU.
   gpu::ImageList<Homography> matrices;
 };
 
@@ -75,13 +75,15 @@ SUBTEXEL_SHARED Point point_of(const Coordinates& from, int item, int x, int y) 
   return stored_point<Reader>(from, x, y);
 }
 
-/// The wrap border for an index less than a period outside. Other indices stay outside.
+/// Applies the wrap border to an index that is at most one period outside 0..period - 1. An index
+/// that is further out is still out of range afterwards.
 SUBTEXEL_SHARED int wrapped_once(int index, int period) {
   return index < 0 ? index + period : (index >= period ? index - period : index);
 }
 
-/// The source with each side shrunk kRatio times by area. Far outside the source, a border that
-/// repeats it is averaged from this copy, which bounds the samples of a pixel.
+/// A copy of the source, shrunk kRatio times on each axis by area. Under a wrap or reflect border,
+/// a large footprint whose centre is outside the source samples this copy, which bounds the work
+/// for one pixel.
 struct CoarseSource {
   static constexpr int kRatio = 8;
   /// A footprint of up to this many samples is always taken from the source itself.
@@ -90,7 +92,7 @@ struct CoarseSource {
 
   Batch images;         ///< `data` is null where no pixel needs the copy
   SampleSource source;  ///< its border is wrap or reflect
-  /// A point of the source is times `scale`, plus `offset`, in the copy.
+  /// The point p of the source lies at p * scale + offset in the copy.
   Point scale;
   Point offset;
 };
@@ -110,7 +112,8 @@ struct GatherJob {
   }
 };
 
-/// `images` are the channels from `first_channel` on of those that `options.fill` is for.
+/// Describes `images` for sampling. They may be a slice of a wider image's channels, starting at
+/// `first_channel`, which selects their part of `options.fill`.
 SampleSource source_for(const Batch& images, int first_channel, const WarpOptions& options);
 
 class ContextState;

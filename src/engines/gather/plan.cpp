@@ -29,7 +29,8 @@ void gather_on_gpu(ContextState& state, const GatherJob& job) {
   launch_direct(state.queue(), *direct);
 }
 
-// A launch has an entry for each image, so evenly spaced ones come apart.
+// Runs all jobs in one launch of the general kernel. That takes a list with one entry for each
+// image, so batches are split into single images.
 void gather_list_on_gpu(ContextState& state, std::span<const GatherJob> jobs) {
   std::vector<GatherJob> entries;
   entries.reserve(jobs.size());

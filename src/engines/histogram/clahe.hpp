@@ -7,7 +7,7 @@
 
 namespace subtexel::detail {
 
-/// A column or a row, as a cell and the share of the way across it.
+/// The cell that a column or row lies in, and its fraction of the way across that cell.
 struct CellPosition {
   int cell;
   float fraction;
@@ -36,17 +36,19 @@ struct Redistribution {
         rest(clipped % unsigned(levels)),
         step(unsigned(levels) / greater(rest, 1U)) {}
 
+  /// The total that is given back to the levels 0 to `level`.
   [[nodiscard]] SUBTEXEL_SHARED std::uint32_t up_to(int level) const {
     return each * unsigned(level + 1) + lesser(rest, unsigned(level) / step + 1);
   }
 
   std::uint32_t each;
   std::uint32_t rest;
-  std::uint32_t step;  ///< between the levels that get one of the rest
+  std::uint32_t step;  ///< every step-th level gets one more, until `rest` is used up
 };
 
-/// Curves of uint16 lie tile by tile. Those of bytes lie cell by cell, with a level's four values
-/// in one word, so that a pixel needs one load.
+/// The parameters of one call, and the layout of its curves. For uint16, `curves` has 65,536 values
+/// for each tile. For bytes, it has 256 words for each cell. A word holds one level's values on the
+/// curves at the cell's four corners, so a pixel needs only one load.
 struct Clahe {
   [[nodiscard]] SUBTEXEL_SHARED int tiles() const { return across.tiles * down.tiles; }
 
@@ -56,7 +58,7 @@ struct Clahe {
            (source.element_size == 1 ? 4 * cells : 2 * std::int64_t{tiles()});
   }
 
-  /// The words of bytes for one row of cells.
+  /// For bytes, the curves of one row of cells.
   [[nodiscard]] SUBTEXEL_SHARED std::uint32_t* cell_row(int item, int row) const {
     return static_cast<std::uint32_t*>(curves) +
            (std::int64_t{item} * (down.tiles + 1) + row) * (across.tiles + 1) * kLevels;
@@ -67,19 +69,22 @@ struct Clahe {
            (((std::int64_t{item} * down.tiles + row) * across.tiles + column) << 16);
   }
 
-  /// The curve at one of a cell's corners, which count row by row.
+  /// For uint16, the curve at a corner of a cell. Corners 0 and 1 are at the top, from the left.
   [[nodiscard]] SUBTEXEL_SHARED const std::uint16_t* deep_corner(int item, int column, int row,
                                                                  int corner) const {
     return deep_curve(item, across.tile_at(column, corner % 2), down.tile_at(row, corner / 2));
   }
 
-  /// `tile` counts columns and rows of tiles. `pixels` are those up to `level`, after clipping.
+  /// Stores one level of the curve of the tile in column tile.x and row tile.y. `pixels` is the
+  /// cumulative count up to and including `level`, after clipping and redistribution.
   SUBTEXEL_SHARED void set_curve(PixelIndex tile, int level, std::uint32_t pixels) const {
     const float value = static_cast<float>(pixels) * levels_per_pixel;
     if (source.element_size == 2) {
       deep_curve(tile.item, tile.x, tile.y)[level] = from_float<std::uint16_t>(value);
       return;
     }
+    // Tries the four corners of each of the four cells around the tile's centre. At the image's
+    // edge, one tile serves several corners of a cell.
     for (int corner = 0; corner < 16; ++corner) {
       const int row = tile.y + corner / 8;
       const int column = tile.x + corner / 4 % 2;
@@ -92,7 +97,7 @@ struct Clahe {
     }
   }
 
-  /// `corner(i)` gives the curves' values, row by row.
+  /// Bilinear interpolation between `corner(0)` to `corner(3)`, which are in row-major order.
   template <class Corner>
   static SUBTEXEL_SHARED float blend(float right, float below, const Corner& corner) {
     const float left = 1 - right;
@@ -104,7 +109,7 @@ struct Clahe {
   Batch target;
   ClaheAxis across;
   ClaheAxis down;
-  std::uint32_t limit;  ///< of a level's count
+  std::uint32_t limit;  ///< a level's count is clipped to this
   float levels_per_pixel;
   void* curves;
 };

@@ -18,7 +18,7 @@ struct Counting {
 struct HistogramJob {
   /// One entry of evenly spaced images, or a list of single ones, with one number of channels.
   std::span<const Counting> entries;
-  std::uint32_t* counts;  ///< one for each level, channel and image, in that order
+  std::uint32_t* counts;  ///< indexed as [image][channel][level]
 
   [[nodiscard]] std::int64_t images() const {
     return std::ssize(entries) * entries.front().images.count();
@@ -36,7 +36,8 @@ struct Bins {
         scale(bins / (last - first)),
         count(bins) {}
 
-  /// -1 for a value that no bin holds. The edges decide, so that no rounding moves one across.
+  /// Returns -1 for a value that no bin holds. The product only estimates the bin, which is then
+  /// corrected by comparing with its edges, so rounding never puts a value on the wrong side.
   [[nodiscard]] SUBTEXEL_SHARED int bin_of(double value) const {
     if (!(value >= first && value <= last)) return -1;
     int bin = lesser(static_cast<int>((value - first) * scale), count - 1);
@@ -51,13 +52,14 @@ struct Bins {
   int count = 0;
 };
 
-/// histogram(), for one channel of TypeSet::filter with any strides. Items have fewer than 2^32
-/// pixels here and below.
+/// histogram() for one channel of TypeSet::filter, with any strides. In this job and the following
+/// ones, an item has fewer than 2^32 pixels.
 struct BinningJob {
   Batch images;
-  Mask mask;  ///< with null data for none, and otherwise one item for all of an image's planes
+  /// Its data is null for no mask. All planes of an image share one item of the mask.
+  Mask mask;
   Bins bins;
-  std::uint32_t* counts;  ///< one for each bin and item
+  std::uint32_t* counts;  ///< indexed as [item][bin]
 };
 
 /// Writes the counts of a BinningJob, or with `of_levels` those of a HistogramJob, as int64. The
@@ -85,8 +87,8 @@ struct FiniteRangeJob {
 struct ClaheJob {
   Batch source;
   Batch target;
-  /// The source, or a larger copy of it, whose sides `tiles` divide. Its items follow each other
-  /// like its rows.
+  /// The source, padded if necessary so that `tiles` divides its sides. Its items are stacked
+  /// without gaps: the stride between them is the height times the row stride.
   Batch padded;
   Window tiles;
   double clip;

@@ -1,4 +1,5 @@
-// Between elements, their levels and their counts.
+// Pixel stages that both devices share: writing counts to the caller's image, and mapping floats to
+// 16-bit levels.
 #pragma once
 
 #include "base/colour.hpp"
@@ -6,9 +7,10 @@
 
 namespace subtexel::detail {
 
-/// Of uint8 or uint16.
+/// The number of levels: 256 for uint8, and 65,536 for uint16.
 SUBTEXEL_SHARED int levels_in(const Batch& images) { return 1 << 8 * images.element_size; }
 
+/// Writes the count of bin at.x. With `of_levels`, it sums the 8-bit levels that fall in that bin.
 struct WriteTally {
   SUBTEXEL_SHARED void operator()(PixelIndex at) const {
     const std::int64_t row = std::int64_t{at.item} * job.target.height + at.y;
@@ -27,7 +29,8 @@ struct WriteTally {
   TallyJob job;
 };
 
-/// The ends of an image's finite values, as keys that only grow, and that start as zeros.
+/// The least and the greatest finite value of an image, as unsigned keys that sort like the floats.
+/// The least is stored inverted, so both fields start at 0 and are updated by a maximum.
 struct FiniteRange {
   static constexpr std::uint32_t kSign = 1U << 31;
 
@@ -38,7 +41,7 @@ struct FiniteRange {
     inverted_least = greater(inverted_least, ~key);
   }
 
-  /// NaN becomes 0, and the infinities the two ends.
+  /// Maps the range linearly to 0..65535. NaN and -infinity become 0, and +infinity 65535.
   [[nodiscard]] SUBTEXEL_SHARED std::uint16_t level_of(float value) const {
     const auto end = [](std::uint32_t key) -> double {
       return float_with_bits(key ^ (key >= kSign ? kSign : ~0U));

@@ -8,7 +8,7 @@
 
 namespace subtexel::detail {
 
-/// Some of an image's pixels. Both numbers are whole, and exact.
+/// A class of pixels. Both fields are integers that a double holds exactly.
 struct PixelClass {
   SUBTEXEL_SHARED void add(int level, std::uint32_t pixels) {
     count += pixels;
@@ -19,14 +19,14 @@ struct PixelClass {
   double sum = 0;  ///< of their levels
 };
 
-/// That variance times the square of the number of pixels, or 0 if a class is empty.
+/// The between-class variance times all.count^2, or 0 if either class is empty.
 SUBTEXEL_SHARED double separation(const PixelClass& dark, const PixelClass& all) {
   if (dark.count == 0 || dark.count == all.count) return 0;
   const double gap = dark.sum * all.count - all.sum * dark.count;
   return gap * gap / (dark.count * (all.count - dark.count));
 }
 
-/// OpenCV passes over a level that leaves either class a smaller share than this.
+/// OpenCV skips a threshold that leaves either class with less than this share of the pixels.
 inline constexpr double kLeastShareOfClass = FLT_EPSILON;
 
 /// The threshold of bytes. It is found with running shares and means, each rounded as in OpenCV,

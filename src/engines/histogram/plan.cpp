@@ -24,7 +24,8 @@ class LevelCounts {
   Scratch memory_;
 };
 
-// Each row of tiles is an image, and each tile of it a plane.
+// Views the CLAHE tiles as a batch, so that the ordinary kernels count each as an item. A row of
+// tiles becomes an image, and each of its tiles a plane.
 Batch tiles_of(const Batch& padded, Window tiles) {
   Batch result = padded;
   result.width /= tiles.width;

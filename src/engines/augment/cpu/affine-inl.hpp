@@ -17,7 +17,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// Pixels are words here, with a channel in each byte.
+/// Holds each pixel as a 32-bit word, with a channel in each byte.
 template <int Channels>
 class AffineRows {
  public:
@@ -87,7 +87,7 @@ class AffineRows {
     int rows[Taps][kStretch];
     double across[kStretch];
     double down[kStretch];
-    std::uint32_t outside[kStretch];  // all ones there
+    std::uint32_t outside[kStretch];  // all ones where the point is outside the source
     for (int x = 0; x < kStretch; ++x) {
       const augmenting::TapPlaces<Taps> places(affine_, source_, first + x, y);
       for (int tap = 0; tap < Taps; ++tap) {

@@ -48,7 +48,8 @@ void look_up(const Rows& rows, const std::uint32_t* counts) {
 
 template <class Change>
 HWY_INLINE void change_colours(const Rows& rows, const Change& change) {
-  // Whole vectors of pixels are taken apart. The last of a row may hold old ones.
+  // A stretch is split into planes, changed and interleaved again, in whole vectors. A row's last
+  // vector may hold stale pixels, which are not copied to the target.
   constexpr int kStretch = 4 * kVectorBytes;
   alignas(64) std::uint8_t packed[3 * kStretch] = {};
   alignas(64) std::uint8_t planes[3][kStretch] = {};
@@ -77,7 +78,8 @@ HWY_INLINE void change_colours(const Rows& rows, const Change& change) {
   });
 }
 
-// These quotients are too small for a float32's rounding to reach the next whole number.
+// A float32 division vectorises, and is exact here after truncation: the operands are too small for
+// its rounding to reach the next whole number.
 struct HueTools {
   [[nodiscard]] static int quotient(int dividend, int divisor) {
     return static_cast<int>(static_cast<float>(dividend) / static_cast<float>(greater(divisor, 1)));

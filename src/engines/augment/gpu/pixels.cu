@@ -46,9 +46,12 @@ struct BuildTable {
     const auto [darker, pixels] = block_sums(count, 0);
     Summary summary{pixels, 0, 0, 0, 0};
     if (of_luma) {
+      // The sum of all levels may exceed 32 bits, so the counts are split into halves.
       summary.sum = (std::uint64_t{block_total(level * (count >> 16), 0)} << 16) +
                     block_total(level * (count & 0xFFFF), 0);
     } else {
+      // One thread has the lowest level that occurs, and one the highest. The others add 0, so a
+      // sum over the block broadcasts both.
       const std::uint32_t lowest = count != 0 && darker == 0 ? level : 0;
       const std::uint32_t highest = count != 0 && darker + count == pixels ? level : 0;
       const std::uint32_t both = block_total(lowest | highest << 8, 0);
@@ -70,7 +73,8 @@ struct ChangePixels {
   using AwaitsItself = void;
   using Quad = Vector<std::uint32_t, Channels>;
 
-  /// In place of the tables of levels: 2^24 / d rounded up for each d, and then hue_falls_short().
+  /// A hue step uses the tables' shared memory for two others: the reciprocals 2^24 / d, rounded
+  /// up, which turn divisions into products, and then the values of hue_falls_short().
   struct HueTools {
     static SUBTEXEL_DEVICE void prepare() {
       const int own = thread_index();
@@ -119,7 +123,8 @@ struct ChangePixels {
     tile.store_results<Caching::streaming>();
   }
 
-  /// `change` takes the levels of four pixels.
+  /// Changes the tile in place. `change(levels)` gets the 4 * Channels levels of four pixels, which
+  /// fill a whole number of words.
   template <class Change>
   static SUBTEXEL_DEVICE void for_each_quad(int bytes, const Change& change) {
     constexpr int kQuadBytes = sizeof(Quad);

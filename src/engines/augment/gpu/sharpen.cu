@@ -1,5 +1,7 @@
-// A block copies its tile to shared memory with a row and a chunk more on each side. A thread goes
-// down one word of a few rows, and keeps the sums along the last three, as two bytes to a word.
+// The sharpness step on the GPU. A block copies its tile to shared memory, with a halo of one row
+// above and below and one chunk on each side. Each thread then goes down 8 rows of a column that is
+// four bytes wide. It keeps the horizontal 3-tap sums of the last three rows in registers, as two
+// 16-bit sums to a word, and adds them to get the 3x3 sums.
 #include "engines/augment/gpu/tiles.hpp"
 
 namespace subtexel::detail::augmenting {
@@ -23,14 +25,15 @@ struct Sharpen {
   static constexpr int kMinBlocks = 4;
   static constexpr int kRows = 8;
   static constexpr int kHalo = tile_bytes(kSharpenPixels, Channels);
-  /// The last thread of a column reads its kRows, even if the tile ends before them.
+  /// The halo has spare rows, since a thread reads all of its kRows even where the tile ends first.
   static constexpr int kSharedBytes = kHalo +
                                       (kSharpenPixels + (kRows + 1) * kSharpenWidth) * Channels +
                                       (kSharpenHeight + kRows + 1) * 2 * kChunkBytes;
   using Params = TiledParams<Sharpening>;
   using AwaitsItself = void;
 
-  /// Of a word's bytes and their left and right neighbours.
+  /// For each byte of a word, the sum of that byte and the same channel of the pixels to its left
+  /// and right. `pairs` holds the four sums as 16-bit halves.
   struct RowSums {
     SUBTEXEL_DEVICE explicit RowSums(int offset) : centre(load_shared<std::uint32_t>(offset)) {
       const auto left =
@@ -70,8 +73,9 @@ struct Sharpen {
     tile.store_results();
   }
 
-  // sharpened() before its clamp, for one half of two words. A sum with kWhole is a whole number,
-  // which stands in its last bits.
+  // sharpened() without its clamp, for one 16-bit half of `sums` and `centres`. The last place of
+  // kWhole is 1, so putting an integer in its low bits converts that to a float, and adding a float
+  // to it rounds that to an integer. Neither needs a conversion instruction.
   static SUBTEXEL_DEVICE int sharpened_half(std::uint32_t sums, std::uint32_t centres, int half,
                                             float factor) {
     constexpr float kWhole = 0x1.8p23F;
@@ -82,11 +86,12 @@ struct Sharpen {
     return static_cast<int>(base - kWhole + factor * (lifted(centres) - base));
   }
 
-  // The image's outer ring keeps its levels.
+  // Pixels in the image's first and last rows and columns are copied unchanged, as in Pillow.
   static SUBTEXEL_DEVICE void sharpen_column(const BlockTile<Sharpening>& tile, int pitch,
                                              int first_row, int byte) {
     const auto& [source, target, tiles, detail] = tile.image;
-    unsigned inner_bytes = 0x3210;  // a selector of permute_bytes()
+    // A selector for permute_bytes(), which takes the sharpened byte except in those two columns.
+    unsigned inner_bytes = 0x3210;
     SUBTEXEL_UNROLL
     for (int i = 0; i < 4; ++i) {
       const int in_row = tile.area.left * Channels + byte + i;

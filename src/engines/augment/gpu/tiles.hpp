@@ -1,5 +1,6 @@
-// What the kernels of augment() share. A block takes one tile of one image, and its results meet in
-// shared memory, from which they leave in chunks.
+// What the kernels of augment() share. A block takes one tile of one image, collects its results in
+// shared memory, and stores them as aligned chunks. Every image gets as many blocks as the largest
+// needs, and the spare ones return at once.
 #pragma once
 
 #include <vector>
@@ -25,8 +26,9 @@ struct TiledImage {
 template <class Detail, class Tables = const void*>
 struct TiledParams {
   gpu::ImageList<TiledImage<Detail>> images;
-  gpu::Divisor tiles;  ///< of the largest image
-  /// Blocks start from the end, which the kernel before has left in the L2 cache.
+  gpu::Divisor tiles;  ///< blocks for each image
+  /// Block b takes tile last_block - b. The reverse order starts with the pixels that the kernel
+  /// before is most likely to have left in the L2 cache.
   int last_block;
   Tables tables;
 };
@@ -48,7 +50,8 @@ struct BlockTile {
     return image.source.data + in_batch * image.source.image_stride;
   }
 
-  /// From the start of shared memory, once all threads have put theirs there.
+  /// Waits for the whole block, and then copies the tile from offset 0 of shared memory to the
+  /// target. All threads call this.
   template <gpu::Caching Kind = gpu::Caching::usual>
   SUBTEXEL_DEVICE void store_results() const {
     gpu::sync_block();
@@ -69,8 +72,8 @@ SUBTEXEL_SHARED constexpr int tile_bytes(int pixels, int channels) {
   return pixels * channels + 2 * gpu::kChunkBytes;
 }
 
-/// Uploads the buffer with the images, and launches the kernel for grey or for RGB. `tables()` is
-/// asked after the upload.
+/// Adds the list of images to `buffer`, uploads it, and launches the grey or the RGB kernel.
+/// `tables(list)` is called after the upload, so it can take device addresses from the buffer.
 template <template <int> class Kernel, class Detail, class Tables>
 void launch_tiles(ContextState& state, ParameterBuffer& buffer,
                   const std::vector<TiledImage<Detail>>& images, const Tables& tables) {

@@ -1,5 +1,7 @@
-// The gather engine on the CPU: points, samples and stores for a stretch of a row at a time. It
-// goes in tiles, so that the source rows under a slanted stretch are still cached for the next.
+// The gather engine on the CPU. For each stretch of an output row, it finds the source points,
+// samples them into planes of floats, and converts and stores those. A band is walked in tiles one
+// stretch wide, so that the source rows under a slanted stretch are still cached for the stretch
+// below it.
 #include <optional>
 
 #include "base/cpu/rows.hpp"
@@ -128,8 +130,9 @@ class GatherBand {
     }
   }
 
-  // Writes the pixels whose footprints lie in this sampler's image. All step through the largest of
-  // those together, and each keeps its own samples.
+  // Averages a vector of footprints, with one in each lane, and keeps the results of those that lie
+  // in this sampler's image. All lanes step through the samples of the largest footprint, and add()
+  // masks out the samples that are beyond a lane's own.
   void average_from(StretchSampler& sampler, bool is_coarse, const Footprint (&footprints)[kLanes],
                     int first) {
     int across = -1;

@@ -1,5 +1,6 @@
-// Samples for a vector of points at a time. Each lane reads 16 bytes of a row of its taps in one
-// access, and a transposition puts them across the lanes. Included once per target.
+// Interpolates a vector of points at a time, without gather instructions. The taps of each point
+// are loaded 16 bytes at a time from each source row. Transposing the 32-bit words then gives
+// vectors that hold the same word of every point. Included once per target.
 #if defined(SUBTEXEL_GATHER_BLEND_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SUBTEXEL_GATHER_BLEND_INL
 #undef SUBTEXEL_GATHER_BLEND_INL
@@ -39,7 +40,7 @@ SUBTEXEL_VECTOR_STEP void vector_weights(VF32 t, VF32 (&weights)[Taps]) {
   }
 }
 
-/// Block b holds the 16 bytes `offset` past rows[4 b].
+/// Builds a vector whose b-th block of 16 bytes is loaded from rows[4 * b] + offset.
 template <class D>
 HWY_INLINE hn::Vec<D> gather_blocks(D d, const std::uint8_t* const* rows, std::ptrdiff_t offset) {
   if constexpr (hn::MaxLanes(D()) == 16) {
@@ -172,7 +173,7 @@ using Blend = decltype(&Blender<float, 1, 0>::run);
 
 template <class T, int Taps>
 Blend blend_with_taps(const SampleSource& source) {
-  // The common pixels, whose taps then stay in registers.
+  // Common formats get a constant number of channels, so that their taps stay in registers.
   constexpr bool kCommon = HWY_TARGET != HWY_EMU128 && (Taps == 2 || Taps == 4);
   if constexpr (kCommon && sizeof(T) == 1) {
     if (source.channels == 3) return Blender<T, Taps, 3>::run;

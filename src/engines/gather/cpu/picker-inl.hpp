@@ -1,4 +1,6 @@
-// Nearest samples as the source's own pixels, which need no floats. Included once per target.
+// The fast path of the nearest filter. It computes the address of each point's source pixel in
+// vectors, and then copies the pixels' bytes without converting them to floats. Included once per
+// target.
 #if defined(SUBTEXEL_GATHER_PICKER_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SUBTEXEL_GATHER_PICKER_INL
 #undef SUBTEXEL_GATHER_PICKER_INL
@@ -36,8 +38,8 @@ class StretchPicker {
 
   [[nodiscard]] bool suits() const { return copy_ != nullptr; }
 
-  /// False, with nothing written, if a point lies in a border that is not constant. Works in whole
-  /// vectors, as StretchSampler does.
+  /// Returns false, and writes nothing, if a point is outside the source and the border is not
+  /// constant. It reads `points` in whole vectors, as StretchSampler does.
   bool pick(const StretchPoints& points, int count, std::uint8_t* target) {
     return pick_at(count, target, [&](int axis, int i) HWY_ATTR {
       return hn::Load(Doubles(), (axis == 0 ? points.x : points.y) + i);
@@ -62,7 +64,8 @@ class StretchPicker {
   HWY_INLINE bool pick_at(int count, std::uint8_t* target, const Locate& coordinates_at) {
     const hn::ScalableTag<std::uint64_t> d;
     const hn::ScalableTag<std::uint32_t> words;
-    // With all bits of Rounding's sum, the index of any point that is not near is huge.
+    // Unlike Rounding::fixed(), this keeps all high bits of the biased coordinate. A negative, far
+    // or NaN coordinate then gives a huge unsigned index, which fails the bounds test.
     constexpr std::uint64_t kZero = std::bit_cast<std::uint64_t>(Rounding::kMagic) >> kFractionBits;
     const auto bias = hn::Set(Doubles(), source_.rounding.bias);
     const auto indices = [&](auto coordinates) HWY_ATTR {

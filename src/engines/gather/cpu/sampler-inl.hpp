@@ -14,8 +14,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// Taps inside the image are read where they are. Others are first copied together, and only the
-/// edge of a constant border, and far points, take the scalar definition.
+/// Taps inside the image are read in place. For a point whose taps cross a border or are not
+/// packed, they are first copied into a small buffer. Only two kinds of point fall back on the
+/// scalar sample_by_definition(): those that straddle a constant border, and far ones.
 class StretchSampler {
  public:
   StretchSampler(const Batch& images, const SampleSource& source, int item)
@@ -59,13 +60,15 @@ class StretchSampler {
   }
 
  private:
-  // Rounding and wrapped_once() over vectors, on the two words of each biased coordinate.
+  // Finds the first tap's index and the fraction of each coordinate. It is Rounding followed by
+  // wrapped_once(), done on the low and high 32 bits of each biased double.
   void locate(const double* HWY_RESTRICT coordinates, int count, int size,
               int* HWY_RESTRICT indices, float* HWY_RESTRICT fractions) const {
     const hn::ScalableTag<double> wide;
     const hn::ScalableTag<std::uint32_t> words;
     const DI32 d;
-    // The high word counts in 256 pixels. Within 256 of kNear, a point is left to the definition.
+    // One unit of the high word is 256 pixels, so the test for kNear is that coarse. Points within
+    // 256 pixels of that limit are marked as far too.
     constexpr auto kHighOfZero =
         static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(Rounding::kMagic) >> 32);
     constexpr auto kReach = static_cast<std::uint32_t>(kNear / 256) - 1;
@@ -97,7 +100,8 @@ class StretchSampler {
     }
   }
 
-  // For the whole stretch at once: a load from a vector that was only just stored is slow.
+  // Sets the address of each row of taps. This is a separate pass over the whole stretch, because
+  // loading an element of a vector that was only just stored is slow.
   HWY_INLINE void point_at_taps(int count) {
     const std::int64_t stride = source_.strides.row;
     const std::uint8_t* origin = origin_;
@@ -156,7 +160,8 @@ class StretchSampler {
            unsigned(positions_.row[point]) < unsigned(rows_inside_);
   }
 
-  // False if the point needs the definition.
+  // Sets the rows of taps for a point that cannot simply be read in place, and copies them if
+  // necessary. Returns false if the point needs sample_by_definition().
   bool find_taps(int point) {
     const int column = positions_.column[point];
     const int row = positions_.row[point];

@@ -1,4 +1,4 @@
-// What the stages of the CPU gather hand on, for a stretch of an output row.
+// The buffers that pass a stretch of an output row between the stages of the CPU gather.
 #pragma once
 
 #include "engines/gather/job.hpp"
@@ -14,12 +14,12 @@ struct alignas(64) StretchPoints {
 };
 
 struct alignas(64) Positions {
-  /// For a point that is not near.
+  /// The index of a coordinate that is not finite, or too large to round (see kNear).
   static constexpr int kFar = -(1 << 30);
 
   int column[kStretch];  ///< of the first tap
   int row[kStretch];
-  float across[kStretch];  ///< the fraction
+  float across[kStretch];  ///< the fractional parts of x and y
   float down[kStretch];
 };
 
@@ -27,7 +27,8 @@ struct alignas(64) Planes {
   float at[4][kStretch];
 };
 
-/// For each row of taps and each point, packed pixels that may be read in whole blocks of 16 bytes.
+/// The address of each row of taps, for each point. The pixels there are packed, and it is safe to
+/// read them in whole blocks of 16 bytes.
 using TapRows = const std::uint8_t* [kMaxTaps][kStretch];
 
 void sample_by_definition(const SampleSource& source, const std::uint8_t* origin, Point point,

@@ -1,4 +1,5 @@
-// The definition of a sample, for kernels.
+// Device wrappers around the reference sampler, sample_as(), which handles any filter, border and
+// strides. The gather engine's comments call that sampler "the definition".
 #pragma once
 
 #include "engines/gather/job.hpp"

@@ -1,7 +1,10 @@
-// The fast gather kernels. A tile reads its taps from a copy of the source in shared memory, if
-// that fits. Any other tile reads global memory, and its pixels whose taps cross a border fall back
-// on the definition, at the very end: a call anywhere else would spill the whole kernel's
-// registers.
+// The direct gather kernels, which are the fast ones. A block computes one tile of the target, and
+// each thread several of its pixels. If the bounding box of the tile's taps fits in shared memory,
+// the tile is staged: the block copies the box there, and samples from the copy.
+//
+// Any other tile reads its taps from global memory. Its pixels whose taps cross a border are noted
+// in a mask, and recomputed by an out-of-line function at the very end. A call anywhere else would
+// spill the whole kernel's registers.
 #include "engines/gather/gpu/readers.hpp"
 #include "engines/gather/gpu/source_box.hpp"
 #include "engines/gather/gpu/thread_pixels.hpp"
@@ -13,8 +16,9 @@ namespace {
 
 using namespace gpu;
 
-/// The definition reads its taps one after the other, so a linear sample has its own way where it
-/// can. `Channels` is 0 for any other.
+/// Computes and stores one pixel whose taps cross a border. The definition reads its taps one after
+/// the other, so a linear sample uses LoadedTaps where it can, which overlaps the loads. `Channels`
+/// is 0 for the other filters.
 template <class T, int Channels>
 SUBTEXEL_DEVICE void gather_border_pixel(const DirectParams& params, const Tile& pixel) {
   const GatherJob& job = params.job;
@@ -32,7 +36,7 @@ SUBTEXEL_DEVICE void gather_border_pixel(const DirectParams& params, const Tile&
   store_sample<T>(job, pixel, sample_anywhere<T>(job.source, job.origin(pixel.item), point));
 }
 
-/// `pixels` has a bit for each of this thread's.
+/// Bit i of `pixels` is set if this thread's pixel i is to be recomputed.
 template <class T, int Channels>
 SUBTEXEL_OUT_OF_LINE void gather_border_pixels(const DirectParams& params, unsigned pixels) {
   const Batch& target = params.job.target;
@@ -62,20 +66,22 @@ class DirectGather {
     SUBTEXEL_NO_UNROLL
     for (int done = 0; done < params.tiling.pixels_per_thread; done += kInFlight)
       at_border |= run_group(params, pixels, done) << done;
-    sync_warp();  // a neighbour's word may hold bytes of these pixels
+    // A neighbouring lane's word store may cover these pixels, and must come before their rewrite.
+    sync_warp();
     constexpr int kLinearChannels = Taps::kTaps == 2 ? Taps::kChannels : 0;
     if (at_border != 0)
       gather_border_pixels<typename Taps::Element, kLinearChannels>(params, at_border);
   }
 
  private:
-  // As many as the registers hold.
+  // The pixels whose loads a thread issues together: as many as its registers can hold the taps of.
   static constexpr int kInFlight = sizeof(Taps) <= 24 ? 4 : (sizeof(Taps) <= 48 ? 2 : 1);
   static constexpr unsigned kAll = (1U << kInFlight) - 1;
   using Fixed = Rounding::Fixed;
 
+  // Returns false, with no pixel written, if this tile cannot be staged.
   static SUBTEXEL_DEVICE bool run_staged(const Params& params) {
-    // Pixels that share the loads of the matrix.
+    // A thread computes this many pixels together, so that they share the loads of the matrix.
     constexpr int kGroup = greater(kInFlight, sizeof(Taps) <= 72 ? 2 : 1);
     using Box = SourceBox<typename Taps::Element, Taps::kChannels>;
     Box box;
@@ -121,7 +127,8 @@ class DirectGather {
                params.result_chunks, address_of(target, corner), target.row_stride);
   }
 
-  // Returns a bit for each pixel that is left to the definition.
+  // Computes kInFlight pixels from global memory, starting at the thread's pixel `done`. Returns a
+  // bit for each one that gather_border_pixels() must recompute.
   static SUBTEXEL_DEVICE unsigned run_group(const Params& params,
                                             ThreadPixels<Taps, kInFlight, false>& pixels,
                                             int done) {
@@ -152,7 +159,8 @@ class DirectGather {
         const bool is_fill = sees_only_fill(source, Taps::kTaps, xs[i].index, ys[i].index);
         fills |= (is_fill ? 1U : 0U) << i;
         at_border |= (is_fill ? 0U : 1U) << i;
-        // It reads a pixel that is inside, so that the loads need no branches.
+        // Redirects the taps to a valid place, so that the loads need no branches. The sample is
+        // replaced later.
         xs[i].index = params.margin;
         ys[i].index = 0;
       }
@@ -187,7 +195,8 @@ class DirectGather {
            (unsigned(y) < unsigned(params.span.y));
   }
 
-  // The bits of an integer below 2^24 are the float32 of that many times 2^-149.
+  // Computes fraction / 2^24 without a conversion. An integer n below 2^24, taken as the bits of a
+  // float32, has the value n * 2^-149.
   static SUBTEXEL_DEVICE Position position_of(Fixed fixed) {
     return {fixed.index, float_with_bits(static_cast<unsigned>(fixed.fraction)) * 0x1p125F};
   }

@@ -1,5 +1,5 @@
-// The gather kernel for any strides, filter and alpha, for antialiasing, and for a list of jobs. A
-// thread has a pixel.
+// The general gather kernel, which takes any strides, filter and alpha, antialiasing, and lists of
+// jobs. Each thread computes one output pixel from global memory.
 #include "engines/gather/footprint.hpp"
 #include "engines/gather/gpu/definition.hpp"
 #include "engines/gather/gpu/kernels.hpp"
@@ -10,8 +10,8 @@ namespace {
 
 using namespace gpu;
 
-/// The definition reads its taps one after the other. This has all of a plain linear or nearest
-/// sample's reads in flight.
+/// Gives the same result as the definition, which reads its taps one after the other. For a plain
+/// linear or nearest sample, this issues all loads before it uses any, so their latencies overlap.
 template <class T>
 SUBTEXEL_DEVICE Sample sample_quickly(const SampleSource& source, const std::uint8_t* origin,
                                       Point point) {
@@ -53,7 +53,7 @@ SUBTEXEL_DEVICE Sample sample_quickly(const SampleSource& source, const std::uin
     const auto value = [&](int tap) {
       return is_fill(tap) ? source.fill[c] : to_float(values[c][tap]);
     };
-    // As floats, since the fill of an integer image may be NaN.
+    // Blends by the rules for floats, since the fill of an integer image may be NaN.
     const auto row = [&](int tap) {
       return blend<float>(across, {value(tap), value(tap + 1)}, x.fraction);
     };
@@ -62,7 +62,8 @@ SUBTEXEL_DEVICE Sample sample_quickly(const SampleSource& source, const std::uin
   return sample;
 }
 
-/// Plain linear samples of packed rows, where a whole footprint needs no test for a border.
+/// A faster linear sampler for antialiasing, with no tests for a border. covers() says whether it
+/// applies: the rows must be packed, and all taps of the footprint inside the source.
 template <class T>
 class InnerSampler {
  public:
@@ -136,7 +137,7 @@ struct GeneralGather {
   static constexpr int kMaxThreads = PixelGrid::kThreads;
   static constexpr int kMinBlocks = Averages ? 2 : 3;
   struct Params {
-    ImageList<GatherJob> jobs;  ///< those of a list have one image each
+    ImageList<GatherJob> jobs;  ///< one job for a batch, or one for each image of a list
     PixelGrid grid;
   };
 

@@ -21,21 +21,25 @@ struct Offset {
   int y;
 };
 
-/// Of any target that is more than a few rows high.
+/// The width of a tile, unless the target has fewer than 8 rows. Its tiles are then single rows.
 inline constexpr int kTileWidth = 64;
 
-/// Pixels of less than a word meet in shared memory, and a staged tile's rows leave from there.
+/// Whether a staged tile collects its results in shared memory, and stores them from there as
+/// chunks. Pixels of a word or more are stored directly by the threads that compute them.
 SUBTEXEL_SHARED constexpr bool results_meet(int pixel_bytes) { return pixel_bytes < 4; }
 
-/// A staged tile keeps its points row by row. Each warp has one half of some rows, and its results
-/// take the place of points that it has used, around the middle of the row.
+/// The bytes in one row of a staged tile's map points, which shared memory holds as float32 pairs.
+/// A warp owns the left or the right half of some rows. Where results_meet(), they are written
+/// around the middle of the same row, over points that the warp has already read.
 inline constexpr int kPairsPitch = kTileWidth * 8;
 
-/// Shared memory before a stage's rows, where the warps pool their boxes.
+/// A stage is the shared memory that holds a tile's source box. It starts with this header, in
+/// which each warp leaves the bounding box of its own map points.
 inline constexpr int kStageHeader = kWarps * gpu::kChunkBytes;
 
-/// Rows in a stage lie as they do in a sector of the source, an odd number of sectors apart, and
-/// never share a chunk.
+/// The pitch of a stage's rows. It is congruent to the source's pitch modulo a sector, so aligned
+/// chunks of the source stay aligned. An odd number of whole sectors spreads the rows over the
+/// banks, and the padding keeps two rows from sharing a chunk.
 SUBTEXEL_SHARED int stage_pitch(int row_bytes, int source_pitch) {
   constexpr int kSector = gpu::kSectorBytes;
   const int sectors = (row_bytes + (gpu::kChunkBytes - 1) + (kSector - 1)) & -kSector;
@@ -75,29 +79,34 @@ struct Tiling {
 struct DirectParams {
   GatherJob job;
   Tiling tiling = {};
-  Point pixel_step = {};  ///< the tiling's
-  /// The first taps that are inside: `span` of them, from (margin, 0) on.
+  Point pixel_step = {};  ///< tiling.pixel_step as doubles
+  /// A sample needs no border rule if its first tap lies in the rectangle of size `span` whose
+  /// corner is (margin, 0).
   int margin;
   Offset span;
   int source_pitch;
   std::int64_t target_step = 0;  ///< bytes between a thread's pixels
   std::int64_t points_step = 0;
   int points_pitch = 0;
-  int blocks_ahead = 0;  ///< a block prefetches the points of the one that is this far on
+  int blocks_ahead = 0;  ///< block b prefetches the map points of block b + blocks_ahead
   Extent readable;
   int stage_bytes = 0;  ///< of shared memory; 0 if no tile is staged
   int results_offset = 0;
   int result_pitch = 0;
   gpu::Divisor result_chunks = {};
   int shared_bytes = 0;
-  int early_blocks = 0;  ///< those that start while the kernel before may still be running
+  /// With programmatic dependent launch, about this many blocks start while the kernel before is
+  /// still running. They prefetch their inputs before they wait for it.
+  int early_blocks = 0;
   bool words_of_rgb;     ///< four lanes store their 8-bit RGB pixels as three words
-  bool fill_is_element;  ///< or unused
+  bool fill_is_element;  ///< the source's type holds the fill exactly, or no fill is used
+  /// Whether a tile whose box crosses the source's edge may be staged too.
   bool stages_borders = false;
-  std::uint64_t texture = 0;  ///< of the one image, if it has one
+  std::uint64_t texture = 0;  ///< a texture object over the job's one image, or 0
   int pairs_offset = 0;       ///< where a staged tile keeps its points
 
-  /// For a staged tile: the point of a thread's pixel, or of the nearest that is in the target.
+  /// For a staged tile, the address of the map point of a thread's pixel. Pixels outside the target
+  /// use the point of the nearest one inside.
   [[nodiscard]] SUBTEXEL_DEVICE const std::uint8_t* address_of_pair(const gpu::Tile& first,
                                                                     int pixel) const {
     const int x = lesser(first.column, job.target.width - 1);
@@ -116,8 +125,8 @@ struct DirectParams {
   }
 };
 
-/// Cubic kernels take the longest to compile, so rare pixels leave them to the general kernel:
-/// float16, and pairs of 16 or 32 bits. So does int16 with any filter.
+/// Cubic kernels take the longest to compile, so the rare formats have none: float16, and two
+/// channels of 16 or 32 bits. int16 has no direct kernel at all. The general kernel takes those.
 template <class T>
 constexpr bool has_direct_kernel(int channels, int taps) {
   const bool is_rare = std::is_same_v<T, Half> || (channels == 2 && sizeof(T) > 1);

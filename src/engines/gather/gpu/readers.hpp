@@ -1,5 +1,6 @@
-// The two ways to sample where all taps are inside the image. Each fetch() starts the reads, and
-// finish() waits for them, so that a thread has several pixels in flight.
+// The direct kernels' two samplers: one loads the taps, and one uses the texture unit. In both,
+// fetch() only issues the reads and finish() uses them, so a thread can overlap the reads of
+// several pixels. fetch() needs all taps to be inside the image.
 #pragma once
 
 #include "engines/gather/gpu/definition.hpp"
@@ -7,7 +8,7 @@
 
 namespace subtexel::detail::gather {
 
-/// From global memory, or from a SourceBox.
+/// Holds one sample's taps in registers. They come from global memory, or from a SourceBox.
 template <class T, int Channels, int Taps>
 class LoadedTaps {
  public:
@@ -34,7 +35,7 @@ class LoadedTaps {
     down_ = y.fraction;
   }
 
-  /// For taps anywhere, if T holds the fill.
+  /// Like fetch(), but applies the border rule to each tap. T must hold the fill exactly.
   SUBTEXEL_DEVICE void fetch_bordered(const SampleSource& source, const std::uint8_t* origin,
                                       Position x, Position y) {
     int columns[Taps];
@@ -64,16 +65,20 @@ class LoadedTaps {
     return Taps == 2 && params.job.source.texture_weights;
   }
 
-  /// With the texture unit's arithmetic.
+  /// Replaces finish() where is_special(), and reproduces the texture unit's arithmetic.
+  /// `ToOwnType` promises that the result will be rounded to T.
   template <bool ToOwnType>
   [[nodiscard]] SUBTEXEL_DEVICE Sample finish_special() const {
     Sample sample{};
     if constexpr (Taps == 2) {
-      // texture_weights(), without conversions: the last place of kMagic is 1/256.
+      // Computes texture_weights() without conversions to integers. The last place of kMagic is
+      // 1/256, so adding and subtracting it rounds to that, and 2^-17 makes halves round up.
       constexpr float kMagic = 0x1.8p15F;
       const float both = (fmaf(across_, down_, 0x1p-17F) + kMagic) - kMagic;
       float weights[4] = {(1 - across_) - (down_ - both), across_ - both, down_ - both, both};
-      // The unit's two roundings of a byte come to one, half up; 2^-9 breaks the ties.
+      // The unit rounds a blend of bytes to 16 bits, and the store rounds that to 8. Together these
+      // equal one rounding with halves up. So the sum, which is scaled by 2^-23 (see kDenormal),
+      // starts at 2^-9 of a level to break the ties.
       constexpr bool kRoundsOnce = ToOwnType && kSize == 1;
       SUBTEXEL_UNROLL
       for (float& weight : weights) weight *= kRoundsOnce ? 0x1p126F : 1;
@@ -123,10 +128,12 @@ class LoadedTaps {
  private:
   static constexpr int kSize = sizeof(T);
   static constexpr bool kIsRgb8 = kPixelBytes == 3;
-  // An integer's own bits are the float32 x * 2^-149, which the GPU multiplies at full speed. With
-  // weights times 2^126, the sums are the true ones times 2^-23, and round alike.
+  // This avoids converting integer taps to floats. An integer x, taken as the bits of a float32, is
+  // the denormal x * 2^-149, which the GPU multiplies at full speed. With the horizontal weights
+  // scaled by 2^126, the sums are the true ones times 2^-23, and round in the same way.
   static constexpr bool kDenormal = std::is_integral_v<T> && Taps > 1;
-  // Bytes in one load, and in the used part of each word of a row.
+  // kLoadBytes is the width of one load, except that 8-bit RGB is read as aligned words. kWordBytes
+  // is how many bytes of each word of a Row hold data.
   static constexpr int kLoadBytes = Channels == 3 ? kSize : kPixelBytes;
   static constexpr int kWordBytes = kIsRgb8 ? 4 : lesser(kLoadBytes, 4);
   static constexpr int kWords = divide_up(Taps * kPixelBytes, kWordBytes);
@@ -180,7 +187,8 @@ class LoadedTaps {
   float down_;
 };
 
-/// Through the texture unit, which is given points that it need not round.
+/// Samples through the texture unit. The points are already rounded to 1/256, so the unit's own
+/// rounding of coordinates changes nothing.
 template <class T, int Channels>
 class FilteredTexel {
  public:
@@ -195,7 +203,8 @@ class FilteredTexel {
                                 static_cast<float>(y.index) + (y.fraction + 0.5F));
   }
 
-  // An integer target needs no exact level, since none is near a tie.
+  // A float32 target of an integer source needs the unit's exact 16-bit level, which
+  // finish_special() recovers. An integer target does not, since no such level is near a tie.
   static SUBTEXEL_DEVICE bool is_special(const DirectParams& params) {
     return std::is_integral_v<T> && params.job.target.type == Type::float32;
   }

@@ -13,7 +13,9 @@ class SourceBox {
  public:
   enum class Outcome { copied, only_fill, refused };
 
-  /// All threads of the block call this, and get one outcome. Awaits earlier kernels.
+  /// All threads of the block call this, and get the same outcome. `only_fill` means that the box
+  /// lies wholly in a constant border, and `refused` that it cannot be staged. Only `copied`
+  /// guarantees that await_earlier_kernels() has been called.
   SUBTEXEL_DEVICE Outcome load(const DirectParams& params, int taps) {
     const GatherJob& job = params.job;
     const SampleSource& source = job.source;
@@ -44,7 +46,7 @@ class SourceBox {
     const int to = kStageHeader + gpu::misalignment(from, gpu::kSectorBytes);
     copy_rows(params, image, from, to, inside);
     if (crosses) {
-      // Chunks reach past the rows' ends, so these pixels are written after them.
+      // The copied chunks overhang the rows' ends, so the border must be written after them.
       SUBTEXEL_NO_UNROLL
       for (int side = 0; side < 4; ++side)
         fill_border(source, image, first, to, margin_of(inside, size, side));
@@ -55,7 +57,7 @@ class SourceBox {
     return Outcome::copied;
   }
 
-  /// Where the first tap is for a point with these indices.
+  /// The offset in shared memory of the first tap, for a point whose Position has these indices.
   [[nodiscard]] SUBTEXEL_DEVICE int offset_of(int x, int y) const {
     return static_cast<int>(unsigned(y) * unsigned(pitch_) +
                             (unsigned(x) * unsigned(kPixelBytes) + origin_));
@@ -67,7 +69,10 @@ class SourceBox {
   using Pixel = gpu::Vector<T, Channels>;
   static constexpr int kPixelBytes = sizeof(Pixel);
 
-  // These two bound the indices of the points of a whole tile, even one that overhangs the target.
+  // This function and the next return inclusive bounds on the indices of all of a tile's points,
+  // even if the tile overhangs the target. Under a matrix, the four corners are enough: the planner
+  // has checked that a tile maps to a convex shape, and that its points are accurate and within
+  // kNear.
 
   // The planner has checked that a tile's image is convex, and its points near and accurate.
   static SUBTEXEL_DEVICE Rect indices_of_corners(const DirectParams& params,
@@ -87,12 +92,14 @@ class SourceBox {
             gpu::warp_max(column) + slack, gpu::warp_max(row) + slack};
   }
 
-  // As integers, positive floats keep their order, and all others are negative or huge. So points
-  // are compared with a bias, which makes those near the source positive.
+  // Reads the tile's map points, keeps them in shared memory, and reduces them to their bounds. The
+  // reduction compares the floats' bits as integers, which preserves the order of positive ones, so
+  // kBias is added first. If a sum is negative, too large or NaN, the result is a box too large to
+  // be staged.
   static SUBTEXEL_DEVICE Rect indices_of_pairs(const DirectParams& params) {
     using namespace gpu;
     constexpr int kBias = 1 << 12;
-    constexpr float kFarthest = 1 << 20;  // a sum is then rounded by far less than a pixel
+    constexpr float kFarthest = 1 << 20;  // below this, adding kBias errs by far less than a pixel
     const Tile first = params.tiling.first_pixel();
     if (static_cast<int>(block_index()) < params.early_blocks) {
       const int pixel =
@@ -144,7 +151,8 @@ class SourceBox {
              gpu::warp_max(box.at[3])}};
   }
 
-  // `from` and `to` are those of the box's corner.
+  // Copies the part `inside` of the box as aligned chunks. `from` is the address of the box's
+  // corner in the source, and `to` is its offset in shared memory.
   SUBTEXEL_DEVICE void copy_rows(const DirectParams& params, const std::uint8_t* image,
                                  const std::uint8_t* from, int to, Rect inside) const {
     using namespace gpu;
@@ -184,7 +192,7 @@ class SourceBox {
     sync_block();
   }
 
-  // What a box has above, below, left of and right of `inside`.
+  // The part of a box that is above, below, left of or right of `inside`, for `side` 0 to 3.
   static SUBTEXEL_DEVICE Rect margin_of(Rect inside, Offset size, int side) {
     if (side == 0) return {0, 0, size.x, inside.top};
     if (side == 1) return {0, inside.bottom, size.x, size.y};
@@ -192,7 +200,8 @@ class SourceBox {
             inside.bottom};
   }
 
-  // `first` is the box's corner in the source, and `to` in shared memory.
+  // Writes `part` of the box by the border rule. `first` is the box's corner in the source's
+  // coordinates, and `to` is its offset in shared memory.
   SUBTEXEL_DEVICE void fill_border(const SampleSource& source, const std::uint8_t* image,
                                    Offset first, int to, Rect part) const {
     using namespace gpu;

@@ -1,3 +1,7 @@
+// Linear sampling through the GPU's texture unit, for Precision::texture. It is used only after a
+// trial has shown that the unit agrees with the same arithmetic in software. The trial's verdict
+// and each image's texture object are cached as plans.
+
 #include "engines/gather/gpu/texture.hpp"
 
 #include <algorithm>
@@ -64,7 +68,7 @@ bool can_be_textures(const Batch& images) {
          (images.images == 1 || images.image_stride % TextureShape::kAlignment == 0);
 }
 
-// Samples noise on a slanted grid, with the unit and without.
+// Samples noise on a slanted grid, once with the texture unit and once in software, and compares.
 bool unit_agrees(ContextState& state, Type type, int channels) {
   constexpr int kSide = 32;
   constexpr int kSamples = 64;
@@ -117,8 +121,8 @@ bool is_trusted(ContextState& state, Type type, int channels) {
 }
 
 bool is_wanted(const GatherJob& job) {
-  // Below this, making a texture object for new memory costs more than the unit saves. Its floats
-  // differ in the last place, so they must be asked for.
+  // For a smaller target, creating a texture object costs more than the unit saves. The unit's
+  // float32 results may differ in the last place, so that type needs an explicit Fetch::texture.
   constexpr std::int64_t kLeastPixels = 1 << 20;
   if (!job.source.texture_weights || job.fetch == Fetch::global) return false;
   return job.fetch == Fetch::texture ||

@@ -1,4 +1,5 @@
-// The two ends of the direct kernels: a thread's points, and its stores.
+// The first and last steps of the direct kernels: finding the source points of a thread's pixels,
+// and storing their samples.
 #pragma once
 
 #include "engines/gather/gpu/definition.hpp"
@@ -22,7 +23,8 @@ class ThreadPixels {
     SUBTEXEL_NO_UNROLL
     for (; existing_ > 0; --existing_) {
       const Offset last = pixel(existing_ - 1);
-      // Where results meet, a warp's lanes stay together.
+      // If results go through shared memory, all lanes must reach the same sync_warp(). So the test
+      // uses the first column of the warp's patch.
       const int x = kMeets ? last.x & -(1 << params.tiling.lanes_across_log2) : last.x;
       if (x < target.width && last.y < target.height) break;
     }
@@ -32,7 +34,7 @@ class ThreadPixels {
   }
 
   [[nodiscard]] SUBTEXEL_DEVICE int item() const { return first_.item; }
-  /// Those of the thread's pixels that are to be computed.
+  /// How many of the thread's pixels are to be computed. The rest lie outside the target.
   [[nodiscard]] SUBTEXEL_DEVICE int existing() const { return existing_; }
 
   SUBTEXEL_DEVICE void find_points(int done, Point (&points)[Count]) {
@@ -132,14 +134,16 @@ class ThreadPixels {
     return {first_.column + (Staged ? 0 : index * step.x), first_.row + index * step.y};
   }
 
-  // The same in all lanes of a warp.
+  // Whether 8-bit RGB can be stored as three words for every four lanes, which needs the patch's
+  // whole width to be inside the target. All lanes of a warp get the same answer.
   [[nodiscard]] SUBTEXEL_DEVICE bool is_in_whole_quads(int done) const {
     const int last_lane = (1 << params_.tiling.lanes_across_log2) - 1;
     return params_.words_of_rgb &&
            (pixel(done + Count - 1).x | last_lane) < params_.job.target.width;
   }
 
-  // Samples of bytes are finite and small, so a sum with 1.5 * 2^23 holds them in its low bits.
+  // Rounds a sample to bytes, and packs them into a word. Nearest and linear samples stay within
+  // 0..255, so adding 1.5 * 2^23 leaves the rounded level in the float's low byte.
   static SUBTEXEL_DEVICE std::uint32_t packed(const Sample& sample) {
     using namespace gpu;
     const auto bits = [&](int c) { return c < kChannels ? bits_of(sample.at[c] + 0x1.8p23F) : 0; };
@@ -147,7 +151,8 @@ class ThreadPixels {
       const std::uint32_t upper = kChannels == 4 ? permute_bytes(bits(2), bits(3), 0x40) : bits(2);
       return permute_bytes(permute_bytes(bits(0), bits(1), 0x40), upper, 0x5410);
     }
-    // The bits of n * 2^-149 are n, and those of any negative number saturate to 0.
+    // Cubic samples can overshoot. Scaling by 2^-149 rounds a level to a denormal whose bits are
+    // that integer. A negative level keeps its sign bit, and so saturates to 0.
     const auto level = [&](int c) {
       return c < kChannels ? static_cast<int>(bits_of(sample.at[c] * 0x1p-149F)) : 0;
     };
@@ -166,7 +171,7 @@ class ThreadPixels {
   gpu::Tile first_;
   Point next_;            // the next pixel to go through a matrix
   std::uint8_t* target_;  // the next pixel to write
-  int result_;            // the same in shared memory
+  int result_;            // that pixel's offset in shared memory, if kMeets
   int existing_;
 };
 

@@ -1,4 +1,5 @@
-// The tiles of the direct gather kernels. These are too cheap to be worth caching.
+// Plans the direct gather kernels: the tile's shape, and the layout of shared memory. Planning is
+// too cheap to be worth caching.
 #include "engines/gather/gpu/tiling.hpp"
 
 #include <algorithm>
@@ -19,7 +20,8 @@ int lanes_across_log2(const GatherJob& job) {
   if (job.coordinates.points != nullptr) return 5;
   const double* m = job.coordinates.matrices.first.m;
   const double slope = std::abs(m[3] / m[4]);
-  // A staged tile of wide pixels stores them from its lanes, so those had better be neighbours.
+  // A staged tile stores pixels of a word or more directly from its lanes, so it needs a wide patch
+  // for those stores to coalesce.
   const bool stores_words =
       job.images.pixel_size() >= 4 && job.fetch != Fetch::texture && !job.source.texture_weights;
   if (job.coordinates.matrices.entries != nullptr) return stores_words ? 4 : 3;
@@ -54,8 +56,9 @@ struct Steps {
   Point down;
 };
 
-// At the centre of the target. Empty unless the divisor keeps its sign and most of its bits over
-// all tiles, and all points are near.
+// The steps at the centre of the target. Empty if a tile's corners might not bound its points: the
+// homogeneous divisor must keep its sign and most of its precision over all tiles, and all points
+// must be well within kNear.
 std::optional<Steps> steps_of(const Homography& h, const Batch& target) {
   const Point last{round_up(target.width, kTileWidth) - 1.0,
                    round_up(target.height, kTileWidth) - 1.0};
@@ -78,14 +81,14 @@ std::optional<Steps> steps_of(const Homography& h, const Batch& target) {
   return Steps{{slope(h.m, 0), slope(h.m + 3, 0)}, {slope(h.m, 1), slope(h.m + 3, 1)}};
 }
 
-// The greatest of all images. Empty if no tile can be staged.
+// The greatest steps among the job's images. Empty if no tile can be staged.
 std::optional<Steps> greatest_steps(const GatherJob& job) {
   const Coordinates& from = job.coordinates;
   if (job.target.type != job.source.type || job.target.height < kLeastTileHeight ||
       from.kind == Coordinates::Kind::general) {
     return std::nullopt;
   }
-  // A map is given room for some rotation or shrinking.
+  // A map's steps are unknown on the host, so this guesses a scale of 1 with a little rotation.
   if (from.kind == Coordinates::Kind::pairs) {
     if (!std::in_range<int>(from.strides.row)) return std::nullopt;
     return Steps{{1, 0.2}, {0.2, 1}};
@@ -113,8 +116,9 @@ std::int64_t stage_bytes_for(const GatherJob& job, Offset tile, const Steps& ste
   return stage_bytes(pitch, side(steps.across.y, steps.down.y));
 }
 
-// Tall tiles share more of their source, but a small target needs low ones to fill the GPU, and a
-// warp that shrinks needs them to fit. With no tile that fits, none is staged.
+// Chooses the tile's height, and lays out shared memory. Tall tiles reuse more of their source. But
+// a small target needs short ones to fill the GPU, and a transform that shrinks needs short ones
+// for their source boxes to fit. If no height fits, no tile is staged.
 void choose_tiles(const gpu::Limits& limits, DirectParams& params) {
   constexpr int kResidentBlocks = 4;
   const GatherJob& job = params.job;
@@ -159,7 +163,8 @@ bool holds_fill(const SampleSource& source) {
   });
 }
 
-// A sample that sees nothing else is the fill itself, which a blend of floats may round.
+// Whether interpolating between taps that are all the fill gives exactly the fill. The definition
+// returns the fill itself there, but a staged tile blends it, which may round a float.
 bool blends_to_fill(const SampleSource& source) {
   return source.border != Border::constant || source.taps == 1 ||
          traits_of(source.type).is_integer ||
@@ -170,7 +175,7 @@ bool blends_to_fill(const SampleSource& source) {
 
 std::optional<DirectParams> plan_direct(const gpu::Limits& limits, const GatherJob& job) {
   const SampleSource& source = job.source;
-  // Words of 8-bit RGB reach up to a pixel past their taps.
+  // 8-bit RGB is loaded as aligned words, which reach up to one pixel beyond the taps on each side.
   const bool rgb8 = source.type == Type::uint8 && source.channels == 3;
   const int margin = rgb8 ? 1 : 0;
   const Offset span{source.width - source.taps + 1 - 2 * margin, source.height - source.taps + 1};

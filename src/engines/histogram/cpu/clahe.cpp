@@ -18,7 +18,8 @@ void make_curve(const Clahe clahe, PixelIndex tile, const std::uint32_t* counts)
     clipped += counts[level] - std::min(counts[level], clahe.limit);
   const Redistribution returned(clipped, levels);
   std::uint32_t kept = 0;
-  // What was returned grows by `each` for a level, and by one more at the start of each step.
+  // Within a step, returned.up_to() grows by `each` for every level. So it is called only at the
+  // start of each step, which saves a division for every level.
   for (int first = 0, step = static_cast<int>(returned.step); first < levels; first += step) {
     const std::uint32_t before = returned.up_to(first);
     for (int level = first; level < std::min(first + step, levels); ++level) {
@@ -28,7 +29,7 @@ void make_curve(const Clahe clahe, PixelIndex tile, const std::uint32_t* counts)
   }
 }
 
-/// `words` hold the four curves' values for each pixel, from their low end.
+/// Each word holds one pixel's values on its four curves, with corner 0 in the lowest bits.
 template <class T, class Word>
 HWY_FLATTEN void blend_words(const Word* HWY_RESTRICT words, const float* HWY_RESTRICT fractions,
                              float below, int count, T* HWY_RESTRICT target) {
@@ -45,7 +46,7 @@ void blend_band(const Clahe& clahe, const Band& band, Arena& arena) {
   const auto item = static_cast<int>(band.item);
   const int width = clahe.source.width;
   auto* fractions = arena.take<float>(width);
-  auto* ends = arena.take<int>(clahe.across.tiles + 1);  // of each cell's columns
+  auto* ends = arena.take<int>(clahe.across.tiles + 1);  // one past the last column of each cell
   auto* words = arena.take<Word>(width);
   std::fill_n(ends, clahe.across.tiles + 1, 0);
   for (int x = 0; x < width; ++x) {

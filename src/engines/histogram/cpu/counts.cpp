@@ -9,7 +9,8 @@ namespace subtexel::detail {
 namespace {
 
 constexpr int kCopies = 8;
-// So that equal levels of two tables are never 4 KiB apart, which a CPU mistakes for one address.
+// Padding between the tables avoids 4K aliasing, in which a CPU makes a load wait for a store whose
+// address is a multiple of 4 KiB away.
 constexpr int kSpare = 16;
 
 /// `level(pixel, c)` gives what is counted for each of `Counted` channels.

@@ -1,5 +1,6 @@
-// Histograms of any type on the GPU. A thread goes down a column and adds each run of one bin at
-// once, so that a flat image makes few threads meet. Bins that fit are counted in shared memory.
+// Histograms of any type on the GPU. A thread goes down a column, and makes one atomic addition for
+// each run of pixels in the same bin, so a flat image causes little contention. If the bins fit in
+// shared memory, a block counts there and adds its totals to global memory at the end.
 #include "engines/histogram/kernels.hpp"
 #include "gpu/clear.hpp"
 #include "gpu/column_strips.hpp"
@@ -20,7 +21,7 @@ struct CountBins {
   struct Params {
     BinningJob job;
     TileGrid strips;
-    int shared_bins;  ///< all or none
+    int shared_bins;  ///< the number of bins, or 0 if they are counted in global memory
   };
 
   static SUBTEXEL_DEVICE void run(const Params& params) {

@@ -1,5 +1,6 @@
-// CLAHE on the GPU. A block makes one tile's curve, and each thread 1/256 of it. The curves are
-// then read through the L1 cache, where the few cells under a block stay.
+// CLAHE on the GPU, in two launches. In the first, a block makes one tile's curve: each thread
+// takes 1/256 of the levels, and a prefix sum joins them. The second blends the curves for each
+// pixel. It reads them through the L1 cache, since a block touches only a few cells.
 #include "engines/histogram/kernels.hpp"
 #include "gpu/block_sums.hpp"
 #include "gpu/pixel_stages.hpp"

@@ -1,6 +1,7 @@
-// A block counts one tile in shared memory, and adds its counts to the image's. Each lane has a
-// word for each bin in a bank of its own, so no picture makes the lanes of a warp meet. A word
-// holds 10 bits for each channel, which bounds the tile.
+// Histograms of bytes on the GPU. A block counts one tile in shared memory, and then each thread
+// adds one level's total to the image's counts. There are 32 copies of the histogram, one for each
+// lane and each in its own bank, so no picture causes bank conflicts. A word packs three channels'
+// counts in 10 bits each, so a tile has at most 1,023 pixels for each lane.
 #include <vector>
 
 #include "base/colour.hpp"
@@ -58,6 +59,8 @@ struct CountLevels {
     std::uint32_t sums[Channels] = {};
     SUBTEXEL_UNROLL
     for (int i = 0; i < kBinChunks; ++i) {
+      // Neighbouring lanes start at different chunks of their levels' 32 copies, to avoid bank
+      // conflicts.
       const auto words = load_shared<Chunk>(thread_index() * kBinBytes +
                                             (lane_index() + i) % kBinChunks * kChunkBytes);
       SUBTEXEL_UNROLL
@@ -129,7 +132,8 @@ struct CountLevels {
   }
 };
 
-// Large tiles repay the clearing and the adding up, so long as they still fill the GPU.
+// A block must clear and sum its 32 histograms, so tiles are as large as they can be while still
+// giving about three blocks to each multiprocessor.
 int tile_pixels_for(const Limits& limits, const HistogramJob& job) {
   std::int64_t pixels = 0;
   for (const auto& [images, of_luma] : job.entries)

@@ -1,6 +1,7 @@
-// A block finds one image's threshold, and each thread scores 1/256 of the levels. The running
-// means that define the threshold of bytes form one long chain of divisions, so a thread follows
-// it only where their roundings could matter.
+// Otsu's threshold on the GPU. A block takes one image, and each thread scores 1/256 of the levels
+// from exact prefix sums. For bytes, the result is defined by otsu_by_running_means(), which is a
+// long serial chain of divisions. Thread 0 runs that only if it could give another answer: if
+// several levels score within its rounding error of the best, or OpenCV might skip a level.
 #include "engines/histogram/kernels.hpp"
 #include "engines/histogram/otsu.hpp"
 #include "gpu/block_sums.hpp"
@@ -12,7 +13,8 @@ namespace {
 
 using namespace gpu;
 
-/// For scores that are not negative, whose bits sort as they do.
+/// The greatest score in the block. Scores are not negative, so their bits sort as they do, and two
+/// 32-bit reductions find the high word and then the low one.
 SUBTEXEL_DEVICE double best_in_block(double score) {
   constexpr std::uint32_t kSign = 1U << 31;
   auto words = reinterpret<Vector<std::uint32_t, 2>>(score);
@@ -53,8 +55,8 @@ struct FindOtsu {
       if (next > score) threshold = level;
       score = greater(score, next);
     }
-    // Bounds the relative error of a variance from running means, which grows as light pixels
-    // become few.
+    // `slack` bounds the relative error of the variance in otsu_by_running_means(). That error
+    // grows as the light class shrinks.
     const bool splits = params.levels == kLevels && own.count > 0 && dark.count < all.count;
     const double slack = splits ? 1e-10 * all.count / (all.count - dark.count) : 0;
     const bool may_win = params.levels > kLevels || splits;
