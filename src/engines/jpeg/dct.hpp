@@ -19,8 +19,8 @@ SUBTEXEL_SHARED constexpr int dct_weight(int side, int sample, int frequency) {
   return side == 4 ? kFour[sample][frequency] : kTwo[frequency];
 }
 
-/// One pass of the inverse, which adds `bias` and shifts right. Sums wrap, and the caller checks
-/// that none did.
+/// A one-dimensional inverse DCT, in which each sample is (bias + its weighted sum) >> shift. The
+/// sums wrap modulo 2^32, so the caller must check that the inputs were small enough.
 template <int Side>
 SUBTEXEL_SHARED void inverse_dct(const int (&frequencies)[kBlockSide], int bias, int shift,
                                  int (&samples)[Side]) {
@@ -35,7 +35,7 @@ SUBTEXEL_SHARED void inverse_dct(const int (&frequencies)[kBlockSide], int bias,
   }
 }
 
-/// One pass of the forward transform, rounded by `shift` bits.
+/// A one-dimensional forward DCT. Each weighted sum is divided by 2^shift, with halves rounded up.
 SUBTEXEL_SHARED void forward_dct(const int (&samples)[kBlockSide], int shift,
                                  int (&frequencies)[kBlockSide]) {
   SUBTEXEL_UNROLL
@@ -51,8 +51,8 @@ SUBTEXEL_SHARED void forward_dct(const int (&samples)[kBlockSide], int shift,
   }
 }
 
-/// The order runs along each diagonal in turn, up the even ones and down the odd ones. It is the
-/// same from either end.
+/// A coefficient's place in zigzag order, which runs up the even antidiagonals and down the odd
+/// ones. The order is symmetric about the block's centre, so the second half counts from the end.
 SUBTEXEL_SHARED constexpr int zigzag_index(int row, int column) {
   const bool from_end = row + column >= kBlockSide;
   const int y = from_end ? kBlockSide - 1 - row : row;

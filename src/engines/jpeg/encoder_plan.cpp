@@ -14,7 +14,7 @@ Coder coder_for(const Header& coding, int component) {
   Coder coder{};
   for (int index = 0; index < kCoefficients; ++index) {
     const int zigzag = zigzag_index(index / kBlockSide, index % kBlockSide);
-    // The transform leaves a factor of 8.
+    // The forward DCT's results are 8 times too large, as in libjpeg, so the divisor includes that.
     const int divisor = 8 * coding.tables.quantisers[component][zigzag];
     coder.quantisers[index] = {
         static_cast<std::uint32_t>(divide_up(std::int64_t{1} << 32, divisor)),

@@ -17,14 +17,15 @@ inline constexpr int kMostComponents = 3;
 inline constexpr int kMostBlocksInMcu = 10;
 inline constexpr int kLongestCode = 16;
 
-/// The AC symbols that end a block, and that stand for 16 zeros.
+/// Two special AC symbols: EOB ends a block, and ZRL stands for a run of 16 zeros.
 inline constexpr int kEndOfBlock = 0x00;
 inline constexpr int kZeroRun = 0xF0;
 
 /// A canonical Huffman code: longer codes follow shorter ones in numerical order.
 struct alignas(16) HuffmanCode {
   struct alignas(4) Length {
-    /// The first code that is longer than this, with zeros appended to make 16 bits.
+    /// One past the last code of this length, left-aligned in 16 bits. The next 16 bits of a stream
+    /// are below this if they start with a code of this length or less.
     std::uint16_t limit;
     /// A code of this length plus `offset` is the index of its symbol, modulo 256.
     std::uint16_t offset;
@@ -32,7 +33,7 @@ struct alignas(16) HuffmanCode {
     bool operator==(const Length&) const = default;
   };
 
-  Length lengths[kLongestCode];  ///< from 1 bit on
+  Length lengths[kLongestCode];  ///< element i is for codes of i + 1 bits
   std::uint8_t symbols[256];
 
   bool operator==(const HuffmanCode&) const = default;
@@ -58,25 +59,26 @@ struct CodePair {
 
 struct Tables {
   std::uint8_t quantisers[kMostComponents][kCoefficients];  ///< in zigzag order
-  CodePair pairs[kMostComponents];                          ///< the distinct ones
+  CodePair pairs[kMostComponents];  ///< without duplicates; Header::pairs counts them
 };
 
 struct Component {
   int across;  ///< blocks in an MCU: 1 or 2
   int down;
-  int pair;  ///< in Tables::pairs
+  int pair;  ///< the index of its Huffman codes in Tables::pairs
 
   [[nodiscard]] SUBTEXEL_SHARED int blocks() const { return across * down; }
 };
 
-/// A grey or YCbCr file of one scan. The luma has the most blocks on each axis, and the two chroma
-/// components have the same as each other.
+/// The header of a grey or YCbCr file with one scan. The two chroma components have equal sampling
+/// factors, which do not exceed the luma's.
 struct Header {
   Shape shape;  ///< with a channel for each component
   Component components[kMostComponents];
   int pairs;
   int restart_interval;  ///< in MCUs, or 0
-  /// The length of an MCU that repeats the one before it and has no AC, or 0 if it has no code.
+  /// The bits in a flat MCU, in which each block is only a DC difference of 0 and an EOB. It is 0
+  /// if the Huffman tables lack one of those symbols.
   int flat_mcu_bits;
   Tables tables;
   std::span<const std::byte> exif;  ///< from the TIFF header on
@@ -94,8 +96,9 @@ struct Header {
   }
 };
 
-/// Empty for any other kind of file, and for one with anything amiss. libjpeg accepts every header
-/// that this does. `standard` has the two pairs of codes that a file may leave out.
+/// Returns nothing for a file that Header cannot describe, or that is irregular in any way. libjpeg
+/// accepts every header that this accepts. `standard` supplies the two default pairs of Huffman
+/// codes, for files that omit them.
 std::optional<Header> parse_header(std::span<const std::byte> file, const Tables& standard);
 
 }  // namespace subtexel::detail::jpeg

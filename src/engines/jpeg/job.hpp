@@ -15,8 +15,8 @@ namespace subtexel::detail::jpeg {
 
 struct DecodeJob {
   const Header* header;
-  int reduction;  ///< 1, 2, 4 or 8, which divides the sides
-  Rect region;    ///< the pixels that are wanted, after that
+  int reduction;  ///< the image is decoded at 1/reduction of its size: 1, 2, 4 or 8
+  Rect region;    ///< the pixels that are wanted, in the reduced image
 };
 
 /// Packed rows of 1, 3 or 4 bytes a pixel, of a job's whole reduced size.
@@ -28,21 +28,23 @@ struct DecodeTarget {
 struct Picture;
 struct Status;
 
-/// Files of any sizes, tables and samplings, which are decoded together. The steps are apart so
-/// that the host can work while the GPU does.
+/// Decodes a group of files together, whatever their sizes, tables and sampling factors. The steps
+/// are separate calls, so that the host can do other work while the GPU runs.
 class Decoding {
  public:
-  /// Uploads the scans, and queues all that needs no target. The jobs are not read afterwards.
+  /// Uploads the scans, and queues every kernel but the last, which alone needs the targets. `jobs`
+  /// is not read afterwards.
   Decoding(ContextState& state, std::span<const DecodeJob> jobs);
   Decoding(const Decoding&) = delete;
   Decoding& operator=(const Decoding&) = delete;
   ~Decoding();
 
-  /// Queues the pixels of each job's region, and a few to the left of it.
+  /// Queues the kernel that writes each job's region. It also writes up to 7 columns to the left of
+  /// the region, since it starts at a multiple of 8.
   void write(std::span<const DecodeTarget> targets);
 
-  /// Waits for the verdict. False if the scan has an error, an overflow, or something so unusual
-  /// that libjpeg must decide. Its target is then undefined.
+  /// Waits for the files' statuses. Returns false if this job's scan has an error, an overflow, or
+  /// something so unusual that libjpeg must decode it. Its target is then undefined.
   [[nodiscard]] bool succeeded(std::size_t job);
 
  private:
@@ -58,7 +60,7 @@ class Decoding {
 /// Grey or RGB bytes, with any strides and sizes, which are encoded together.
 class Encoding {
  public:
-  /// In one image. Each takes 208 bytes of working memory.
+  /// The most blocks that one image may have. Each takes 208 bytes of working memory.
   static constexpr std::int64_t kMostBlocks = 1 << 23;
 
   static std::int64_t blocks_in(Shape image, const Header& coding);
@@ -69,7 +71,8 @@ class Encoding {
   Encoding& operator=(const Encoding&) = delete;
   ~Encoding();
 
-  /// Waits for the scans, which are on the host for as long as this exists.
+  /// Waits for the GPU, and returns each image's entropy-coded scan. The bytes are in host memory
+  /// that this object owns.
   [[nodiscard]] std::vector<std::span<const std::byte>> scans();
 
  private:

@@ -11,7 +11,8 @@ namespace {
 
 constexpr std::byte kEndMarker[] = {std::byte{0xFF}, std::byte{0xD9}};
 
-// A draft transforms chroma at twice the luma's size where that spares it all upsampling.
+// The side of the samples that one block's inverse DCT yields. When a 4:2:0 file is decoded at a
+// reduced size, its chroma blocks get twice the luma's side, and so need no upsampling.
 int block_side_of(const DecodeJob& job, int index) {
   const Component& luma = job.header->components[0];
   const Component& own = job.header->components[index];
@@ -19,7 +20,8 @@ int block_side_of(const DecodeJob& job, int index) {
   return kBlockSide / job.reduction * (doubles ? 2 : 1);
 }
 
-/// Everything that the kernels are told, for a workspace at any address.
+/// Places the decoder's arrays in a workspace, and builds the kernels' parameters. It is run twice:
+/// with null `memory` to measure the workspace, and then with the real address.
 class Layout {
  public:
   Layout(std::span<const DecodeJob> jobs, std::byte* memory) : placer_(memory) {
@@ -130,7 +132,7 @@ class Layout {
   void place_plane(const DecodeJob& job, BlockRange& range, Picture& picture) {
     const Header& header = *job.header;
     const int side = range.side;
-    // The pixels that a sample covers.
+    // `across` and `down` are the output pixels under one sample of this component: 1 or 2.
     const int luma_side = block_side_of(job, 0);
     const int across = header.components[0].across * luma_side / (range.component.across * side);
     const int down = header.components[0].down * luma_side / (range.component.down * side);
@@ -191,7 +193,7 @@ Decoding::Decoding(ContextState& state, std::span<const DecodeJob> jobs) : state
   sum_prefixes(queue, dc_series, static_cast<int>(layout.dc_series.size()));
   decode_blocks(queue, list, buffer[ranges], layout.range_parts.grid(buffer));
 
-  // If the GPU fails, these stay, and so no file succeeds.
+  // If the GPU fails, the download never replaces these empty statuses, so no file succeeds.
   std::fill_n(results(), jobs.size(), Status{});
   pinned_->download(layout.statuses, jobs.size() * sizeof(Status), results_offset_);
   pictures_ = std::move(layout.pictures);

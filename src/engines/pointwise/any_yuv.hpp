@@ -8,7 +8,7 @@
 
 namespace subtexel::detail {
 
-/// Calls visit(pixel) for those that a chroma sample covers.
+/// Calls visit(pixel) for each pixel that a chroma sample covers.
 template <class Visit>
 SUBTEXEL_SHARED void for_each_pixel_under(const CodedBatch& image, PixelIndex sample,
                                           const Visit& visit) {
@@ -20,8 +20,9 @@ SUBTEXEL_SHARED void for_each_pixel_under(const CodedBatch& image, PixelIndex sa
   }
 }
 
-/// Calls visit(pixel) eight times, for those whose mean a chroma sample is. Along a row they weigh
-/// 2 and 2, or 1, 2 and 1 around the pixel on which a left-sited sample lies.
+/// Calls visit(pixel) eight times, so that the chroma sample is the mean of the visited pixels.
+/// Repeats give the weights, which along a row are 2 and 2 for a centred sample, or 1, 2 and 1
+/// around the pixel on which a left-sited sample lies.
 template <class Visit>
 SUBTEXEL_SHARED void for_each_chroma_tap(const CodedBatch& image, bool left_sited,
                                          PixelIndex sample, const Visit& visit) {
@@ -97,7 +98,8 @@ struct RecodeAnyYuv {
     }
   }
 
-  /// Limited ranges differ by a power of two, and full ones by the ratio of their highest levels.
+  /// Converts a level to the target's depth, so that `zero` maps to `new_zero`. The scale is a
+  /// power of two for limited range, and the ratio of the highest levels for full range.
   [[nodiscard]] SUBTEXEL_SHARED To rescaled(float level, int zero, int new_zero) const {
     const float less = job.is_full_range ? 1 : 0;
     const float ratio = (2 * YuvDepth<To>::kGrey - less) / (2 * YuvDepth<From>::kGrey - less);

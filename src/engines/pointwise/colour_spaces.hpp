@@ -6,10 +6,10 @@
 
 namespace subtexel::detail {
 
-/// To the nearest whole number, for magnitudes below 2^22.
+/// Rounds to the nearest integer, for magnitudes below 2^22. The last place of 1.5 * 2^23 is 1.
 SUBTEXEL_SHARED float rounded(float value) { return value + 0x1.8p23F - 0x1.8p23F; }
 
-/// The same as an integer.
+/// rounded() as an int, which is read from the low bits of the sum.
 SUBTEXEL_SHARED int rounded_to_int(float value) {
   return static_cast<int>(bits_of(value + 0x1.8p23F) - bits_of(0x1.8p23F));
 }
@@ -18,7 +18,7 @@ SUBTEXEL_SHARED int rounded_to_int(float value) {
 template <class T>
 inline constexpr float kHueTurn = sizeof(T) == 1 ? 180 : (std::is_integral_v<T> ? 65535 : 360);
 
-/// An element of Lab is L times `lightness`, or (a + offset) times `colour`, and likewise b.
+/// Lab is stored as L * kLightness, (a + kOffset) * kColour and (b + kOffset) * kColour.
 template <class T>
 struct LabUnits {
   static constexpr bool kIsScaled = std::is_integral_v<T>;
@@ -27,7 +27,7 @@ struct LabUnits {
   static constexpr float kOffset = kIsScaled ? 128 : 0;
 };
 
-/// Below this share of white, Lab's cube root gives way to a line.
+/// Lab's f(t) is the cube root of t above kLabKnee, and kLabSlope * t + kLabFoot otherwise.
 inline constexpr float kLabKnee = 0.008856F;
 inline constexpr float kLabSlope = 7.787F;
 inline constexpr float kLabFoot = 16.0F / 116;
@@ -41,7 +41,7 @@ struct RgbToHsv {
     const auto blue = widened<Level>(pixel[2]);
     const Level value = greater(greater(red, green), blue);
     const auto spread = static_cast<Level>(value - lesser(lesser(red, green), blue));
-    // In sixths of a turn, times the spread.
+    // The hue in sixths of a turn, times the spread, for each channel that could be the greatest.
     const auto near_red = static_cast<Level>(green - blue);
     const auto near_green = static_cast<Level>(blue - red + 2 * spread);
     const auto near_blue = static_cast<Level>(red - green + 4 * spread);
@@ -76,7 +76,8 @@ struct HsvToRgb {
     const float spread = value * to_float(pixel[1]) * (1 / kFullScale<T>);
     SUBTEXEL_ALWAYS_UNROLL
     for (int c = 0; c < 3; ++c) {
-      // A channel falls for a sixth, stays low for two, rises for one and stays high for two.
+      // Over a turn of hue, a channel falls for one sixth, stays low for two, rises for one and
+      // stays high for two. `fall` is 0 where it is high, and 1 where it is low.
       const float turned = sixths + static_cast<float>(5 - 2 * c);
       const float phase = turned - 6 * floorf(turned * (1.0F / 6));
       const float fall = greater(lesser(lesser(phase, 4 - phase), 1.0F), 0.0F);
@@ -85,7 +86,7 @@ struct HsvToRgb {
   }
 };
 
-/// From the cube roots of X, Y and Z as shares of white's.
+/// Stores L, a and b, given f(X / Xn), f(Y / Yn) and f(Z / Zn).
 template <class T>
 SUBTEXEL_SHARED void store_lab(const float (&roots)[3], T (&pixel)[3]) {
   using Units = LabUnits<T>;
@@ -124,8 +125,9 @@ struct RgbToLab {
   }
 };
 
-/// OpenCV rounds linear light and XYZ to eighths of a level, which moves dark colours by up to 3.
-/// So this rounds there too. Polynomials stand in for its tables, which a vector cannot index.
+/// For bytes, OpenCV rounds linear light and XYZ to eighths of a level, which moves dark colours by
+/// up to 3 levels. This rounds at the same points to match it. Arithmetic replaces OpenCV's tables,
+/// since lookups would keep the loop from being vectorised.
 template <>
 struct RgbToLab<std::uint8_t> {
   static constexpr float kWhite = 8 * 255;
@@ -148,7 +150,8 @@ struct RgbToLab<std::uint8_t> {
     store_lab(roots, pixel);
   }
 
-  /// The polynomial rounds to the same whole number as the sRGB curve at each of its 245 levels.
+  /// Decodes an sRGB level to linear light, in whole eighths of a level. For the levels 11 to 255,
+  /// the polynomial rounds to the same integer as the exact curve.
   static SUBTEXEL_SHARED float linear_eighths(float level) {
     constexpr double kStep = 1.0 / 255;
     constexpr float kTerms[] = {
@@ -164,8 +167,8 @@ struct RgbToLab<std::uint8_t> {
     return rounded(level > 10 ? curved : level * (8 / 12.92F));
   }
 
-  /// Within 3e-5. A third of the bits, negated, is a first guess at the root's reciprocal, and
-  /// Newton's method refines that without a division.
+  /// The cube root, to within 3e-5. Subtracting a third of the float's bits from a constant gives a
+  /// first guess at value^(-1/3), which two Newton steps refine without a division.
   static SUBTEXEL_SHARED float cube_root(float value) {
     float inverse = float_with_bits(0x54A2'3000 - (bits_of(value) >> 16) * 0x5555);
     const float third = value * (-1.0F / 3);

@@ -11,7 +11,7 @@ class Comparison {
   SUBTEXEL_SHARED Comparison(const ThresholdJob& job, std::int64_t item)
       : above_(job.invert ? 0 : 255) {
     const float level = job.levels == nullptr ? job.level : job.levels[item];
-    constexpr float kReach = sizeof(T) == 1 ? 256 : 65536;  // of any difference of integers
+    constexpr float kReach = sizeof(T) == 1 ? 256 : 65536;  // beyond any difference of elements
     level_ = static_cast<Wide>(
         std::is_integral_v<T> ? floorf(lesser(greater(level, -kReach), kReach)) : level);
   }
@@ -22,7 +22,8 @@ class Comparison {
     return judged(static_cast<Wide>(widened<Wide>(value) - widened<Wide>(base)));
   }
 
-  /// For words of four bytes. Each difference carries into the top bit of its own 16 bits.
+  /// Compares four bytes at once. The even and the odd bytes are each spread into 16-bit fields,
+  /// where 0x7FFF - level + value - base has its top bit set exactly if value - base > level.
   [[nodiscard]] SUBTEXEL_SHARED std::uint32_t of_four(std::uint32_t values,
                                                       std::uint32_t bases) const {
     constexpr std::uint32_t kEven = 0x00FF'00FF;

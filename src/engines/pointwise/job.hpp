@@ -41,7 +41,7 @@ struct RecodeJob {
   bool is_full_range;
 };
 
-// The next four take packed rows.
+// The next four jobs need packed rows.
 
 enum class ColourSpace { hsv, lab };
 
@@ -62,7 +62,7 @@ struct UnpackJob {
   BitPacking packing;
 };
 
-/// From uint8 or uint16 with this `white` to the whole range of the target's type.
+/// Scales uint8 or uint16 samples so that `white` becomes the full scale of the target's type.
 struct StretchJob {
   Batch source;
   Batch target;

@@ -30,7 +30,7 @@ void change_colour_space_on_gpu(ContextState& state, const ColourSpaceJob& job);
 void unpack_on_cpu(ContextState& state, const UnpackJob& job);
 void unpack_on_gpu(ContextState& state, const UnpackJob& job);
 
-/// These take one channel.
+/// The stretch and threshold kernels take one channel, so plan.cpp merges the channels first.
 void stretch_on_cpu(ContextState& state, const StretchJob& job);
 void stretch_on_gpu(ContextState& state, const StretchJob& job);
 
@@ -42,8 +42,8 @@ inline bool is_transposing(const Batch& source) {
   return std::abs(source.row_stride) == source.pixel_size();
 }
 
-/// Copies to packed rows, from a source of up to 4 channels side by side that is transposing, or
-/// whose rows are packed but reversed.
+/// Copies a turned or mirrored view to packed rows. The source has up to 4 interleaved channels.
+/// Either is_transposing() holds for it, or its rows are packed from right to left.
 void turn_on_cpu(ContextState& state, const Batch& source, const Batch& target);
 void turn_on_gpu(ContextState& state, const Batch& source, const Batch& target);
 

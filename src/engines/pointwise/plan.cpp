@@ -7,7 +7,8 @@ namespace {
 // Kernels index the elements of a row with an int.
 constexpr std::int64_t kMaxRowElements = 1 << 28;
 
-// Makes each row's elements one channel, for conversions that treat them all alike.
+// Views packed rows as one channel that is `channels` times as wide, for work that treats all
+// channels alike.
 void merge_channels(Batch& batch) {
   batch.width *= batch.channels;
   batch.channels = 1;
@@ -19,7 +20,8 @@ bool has_no_gaps(const Batch& batch) {
          std::int64_t{batch.width} * batch.height * batch.channels <= kMaxRowElements;
 }
 
-// Makes each image one row, if all that are present allow it.
+// Views each image as one long row, unless a batch has gaps between its rows or is too large.
+// Batches with null data do not count.
 void merge_rows_without_gaps(std::initializer_list<Batch*> batches) {
   for (const Batch* batch : batches) {
     if (batch->data != nullptr && !has_no_gaps(*batch)) return;
@@ -31,7 +33,8 @@ void merge_rows_without_gaps(std::initializer_list<Batch*> batches) {
   }
 }
 
-// Copies any type as the pixel type of its size, and 8 bytes as two times 4.
+// Copies a type that has no kernels as the supported type of the same size. An 8-byte element is
+// copied as two 4-byte halves.
 void copy_bits(ContextState& state, Batch source, Batch target) {
   const int size = source.element_size;
   const bool packed = source.channels == 1 || (source.packed_rows() && target.packed_rows());
@@ -64,7 +67,7 @@ bool is_turn(const ConvertJob& job) {
 void run_job(ContextState& state, ConvertJob job) {
   auto& [source, target, conversion] = job;
   if (!traits_of(source.type).is_in(TypeSet::filter)) return copy_bits(state, source, target);
-  // Only a change of type, and luma, depend on the sign.
+  // The sign matters only to a change of type and to luma, so other int16 work runs as uint16.
   if (source.type == Type::int16 && target.type == Type::int16 &&
       (target.channels > 1 || source.channels == 1)) {
     source.type = target.type = Type::uint16;

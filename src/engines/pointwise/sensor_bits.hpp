@@ -1,4 +1,5 @@
-// Samples that do not fill their elements, or that share bytes.
+// Raw sensor data: stretching samples that use only part of their type's range, and unpacking
+// 10-bit and 12-bit samples that share bytes.
 #pragma once
 
 #include "base/pixel_index.hpp"
@@ -20,7 +21,8 @@ inline __attribute__((always_inline)) void with_stretched_types(const StretchJob
   });
 }
 
-/// Its `x` counts groups: the fewest samples that fill whole bytes.
+/// Unpacks one group, which is the fewest samples that fill whole bytes: 4 of 10 bits, or 2 of 12.
+/// `at.x` is the group's index in its row.
 template <int Bits, BitPacking Kind>
 struct UnpackGroup {
   static constexpr int kSamples = 8 / (Bits - 8);

@@ -26,7 +26,7 @@ enum Marker {
 
 constexpr int kSlots = 4;
 constexpr int kLongestSide = 65500;
-/// Positions in a scan are counts of bits in an int.
+/// This keeps every bit position in a scan within an int.
 constexpr std::size_t kMostDataBytes = std::size_t{1} << 27;
 
 using ByteSpan = std::span<const std::byte>;
@@ -70,7 +70,8 @@ class Cursor {
   bool has_overrun_ = false;
 };
 
-// No code may be all ones, which is what lets a decoder tell the padding of a byte from data.
+// Reads one table of a DHT segment. A code of all ones is refused, because a decoder could not tell
+// it from the ones that pad a scan's last byte.
 std::optional<HuffmanCode> read_code(Cursor& segment, bool is_dc) {
   HuffmanCode code{};
   int next_code = 0;
@@ -111,7 +112,7 @@ int flat_mcu_bits_of(const Header& header) {
   return bits;
 }
 
-/// Each function takes one kind of segment, and is false if it gives up.
+/// Each read_ function parses one kind of segment, and returns false if libjpeg must take the file.
 class Parser {
  public:
   explicit Parser(const Tables& standard) {
@@ -132,7 +133,8 @@ class Parser {
       if (file.has_overrun() || !read_segment(marker, segment)) return std::nullopt;
     }
     header_.data = file.rest();
-    // A block takes two bits or more, so a file cannot ask for memory out of all proportion.
+    // Every block takes at least two bits. Checking that keeps a tiny file from claiming a huge
+    // image, and with it a huge workspace.
     const auto blocks = static_cast<std::size_t>(header_.mcus() * header_.blocks_in_mcu());
     if (4 * header_.data.size() < blocks || header_.data.size() > kMostDataBytes)
       return std::nullopt;
@@ -163,7 +165,7 @@ class Parser {
     if (marker == kAdobe && bytes >= 12 && segment.skip("Adobe"))
       adobe_transform_ = std::to_integer<int>(segment.rest()[6]);
     if (marker != kExif || !segment.skip("Exif\0\0"sv)) return true;
-    // A second segment may go on with the first one's data.
+    // A second EXIF segment may continue the first one's data, so such a file is left to libjpeg.
     const bool is_first = header_.exif.empty();
     header_.exif = segment.rest();
     return is_first;
@@ -206,7 +208,8 @@ class Parser {
     return segment.is_used_up();
   }
 
-  // The upper half of a table's name is set if its entries have 16 bits.
+  // A table of 16-bit entries has a high nibble of 1 in its first byte, so the test of the slot
+  // refuses it too.
   bool read_quantisers(Cursor& segment) {
     while (!segment.rest().empty()) {
       const int slot = segment.byte();
@@ -230,7 +233,7 @@ class Parser {
       std::ranges::transform(quantisers_[quantiser], header_.tables.quantisers[index],
                              std::to_integer<std::uint8_t>);
     }
-    // The first and last coefficient, and the bits that a progressive scan would leave out.
+    // Ss, Se, and Ah with Al: a sequential scan has coefficients 0 to 63, with all of their bits.
     return segment.byte() == 0 && segment.byte() == kCoefficients - 1 && segment.byte() == 0 &&
            segment.is_used_up();
   }

@@ -1,5 +1,6 @@
-// A thread decodes one block's AC codes into shared memory, and transforms them in its registers. A
-// thread block takes neighbouring blocks of one component, whose codes are about equally many.
+// Each thread decodes one 8x8 block's AC codes into shared memory, dequantises them, and runs the
+// inverse DCT in its registers. A thread block takes neighbouring blocks of one component. Those
+// tend to have similar numbers of codes, which limits divergence.
 #include "engines/jpeg/dct.hpp"
 #include "engines/jpeg/gpu/coefficients.hpp"
 #include "engines/jpeg/gpu/symbols.hpp"
@@ -31,8 +32,8 @@ struct DecodeBlocks {
   static constexpr int kLookup = kBlockThreads * Coefficients::kThreadBytes;
   static constexpr int kQuantisers = kLookup + sizeof(Lookup);
   static constexpr int kSharedBytes = kQuantisers + kCoefficients;
-  /// Below this sum of magnitudes, no 32-bit sum of a transform wraps, and nor does libjpeg's
-  /// 16-bit arithmetic on the coefficients. The blocks of real pictures stay below half of it.
+  /// If the magnitudes of a block's dequantised coefficients sum to less than this, neither our
+  /// 32-bit sums nor libjpeg's 16-bit arithmetic can overflow. Real pictures stay below half of it.
   static constexpr int kMostMagnitudes = 1 << 14;
   using Params = BlocksParams;
 
@@ -70,7 +71,8 @@ struct DecodeBlocks {
     if (!fits) store(&scan.status->overflows, 1);
   }
 
-  // Among the component's own. A factor of 1 or 2, less 1, is both its logarithm and its mask.
+  // A block's number among those of its component, in the stream's order. A sampling factor is 1 or
+  // 2, so the factor less 1 serves both as a shift and as a mask.
   static SUBTEXEL_DEVICE int entry_of(const BlockRange& range, int column, int row) {
     const int across = range.component.across - 1;
     const int down = range.component.down - 1;
@@ -78,7 +80,8 @@ struct DecodeBlocks {
     return ((mcu << down | (row & down)) << across) | (column & across);
   }
 
-  // The differences start afresh in each segment.
+  // A block's DC value. The prediction restarts in each segment but the prefix sums do not, so the
+  // sum before the block's segment is subtracted.
   static SUBTEXEL_DEVICE int dc_of(const Scan& scan, const BlockRange& range, int entry) {
     const std::uint32_t* sums = scan.dc_sums + range.first_entry;
     const int first = entry - range.segment_entries.divide(entry).remainder;
@@ -86,7 +89,8 @@ struct DecodeBlocks {
                                      (first == 0 ? 0 : load_at(sums, first - 1)));
   }
 
-  // Returns the sum of the magnitudes. index.cu has checked these codes.
+  // Decodes a block into this thread's Coefficients, in zigzag order, and returns the sum of their
+  // magnitudes. index.cu has already validated the codes.
   static SUBTEXEL_DEVICE int dequantise(int dc, BitReader<StreamWords> bits, bool needs_ac) {
     const Coefficients coefficients;
     int magnitudes = 0;
@@ -106,14 +110,16 @@ struct DecodeBlocks {
     return magnitudes;
   }
 
-  // Down the columns, and then along the rows. False where libjpeg's vector code would saturate.
+  // The inverse DCT, down the columns and then along the rows. Returns false where libjpeg's SIMD
+  // code would saturate, since the results could then differ.
   template <int Side>
   static SUBTEXEL_DEVICE bool transform(std::uint8_t* samples, int pitch) {
     constexpr int kShift = Side == 8 ? 11 : (Side == 4 ? 12 : 13);
     constexpr int kLastShift = kShift + 7;
     const Coefficients coefficients;
     int between[Side][kBlockSide];
-    // A full transform's own range implies that of its first pass.
+    // `excess` flags results of the first pass outside +-2^14. An 8x8 transform needs no such test,
+    // because store_row()'s test of the final range implies it.
     unsigned excess = 0;
     SUBTEXEL_UNROLL
     for (int x = 0; x < kBlockSide; ++x) {
@@ -138,7 +144,8 @@ struct DecodeBlocks {
     return fits;
   }
 
-  // False from 512 levels off mid-grey on, where libjpeg's portable and vector code disagree.
+  // Clamps and stores a row. Returns false if a level is outside 128 - 512..128 + 511, where
+  // libjpeg's portable and SIMD code disagree.
   template <int Side>
   static SUBTEXEL_DEVICE bool store_row(const int (&levels)[Side], std::uint8_t* samples) {
     unsigned seen = 0;

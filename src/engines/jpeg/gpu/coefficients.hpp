@@ -5,9 +5,9 @@
 
 namespace subtexel::detail::jpeg {
 
-/// A thread's own 64 values of 16 bits, at the start of shared memory. Each lane keeps to one bank,
-/// so the lanes of a warp may be at different values. The two halves of a word belong to
-/// neighbouring warps, and so the block has an even number of those.
+/// A private array of 64 int16 values for each thread, at the start of shared memory. All values of
+/// lane n lie in bank n, so lanes can use different indices without bank conflicts. Two
+/// neighbouring warps share each word, so the thread block must have an even number of warps.
 class Coefficients {
  public:
   static constexpr int kThreadBytes = 2 * kCoefficients;

@@ -1,5 +1,6 @@
-// From planes to pixels, with libjpeg's triangle filter for the chroma and its colour matrix. A
-// thread makes 8 pixels of a row at a time. They meet in shared memory, and leave in chunks.
+// Converts the decoded planes to pixels, with libjpeg's "fancy" upsampling of chroma (a triangle
+// filter) and its colour matrix. A thread block takes a tile, and a thread 8 pixels of a row at a
+// time. The tile is collected in shared memory, and stored as aligned chunks.
 #include "base/colour.hpp"
 #include "engines/jpeg/gpu/decoder.hpp"
 #include "gpu/launch.hpp"
@@ -15,10 +16,11 @@ constexpr int kSpan = 8;
 struct ColourParams {
   const Picture* pictures;
   RaggedGrid grid;
-  Divisor row_chunks[5];  ///< of a tile, by its channels
+  Divisor row_chunks[5];  ///< chunks in a tile's row, indexed by the number of channels
 };
 
-/// Cb in the lower half of a word and Cr in the upper, so that one sum serves both.
+/// Upsamples the chroma for one row of pixels. Each word has Cb in its lower half and Cr in its
+/// upper half, so one addition serves both.
 class ChromaRows {
  public:
   SUBTEXEL_DEVICE ChromaRows(const Picture& picture, int y)
@@ -62,7 +64,7 @@ class ChromaRows {
     }
   }
 
-  // 3 times the near row, plus the far one.
+  // The vertical pass, scaled by 4: 3 times the nearer row of samples, plus the farther one.
   template <int Count>
   SUBTEXEL_DEVICE void columns(int first, std::uint32_t (&sums)[Count]) const {
     std::uint32_t far[Count];
@@ -118,7 +120,7 @@ struct WritePixels {
                picture.pixels + top * picture.pitch + left * channels, picture.pitch);
   }
 
-  // To opaque RGBA, with red in the lowest byte.
+  // Converts 8 pixels to opaque RGBA, with red in the lowest byte.
   static SUBTEXEL_DEVICE void convert_span(const Picture& picture, int x, int y,
                                            std::uint32_t (&pixels)[kSpan]) {
     const Samples& plane = picture.planes[0];

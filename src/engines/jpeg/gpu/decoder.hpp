@@ -23,7 +23,8 @@ inline constexpr int kPieceBytes = 8192;
 inline constexpr int kStretchBits = 512;
 inline constexpr int kGroupStretches = 256;
 inline constexpr int kGroupBytes = kGroupStretches * kStretchBits / 8;
-/// What may be read past a group or a stream: the longest flat MCU, and a reader's three words.
+/// The bytes that a kernel may read past the end of a group or a stream: enough for the longest
+/// flat MCU, plus the three words that a BitReader holds.
 inline constexpr int kSpareBytes = 64;
 
 inline constexpr int kLookupBits = 10;
@@ -46,17 +47,20 @@ struct Status {
 };
 
 struct GroupState {
-  std::uint32_t entry;  ///< the state from which its first stretch was last walked
+  std::uint32_t entry;  ///< the state from which the group's first stretch was last walked
+  /// The number of blocks that end in the group.
   std::uint32_t blocks;
 };
 
-/// The blocks at one place in the MCU have the entries first, first + step, and so on of the index.
+/// Locates the blocks at one place of the MCU in a Scan's index. The block at that place of MCU m
+/// has the entry first + m * step.
 struct alignas(8) Entries {
   int first;
   int step;
 };
 
-/// One file's stream. A segment of it is a restart interval, or all of it if it has none.
+/// One file's stream. A segment is one restart interval, or the whole stream if the file has no
+/// restart markers.
 struct Scan {
   const CodePair* codes;
   const std::uint8_t* stuffed;  ///< an end marker follows the file's last byte
@@ -66,7 +70,7 @@ struct Scan {
   int blocks;
   int places;  ///< blocks in an MCU
   int pairs;
-  std::uint32_t pair_at_place;  ///< two bits for each
+  std::uint32_t pair_at_place;  ///< two bits for each place: the index of its pair of codes
   int flat_mcu_bits;
   Entries entries[kMostBlocksInMcu];
 
@@ -77,7 +81,9 @@ struct Scan {
   Lookup* lookups;       ///< DC and then AC, for each pair
   std::uint32_t* exits;  ///< of each stretch; see Walk
   GroupState* groups;
-  /// The index, which has each component's blocks together and in the stream's order.
+  /// The index has an entry for each block, grouped by component and otherwise in the stream's
+  /// order. `positions` holds the bit at which a block's AC codes start. `dc_sums` holds its DC
+  /// difference, and later the prefix sum of those.
   int* positions;
   std::uint32_t* dc_sums;
 };
@@ -99,7 +105,7 @@ struct BlockRange {
   int first_entry;
   int mcu_columns;
   gpu::Divisor segment_entries;
-  int side;  ///< of a block's samples: 8, or fewer in a draft
+  int side;  ///< of a decoded block: 8, or fewer samples at a reduced size
   int left = 0;
   int top = 0;
   gpu::Divisor columns = {};

@@ -1,6 +1,8 @@
-// A thread takes one block from pixels to codes, with its coefficients in shared memory. The lanes
-// of a warp have the same place in neighbouring MCUs. Each counts its bits, a sum over the run says
-// where they start, and it adds them to the zeroed slot.
+// Each thread encodes one 8x8 block: colour conversion, DCT, quantisation and Huffman coding, with
+// its coefficients in shared memory. The lanes of a warp take the same place in neighbouring MCUs,
+// so they share a component. A thread generates its codes twice. The first time it only counts
+// their bits, and a prefix sum over the run gives its starting position. The second time it writes
+// them to the run's slot.
 #include "base/colour.hpp"
 #include "engines/jpeg/dct.hpp"
 #include "engines/jpeg/gpu/coefficients.hpp"
@@ -29,7 +31,8 @@ struct ColourWeights {
   }
 };
 
-/// Appends bits to zeroed words. Neighbours share their end words, so all are added.
+/// Appends bits to words that start as zeros. Two threads may share the word in which one's codes
+/// end and the next one's begin, so words are written by atomic additions.
 class BitWriter {
  public:
   SUBTEXEL_DEVICE BitWriter(std::uint32_t* words, std::uint32_t position)
@@ -55,11 +58,12 @@ class BitWriter {
 
 class BlockEncoder {
  public:
-  /// `coder` is in shared memory.
+  /// `coder` is the offset of a Coder in shared memory.
   SUBTEXEL_DEVICE explicit BlockEncoder(int coder) : coder_(coder) {}
 
-  /// Each sample is the mean of Across by Down pixels. Past the right edge the last pixel repeats,
-  /// and below the image the last row of samples does.
+  /// Reads the block's samples, and runs the DCT along its rows. Each sample is the mean of Across
+  /// by Down pixels. Past the right edge the last pixel repeats, and below the image the last row
+  /// of samples does.
   template <int Across, int Down>
   SUBTEXEL_DEVICE void transform_rows(const Batch& image, int component, int column,
                                       int row) const {
@@ -93,7 +97,7 @@ class BlockEncoder {
     }
   }
 
-  /// Also quantises, with halves away from zero.
+  /// Runs the DCT down the columns and quantises, rounding halves away from zero.
   SUBTEXEL_DEVICE void transform_columns() {
     SUBTEXEL_NO_UNROLL
     for (int x = 0; x < kBlockSide; ++x) {
@@ -144,7 +148,7 @@ class BlockEncoder {
  private:
   Coefficients coefficients_;
   int coder_;
-  std::uint64_t nonzero_ = 0;  // in zigzag order
+  std::uint64_t nonzero_ = 0;  // bit k is set if coefficient k in zigzag order is not 0
 };
 
 /// Shared memory holds the coefficients, a word for each block in the stream's order, the sums and
@@ -165,7 +169,7 @@ struct Layout {
 struct EncodeRun {
   static constexpr int kMaxThreads = 6 * kPlaceThreads;
   static constexpr int kMinBlocks = 3;
-  /// In place of the DC of a block that has no pixels, and only fills its MCU.
+  /// Stands for the DC of a dummy block, which lies outside the image and only completes its MCU.
   static constexpr int kFiller = 1 << 16;
   using Params = EncodeParams;
 
@@ -212,7 +216,7 @@ struct EncodeRun {
     writer.finish();
   }
 
-  // Returns the DC.
+  // Transforms and quantises one block. Returns its DC, or kFiller for a dummy block.
   static SUBTEXEL_DEVICE int transform(const Params& params, const Source& source, int mcu,
                                        int place, BlockEncoder& block) {
     const Component& luma = params.luma;
@@ -235,7 +239,9 @@ struct EncodeRun {
     return block.dc();
   }
 
-  // Of the same component. A filler has the DC of the block before it, and is never an MCU's first.
+  // The DC predictor, which is the DC of the previous block of the same component. Dummy blocks
+  // repeat the DC before them, so they are skipped. An MCU's first block is never a dummy, which
+  // ends the search.
   static SUBTEXEL_DEVICE int dc_before(const Params& params, int own_word, int place) {
     const int lumas = params.luma.blocks();
     int word = own_word -

@@ -14,11 +14,12 @@
 
 namespace subtexel::detail::jpeg {
 
-/// Threads for each place in the MCU. The first takes the MCU before the run, for its DC values.
+/// A thread block has this many threads for each place in the MCU. The first of them transforms the
+/// MCU before the run, only to get the DC predictors, so a run has one MCU fewer.
 inline constexpr int kPlaceThreads = 64;
 inline constexpr int kRunMcus = kPlaceThreads - 1;
 
-/// A DC of 22 bits and 63 AC values of 26, rounded up.
+/// The longest coded block, in words: 22 bits for the DC, and 26 for each of 63 AC coefficients.
 inline constexpr int kMostBlockWords = 52;
 
 /// The tables of luma or of chroma.
@@ -31,7 +32,7 @@ struct alignas(16) Coder {
   };
 
   Quantiser quantisers[kCoefficients];  ///< row by row
-  std::uint8_t in_rows[kCoefficients];  ///< where each zigzag index is in that order
+  std::uint8_t in_rows[kCoefficients];  ///< the row-major index of each zigzag index
   /// By symbol: the code times 32, plus its length.
   std::uint32_t dc_codes[16];
   std::uint32_t ac_codes[256];
@@ -49,11 +50,12 @@ struct EncodeParams {
   const Coder* coders;   ///< luma, and then chroma
   Component luma;
   int places;  ///< blocks in an MCU
-  /// Words with the first bit at the top. Two words of zeros follow a run's last whole one.
+  /// Each run's codes, most significant bit first. The two words after its last whole word are
+  /// zero, apart from the run's remaining bits.
   std::uint32_t* slots;
   int slot_words;
   std::uint32_t* bits;   ///< of each run, and later their prefix sums
-  std::uint32_t* bytes;  ///< likewise, with the stuffing
+  std::uint32_t* bytes;  ///< each run's bytes after stuffing, and later their prefix sums
   std::uint8_t* scans;   ///< of all images, one behind the other
 
   [[nodiscard]] SUBTEXEL_SHARED std::uint32_t* slot(unsigned run) const {

@@ -1,4 +1,6 @@
-// A group of stretches in shared memory, as the kernels that walk the stream have it.
+// What synchronise.cu and index.cu share. To walk the stream is to follow its Huffman symbols
+// without keeping the coefficients. A thread block holds one group of stretches in shared memory,
+// and each thread walks one stretch.
 #pragma once
 
 #include "engines/jpeg/gpu/symbols.hpp"
@@ -15,8 +17,10 @@ struct Walk {
 
   static constexpr std::uint32_t kStateMask = 0xFFFF;
 
-  /// An exit is a walk at the first symbol from `edge` on, in one word. Its state alone, with no
-  /// blocks, is the entry of the next stretch. A scan starts in the state 0.
+  /// Packs the walk's exit, which is its state at the first symbol that starts at or after `edge`.
+  /// Bits 0-4 hold the distance past the edge, 5-10 the zigzag index, 11-14 the place, and 16-31
+  /// the blocks finished. The low 16 bits are the entry state of the next stretch, and a scan
+  /// starts in the state 0.
   [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t exit_at(int edge) const {
     return static_cast<std::uint32_t>(greater(position - edge, 0) | zigzag << 5 | place << 11 |
                                       blocks << 16);
@@ -35,7 +39,8 @@ struct GroupParams {
   gpu::RaggedGrid grid;
 };
 
-/// A spare word after each stretch puts their starts in different banks.
+/// Reads the group's stream from shared memory. A padding word after each stretch puts the
+/// stretches' starts in different banks, which avoids bank conflicts.
 struct GroupWords {
   static constexpr SUBTEXEL_SHARED int offset_of(int word) {
     return 4 * (word + static_cast<int>(unsigned(word) / (kStretchBits / 32)));
@@ -64,7 +69,7 @@ class Group {
         bytes_(gpu::load<int>(&scan.status->stream_bytes) - index * kGroupBytes),
         pair_at_place_(scan.pair_at_place) {}
 
-  /// The grid is made for the stuffed bytes, so its last groups may have nothing.
+  /// The grid is sized for the scan before unstuffing, so a file's last groups may be empty.
   [[nodiscard]] SUBTEXEL_DEVICE bool exists() const { return bytes_ > 0; }
   [[nodiscard]] SUBTEXEL_DEVICE bool has_stretch(int stretch) const {
     return stretch * (kStretchBits / 8) < bytes_;
@@ -79,7 +84,8 @@ class Group {
     return index_ + stretch == 0 ? 0 : gpu::load_at(exits(), stretch - 1) & Walk::kStateMask;
   }
 
-  /// All threads call this, and then meet at a barrier.
+  /// Copies the group's bits and the lookups to shared memory. All threads call this, and the
+  /// caller must put a barrier after it.
   SUBTEXEL_DEVICE void load() const {
     using namespace gpu;
     copy_to_shared(kLookups, scan_.lookups, 2 * scan_.pairs * kLookupBytes);
@@ -109,8 +115,8 @@ class Group {
     return kLookups + static_cast<int>(pair_at_place_ >> 2 * place & 3) * (2 * kLookupBytes);
   }
 
-  /// The places that a walk tells apart. With one pair of codes, nothing in the stream says which
-  /// block comes next, and nothing depends on it.
+  /// How many places in the MCU a walk distinguishes. If all components share one pair of codes, a
+  /// wrong place would never be corrected, but it does not affect the walk either. So it stays 0.
   [[nodiscard]] SUBTEXEL_DEVICE int distinct_places() const {
     return scan_.pairs == 1 ? 1 : scan_.places;
   }

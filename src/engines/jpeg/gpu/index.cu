@@ -1,9 +1,9 @@
 // Walks each stretch once more, now from its true state and with the number of its first block. It
 // notes each block's DC difference, and where its AC codes start.
 //
-// It also checks all that the later kernels rely on: every code is valid, every segment has its
-// blocks and no more, and every stretch ends as synchronise.cu said. Since the first stretch starts
-// in the true state, all then do.
+// It also checks all that the later kernels rely on: every code is valid, every segment has exactly
+// its number of blocks, and every stretch ends in the exit that synchronise.cu found. The first
+// stretch starts in the true state, so by induction the last check proves that all do.
 #include "engines/jpeg/gpu/group.hpp"
 #include "gpu/block_sums.hpp"
 #include "gpu/launch.hpp"
@@ -40,7 +40,8 @@ class StretchIndexer {
       }
       if (walk_.position > boundary) return false;
       if (segment == scan_.segments - 1) {
-        // Anything may follow the last block, so long as later stretches know that it is behind.
+        // Any data may follow the last block. Later stretches skip it, provided that the counts of
+        // blocks tell them that the image is complete.
         store(&scan_.status->is_complete, 1);
         return static_cast<int>(Walk::blocks_in(promised_exit)) >= walk_.blocks;
       }
@@ -52,7 +53,7 @@ class StretchIndexer {
   }
 
  private:
-  // 8-bit samples have no larger differences.
+  // With 8-bit samples, a DC difference needs at most this many bits.
   static constexpr int kMostDcBits = 11;
 
   SUBTEXEL_DEVICE bool index_blocks(int end, int last_block) {

@@ -1,4 +1,6 @@
-// A thread block goes along each series, and carries the total from one turn to the next.
+// Inclusive prefix sums, with one thread block for each series. In each turn, a thread sums 8
+// consecutive values, a scan over the block joins those sums, and the total is carried to the next
+// turn.
 #include "engines/jpeg/gpu/prefix_sums.hpp"
 
 #include "gpu/block_sums.hpp"

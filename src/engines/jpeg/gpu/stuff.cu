@@ -1,5 +1,7 @@
-// A run owns the bytes of the scan that start within its bits, and a thread takes four of them at a
-// time. The last may end with the first bits of the next run, or with the ones that pad the scan.
+// Joins the runs' slots into scans, and stuffs a zero after each FF byte. A thread block takes one
+// run, and each thread four bytes at a time. A run owns the bytes of the scan whose first bit lies
+// in it. So its last byte may end with the first bits of the next run, or with the 1 bits that pad
+// the scan. The kernel runs twice: to count the stuffed bytes, and then to write them.
 #include "engines/jpeg/gpu/encoder.hpp"
 #include "gpu/block_sums.hpp"
 #include "gpu/launch.hpp"
@@ -9,7 +11,7 @@ namespace {
 
 using namespace gpu;
 
-/// From prefix sums, the total of the runs before one.
+/// The total of the runs before `run`, from inclusive prefix sums.
 SUBTEXEL_DEVICE std::uint32_t before(const std::uint32_t* sums, unsigned run) {
   return run == 0 ? 0 : load_at(sums, run - 1);
 }
@@ -29,7 +31,7 @@ class RunBytes {
 
   [[nodiscard]] SUBTEXEL_DEVICE int count() const { return (bits_ - skipped_ + 7) / 8; }
 
-  /// The four from `byte` on, which is a multiple of 4, with the first at the top.
+  /// The run's four bytes from `byte` on, in big-endian order. `byte` is a multiple of 4.
   [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t word_at(int byte) const {
     const std::uint64_t pair =
         std::uint64_t{load_at(slot_, byte / 4)} << 32 | load_at(slot_, byte / 4 + 1);
@@ -45,7 +47,7 @@ class RunBytes {
 
   const std::uint32_t* slot_;
   int bits_;
-  int skipped_;  // they end the last byte of the run before
+  int skipped_;  // the run's leading bits that complete the last byte of the run before
   std::uint32_t following_ = ~0U;
 };
 

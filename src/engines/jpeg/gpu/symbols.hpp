@@ -7,35 +7,37 @@
 
 namespace subtexel::detail::jpeg {
 
-/// A code, and the bits of the value that follows it. All that a decoder needs of them fits in the
-/// 16 bits of a Lookup's entry.
+/// A decoded Huffman symbol, packed into the 16 bits of a Lookup's entry: bits() in bits 0-4,
+/// value_bits() in 5-8, and step() in 9-15.
 class Symbol {
  public:
   SUBTEXEL_DEVICE explicit Symbol(std::uint32_t packed) : packed_(packed) {}
 
-  /// `symbol` holds the value's bits in its lower half, and the zeros before the value above them.
+  /// `symbol` is T.81's RRRRSSSS: the run of zeros in the high nibble, and the size of the value in
+  /// the low one.
   static SUBTEXEL_DEVICE Symbol of(int symbol, int code_bits, bool is_dc) {
     const int value_bits = symbol & 15;
     const bool ends_block = !is_dc && value_bits == 0 && symbol != kZeroRun;
     return pack(code_bits, ends_block ? kCoefficients : (symbol >> 4) + 1, value_bits);
   }
 
-  /// For bits that are no code: a value that is too large for a DC, or past the end of its block.
+  /// Stands for bits that match no code. A walk can go on past it, but index.cu refuses it: as a DC
+  /// its value is too large, and as an AC it lies past the end of the block.
   static SUBTEXEL_DEVICE Symbol invalid(bool is_dc) {
     return pack(kLongestCode, is_dc ? 1 : kCoefficients, 15);
   }
 
-  /// For the start of codes that are too long for a Lookup. It has no bits(), and its step() is the
-  /// least length of those codes.
+  /// The entry for a prefix of codes that are longer than kLookupBits. Its bits() is 0, and its
+  /// step() is the least length of those codes.
   static SUBTEXEL_DEVICE Symbol unfinished(int least_bits) { return pack(0, least_bits, 0); }
 
   [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t packed() const { return packed_; }
-  /// Of the code and the value together.
+  /// The length of the code plus that of the value after it.
   [[nodiscard]] SUBTEXEL_DEVICE int bits() const { return static_cast<int>(packed_ & 31); }
   [[nodiscard]] SUBTEXEL_DEVICE int value_bits() const {
     return static_cast<int>(packed_ >> 5 & 15);
   }
-  /// How far it moves the zigzag index. Its value belongs just before the new one.
+  /// How far the zigzag index advances. The value belongs at the new index minus 1.
   [[nodiscard]] SUBTEXEL_DEVICE int step() const { return static_cast<int>(packed_ >> 9); }
 
   /// `window` starts with the code. A value whose first bit is 0 is negative.
@@ -54,7 +56,8 @@ class Symbol {
   std::uint32_t packed_;
 };
 
-/// The symbol at the top of `window`, by a HuffmanCode in shared memory. `length` is a lower bound.
+/// Decodes the symbol at the top of `window`, by trying each code length from `length` up. `code`
+/// is the offset of a HuffmanCode in shared memory.
 SUBTEXEL_DEVICE Symbol search_code(int code, std::uint32_t window, int length, bool is_dc) {
   using namespace gpu;
   SUBTEXEL_NO_UNROLL
@@ -69,7 +72,8 @@ SUBTEXEL_DEVICE Symbol search_code(int code, std::uint32_t window, int length, b
   return Symbol::invalid(is_dc);
 }
 
-/// The same by a Lookup, which nearly always takes one read.
+/// Decodes the same symbol through a Lookup in shared memory. That takes one read, unless the code
+/// is longer than kLookupBits.
 SUBTEXEL_DEVICE Symbol look_up(int lookup, std::uint32_t window, bool is_dc) {
   const Symbol symbol(
       gpu::load_shared<std::uint16_t>(lookup + 2 * static_cast<int>(window >> (32 - kLookupBits))));
@@ -82,7 +86,8 @@ SUBTEXEL_DEVICE std::uint32_t big_endian(std::uint32_t word) {
   return gpu::permute_bytes(word, 0, 0x0123);
 }
 
-/// `words(n)` gives bits 32 n and on, with the first at the top. One is always read ahead.
+/// Reads a stream whose bits 32 n to 32 n + 31 are `words(n)`, most significant first. It loads one
+/// word ahead of its use, to hide the latency.
 template <class Words>
 class BitReader {
  public:
@@ -101,7 +106,7 @@ class BitReader {
                                       32);
   }
 
-  /// Fewer than 32.
+  /// `bits` must be below 32.
   SUBTEXEL_DEVICE void skip(int bits) {
     const int before = position_;
     position_ += bits;

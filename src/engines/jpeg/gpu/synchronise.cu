@@ -3,13 +3,14 @@
 // one (Klein and Wiseman, 2003; Weißenberger and Schmidt, 2021). So every stretch is first walked
 // from a guess, and then again from its neighbour's exit, in rounds, until no exit changes.
 //
-// A thread block does that for a group. Two more launches pass each group's exit to the next, and a
-// last one follows up, in order, the few groups that those left out of step. index.cu checks the
-// outcome, so a file on which this gives up goes to the CPU.
+// A thread block does that for one group of stretches. Two more launches pass each group's exit to
+// the next group. A last launch goes through each file in order, and repairs the few groups that
+// are still out of step, within a budget. index.cu checks the outcome, so a file that exceeds the
+// budget is decoded on the CPU.
 //
-// In a flat area every MCU has the same few bits, and a wrong state can repeat for ever. There the
-// state at any bit equals that of one MCU before, so all stretches of the area take theirs straight
-// from its first.
+// In a flat area every MCU has the same few bits, and a wrong state can repeat for ever. But the
+// true state is periodic there too, with the length of one MCU. So every stretch of such an area
+// derives its entry directly from the exit of the area's first stretch.
 #include "base/bits.hpp"
 #include "engines/jpeg/gpu/group.hpp"
 #include "gpu/block_sums.hpp"
@@ -32,7 +33,9 @@ class Synchroniser {
     settle(0, false);
   }
 
-  /// Returns the rounds that it took. The group before may be at work, so one thread asks it.
+  /// Settles the group again if the exit of the group before has changed, and returns the number of
+  /// rounds. Another thread block may be rewriting that exit, so one thread reads it and broadcasts
+  /// it.
   SUBTEXEL_DEVICE int settle_from_neighbour() {
     const std::uint32_t entry = block_total(thread_index() == 0 ? group_.entry_of(0) : 0, kSums);
     if (entry == load<std::uint32_t>(&state_->entry)) return 0;
@@ -46,8 +49,9 @@ class Synchroniser {
   static constexpr int kSums = kTasks + 4 * kGroupStretches;
   static constexpr int kVotes = kSums + kBlockSumBytes;
 
-  // Each round gives the stretches whose entry has changed to the first threads, so that the late
-  // rounds keep only one warp busy.
+  // Walks stretches until no entry changes. Each round compacts the stretches whose entry has
+  // changed into a list of tasks for the first threads, so late rounds keep only one warp busy. A
+  // task has the entry state in its low half, and then a byte each for the stretch and its source.
   SUBTEXEL_DEVICE int settle(std::uint32_t entry, bool was_settled) {
     group_.load();
     sync_block();
@@ -85,8 +89,8 @@ class Synchroniser {
     return rounds;
   }
 
-  // The stretch whose exit gives this thread's its entry: the one before, or the first of the flat
-  // ones that lead up to it.
+  // The stretch from whose exit this thread's stretch takes its entry. That is the previous one,
+  // unless flat stretches lead up to this one, in which case it is the first of those.
   [[nodiscard]] SUBTEXEL_DEVICE int source_of_entry() const {
     const std::uint32_t uneven = warp_votes(!is_flat(thread_index()));
     if (lane_index() == 0) store_shared(kVotes + 4 * warp_index(), uneven);
@@ -97,7 +101,7 @@ class Synchroniser {
     return lesser((warp + 1) * kWarpSize - leading_zeros(earlier), thread_index() - 1);
   }
 
-  // Whether each bit equals the one that is a flat MCU further on.
+  // Whether the stretch is periodic: each bit equals the one that is flat_mcu_bits further on.
   [[nodiscard]] SUBTEXEL_DEVICE bool is_flat(int stretch) const {
     if (scan_.flat_mcu_bits == 0) return false;
     const GroupWords words;
@@ -113,6 +117,7 @@ class Synchroniser {
     Walk walk = Walk::entering(begin, state);
     if (source < stretch - 1) {
       const int distance = (stretch - 1 - source) * kStretchBits;
+      // Starts from the source's exit, skips whole periods, and walks the rest of the way.
       walk.position -= distance;
       walk.position += round_down(begin - walk.position, scan_.flat_mcu_bits);
       skim(walk, begin);
@@ -122,8 +127,9 @@ class Synchroniser {
     store_shared(kExits + 4 * stretch, walk.exit_at(begin + kStretchBits));
   }
 
-  // The ones that pad a segment are the start of a code that crosses its end. A segment's first
-  // state is known, so that also ends any wrong one.
+  // Walks to `end`, across segments. The 1 bits that pad a segment look like the start of a code
+  // that crosses its end, so the walk is reset at each boundary. The state there is known, so the
+  // reset also corrects a wrong one.
   SUBTEXEL_DEVICE void skim(Walk& walk, int end) const {
     int segment = group_.segment_at(walk.position);
     for (; walk.position < end && segment < scan_.segments; ++segment) {
@@ -140,7 +146,7 @@ class Synchroniser {
     int dc = group_.dc_lookup(walk.place);
     int lookup = walk.zigzag == 0 ? dc : dc + Group::kLookupBytes;
     do {
-      // What follows this block is found while the lookup is on its way.
+      // The next block's table is computed here, so that it overlaps the latency of the lookup.
       const int next_place = walk.place + 1 == places ? 0 : walk.place + 1;
       const int next_dc = group_.dc_lookup(next_place);
       const Symbol symbol = look_up(lookup, bits.window(), walk.zigzag == 0);
@@ -178,12 +184,13 @@ struct SettleGroups {
   }
 };
 
-/// A thread block for each file.
+/// The last launch, in which a thread block goes through one file's groups in order. It tests 32 at
+/// a time, and settles each whose entry differs from the exit before it.
 struct SettleInOrder {
   static constexpr int kMaxThreads = kGroupStretches;
   static constexpr int kMinBlocks = 4;
-  /// A round takes about as long as a CPU takes for 5 stretches. So a file that uses up these has
-  /// lost a sixth of the time that the CPU then needs.
+  /// The budget of rounds. One takes about as long as a CPU needs to decode 5 stretches, so a file
+  /// that exhausts the budget wastes about a sixth of the time that the CPU then takes.
   static constexpr int kRoundsForEachGroup = kGroupStretches / 32;
   using Params = ScanList;
 

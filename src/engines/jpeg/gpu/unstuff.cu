@@ -20,7 +20,7 @@ struct UnstuffParams {
   Divisor piece_chunks;
 };
 
-/// A thread's 16 bytes. The masks have a bit for each.
+/// A thread's 16 bytes of the scan. Bit i of each mask stands for byte i.
 struct StuffedChunk {
   SUBTEXEL_DEVICE StuffedChunk(const Scan& scan, int piece) {
     const int first = piece * kPieceBytes + thread_index() * kChunkBytes;
@@ -43,12 +43,13 @@ struct StuffedChunk {
     ambiguous = stuffed_ffs & after_ff & present;
   }
 
-  /// Kept bytes in the lower half, and markers in the upper.
+  /// The number of kept bytes in the low 16 bits, and the number of markers in the high 16.
   [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t counts() const {
     return static_cast<std::uint32_t>(count_bits(kept) | count_bits(markers) << 16);
   }
 
-  // The product gathers the top bit of each byte.
+  // Returns a 4-bit mask of the bytes that are 0. Those get their top bit set, and the product
+  // moves the four top bits next to each other.
   static SUBTEXEL_DEVICE std::uint32_t zero_bytes(std::uint32_t word) {
     const std::uint32_t tops = ~(((word & 0x7F7F7F7F) + 0x7F7F7F7F) | word) & 0x80808080;
     return tops * 0x204081 >> 28;
@@ -57,7 +58,7 @@ struct StuffedChunk {
   Chunk bytes = {};
   std::uint32_t kept = 0;
   std::uint32_t markers = 0;
-  std::uint32_t ambiguous = 0;  ///< FF FF 00, which libjpeg reads in two ways
+  std::uint32_t ambiguous = 0;  ///< FF FF 00, which libjpeg does not always read in the same way
 };
 
 struct CountPiece {
@@ -111,7 +112,8 @@ struct UnstuffPiece {
                scan.stream + first_byte, 0);
   }
 
-  // Restart markers count from D0 to D7, over and over. Any marker may end the last segment.
+  // Records the bit at which each segment ends, and checks its marker. Restart markers must cycle
+  // through D0 to D7, but any marker may end the last segment.
   static SUBTEXEL_DEVICE void end_segments(const Scan& scan, const StuffedChunk& chunk, int piece,
                                            int first_byte, int segment) {
     std::uint32_t left = chunk.markers | chunk.ambiguous;

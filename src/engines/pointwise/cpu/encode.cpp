@@ -1,4 +1,6 @@
-// Writing YUV on the CPU.
+// Writing 8-bit YUV on the CPU. For each row of chroma, a stretch of the one or two source rows
+// under it is split into planes of bytes. Loops that the compiler vectorises then compute the luma
+// and the chroma from those.
 #include <algorithm>
 
 #include "base/cpu/rows.hpp"
@@ -19,7 +21,8 @@ namespace {
 constexpr int kStretch = 2048;
 constexpr int kPitch = kStretch + 64;  // between planes
 
-/// An odd row ends with its last pixel twice.
+/// Splits pixels into three planes, kPitch bytes apart. If `count` is odd, the last pixel is
+/// repeated, so that every chroma sample has two.
 void split_planes(const std::uint8_t* pixels, int count, int channels, std::uint8_t* planes) {
   int x = 0;
   for (; x + kVectorBytes <= count; x += kVectorBytes) {
@@ -63,7 +66,7 @@ void place(const std::uint8_t* samples, int count, std::uint8_t* first, std::int
 
 }  // namespace
 
-/// The band counts rows of chroma.
+/// The band's rows are rows of chroma samples, and not of pixels.
 void encode_band(const Batch& source, const RgbToYuv& encoding, const CodedBatch& target,
                  const Band& band, Arena& arena) {
   auto* gathered = arena.take<std::uint8_t>(4 * kStretch);

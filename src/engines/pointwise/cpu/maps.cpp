@@ -46,7 +46,8 @@ HWY_NOINLINE void stretch_row(const From* HWY_RESTRICT row, float white, int cou
 
 constexpr int kStretch = 256;
 
-/// `source` and `target` hold kStretch pixels, which pass through three planes.
+/// Maps kStretch pixels, which are split into three planes so that the map vectorises. `read_first`
+/// and `written_first` are 2 to swap red and blue on that side, and otherwise 0.
 template <class T, class Map>
 HWY_NOINLINE HWY_FLATTEN void map_stretch(const T* source, int read_first, int written_first,
                                           T* target) {

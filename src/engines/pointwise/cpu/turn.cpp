@@ -1,6 +1,6 @@
-// A copy that transposes or mirrors. Each pixel is widened to a lane of a power of two, so that a
-// block of 16 bytes holds whole ones. The edges, where a block would reach past the image, are
-// copied pixel by pixel.
+// A copy that transposes or mirrors, by shuffling blocks of 16 bytes. For a transposition, each
+// pixel is first widened to a lane whose size is a power of two. The edges, where a block would
+// reach past the image, are copied pixel by pixel.
 #include <array>
 #include <bit>
 #include <cstring>
@@ -71,7 +71,8 @@ class Turn {
 
   using Order = std::array<std::uint8_t, 16>;
 
-  // Takes pixels of `from` bytes to pixels of `to` bytes.
+  // The byte shuffle that turns pixels `from` bytes apart into pixels `to` bytes apart, and
+  // optionally reverses their order.
   static constexpr Order order_for(int from, int to, bool reverses) {
     Order order{};
     for (int byte = 0; byte < kInBlock * to; ++byte) {
@@ -95,7 +96,8 @@ class Turn {
     kMargin == 0 ? hn::StoreU(pixels, DU8(), to) : store_blocks(pixels, DU8(), to, kBlockBytes);
   }
 
-  // Interleaving each line with the one half a block further on, log2(kInBlock) times, transposes.
+  // Transposes squares of kInBlock pixels by perfect shuffles. Each of the log2(kInBlock) stages
+  // interleaves line i with line i + kInBlock / 2.
   HWY_INLINE void transpose_at(int x, int y) const {
     const int lowest = down_ < 0 ? y + kInBlock - 1 : y;
     VU8 lines[kInBlock];

@@ -1,4 +1,6 @@
-// Format and depth conversion on the GPU.
+// Format and depth conversion on the GPU. ConvertChunks is the fast kernel, for packed rows in
+// which either the format or the type changes. ConvertPixels takes the rest, with a thread for each
+// pixel.
 #include <limits>
 
 #include "engines/pointwise/kernels.hpp"
@@ -63,9 +65,9 @@ struct ChunkParams {
 
 constexpr int kChunkThreads = 256;
 
-/// Packed rows at any alignment. A thread owns an aligned 16-byte chunk of the target, so that
-/// every store is as wide as can be, and fetches the pixels under it as words. With two chunks a
-/// thread, an H100 is 3% slower.
+/// Converts packed rows at any alignment. A thread owns one aligned 16-byte chunk of the target, so
+/// that every store is as wide as possible, and fetches the source pixels under it as words. Chunks
+/// at the ends of a row go element by element. Two chunks for each thread are 3% slower on an H100.
 template <class From, class To, int SourceChannels, int TargetChannels>
 struct ConvertChunks {
   static constexpr int kMaxThreads = kChunkThreads;
@@ -82,7 +84,8 @@ struct ConvertChunks {
   struct Work {
     const std::uint8_t* source_row;
     std::uint8_t* chunk;
-    int element;  // of the chunk's start, within the row; negative before it
+    // The index in the row of the chunk's first element, or negative if it starts before the row.
+    int element;
     bool exists;
     bool whole;  // inside the row, with a source that can be fetched as words
   };
@@ -137,6 +140,8 @@ struct ConvertChunks {
     return load_unaligned<kWords>(pixels);
   }
 
+  // Converts from channel 0 of the first pixel, so that all register indices are constants, and
+  // then shifts out the `phase` elements that lie before the chunk.
   static SUBTEXEL_DEVICE Chunk convert(const Conversion& conversion, const Words& words,
                                        int phase) {
     const auto source = reinterpret<Vector<From, kPixels * SourceChannels>>(words);

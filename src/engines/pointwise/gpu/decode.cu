@@ -1,4 +1,7 @@
-// YUV and mosaics to pixels on the GPU.
+// Decodes YUV and Bayer mosaics on the GPU. In the fast kernel, DecodePatches, a warp takes 256
+// columns of two rows, and each lane 8 of those columns. It handles the common packings, with
+// nearest chroma or bilinear demosaicing. DecodePixels takes the rest, with a thread for each
+// pixel.
 #include "engines/pointwise/kernels.hpp"
 #include "gpu/grid.hpp"
 #include "gpu/launch.hpp"
@@ -40,11 +43,11 @@ struct DecodePixels {
   }
 };
 
-/// A thread of the fast kernel has this many pixels of two rows.
+/// A thread of the fast kernel computes this many pixels in each of two rows.
 constexpr int kStretch = 8;
 constexpr int kWarpPixels = kStretch * kWarpSize;
 
-/// The levels of one of them, before clamping, in the target's order.
+/// The colours of a thread's pixels in one row, before clamping, in the target's channel order.
 using Levels = int[kStretch][3];
 
 /// Elements of 8 or 16 bits.
@@ -58,7 +61,8 @@ struct Samples {
   }
 };
 
-/// From element `first` of a row of `length`. Those outside it are mirrored_once(), or of no use.
+/// Loads `Words` words, starting at element `first` of a row of `length` elements. Elements outside
+/// the row are mirrored once and then clamped, so no read leaves the row.
 template <int Words, class T = std::uint8_t>
 SUBTEXEL_DEVICE Samples<Words, T> load_samples(const std::uint8_t* row, int first, int length) {
   using Whole = Vector<std::uint32_t, Words>;
@@ -88,7 +92,9 @@ SUBTEXEL_DEVICE Samples<Words, T> load_main(const Batch& main, const Tile& at, i
 struct PatchParams {
   CodedBatch source;
   YuvToRgb yuv;
-  bool swap;  ///< for a mosaic, with its first row's own colour counted as red
+  /// Whether red and blue change places. For a mosaic, the colour that shares the first row with
+  /// green counts as red.
+  bool swap;
   int alpha;
   Batch target;
   Divisor warps_across;
@@ -106,7 +112,7 @@ SUBTEXEL_DEVICE void decode_luma(const YuvToRgb& yuv, const YuvToRgb::Terms& ter
   for (int c = 0; c < 3; ++c) levels[c] = yuv.level(luma, terms.at[c]);
 }
 
-// Each of these calls publish(row, levels) for its two rows.
+// The three decode_ functions below call publish(row, levels) for each of a thread's two rows.
 
 template <Packing Kind, class Publish>
 SUBTEXEL_DEVICE void decode_420(const PatchParams& params, const Tile& at, const Publish& publish) {
@@ -195,8 +201,8 @@ SUBTEXEL_DEVICE void decode_mosaic(const PatchParams& params, const Tile& at,
 
 constexpr int kPatchWarps = 4;
 
-/// Pixels of 8 bits, or a mosaic of 16, in packed rows at any alignment. A warp gathers its two
-/// rows in shared memory, so that they leave as whole aligned chunks.
+/// Decodes 8-bit YUV, or an 8-bit or 16-bit mosaic, to packed rows at any alignment. A warp
+/// collects its two rows in shared memory, so that it can store them as aligned chunks.
 template <Packing Kind, class T, int Channels>
 struct DecodePatches {
   static constexpr int kMaxThreads = kPatchWarps * kWarpSize;
@@ -274,7 +280,7 @@ struct DecodePatches {
     }
   }
 
-  // `shared` is a multiple of 16.
+  // The warp copies one row from the offset `shared`, which is a multiple of 16, to `target`.
   static SUBTEXEL_DEVICE void store_by_warp(std::uint8_t* target, int shared, int bytes) {
     const int head = lesser(bytes_before_chunk(target), bytes);
     SUBTEXEL_UNROLL

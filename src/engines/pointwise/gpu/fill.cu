@@ -1,4 +1,5 @@
-// A thread has one column of an area, in several rows. Every area gets the blocks of the largest.
+// Fills several areas in one launch. A thread fills 8 rows of one column. Every area gets as many
+// blocks as the largest needs, and the spare ones return at once.
 #include "engines/pointwise/kernels.hpp"
 #include "gpu/grid.hpp"
 #include "gpu/launch.hpp"
@@ -12,14 +13,15 @@ using namespace gpu;
 
 struct Area {
   Batch pixels;
-  PixelGrid grid;  ///< with a row for each thread's rows
+  PixelGrid grid;  ///< one row of the grid covers kRows rows of pixels
 };
 
 struct FillPixels {
   static constexpr int kMaxThreads = PixelGrid::kThreads;
   static constexpr int kMinBlocks = 6;
   static constexpr int kRows = 8;
-  /// The bars around one picture travel with the launch.
+  /// This many areas fit in the launch's arguments, which is enough for the padding around one
+  /// image. Longer lists go through the parameter buffer.
   static constexpr int kFewAreas = 4;
   struct Params {
     Area few[kFewAreas] = {};

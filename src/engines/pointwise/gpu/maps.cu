@@ -1,5 +1,6 @@
-// Maps of single elements and pixels on the GPU. A thread has 16 bytes of each channel of the wider
-// type.
+// Thresholds, stretches and colour spaces on the GPU. Most run through write_spans(), in which a
+// thread computes a span of neighbouring pixels. A span has as many pixels as there are elements in
+// 16 bytes, of the source's type or the target's, whichever is wider.
 #include "engines/pointwise/colour_spaces.hpp"
 #include "engines/pointwise/comparison.hpp"
 #include "engines/pointwise/kernels.hpp"
@@ -19,7 +20,8 @@ SUBTEXEL_DEVICE Chunk compare_chunks(const Comparison<std::uint8_t>& compare, Ch
   return values;
 }
 
-/// For items that are each one aligned row of bytes. Finding a span would take most of their time.
+/// The threshold for items that are each one aligned row of bytes. The comparison is so cheap that
+/// the address arithmetic of write_spans() would take most of the time.
 struct CompareAlignedBytes {
   static constexpr int kMaxThreads = 256;
   static constexpr int kMinBlocks = 6;
@@ -131,8 +133,9 @@ struct ColourSpan {
   bool swaps_after;
 };
 
-/// RgbToHsv for bytes, with less than half of its instructions. A float that holds 2^23 + a level
-/// gives exact differences, and a rough reciprocal rounds to the same 12 bits for these divisors.
+/// Gives the results of RgbToHsv for bytes, in less than half the instructions. A byte permute
+/// turns a level into the float 2^23 + level, and differences of those are exact. For divisors up
+/// to 255, the approximate reciprocal rounds to the same 12 fractional bits as a true division.
 struct ByteHsvSpan {
   using Target = std::uint8_t;
   static constexpr int kChannels = 3;
@@ -166,7 +169,7 @@ struct ByteHsvSpan {
     }
   }
 
-  // The results are the lowest bytes.
+  // The inputs are the bits of 2^23 + level. H, S and V are the lowest bytes of the three results.
   static SUBTEXEL_DEVICE void to_hsv(std::uint32_t red, std::uint32_t green, std::uint32_t blue,
                                      std::uint32_t* results) {
     const auto gap = [](std::uint32_t a, std::uint32_t b) {

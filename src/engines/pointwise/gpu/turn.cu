@@ -15,14 +15,17 @@ struct TurnParams {
   Batch target;
   Extent readable;
   bool transposes;
-  int line_pitch;  ///< in shared memory, where each line lies as far past a chunk as in the source
+  /// The pitch of the source's lines in shared memory. It is congruent to their stride modulo 16,
+  /// so aligned chunks of the source stay aligned.
+  int line_pitch;
+  /// The offset of the finished rows in shared memory.
   int results;
   Divisor line_chunks;
   Divisor result_chunks;
   TileGrid grid;
 };
 
-/// A pixel is `Units` of `UnitBytes`.
+/// A pixel is moved as `Units` pieces of `UnitBytes` bytes each.
 template <int UnitBytes, int Units>
 struct TurnTiles {
   static constexpr int kMaxThreads = 256;
@@ -41,7 +44,8 @@ struct TurnTiles {
     const Tile corner{tile.column * kSide, tile.row * kSide, tile.item};
     const int width = lesser(kSide, source.width - corner.column);
     const int height = lesser(kSide, source.height - corner.row);
-    // A line is pixels that lie side by side in the source, in either order.
+    // A line is a run of pixels that are adjacent in the source's memory, in either direction. It
+    // is a column of the tile when transposing, and a row when mirroring.
     const int lines = params.transposes ? width : height;
     const int line_bytes = (params.transposes ? height : width) * kPixelBytes;
     const std::int64_t line_stride = params.transposes ? source.pixel_stride : source.row_stride;
