@@ -36,18 +36,20 @@ struct PaintJob {
   Batch target;
 };
 
-/// Of the pixels with one label. Each field starts at 0 and only grows.
+/// Statistics of the pixels that have one label. `x` and `y` are the sums of their coordinates, and
+/// the last four fields their bounding box. Each field starts at 0, and is updated by an atomic
+/// addition or maximum.
 struct RegionSums {
   std::uint64_t x;
   std::uint64_t y;
   std::uint32_t area;
   std::uint32_t right;
   std::uint32_t bottom;
-  std::uint32_t inverted_left;  ///< with all bits flipped, like the next
+  std::uint32_t inverted_left;  ///< ~left and ~top, so that a maximum finds their least
   std::uint32_t inverted_top;
 };
 
-/// The greatest label of one image of integers, from 0 to UINT32_MAX.
+/// Finds the greatest label in one image of integers. Labels are clamped to 0..UINT32_MAX.
 struct LastLabelJob {
   Batch labels;
   std::uint32_t* last;

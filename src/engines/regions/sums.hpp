@@ -1,4 +1,4 @@
-// What measuring regions shares between the devices.
+// The parts of measuring regions that the CPU and the GPU share.
 #pragma once
 
 #include "engines/regions/job.hpp"

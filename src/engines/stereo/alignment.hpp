@@ -1,6 +1,7 @@
-// How far the right image lies below the left. Each patch of a grid over the left image is looked
-// for at every disparity and some rows up and down. Those with one clear place vote, by their
-// median.
+// Estimates the vertical offset between the two images. Each of 16x12 patches of the left image is
+// searched for in the right one, at every disparity and up to 8 rows up or down, by the sum of
+// absolute differences (SAD). The result is the median offset of the patches that have one clear
+// match.
 #pragma once
 
 #include "engines/stereo/levels.hpp"
@@ -11,11 +12,12 @@ inline constexpr int kPatchSide = 16;
 inline constexpr int kPatchColumns = 16;
 inline constexpr int kPatchRows = 12;
 inline constexpr int kPatches = kPatchColumns * kPatchRows;
-/// A patch's best place must be nearer than this many rows.
+/// The rows searched in each direction. A best match at the limit itself is rejected.
 inline constexpr int kRowReach = 8;
 
-/// Texture without brightness, which differs between cameras: twice a 3x3 binomial mean less the
-/// mean of a ring of eight around it, in 8-bit levels, within +-127, and plus 128.
+/// A band-pass filter, which keeps texture and removes the brightness that differs between cameras.
+/// It is 2 * (the 3x3 binomial mean - the mean of eight taps 3 pixels away), in 8-bit levels,
+/// clamped to +-127 and stored plus 128.
 struct Details {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
 
@@ -37,13 +39,15 @@ struct Details {
   }
 };
 
-/// A fit is a patch's least sum of distances << 16 | its row offset in 1/64 + kFitBias. The low
-/// half is kNoRow where the sums hardly rise on either side, as along an upright edge.
+/// A fit describes one patch at one disparity. Its high half is the least SAD over the row offsets,
+/// and its low half is that offset in 1/64 of a row, plus kFitBias. The low half is kNoRow if the
+/// offset is at the search's limit, or if the SAD barely rises around it, as along a vertical edge.
 inline constexpr int kFitBias = kRowReach * kSubpixels;
 inline constexpr std::uint32_t kNoRow = 0xFFFF;
 inline constexpr std::uint32_t kNoFit = 0xFFFFFFFF;
 
-/// `RowDistance::of(left, right)` sums the distances of kPatchSide bytes.
+/// Finds the fit of each patch at each disparity. `RowDistance::of(left, right)` gives the SAD of
+/// kPatchSide bytes.
 template <class RowDistance>
 struct FitPatches {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return {0, 0, job.cells, kPatches}; }
@@ -85,7 +89,8 @@ struct FitPatches {
   }
 };
 
-/// A patch is found if its best fit is a fifth better than any that is over 3 cells away.
+/// Picks each patch's best fit. The patch counts as found if that fit has a row offset, and its SAD
+/// is below 4/5 of that at every disparity more than 3 cells away.
 struct PlacePatches {
   static SUBTEXEL_SHARED Rect area(const MatchJob& /*job*/) { return {0, 0, 1, kPatches}; }
 
@@ -107,8 +112,10 @@ struct PlacePatches {
   }
 };
 
-/// Each patch counts those before it in the order of their offsets, and the middle one writes the
-/// result. There is none unless 8 patches, and half of all that were found, are within a row of it.
+/// Finds the median without sorting: each patch computes its own rank by offset, and the middle one
+/// writes the result. That counts as found only if at least 8 patches, and at least half of the
+/// found ones, lie within one row of it. If most of those have negative disparities, the pair is
+/// reported as swapped.
 struct VoteOnRows {
   static constexpr int kLeastVotes = 8;
 

@@ -1,4 +1,5 @@
-// From a pixel's total costs to its disparity. The first of the least totals wins.
+// From a pixel's total costs to its disparity: winner takes all, a uniqueness test, a subpixel fit,
+// a 3x3 median and the left-right check. Among equal totals, the lowest cell wins.
 #pragma once
 
 #include "engines/stereo/job.hpp"
@@ -12,12 +13,15 @@ struct NoRightKeys {
   }
 };
 
-/// The greatest total that rivals the least one.
+/// The uniqueness test's limit: a total of up to least * 100 / (100 - uniqueness) rivals the
+/// winner.
 SUBTEXEL_SHARED int rival_limit(const MatchJob& job, int least) {
   return lesser(job.rival_percent.divide(100 * least).quotient, kNoTotal - 1);
 }
 
-/// `total(i)` reads a cell. `rivals` counts all cells up to rival_limit(), the winner too.
+/// Writes the disparity of the winning `cell`, and whether it is unique, which means that it has no
+/// rivals but its two neighbours. `total(i)` reads cell i. `rivals` is the number of cells whose
+/// total is at most rival_limit(), the winner included.
 template <class Total>
 SUBTEXEL_SHARED void write_choice(const MatchJob& job, int u, int y, int cell, int rivals,
                                   const Total& total) {
@@ -25,7 +29,7 @@ SUBTEXEL_SHARED void write_choice(const MatchJob& job, int u, int y, int cell, i
   const int below = cell > 0 ? total(cell - 1) : kNoTotal;
   const int above = cell + 1 < job.cells ? total(cell + 1) : kNoTotal;
   int disparity = cell * kSubpixels;
-  // A perfect match is exact.
+  // A total of 0 is a perfect match, and gets no subpixel correction.
   if (job.subpixel && least > 0 && greater(below, above) < kNoTotal)
     disparity += subpixel_step(below, least, above);
   job.chosen(u, y) = static_cast<Disparity>(disparity);
@@ -34,8 +38,9 @@ SUBTEXEL_SHARED void write_choice(const MatchJob& job, int u, int y, int cell, i
                         rivals == 1 + (below <= limit ? 1 : 0) + (above <= limit ? 1 : 0);
 }
 
-/// The median of the 3x3 values `read(i, j)`, for i and j from -1 to 1. It is the middle one of the
-/// columns' greatest least, middle middle and least greatest.
+/// The median of the 3x3 values `read(i, j)`, for i and j from -1 to 1. It equals the median of
+/// three values: the greatest of the columns' minima, the median of their medians, and the least of
+/// their maxima.
 template <class Read>
 SUBTEXEL_SHARED Disparity median_of(const Read& read) {
   const auto middle = [](Disparity a, Disparity b, Disparity c) {
@@ -65,12 +70,16 @@ SUBTEXEL_SHARED int nearest_cell(int disparity) {
   return (disparity + kSubpixels / 2) / kSubpixels;
 }
 
-/// What the right image's own matching found at the pixel that a cell meets. That pixel exists.
+/// The disparity that matching from the right image found for the right pixel that `cell` of (u, y)
+/// meets. That pixel must be inside the image.
 SUBTEXEL_SHARED int right_view_at(const MatchJob& job, int u, int y, int cell) {
   return job.right_view(job.width - 1 - u - job.first_disparity - cell, y);
 }
 
-/// Keeps what is unique, what both images show, and what the right view agrees with.
+/// Keeps a disparity if it is unique, its pixel shows the scene in both images, and it passes the
+/// left-right check. The check uses the right image's own disparities where the job has them, and
+/// otherwise the winner in `right_keys`. A match outside the right image is kept only if the check
+/// is off.
 struct Check {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
 

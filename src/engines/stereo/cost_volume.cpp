@@ -11,7 +11,8 @@ namespace {
 using namespace matching;
 using stereo::Cost;
 
-// Costs that are summed over a window pass through a slab of about this size, which caches hold.
+// Costs that are summed over a window are computed a few disparities at a time, into a slab of
+// about this size, so that they are still cached when they are summed.
 constexpr std::int64_t kSlabBytes = 16 << 20;
 
 struct Slab {

@@ -1,5 +1,5 @@
-// What cost_volume()'s kernels take. Each channel first becomes a plane of words: float32 values,
-// or censuses.
+// The arithmetic of cost_volume(), for both devices. Each channel is first converted to a plane of
+// 32-bit words, which hold either float32 values or census transforms.
 #pragma once
 
 #include "base/bits.hpp"
@@ -9,7 +9,8 @@
 
 namespace subtexel::detail::matching {
 
-/// A bit for each of 5x5 taps that is below the centre. `read(i, j)` takes -2..2.
+/// The 5x5 census transform: a bit for each of the 24 neighbours, set if it is less than the
+/// centre. `read(i, j)` takes offsets from -2 to 2.
 template <class Read>
 SUBTEXEL_SHARED std::uint32_t census_of(const Read& read) {
   const auto centre = read(0, 0);

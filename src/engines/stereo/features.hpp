@@ -1,16 +1,19 @@
-// The second stage: what the two methods compare.
+// The matcher's second stage, which computes what is compared: census features for semi-global
+// matching, and horizontal gradients ("slopes") for block matching.
 #pragma once
 
 #include "engines/stereo/levels.hpp"
 
 namespace subtexel::detail::matching {
 
-/// A feature has a census in its low 24 bits, and a slope + 128 in its top byte. The cost of two is
-/// the bits in which the censuses differ, plus the slopes' distance up to kMostSlopeCost.
+/// A feature has a census transform in its low 24 bits, and slope + 128 in its top byte. The cost
+/// of matching two features is the Hamming distance of their censuses, plus min(|difference of
+/// slopes|, kMostSlopeCost).
 inline constexpr std::uint32_t kCensusBits = 0xFFFFFF;
 
-/// The cost of a left feature at a blind right one. Without any texture a pixel has no reason to
-/// prefer a match inside the image, so a blank pair has no unique match.
+/// The cost of a cell in which either feature is kBlind. It is 0 if the left pixel has no texture
+/// at all. Such a pixel then has no reason to prefer a match inside the image, so a blank pair gets
+/// no unique match.
 SUBTEXEL_SHARED std::uint32_t blind_cost_of(const MatchJob& job, std::uint32_t left) {
   constexpr std::uint32_t kBlank = 128U << 24;
   return left == kBlank ? 0 : job.blind_cost;
@@ -22,7 +25,8 @@ SUBTEXEL_SHARED int slope_at(const Plane<std::uint16_t>& levels, int u, int y, i
   return lesser(greater((step(y - 1) + 2 * step(y) + step(y + 1) + 128) >> 8, -cap), cap);
 }
 
-/// A bit is set for each tap that is clearly below the centre, so noise on a flat patch sets few.
+/// A census bit is set only if its tap is more than `census_margin` below the centre, so noise on a
+/// flat patch sets few bits.
 SUBTEXEL_SHARED std::uint32_t feature_at(const MatchJob& job, const Plane<std::uint16_t>& levels,
                                          const Plane<std::uint16_t>& soft_levels, int u, int y) {
   const std::uint16_t* centre = &soft_levels(u, y);
@@ -69,7 +73,7 @@ struct OutsideFeatures {
   }
 };
 
-/// For polish.hpp.
+/// The slopes of the softened images, which polish.hpp fits the fraction of a disparity to.
 struct SoftSlopes {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) {
     return job.subpixel ? job.image() : Rect{};
@@ -83,7 +87,8 @@ struct SoftSlopes {
   }
 };
 
-/// Depth tends to jump where the image has an edge, so P2 halves at a step of 6 levels in any
+/// The penalty P2 between each pixel and its neighbours. Depth tends to jump at the image's edges,
+/// so it is max(P1, P2 * 6 / (6 + step)), where `step` is the greatest difference of any 8-bit
 /// channel.
 struct Penalties {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) {

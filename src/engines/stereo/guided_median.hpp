@@ -1,5 +1,6 @@
-// The weighted median of quality "best": the least disparity at or below which lies half of the
-// weight of a pixel's taps. Those of a like colour weigh most, which moves edges onto the image's.
+// The weighted median of quality "best". It is the least disparity d for which the taps with
+// disparities up to d have at least half of the total weight. Taps whose colour is like the
+// centre's weigh most, which pulls the edges of the disparity map onto those of the image.
 #pragma once
 
 #include "engines/stereo/levels.hpp"

@@ -1,9 +1,11 @@
 // The stereo engine: matching, cost volumes and projection. Batches are single images on the
 // context's device, and do not overlap.
 //
-// All of the matcher's planes are mirrored: their column u is the images' column width - 1 - u. A
-// pixel has a cell for each disparity, and cell i of the left u meets column u + i of a right
-// plane. So the cells of a pixel, and what they meet, both lie in rising order.
+// All of the matcher's planes are mirrored: column u of a plane is column width - 1 - u of the
+// image. A cell is one candidate disparity of one pixel, and cell i stands for first_disparity + i.
+// Cell i of the left column u is compared with ("meets") column u + i of the right planes that
+// cover right_area(), which are shifted by first_disparity. Because of the mirroring, a pixel's
+// cells and the right pixels that they meet both lie at rising addresses.
 #pragma once
 
 #include <functional>
@@ -23,13 +25,14 @@
 
 namespace subtexel::detail::matching {
 
-/// A cell's index in 1/64, or kUnknown.
+/// A disparity less first_disparity, in 1/64 of a pixel, or kUnknown.
 using Disparity = std::uint16_t;
 inline constexpr int kSubpixels = 64;
 inline constexpr Disparity kUnknown = 0xFFFF;
 
-/// Where two lines of opposite slopes through three sums meet, in 1/64 from the middle one. That
-/// one is the least, and is below another.
+/// Equiangular line fitting: the offset, in 1/64 of a step, of the tip of a symmetric V through
+/// three neighbouring costs. `least` must be the least of them, and strictly below at least one
+/// other.
 SUBTEXEL_SHARED int subpixel_step(int before, int least, int after) {
   return kSubpixels / 2 * (before - after) / (greater(before, after) - least);
 }
@@ -41,9 +44,10 @@ inline constexpr int kMostCost = kCensusTaps + kMostSlopeCost;
 /// The feature of a pixel that shows nothing, or lies outside the right image.
 inline constexpr std::uint32_t kBlind = 0;
 
-/// Above any cell's total cost. Cells past the last have this.
+/// Greater than any real total cost. It marks the padding after a pixel's last cell.
 inline constexpr int kNoTotal = 0x7FFF;
-/// A key is a total << 16 | its cell's index.
+/// A key is (total << 16) | cell, so the least key has the least total, and then the lowest cell.
+/// This one stands for no candidate.
 inline constexpr std::uint32_t kNoKey = 0x7FFFFFFF;
 
 /// The kernels may run this far past a row's last pixel.
@@ -69,15 +73,16 @@ struct alignas(8) DarkEnds {
   std::int32_t last;
 };
 
-/// One image of a pair. Of the batches after the first, any may have no data.
+/// One image of a pair. `mask` and `sensor_points` are optional, and have null data if absent.
 struct Eye {
   Batch image;
   Mask mask = {};
-  Batch sensor_points = {};  ///< float32 x and y: where each pixel lay in a raw image of this size
-  bool is_offset = false;    ///< whether the job's row offset applies to it
+  /// Each pixel's float32 (x, y) in the unrectified image, which has the same size.
+  Batch sensor_points = {};
+  bool is_offset = false;  ///< whether the job's row offset applies to it
 };
 
-/// How a pair's rows lie to each other.
+/// The measured vertical offset between the two images, and whether they seem to be swapped.
 struct Alignment {
   std::int32_t row_offset;  ///< how far down the right image lies, in 1/64; 0 if not found
   std::int32_t is_found;
@@ -88,10 +93,10 @@ struct Alignment {
 struct alignas(4) PatchShift {
   std::int16_t rows;  ///< in 1/64
   bool is_found;
-  bool is_negative;  ///< of its disparity
+  bool is_negative;  ///< whether its best disparity is below 0
 };
 
-/// How a device holds the cells.
+/// The layout of the cost and path volumes, which each device plans for itself.
 struct Volumes {
   int cell_pitch;  ///< cells for each pixel, with padding
   int reach;       ///< the most cells that a kernel touches for a pixel
@@ -110,9 +115,10 @@ struct MatchJob {
   int first_disparity;
   stereo::Method method;
   stereo::Quality quality;
-  int radius;                ///< of the window
-  int census_margin;         ///< in 16-bit levels: how far below the centre a tap must be
-  std::uint32_t blind_cost;  ///< neither attracts nor repels a match
+  int radius;         ///< of the window
+  int census_margin;  ///< in 16-bit levels: how far below the centre a tap must be
+  /// The cost of a cell with a kBlind feature, chosen to neither attract nor repel a match.
+  std::uint32_t blind_cost;
   int p1;
   int p2;
   gpu::Divisor rival_percent;  ///< 100 - uniqueness
@@ -135,7 +141,8 @@ struct MatchJob {
   Plane<std::uint32_t> patch_fits;  ///< a row of cells for each patch
   PatchShift* patch_shifts;
 
-  Plane<std::uint16_t> left_levels;  ///< these five have a margin
+  /// These five planes extend past the image, so that windows need no tests for its edges.
+  Plane<std::uint16_t> left_levels;
   Plane<std::uint16_t> right_levels;
   Plane<std::uint16_t> left_soft_levels;
   Plane<std::uint16_t> right_soft_levels;
@@ -145,10 +152,10 @@ struct MatchJob {
   Plane<Sight> left_sight;
   Plane<Sight> right_sight;
 
-  int census_offsets[kCensusTaps];  ///< in a plane of soft levels
+  int census_offsets[kCensusTaps];  ///< each tap's offset in a plane of soft levels
   Plane<std::uint32_t> left_features;
   Plane<std::uint32_t> right_features;
-  Plane<std::int16_t> left_soft_slopes;  ///< both by their own image's columns
+  Plane<std::int16_t> left_soft_slopes;  ///< neither is shifted by first_disparity
   Plane<std::int16_t> right_soft_slopes;
   Plane<std::uint8_t> p2_across;  ///< between u - 1 and u
   Plane<std::uint8_t> p2_down;    ///< between y - 1 and y
@@ -158,11 +165,12 @@ struct MatchJob {
   Plane<std::uint8_t> right_slopes;
 
   Plane<std::uint8_t> is_unique;
-  Plane<std::uint32_t> right_keys;  ///< the least of the cells that meet each right pixel
+  Plane<std::uint32_t> right_keys;  ///< the least key of the cells that meet each right pixel
   Plane<Disparity> right_view;      ///< the right image's own disparities, not mirrored
   PixelBits regions;
 
-  // The result of each stage. One that is off shares the plane before it.
+  // The disparities after each stage. If hole filling or the guided median is off, its plane is the
+  // same as the one before it.
   Plane<Disparity> chosen;
   Plane<Disparity> smoothed;
   Plane<Disparity> checked;
@@ -171,7 +179,7 @@ struct MatchJob {
   Plane<Disparity> refined;
 
   [[nodiscard]] SUBTEXEL_SHARED Rect image() const { return {0, 0, width, height}; }
-  /// With all the columns that cells meet.
+  /// The area of the shifted right planes, which covers every column that a kernel may read.
   [[nodiscard]] SUBTEXEL_SHARED Rect right_area() const {
     return {0, 0, width + kOverrun + volumes.reach, height};
   }
@@ -188,7 +196,8 @@ struct MatchJob {
 MatchJob match_job_for(const Eye& left, const Eye& right, const Batch& disparity,
                        const Batch& confidence, const stereo::MatchOptions& options);
 
-/// Looks for patches of the left image at the disparities from -reach to reach.
+/// Measures a pair's Alignment, by searching for patches of the left image at the disparities from
+/// -reach to reach.
 struct AlignJob {
   Batch left;
   Batch right;
@@ -235,8 +244,8 @@ class ContextState;
 /// A step that is another engine's work, which the caller supplies.
 using FilterStep = std::function<void(const Batch& source, const Batch& target)>;
 
-/// The same for the regions engine: it clears the regions of 4 neighbours with up to that many
-/// pixels.
+/// The regions engine's step, which the caller supplies too. It clears each 4-connected region that
+/// has at most `most_dropped` pixels.
 using SieveStep = std::function<void(const PixelBits& bits, int most_dropped)>;
 
 void run_job(ContextState& state, const matching::MatchJob& job, const SieveStep& sieve);

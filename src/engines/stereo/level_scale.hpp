@@ -1,7 +1,8 @@
 // Finds the white of a pair that is deeper than 8 bits. It is the least 2^k - 1 that holds the
 // pair's values apart from a few outliers, so 12-bit data and floats in 0..255 keep their contrast.
 //
-// A lattice of samples is counted in bins: bin k has those that 2^k - 1 is the first to hold.
+// Each image is sampled on a 64x64 lattice, and the samples are counted in bins. A sample goes into
+// bin k if k is the least number for which its magnitude is at most 2^k - 1.
 #pragma once
 
 #include "engines/stereo/job.hpp"
@@ -14,10 +15,10 @@ inline constexpr int kScaleBins = 128;
 /// Negative samples are counted here as well as by their magnitude.
 inline constexpr int kNegativeBin = 0;
 
-/// The channels that count.
+/// The channels that the matcher reads: one for grey, or three for colour, and never alpha.
 SUBTEXEL_SHARED int colour_channels(const Batch& image) { return image.channels < 3 ? 1 : 3; }
 
-/// Of 0..size, cut into `parts` equal ones.
+/// The middle of part `index`, when 0..size is cut into `parts` equal parts.
 SUBTEXEL_SHARED int middle_of_part(int index, int parts, int size) {
   return static_cast<int>(std::int64_t{2 * index + 1} * size / (std::int64_t{2} * parts));
 }
@@ -46,8 +47,8 @@ SUBTEXEL_SHARED void count_sample(const MatchJob& job, int sample, const Count& 
   }
 }
 
-/// Outliers are at most 1/128 of the samples, and lie beyond an empty bin. Black is 0, or minus
-/// white if more than that share is negative.
+/// White is that of the first bin that has an empty bin after it, and at most 1/128 of the samples
+/// above it. Black is 0, or -white if more than 1/128 of the samples are negative.
 template <class CountOf>
 SUBTEXEL_SHARED LevelScale scale_from(const CountOf& count_of) {
   int above = 0;

@@ -1,4 +1,5 @@
-// The first stage: any pixels become 16-bit grey, and the left ones 8-bit colour too.
+// The matcher's first stage. It converts both images to 16-bit grey levels, and the left image to
+// 8-bit colour as well.
 //
 // A pixel stage has an area() and an at() for each pixel in it; run_pixel_stages() calls them.
 #pragma once
@@ -8,13 +9,14 @@
 
 namespace subtexel::detail::matching {
 
-/// How far down an image is read, in 1/64 of a row.
+/// The vertical offset at which an image is read, in 1/64 of a row. Positive is down.
 SUBTEXEL_SHARED int row_offset_of(const MatchJob& job, const Eye& eye) {
   if (!eye.is_offset) return 0;
   return job.finds_row_offset ? job.alignment->row_offset : job.given_row_offset;
 }
 
-/// Reads one row of an image by mirrored columns. Borders replicate.
+/// Reads one row of an image as 16-bit levels, by mirrored columns. A fractional row offset
+/// interpolates linearly between two rows. Borders replicate.
 template <class T>
 class LevelRow {
  public:

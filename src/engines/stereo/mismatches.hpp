@@ -1,5 +1,7 @@
-// A hole that the right view sees into is a failed match, and not a hidden background. So it takes
-// its disparity from the surface that it looks like, in place of what filling the row gave it.
+// Tells mismatches from occlusions, as in Hirschmüller's interpolation. If some right pixel's own
+// disparity leads to a hole, then the hole is visible in both images, and is a failed match.
+// Filling the row gave it the background's disparity. This replaces that with the disparity of a
+// nearby pixel of similar colour.
 #pragma once
 
 #include "engines/stereo/choice.hpp"
@@ -12,7 +14,8 @@ struct FillMismatches {
 
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return job.image(); }
 
-  /// Of the first known pixels in eight directions, the one of the nearest colour wins.
+  /// Takes the first known pixel within kReach in each of eight directions, and picks the one whose
+  /// colour is most like the hole's.
   static SUBTEXEL_SHARED void at(const MatchJob& job, int u, int y) {
     if (job.polished(u, y) != kUnknown || !is_met_from_the_right(job, u, y)) return;
     std::uint32_t best = kNoKey;  // a colour distance << 16 | its disparity

@@ -1,3 +1,7 @@
+// Builds the matcher's job, lays out its planes in one workspace, and runs its stages in order. The
+// stages are levels, features, the choice by semi-global or block matching, the checks, the speckle
+// filter, the subpixel polish, hole filling, the guided median and the outputs.
+
 #include "engines/stereo/matcher.hpp"
 
 #include <cmath>
@@ -98,7 +102,8 @@ Eye flipped(Eye eye) {
   return eye;
 }
 
-// In a mirror, the right image is the left one of a pair with the same disparities.
+// The job that finds the right image's disparities. If both images are mirrored and exchanged, they
+// form an ordinary pair with the same range of disparities.
 MatchJob seen_from_the_right(const MatchJob& job) {
   MatchJob other = job;
   other.left = flipped(job.right);
@@ -147,8 +152,9 @@ MatchJob match_job_for(const Eye& left, const Eye& right, const Batch& disparity
   job.method = options.method;
   job.quality = options.quality;
   job.radius = std::max(options.window.value_or(9) / 2, job.is_sgm() ? 1 : 0);
-  // A second view catches more false matches, so with it fainter texture is trusted, and less is
-  // left to the pixels that the right image lacks.
+  // Matching from the right too catches more false matches. So it can use a lower census margin,
+  // which trusts fainter texture, and a higher blind cost, which makes fewer pixels match outside
+  // the right image.
   job.census_margin = job.has_right_view() ? 128 : 192;
   job.blind_cost = job.has_right_view() ? 16 : 13;
   job.p1 = options.p1;

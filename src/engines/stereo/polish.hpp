@@ -1,5 +1,6 @@
-// Drops the speckles, and moves sgm's other disparities to where the two images' slopes fit best.
-// The paths' penalties draw a fit through the totals towards whole pixels; the images do not.
+// Drops the pixels that the speckle filter cleared, and refines the fractions of semi-global
+// matching's other disparities. A fit through the totals is biased towards whole pixels by the
+// paths' penalties. A fit to the two images' slopes is not.
 #pragma once
 
 #include "engines/stereo/choice.hpp"
@@ -19,9 +20,10 @@ struct Polish {
     job.polished(u, y) = static_cast<Disparity>(disparity);
   }
 
-  /// One step of Lucas and Kanade's along the row, from the nearest cell. With the errors e there
-  /// and the gradients g, the move is (sum e g + w prior) / (sum g g + w). The totals' fit is the
-  /// prior, and its weight w grows with the squared errors that no move explains.
+  /// One Lucas-Kanade step along the row, over 7 pixels, from the nearest whole disparity. With e
+  /// as the difference of the two images' slopes and g as their gradient, the move is (sum(e g) + w
+  /// prior) / (sum(g g) + w), limited to half a pixel. The prior is the fraction from the totals.
+  /// Its weight w grows with the squared error that no move can explain.
   static SUBTEXEL_SHARED int fitted(const MatchJob& job, int u, int y, int disparity) {
     const int cell = nearest_cell(disparity);
     const int column = u + cell + job.first_disparity;

@@ -55,7 +55,8 @@ struct DepthsToPoints {
   }
 };
 
-/// A stage for a whole batch, since no compiler can vectorise it.
+/// Projects points to pixels through a lens, or pixels to rays. Unlike the stages above, it is a
+/// plain function of each pixel of a batch, since compilers cannot vectorise it anyway.
 struct ThroughLens {
   SUBTEXEL_SHARED void operator()(PixelIndex at) const {
     const bool is_double = job.source.type == Type::float64;
@@ -72,7 +73,7 @@ struct ThroughLens {
     }
     for (int c = 0; c < job.target.channels; ++c) {
       const double value = c == 0 ? result.x : (c == 1 ? result.y : result.z);
-      // The devices' own NaNs have other bits.
+      // The CPU and the GPU produce NaNs with different bits, so all are replaced with one.
       const bool is_number = fabs(value) <= HUGE_VAL;
       if (is_double) {
         element_at<double>(job.target, at, c) = is_number ? value : Lens::kNowhere;

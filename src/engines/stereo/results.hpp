@@ -5,7 +5,8 @@
 
 namespace subtexel::detail::matching {
 
-/// A job that ends at its polish is written with it, which saves a launch.
+/// Writes the disparities as float32, with NaN for unknown ones. If Polish is a job's last stage,
+/// the `WithPolish` form runs in the same launch. Otherwise that form has an empty area.
 template <bool WithPolish>
 struct WriteDisparities {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) {
@@ -22,10 +23,12 @@ struct WriteDisparities {
   }
 };
 
-/// Errors gather at holes and at jumps in depth. So each of the guided median's taps that passed
-/// the checks votes for a pixel, the less the further their disparities are apart. A hole has 0.
+/// Errors cluster at holes and at jumps in depth, so confidence measures agreement with the
+/// neighbours. Each of the guided median's 49 taps that passed the checks gives a vote, which falls
+/// linearly to 0 at a difference of 3 pixels. The votes are scaled to 1..255, and a hole gets 0.
 ///
-/// Pixels whose taps are all `Inside` the image are apart, so that a compiler can vectorise them.
+/// The `Inside` form takes the pixels whose taps are all in the image. It needs no clamps, so a
+/// compiler can vectorise it. The other form takes the rest.
 template <bool Inside>
 struct WriteConfidence {
   static constexpr int kTolerance = 3 * kSubpixels;

@@ -1,9 +1,10 @@
 // Which pixels show the scene. Rectification leaves black borders, whose edges would match each
 // other as a wall of near points.
 //
-// A border is a run of exact black that goes inward from a stretch of black along the image's edge.
-// The planes dark_in_rows and dark_in_columns have the left image's lines and then the right's.
-// They are not mirrored.
+// A border is a run of pure black that goes inward from the image's edge, starting where a long
+// enough stretch of that edge is black. dark_in_rows has the left image's DarkEnds in column 0 and
+// the right image's in column 1, and dark_in_columns has them in rows 0 and 1. Neither plane is
+// mirrored.
 #pragma once
 
 #include "engines/stereo/levels.hpp"
@@ -22,7 +23,8 @@ SUBTEXEL_SHARED bool is_black(const Batch& image, int x, int y) {
   return !is_lit;
 }
 
-/// Along row y. It takes in the pixels whose windows touch the border.
+/// How many pixels at one end of row y are dark: the black border, plus the pixels whose windows
+/// touch it.
 template <class T>
 SUBTEXEL_SHARED int dark_reach(const MatchJob& job, const Batch& image, int y, bool from_right) {
   const int edge = from_right ? image.width - 1 : 0;

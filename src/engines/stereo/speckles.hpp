@@ -5,8 +5,9 @@
 
 namespace subtexel::detail::matching {
 
-/// The fields of a PixelWord for one pixel, as bits 0 to 3. Known pixels are members, and are cut
-/// from a neighbour whose disparity is too different. `left` and `above` are any, at an edge.
+/// One pixel's bits of a PixelWord: bit 0 for a member, bit 2 for a cut to the left, and bit 3 for
+/// a cut above. Known pixels are members, and are cut from a neighbour whose disparity differs by
+/// more than `range`. At the image's edge, `left` and `above` may have any value.
 SUBTEXEL_SHARED std::uint8_t speckle_flags(int own, int left, int above, int range) {
   return static_cast<std::uint8_t>((own != kUnknown ? 1 : 0) | (abs(own - left) > range ? 4 : 0) |
                                    (abs(own - above) > range ? 8 : 0));

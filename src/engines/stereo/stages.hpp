@@ -1,4 +1,4 @@
-// The matcher's stages on each device. The two checks smooth first.
+// The matcher's stages on each device. check() and check_and_link() include the work of smooth().
 #pragma once
 
 #include "engines/stereo/job.hpp"

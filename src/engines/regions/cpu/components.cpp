@@ -1,5 +1,6 @@
-// Connected components on the CPU. Each band numbers and joins its own runs, in a range of nodes
-// that is its own. One thread for each image then joins the bands, and gives every node its root.
+// Connected components on the CPU. Each band of rows numbers and joins its runs in a private range
+// of nodes, so it needs no atomics. One thread for each image then joins the bands at their
+// boundaries, and resolves every node to its root in one pass in raster order.
 #include "engines/regions/cpu/links.hpp"
 #include "engines/regions/kernels.hpp"
 #include "runtime/scratch.hpp"
@@ -16,7 +17,8 @@ namespace {
 
 using namespace regions;
 
-/// Calls task(item, y, arena's row). `row_bytes` of scratch memory are the band's own.
+/// Calls task(item, y, scratch) for each row. `scratch` has `row_bytes`, and is private to the
+/// band.
 template <class Task>
 void for_each_row(ContextState& state, const PixelBits& bits, int row_bytes, const Task& task) {
   state.for_each_band(bits.items, bits.height, 1, std::int64_t{2} * bits.width * bits.height,
@@ -45,7 +47,7 @@ class Components {
                         [&](const Band& band, Arena&) { join_band(band); });
   }
 
-  /// More than there could be. Memory for them costs nothing until it is touched.
+  /// An upper bound, with a node for each pixel. Pages that are never touched cost nothing.
   [[nodiscard]] std::size_t nodes() const { return (words_ + 2) * kWordPixels; }
   [[nodiscard]] Node* parents() const { return parents_; }
 
@@ -62,7 +64,8 @@ class Components {
     }
   }
 
-  /// Calls visit(column of words, word) along a row. It may change that word's members.
+  /// Calls visit(column, word) for each NumberedWord of a row, where `column` counts words. The
+  /// visitor may change the members of the word that it is given.
   template <class Visit>
   HWY_INLINE void for_each_word(int item, int y, const Visit& visit) const {
     const int first = bits_.index_of(item, y);
@@ -75,11 +78,12 @@ class Components {
 
  private:
   struct Row {
-    Node end;  ///< of its nodes
+    Node end;  ///< one past the row's last node
     bool starts_band;
   };
 
-  // Runs continue across words here, so the pixel before a word has the node before its first.
+  // Unlike on the GPU, runs continue across words. Nodes are consecutive along a row, so a member
+  // just before a word has the node first - 1.
   [[nodiscard]] HWY_INLINE NumberedWord numbered(int index, const NumberedWord& left) const {
     const PixelWord& word = bits_.words[index];
     const std::uint32_t continues = left.members >> 31;
@@ -137,12 +141,12 @@ class Components {
   Scratch parent_memory_;
   Scratch first_memory_;
   Node* parents_;
-  Node* firsts_;  // of each word
+  Node* firsts_;  // NumberedWord::first of each word
   std::vector<Row> rows_;
 };
 
-/// The runs under a vector of pixels have neighbouring nodes. So their labels are one load, among
-/// which each pixel picks by the number of starts up to it.
+/// The runs under a vector of pixels have consecutive nodes, so one load fetches all their labels.
+/// Each lane then picks its own by counting the run starts up to its pixel.
 HWY_NOINLINE HWY_FLATTEN void write_labels(const Components& components, const LabelJob& job,
                                            int item, int y) {
   const hn::ScalableTag<std::uint32_t> d;
@@ -187,7 +191,8 @@ void find_members(ContextState& state, const MembersJob& job) {
 void label(ContextState& state, const LabelJob& job) {
   const Components components(state, job.bits, job.links_diagonals);
   Node* parents = components.parents();
-  // A node's parent comes before it, and so already holds its label.
+  // Replaces each parent with a label, in raster order. A root takes the next label. Any other node
+  // copies its parent's, which comes earlier and so is already replaced.
   state.pool().for_each(static_cast<std::size_t>(job.bits.items), [&](std::size_t item) HWY_ATTR {
     Node last = 0;
     components.finish(static_cast<int>(item), [&](Node node) {

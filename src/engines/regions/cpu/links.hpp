@@ -5,7 +5,7 @@
 
 namespace subtexel::detail::regions {
 
-/// For one thread, to which the nodes that it meets belong.
+/// A Forest without atomics. No other thread may use the nodes that it touches.
 struct PlainForest {
   [[nodiscard]] Node parent(Node node) const { return parents[node]; }
   Node lower(Node node, Node parent) const {
@@ -17,7 +17,8 @@ struct PlainForest {
   Node* parents;
 };
 
-/// The diagonal link, if any, between a word's first column and the one before it.
+/// Makes the diagonal link between a word's first column and the column before it. One is needed
+/// only where that 2x2 square has members on one diagonal alone.
 inline void join_corners(const PlainForest& forest, const NumberedWord& own,
                          const NumberedWord& above) {
   if (((own.members ^ above.members) & (own.left_is_member ^ above.left_is_member) &
@@ -28,8 +29,8 @@ inline void join_corners(const PlainForest& forest, const NumberedWord& own,
   join(forest, rises ? own.left_node : own.node_at(1), rises ? above.node_at(1) : above.left_node);
 }
 
-/// With diagonal links, two rows hold one region for as long as either has a member in each column.
-/// Its runs in each row have neighbouring nodes.
+/// With 8-connectivity, all runs of two rows are connected along a span of columns in which either
+/// row has a member. The span's runs have consecutive nodes in each row, so two loops join them.
 inline void join_all_above(const PlainForest& forest, const NumberedWord& own,
                            const NumberedWord& above) {
   for (std::uint32_t rest = own.members | above.members; rest != 0;) {
@@ -42,7 +43,7 @@ inline void join_all_above(const PlainForest& forest, const NumberedWord& own,
     for (const Node end = above.node_at(last); node != end;) {
       if (forest.parent(++node) != root) root = join(forest, root, node);
     }
-    // These are mostly roots still, which then need no search.
+    // This row's runs are usually still roots, so they are attached without a search.
     const Node end = own.node_at(last);
     for (node = own.node_at(lowest_bit(own.members & span)); node <= end; ++node) {
       const Node old = forest.lower(node, root);

@@ -13,7 +13,7 @@ inline constexpr int kWordThreads = 256;
 
 SUBTEXEL_DEVICE Node first_node_of(int word) { return unsigned(word + 1) * kWordPixels; }
 
-/// `index` is the number of the word, of which the one to its left has one less.
+/// Numbers the runs of the word at `index`. `left` is the word at index - 1, if links to it matter.
 SUBTEXEL_DEVICE NumberedWord numbered(const PixelWord& word, int index,
                                       const PixelWord& left = {}) {
   return {word.members, run_starts(word), first_node_of(index), left.members >> 31,
@@ -34,8 +34,9 @@ SUBTEXEL_DEVICE std::uint32_t links_above(const NumberedWord& own, const Numbere
          (above.starts & (own.members | own.members << 1 | own.left_is_member));
 }
 
-/// A word for each node. Those of each word's first run come first, then those of the second, and
-/// so on, since most words have few.
+/// A 32-bit value for each node, ordered by the run's number within its word and then by the word.
+/// Most words have few runs, so this keeps the values in use dense, and neighbouring threads'
+/// accesses coalesce.
 struct NodeArray {
   [[nodiscard]] SUBTEXEL_SHARED std::uint32_t* at(Node node) const {
     return values + ((node & 31) * pitch + (node >> 5));
@@ -60,8 +61,9 @@ class NodeMemory {
   Scratch memory_;
 };
 
-/// Parents are read through the L1 cache, so that threads do not queue at a large region's root. A
-/// stale one is still of the same region, and lower() then tells of the newer.
+/// The forest in global memory. Parents are read by plain loads through the L1 cache, so that
+/// threads do not contend at a large region's root. A stale parent is harmless: it is still in the
+/// same region, and the atomic in lower() returns the current one.
 struct GlobalForest {
   [[nodiscard]] SUBTEXEL_DEVICE Node parent(Node node) const {
     return node == kSeeded ? kSeeded : gpu::load<Node>(parents.at(node));
@@ -89,7 +91,7 @@ struct WordGrid {
     return word < bits.item_words() ? item * bits.item_words() + word : -1;
   }
 
-  /// Without members for -1.
+  /// An `index` of -1 gives a word without members.
   [[nodiscard]] SUBTEXEL_DEVICE NumberedWord word_at(int index) const {
     return numbered(index < 0 ? PixelWord{} : gpu::load_at(bits.words, index), index);
   }
@@ -103,7 +105,7 @@ struct JoinParams {
   bool links_diagonals;
   bool may_have_cuts;
   GlobalForest forest;
-  NodeArray sizes = {};  ///< If there are any, each node's becomes 0.
+  NodeArray sizes = {};  ///< if it has values, each run's is set to 0
 };
 
 inline constexpr int kTileWords = 4;
@@ -114,7 +116,7 @@ inline gpu::TileGrid tiles_of(const PixelBits& bits) {
           gpu::Divisor(divide_up(bits.height, kTileHeight))};
 }
 
-/// Gives each run the root that it has within its tile, as its parent.
+/// Joins the runs within each tile, and makes each run's parent its root in that tile.
 void join_tiles(gpu::Queue& queue, const JoinParams& params);
 
 /// Builds the forest of all regions: within the tiles, and then between them.

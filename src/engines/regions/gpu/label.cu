@@ -1,5 +1,7 @@
-// Labels on the GPU. A region's number is the count of the roots up to its own: those of earlier
-// blocks, of its block's earlier words, and of its word.
+// Labelling on the GPU. After join_runs(), each region has one root, and its label is that root's
+// rank in raster order. The rank is a prefix sum on three levels: the roots in earlier blocks, in
+// earlier words of the same block, and in the same word. CountRoots and SumBlocks compute those,
+// NumberRuns gives each run its label, and a last launch writes the pixels.
 #include "engines/regions/gpu/forest.hpp"
 #include "engines/regions/kernels.hpp"
 #include "gpu/block_sums.hpp"
@@ -20,10 +22,12 @@ struct LabelParams {
   WordGrid grid;
   GlobalForest forest;
   WordRoots* words;
-  std::uint32_t* blocks;  ///< the roots in each, and later those before each in its item
+  /// Each block's number of roots. SumBlocks replaces it with the number in the earlier blocks of
+  /// the same item.
+  std::uint32_t* blocks;
 };
 
-/// Also makes each node's root its parent.
+/// Counts the roots in each word and block, and makes each node's parent its root.
 struct CountRoots {
   static constexpr int kMaxThreads = kWordThreads;
   static constexpr int kMinBlocks = 6;
@@ -43,7 +47,7 @@ struct CountRoots {
   }
 };
 
-/// A block for each item.
+/// An exclusive prefix sum of the blocks' counts, with one thread block for each item.
 struct SumBlocks {
   static constexpr int kMaxThreads = 1024;
   static constexpr int kMinBlocks = 1;

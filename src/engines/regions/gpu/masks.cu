@@ -1,4 +1,4 @@
-// Between masks and their bits on the GPU.
+// Packs masks into a bit for each pixel on the GPU, and paints such bits as bytes of 0 or 255.
 #include "engines/regions/gpu/forest.hpp"
 #include "engines/regions/kernels.hpp"
 #include "gpu/pixel_words.hpp"
@@ -34,7 +34,8 @@ struct PackBytes {
     std::uint32_t members = 0;
     SUBTEXEL_UNROLL
     for (int i = 0; i < kWordPixels / 4; ++i) {
-      // The top bit of each byte that is not 0. The product gathers those four in its own top bits.
+      // Sets the top bit of each byte that is not 0. The product then moves those four bits to the
+      // top of the word.
       const std::uint32_t tops =
           (((bytes.at[i] & 0x7F7F'7F7F) + 0x7F7F'7F7F) | bytes.at[i]) & 0x8080'8080;
       members |= tops * 0x20'4081 >> 28 << 4 * i;

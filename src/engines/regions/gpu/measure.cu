@@ -1,5 +1,6 @@
-// Measuring regions on the GPU. A thread adds each vertical run of one label at once. An end of a
-// box is read before it is raised, since most runs lie well inside.
+// Measuring regions on the GPU. A thread goes down a column, and updates a label's sums once for
+// each vertical run of that label. It reads each side of the bounding box before it tries an atomic
+// maximum, since most runs lie inside the box already.
 #include "engines/regions/kernels.hpp"
 #include "engines/regions/sums.hpp"
 #include "gpu/clear.hpp"

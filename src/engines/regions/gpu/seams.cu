@@ -1,6 +1,7 @@
-// Joins regions across the top and left edges of the tiles, with a thread for each pixel there. No
-// launch repeats, so a region that winds through the whole image costs only longer paths, which all
-// threads halve.
+// Joins regions across the top and left edges of the tiles. A block takes one tile, with a thread
+// for each pixel on those edges. The union-find is lock-free, so one launch is enough whatever the
+// shapes. A region that winds through the whole image only makes longer paths, which every find
+// halves.
 #include "engines/regions/gpu/forest.hpp"
 #include "gpu/launch.hpp"
 
@@ -39,7 +40,8 @@ SUBTEXEL_DEVICE Link link_of_thread(const SeamParams& params) {
   const NumberedWord above = numbered(word_at(0, 1), index - bits.row_words(), word_at(1, 1));
   std::uint32_t links = links_above(own, above, word.cuts_above, params.join.links_diagonals);
   if (!is_top) {
-    // A link to the left implies the diagonal ones, and the tile has made the one straight up.
+    // On the left edge, a link to the left makes the diagonal ones redundant, and join_tiles() has
+    // already made the link straight up.
     if (links_left(own, word.cuts_left)) return {own.first, own.left_node};
     links &= ~(own.members & above.members);
   }
@@ -51,7 +53,8 @@ SUBTEXEL_DEVICE Link link_of_thread(const SeamParams& params) {
   return {node_in(own), node_in(above)};
 }
 
-/// The link between the parents, unless the lane before has the same. All lanes call this.
+/// Replaces both nodes with their parents, and drops the link if the previous lane that has one has
+/// the same. That avoids many atomics along a large region's edge. All lanes call this.
 SUBTEXEL_DEVICE Link between_parents(const GlobalForest& forest, Link link) {
   const bool exists = link.own != kSeeded;
   if (exists) link = {forest.parent(link.own), forest.parent(link.other)};

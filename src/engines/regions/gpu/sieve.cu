@@ -1,4 +1,6 @@
-// Dropping regions on the GPU.
+// Drops regions on the GPU, after join_runs() has built the forest. Without a limit on size, one
+// launch keeps the runs whose root is kSeeded. With a limit, one launch adds the runs' lengths to
+// their roots' sizes, and another keeps the regions that are seeded or large enough.
 #include "engines/regions/gpu/forest.hpp"
 #include "engines/regions/kernels.hpp"
 #include "gpu/launch.hpp"
@@ -34,7 +36,8 @@ struct SizeParams {
   std::uint32_t most_dropped;
 };
 
-/// Sizes are for speckles, where a word may have dozens of runs. So a warp has one word.
+/// Sizes are used by the speckle filter, where a word may hold dozens of runs. So these kernels
+/// give each word a warp, with a lane for each pixel.
 struct WarpWord {
   SUBTEXEL_DEVICE explicit WarpWord(const PixelBits& bits)
       : index(static_cast<int>(block_index()) * (kWordThreads / kWarpSize) + warp_index()),
@@ -47,7 +50,8 @@ struct WarpWord {
   std::uint32_t pixel = 1U << lane_index();
 };
 
-/// A size stops growing once it is large enough, so that few threads meet at a large region's root.
+/// Adds each run's length to its root's size. It stops once that exceeds `most_dropped`, which
+/// avoids contention at a large region's root.
 struct AddSizes {
   static constexpr int kMaxThreads = kWordThreads;
   static constexpr int kMinBlocks = 6;

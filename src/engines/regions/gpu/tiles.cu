@@ -1,6 +1,8 @@
-// A block joins the runs of its tile in shared memory, where they are numbered without gaps. Most
-// runs touch only one above, and take that as their parent without a search. Only the other links
-// need atomics, once the paths are short.
+// Union-find within a tile of 128x64 pixels, in shared memory, with a thread for each word. A
+// prefix sum numbers the tile's runs consecutively. Most runs touch only one run above, so each
+// first takes the leftmost such run as its parent, with a plain store. After the paths are
+// flattened, the remaining links are merged with atomics. A second flattening gives each run its
+// root, which is written to the global forest.
 #include "engines/regions/gpu/forest.hpp"
 #include "gpu/block_sums.hpp"
 #include "gpu/launch.hpp"
@@ -23,7 +25,7 @@ struct JoinTiles {
   // place, which is 32 times its thread plus its number in that word.
   static constexpr int kFirsts = kBlockSumBytes;
   static constexpr int kParents = kFirsts + 4 * kWordThreads;
-  /// The gaps spread the lanes over the banks when each word has 16 or 32 runs.
+  /// One slot of padding after every 32 avoids bank conflicts when each word has 16 or 32 runs.
   static SUBTEXEL_SHARED int slot_of(Node node) { return static_cast<int>(node + node / 32); }
   static SUBTEXEL_SHARED int parent_offset(Node node) { return kParents + 4 * slot_of(node); }
   static SUBTEXEL_SHARED int place_offset(const Params& params, Node node) {
@@ -55,7 +57,8 @@ struct JoinTiles {
     const NumberedWord above =
         in_tile(upper, load_shared<Node>(kFirsts + 4 * greater(thread_index() - kTileWords, 0)));
 
-    // The columns at which the links of these pixels count. Two seeds need no link.
+    // `reach` gives the columns at which links_above() reports the links of `pixels`. Links between
+    // two seeds are dropped, since both runs already have kSeeded as their parent.
     const auto reach = [&](std::uint32_t pixels) {
       return pixels | pixels << int{join.links_diagonals};
     };
@@ -89,15 +92,17 @@ struct JoinTiles {
     }
   }
 
-  // All lanes call this. The run left of a word has the node before its first.
+  // Numbers a word within the tile. Nodes are consecutive, so the last run of the word to the left
+  // is first - 1. All lanes call this, since it shuffles.
   static SUBTEXEL_DEVICE NumberedWord in_tile(const PixelWord& word, Node first) {
     const std::uint32_t left = from_lane(word.members, lane_index() - 1);
     return {word.members, run_starts(word), first,
             thread_index() % kTileWords == 0 ? 0 : left >> 31, first - 1};
   }
 
-  // Makes each node's root its parent, between barriers. In raster order, a path ends one step
-  // after it leaves the nodes of its own turn.
+  // Makes each node's root its parent, with barriers before and after. Nodes are taken in turns, in
+  // rising order. Those of earlier turns already point at their roots, so a search ends one step
+  // after it reaches one of them.
   static SUBTEXEL_DEVICE void flatten(Node last) {
     sync_block();
     SUBTEXEL_NO_UNROLL
@@ -114,7 +119,8 @@ struct JoinTiles {
     }
   }
 
-  // The higher node takes the lower as its parent, and its old parent is then merged instead.
+  // Unites two sets without finding their roots. The higher node takes the lower as its parent by
+  // an atomic minimum. If it already had a parent, the loop goes on to unite that with the lower.
   static SUBTEXEL_DEVICE void merge(Node a, Node b) {
     a = atomic_load_shared(parent_offset(a));
     b = atomic_load_shared(parent_offset(b));

@@ -1,4 +1,7 @@
-// Block matching on the CPU: running sums down each column of cells, and then along the row.
+// Block matching on the CPU, by sums of absolute differences of the slopes. A task takes a band of
+// rows, with disparities across the vector lanes. For each column and disparity it keeps a running
+// sum down the window's rows, and a second running sum adds those along the row. So the cost for a
+// pixel does not depend on the window.
 #include "engines/stereo/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -60,7 +63,8 @@ class BlockBand {
     return sum;
   }
 
-  // The first, at -radius - 1, stays zero.
+  // The vertical sums of column u. The column at -radius - 1 stays zero, and is what is subtracted
+  // while a row's first window fills.
   [[nodiscard]] std::int16_t* column(int u) const {
     return columns_ + (u + job_.radius + 1) * pitch_;
   }

@@ -1,4 +1,5 @@
-// choice.hpp on vectors. Included once per target.
+// Chooses a pixel's disparity as choice.hpp defines, with its cells across the vector lanes. It
+// also lowers the keys of the right pixels that those cells meet. Included once per target.
 #if defined(SUBTEXEL_STEREO_CHOOSER_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef SUBTEXEL_STEREO_CHOOSER_INL
 #undef SUBTEXEL_STEREO_CHOOSER_INL
@@ -12,7 +13,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// 16-bit totals in a vector.
+/// The number of 16-bit totals in one vector.
 inline constexpr int kTotals = kVectorBytes / 2;
 
 class Chooser {
@@ -64,7 +65,7 @@ class Chooser {
     return hn::GetLane(hn::SumOfLanes(DI32(), multiply_pairs(counts, hn::Set(d, 1))));
   }
 
-  // Word n of the two is high[n] << 16 | low[n].
+  // Taken as one array, `words` gets high[n] << 16 | low[n] at index n.
   static HWY_INLINE void join_halves(VI16 low, VI16 high, VI32 (&words)[2]) {
 #if HWY_TARGET == HWY_AVX2
     const VI32 lower = hn::BitCast(DI32(), hn::InterleaveLower(DI16(), low, high));

@@ -15,8 +15,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace subtexel::detail::HWY_NAMESPACE {
 
-/// Holds each nibble of the right censuses in a line of its own. A left nibble then picks a table
-/// of 16 costs, and one byte shuffle looks up a vector of cells.
+/// Computes Hamming distances by byte shuffles. Each of the six nibbles of a row's right censuses
+/// is held in a line of bytes of its own. The left pixel's nibble selects a table of its distances
+/// to all 16 nibbles, and one shuffle looks up a whole vector of cells in that.
 class CostRow {
  public:
   /// For the left columns begin..end - 1.
@@ -37,7 +38,7 @@ class CostRow {
     }
   }
 
-  /// Cells past the last get 255.
+  /// Writes the costs of all cells of the left pixel u. The padding after the last cell gets 255.
   HWY_INLINE void write(int u, std::uint8_t* HWY_RESTRICT costs) const {
     using namespace matching;
     const DU8 d;

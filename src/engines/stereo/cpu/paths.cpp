@@ -1,6 +1,10 @@
-// Semi-global matching on the CPU. Costs are cheaper to compute again than to read from memory, so
-// the only volume holds the upward path. That path runs first, on bands of columns. Bands of rows
-// then run the other three, and take up the downward path where a first run of it left a copy.
+// Hirschmüller's semi-global matching on the CPU, with disparities across the vector lanes. Costs
+// are cheaper to recompute than to read from memory, so only the upward path is stored as a volume.
+// There are two passes:
+//
+// First, bands of columns run the upward path. They also run the downward path, but only save its
+// state at the top of each band of rows. Then bands of rows resume the downward path from there,
+// run the two horizontal paths, add up all four, and choose.
 #include "engines/stereo/stages.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -33,8 +37,9 @@ HWY_INLINE std::uint8_t least_byte(D d, hn::Vec<D> bytes) {
   }
 }
 
-/// The path costs L of some lines. A vector of 255 lies around each line's cells, and its middle
-/// byte holds their least.
+/// The current path costs L of several rows or columns ("lines"), with a byte for each cell. A
+/// vector of 255s separates the lines, and serves as the neighbour of the first and the last cell.
+/// The middle byte of the vector before a line holds that line's least L.
 class Paths {
  public:
   static std::int64_t bytes_for(const MatchJob& job, int lines) {
@@ -60,7 +65,8 @@ class Paths {
     std::copy(memory_, cells_of(lines) - kVectorBytes, other.cells_of(first) - kVectorBytes);
   }
 
-  /// L = costs + min(L, its neighbours + p1, least + p2) - least. `copy` gets the new L too.
+  /// Advances a line by one pixel. With m as the least old L, the new L(d) is costs(d) + min(L(d),
+  /// L(d - 1) + p1, L(d + 1) + p1, m + p2) - m. It is also stored to `copy`, unless that is null.
   HWY_INLINE void step(int line, const std::uint8_t* costs, std::uint8_t p2,
                        std::uint8_t* copy = nullptr) const {
     const DU8 d;
@@ -94,8 +100,8 @@ class Paths {
   std::uint8_t* memory_;
 };
 
-/// The job's volume memory: a copy of the downward paths for each band of rows but the first, and
-/// then the upward volume.
+/// The layout of the job's volume memory. It holds the downward paths' saved state for each band of
+/// rows but the first, and then the upward path's volume.
 class Bands {
  public:
   Bands(const ContextState& state, const MatchJob& job)

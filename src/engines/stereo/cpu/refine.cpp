@@ -57,6 +57,8 @@ void link_row(const MatchJob& job, int y) {
   }
 }
 
+/// Fills each hole with the lesser of the nearest known disparities to its left and right, which is
+/// the background's. A row with no known pixel keeps its unchecked disparities.
 void fill_row(const MatchJob& job, int y) {
   const Disparity* known = job.polished.row(y);
   Disparity* filled = job.filled.row(y);
@@ -74,7 +76,8 @@ void fill_row(const MatchJob& job, int y) {
   }
 }
 
-/// A vector of pixels finds its medians together, bit by bit from the top.
+/// The weighted medians of a row, a vector of pixels at a time. Each is found by bisection from its
+/// top bit down: a bit is set if less than half of the weight lies below the trial value.
 void guide_row(const MatchJob& job, int y) {
   constexpr int kPixels = kVectorBytes / 2;
   const DU16 d;

@@ -1,6 +1,8 @@
-// Block matching on the GPU. A warp owns one of the chooser's spans for a band of rows, and keeps
-// the last row's totals in its slots. What a row changes in a total is a running sum along it, of
-// the distances at the window's four corners.
+// Block matching on the GPU. A block is one warp, with disparities across its lanes. It takes
+// Chooser::kSpan columns of a band of rows, and keeps the previous row's totals in the chooser's
+// slots in shared memory. Moving down a row adds the window's new bottom row to a total, and
+// subtracts its old top row. That change is itself a running sum along the row, so each total costs
+// only the four absolute differences at the window's corners.
 #include "engines/stereo/gpu/chooser.hpp"
 #include "engines/stereo/stages.hpp"
 #include "gpu/launch.hpp"
@@ -46,11 +48,12 @@ class Blocks {
  private:
   static constexpr int kSpan = Chooser<K>::kSpan;
   static constexpr int kGroup = 4;
-  // Keeps each byte of a sum of distances and their negatives within 0..255.
+  // Sums of differences are packed four to a word, and may be negative. This bias keeps each within
+  // 0..255, so that no byte borrows from the next.
   static constexpr std::uint32_t kBias = 0x80808080;
   using Group = CellBytes<K>[kGroup];
 
-  // Adds `Sign` times the distances of the pixels from u on.
+  // Adds `Sign` times the absolute differences of kGroup pixels, from (u, y) on.
   template <int Sign>
   static SUBTEXEL_DEVICE void add_distances(const MatchJob& job, int u, int y, Group& sums) {
     const int row = clamped_index(y, job.height);
@@ -68,7 +71,8 @@ class Blocks {
     }
   }
 
-  // What row y's window gains over the one above it, in the columns from u on.
+  // For kGroup columns from u on, adds the row that enters the window at row y. With `Leaves`, it
+  // also subtracts the row that leaves.
   template <int Sign, bool Leaves>
   static SUBTEXEL_DEVICE void add_columns(const MatchJob& job, int u, int y, Group& sums) {
     add_distances<Sign>(job, u, y + job.radius, sums);
@@ -80,7 +84,8 @@ class Blocks {
     for (int i = 0; i < kGroup * K / 4; ++i) sums[i % kGroup].at[i / kGroup] = kBias;
   }
 
-  // A negative half borrows from the other, and pays back once it is added to its total.
+  // Removes the bias, and adds the sums to `change`. A negative low half borrows from the high one,
+  // but adding the word to the totals, which are never negative, carries the borrow back.
   static SUBTEXEL_DEVICE void accumulate(Cells<K>& change, const CellBytes<K>& sum) {
     SUBTEXEL_UNROLL
     for (int j = 0; j < K / 2; ++j) change.at[j] += unpacked(sum, j) - (kBias & 0x00FF00FF);
@@ -127,7 +132,7 @@ void on_gpu::choose_by_blocks(ContextState& state, const MatchJob& job) {
     const int spans = divide_up(job.width, Chooser<kCells>::kSpan);
     const int warps = state.queue().limits().multiprocessors * kWarpsPerMultiprocessor;
     const int bands = std::max(warps / spans, 1);
-    // A band starts with a window's height of cheaper rows.
+    // Each band must first sum a whole window of rows, so very short bands would waste work.
     const int rows = std::max(divide_up(job.height, bands), job.radius);
     const TileGrid grid{Divisor(spans), Divisor(divide_up(job.height, rows))};
     launch<Blocks<kCells>>(state.queue(),

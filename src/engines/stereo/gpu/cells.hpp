@@ -1,5 +1,7 @@
-// A warp holds one pixel's cells, `K` in each lane and two in each register: cells 4n and 4n + 2
-// in register 2n, and the odd ones in the next. In memory they are bytes, in order.
+// The layout of one pixel's cells in a warp. Each lane has `K` consecutive cells, as 16-bit halves
+// of its registers. Of every four cells, one register holds cells 0 and 2, and the next holds cells
+// 1 and 3. So each half of one is a neighbour of the same half of the other. In memory, cells are
+// bytes in their natural order.
 #pragma once
 
 #include "engines/stereo/job.hpp"
@@ -15,19 +17,20 @@ struct Cells {
   std::uint32_t at[K / 2];
 };
 
-/// A value times this is in both halves.
+/// Multiplying a 16-bit value by this copies it to both halves of a word.
 inline constexpr std::uint32_t kBothHalves = 0x10001;
 
-/// Register `index` of the bytes' cells.
+/// Widens cells from bytes, and returns register `index` of their Cells.
 template <int Words>
 SUBTEXEL_DEVICE std::uint32_t unpacked(const gpu::Vector<std::uint32_t, Words>& bytes, int index) {
   return gpu::permute_bytes(bytes.at[index / 2], 0, index % 2 == 0 ? 0x4240 : 0x4341);
 }
 
-/// Where a cell is among 16-bit halves; its own inverse.
+/// A cell's index among the 16-bit halves of Cells. This swaps the two low bits, so it is its own
+/// inverse.
 SUBTEXEL_DEVICE int half_of(int cell) { return (cell & ~3) | (cell & 1) << 1 | (cell >> 1 & 1); }
 
-/// `mark` in the halves of this lane's cells that lie past the last.
+/// Has `mark` in each of this lane's cells that is padding (job.cells or beyond), and 0 elsewhere.
 template <int K>
 SUBTEXEL_DEVICE Cells<K> padding_of(const MatchJob& job, std::uint32_t mark) {
   const int own = job.cells - gpu::lane_index() * K;

@@ -1,10 +1,14 @@
-// choice.hpp for a block of one warp that goes along a row, with u rising.
+// Chooses disparities as choice.hpp defines, in a block of one warp that goes along a row with u
+// rising.
 //
-// Each pixel's totals go to a slot of shared memory, and the warp finds only the winning lane and
-// the number of rivals. After a span of pixels, each lane finishes one of them.
+// For each pixel, the warp stores the totals in a slot of shared memory, and finds only the winning
+// lane and the number of rivals. After a span of kSpan pixels, each lane finishes one of them, so
+// the serial part of the choice runs in parallel.
 //
-// A right pixel meets cell i now and cell i - 1 next, so its best key moves down one register at
-// each step, and is complete when it leaves cell 0. On the way, its low half counts the steps.
+// The warp also finds each right pixel's least key, for the left-right check. The right pixel that
+// meets cell i at this step meets cell i - 1 at the next. So its key moves down by one cell at each
+// step, and is complete when it reaches cell 0. The key's low half counts the steps since its total
+// was taken, which by then is the cell that had that total.
 #pragma once
 
 #include "engines/stereo/choice.hpp"
@@ -48,7 +52,7 @@ class Chooser {
     }
   }
 
-  /// Pixel `first` + `slot` may lie past the row's end.
+  /// Takes the totals of the pixel `first` + `slot`, which may lie past the row's end.
   SUBTEXEL_DEVICE void take(int first, int slot, Cells<K> totals) {
     using namespace gpu;
     const int u = first + slot;
@@ -58,7 +62,7 @@ class Chooser {
     for (int i = 0; i < K / 2; ++i) totals.at[i] |= padding_.at[i] | beyond;
 
     const int winner = warp_min(least_in_lane(totals) * kWarpSize + lane_index());
-    // The top bit of a half stays set where the total is within the limit.
+    // Counts two rivals at once: limit + 0x8000 - total keeps its top bit if total <= limit.
     const std::uint32_t limits = (unsigned(rival_limit(job_, winner >> 5)) + 0x8000) * kBothHalves;
     std::uint32_t rivals = 0;
     SUBTEXEL_UNROLL
@@ -81,7 +85,8 @@ class Chooser {
     if (lane_index() == slot) right_key_ = complete;
   }
 
-  /// After the pixels from `first` on have filled the slots.
+  /// Writes the choices and the completed right keys of the span that starts at `first`. Call it
+  /// once take() has filled all slots.
   SUBTEXEL_DEVICE void finish_span(int first, int y) const {
     using namespace gpu;
     sync_warp();
@@ -98,7 +103,7 @@ class Chooser {
     sync_warp();
   }
 
-  /// Hands in the keys that are still on their way after pixel `last`, and starts anew.
+  /// Merges the keys that are incomplete after the pixel `last` into `right_keys`, and resets them.
   SUBTEXEL_DEVICE void finish_row(int last, int y) {
     SUBTEXEL_UNROLL
     for (int i = 0; i < K; ++i) {

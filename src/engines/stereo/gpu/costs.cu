@@ -1,4 +1,5 @@
-// cost_volume() on the GPU. The stores set the time.
+// cost_volume() on the GPU. A thread writes 16 disparities of one pixel, and neighbouring threads
+// take neighbouring columns. The kernel is bound by the bandwidth of its stores.
 #include "engines/stereo/costs.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/pixel_stages.hpp"
@@ -67,7 +68,8 @@ void on_gpu::find_words(ContextState& state, const CostJob& job) {
 }
 
 void on_gpu::write_costs(ContextState& state, const CostJob& job) {
-  // All disparities of a row run together, since the stores soon push its words out of the cache.
+  // Consecutive blocks take all disparities of one row, because the stores would evict that row's
+  // inputs from the cache before any later visit.
   const TileGrid grid{Divisor(divide_up(job.volume.width, kThreads)),
                       Divisor(divide_up(job.volume.channels, kDisparitiesPerThread))};
   const LaunchShape shape{grid.blocks(job.volume.height), kThreads};

@@ -1,11 +1,14 @@
-// One path of semi-global matching, in a warp's registers.
+// One path of Hirschmüller's semi-global matching, held in a warp's registers as cells.hpp
+// describes. Forward is the direction of rising u, which in the unmirrored image is from right to
+// left.
 #pragma once
 
 #include "engines/stereo/gpu/cells.hpp"
 
 namespace subtexel::detail::matching {
 
-/// The volumes, in the order in which they lie. All but the first hold a path.
+/// The volumes in their order in memory, each with a byte for each cell. The first holds the
+/// matching costs, and the others each hold one path's L.
 enum class Volume { costs, backward, downward, upward };
 
 SUBTEXEL_SHARED std::int64_t volume_bytes(const MatchJob& job) {
@@ -22,13 +25,15 @@ SUBTEXEL_SHARED int stretches_in_row(const MatchJob& job) {
   return divide_up(job.width, job.volumes.stretch);
 }
 
-/// After the volumes: the forward path as it leaves each stretch of a row, but the last.
+/// Where the forward path's state at the end of a stretch of row y is saved. These states follow
+/// the volumes, and a row's last stretch has none.
 SUBTEXEL_SHARED std::int64_t handover_offset(const MatchJob& job, int stretch, int y) {
   return volume_count(job) * volume_bytes(job) +
          (std::int64_t{y} * (stretches_in_row(job) - 1) + stretch) * job.volumes.cell_pitch;
 }
 
-/// Pixels in a row or a column, in the path's order. They are numbered through the whole image.
+/// The pixels of a row or a column, in the order in which a path visits them. A pixel is identified
+/// by y * width + u.
 struct Line {
   [[nodiscard]] SUBTEXEL_DEVICE unsigned pixel(int index) const {
     return unsigned(first) + unsigned(index) * unsigned(step);
@@ -53,8 +58,9 @@ class Path {
     }
   }
 
-  /// L = costs + added, where added = min(L, its neighbours + p1, least + p2) - least. `p2` is in
-  /// both halves.
+  /// Advances the path by one pixel. With m as the least old L, the new L(d) is costs(d) +
+  /// min(L(d), L(d - 1) + p1, L(d + 1) + p1, m + p2) - m. `p2` must hold the penalty in both of its
+  /// halves.
   SUBTEXEL_DEVICE void step(const CellBytes<K>& costs, std::uint32_t p2) {
     using namespace gpu;
     constexpr int kLast = K / 2 - 1;
@@ -66,7 +72,7 @@ class Path {
     SUBTEXEL_UNROLL
     for (int i = 0; i <= kLast; ++i) {
       const std::uint32_t twin = cells_.at[i ^ 1];
-      // An end cell has its one neighbour twice.
+      // The first and the last cell have only one neighbour, which is used twice.
       const bool is_first = i == 0 && lane_index() == 0;
       const bool is_last = i == kLast && lane_index() == kWarpSize - 1;
       const std::uint32_t other =
@@ -90,7 +96,7 @@ class Path {
     return bytes;
   }
 
-  /// Goes on from what another warp's bytes() gave.
+  /// Restores the state that another warp saved from bytes().
   SUBTEXEL_DEVICE void resume(const CellBytes<K>& bytes) {
     SUBTEXEL_UNROLL
     for (int i = 0; i < K / 2; ++i)
@@ -103,7 +109,8 @@ class Path {
   static constexpr std::uint32_t kFar = 1024;  // above any path cost
 
   std::uint32_t p1_;
-  Cells<K> selectors_;  // these unpack the costs, and add kFar to the cells past the last
+  // Selectors for permute_bytes(), which widen the costs and add kFar to the padding cells.
+  Cells<K> selectors_;
   Cells<K> cells_ = {};
 };
 
@@ -114,7 +121,8 @@ class ReadAhead {
  public:
   static constexpr int kGroup = lesser(8, 64 / K);
   struct Group {
-    /// In both halves. All lanes call this.
+    /// The penalty P2 of one pixel of the group, in both halves. All lanes call this, since it
+    /// shuffles.
     [[nodiscard]] SUBTEXEL_DEVICE std::uint32_t p2(int pixel) const {
       return gpu::from_lane(own_p2 * kBothHalves, pixel);
     }
@@ -135,7 +143,8 @@ class ReadAhead {
     read();
   }
 
-  /// Pixels past the line's end hold nothing of use.
+  /// Returns the next group, and starts loading the one after it. Entries past the line's end are
+  /// meaningless.
   SUBTEXEL_DEVICE Group next() {
     const Group group = ahead_;
     read();
@@ -161,7 +170,7 @@ class ReadAhead {
     line_.p2 += kGroup * line_.p2_step;
   }
 
-  Line line_;  // what is left of it
+  Line line_;  // the part that is still to be read
   const std::uint8_t* cells_[Count];
   unsigned pitch_;
   int count_;

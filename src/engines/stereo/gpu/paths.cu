@@ -1,9 +1,12 @@
-// Semi-global matching on the GPU, in three launches: the costs; all paths but one, together; and
-// the forward path, which adds up the totals and chooses.
+// Hirschmüller's semi-global matching on the GPU, in three launches. WriteCosts fills the cost
+// volume. StoredPaths runs the backward, downward and upward paths, with a warp for each row or
+// column, and stores each as a volume. LastPath runs the forward path, adds the stored ones to it,
+// and chooses the disparities, so the totals never reach global memory.
 //
-// A path's steps wait for each other, so a pair with few rows would leave the last launch idle. The
-// second then runs the forward path too, only to hand it over at some columns, and the last has a
-// block for each stretch between those.
+// A path is serial, so with few rows a warp for each would leave the GPU mostly idle in the last
+// launch. In that case StoredPaths also runs the forward path, in warps called scouts, and saves
+// only its state after every 64 pixels. LastPath then resumes from those states, with a block for
+// each stretch.
 #include "base/bits.hpp"
 #include "engines/stereo/features.hpp"
 #include "engines/stereo/gpu/chooser.hpp"
@@ -16,14 +19,15 @@ namespace {
 
 using namespace gpu;
 
-/// A thread has four cells of a run of pixels, so its right features slide by one for each.
+/// A thread computes four consecutive cells, packed in a word, for 16 consecutive pixels. The four
+/// right features that those cells meet slide by one from each pixel to the next.
 struct WriteCosts {
   static constexpr int kMaxThreads = 128;
   static constexpr int kMinBlocks = 8;
   static constexpr int kPixels = 16;
   struct Params {
     MatchJob job;
-    Divisor words;  ///< of a pixel's cells
+    Divisor words;  ///< the 32-bit words that one pixel's cells fill
     TileGrid grid;
   };
 
@@ -71,7 +75,8 @@ struct WriteCosts {
   }
 };
 
-/// A warp for each line. Rows come first, since they tend to be the longest.
+/// A warp for each row or column of each stored path. Rows get the first blocks, since they tend to
+/// be the longest lines.
 template <int K>
 struct StoredPaths {
   static constexpr int kWarps = 2;
@@ -147,7 +152,7 @@ struct StoredPaths {
   }
 };
 
-/// A block for each stretch of a row.
+/// The forward path and the choice, with a block of one warp for each stretch of a row.
 template <int K>
 struct LastPath {
   static constexpr int kMaxThreads = kWarpSize;
@@ -197,7 +202,8 @@ struct LastPath {
     chooser.finish_row(end - 1, y);
   }
 
-  // Waiting for one group's loads also waits for those of the next, so these had better be in L2.
+  // Prefetches a later group into L2. Waiting for one group's loads also waits for those of the
+  // next group, which are already in flight, so those should not have to come from DRAM.
   static SUBTEXEL_DEVICE void prefetch_group(const MatchJob& job, int u, int pixels, int y) {
     const int volume = lane_index() & 3;
     if (volume >= volume_count(job)) return;

@@ -12,7 +12,7 @@ namespace {
 
 using namespace gpu;
 
-/// One block, with the bins in its shared memory.
+/// Runs as a single block, which counts the bins of level_scale.hpp in shared memory.
 template <class T>
 struct FindScale {
   static constexpr int kMaxThreads = 1024;
@@ -30,7 +30,7 @@ struct FindScale {
   }
 };
 
-/// From the images, so that it needs no launch of its own.
+/// Reads the images and not the planes of levels, so that it can share a launch with GreyLevels.
 template <class T>
 struct SoftLevels {
   static SUBTEXEL_SHARED Rect area(const MatchJob& job) { return soft_levels_area(job); }

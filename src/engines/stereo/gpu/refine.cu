@@ -24,8 +24,9 @@ struct Smooth {
   }
 };
 
-/// A cut matters only between two known pixels, which the check leaves as they were. So no thread
-/// needs its neighbours' results, and takes their medians again to save a launch.
+/// Smooths and checks a pixel, and returns its flags for the speckle filter, all in one launch. A
+/// cut matters only between two pixels that pass the check, whose disparities are then just their
+/// medians. So a thread recomputes its neighbours' medians, and need not wait for their results.
 struct CheckedFlags {
   SUBTEXEL_DEVICE int operator()(PixelIndex at) const {
     const int left = median_at(job, at.x - 1, at.y);
@@ -38,7 +39,9 @@ struct CheckedFlags {
   MatchJob job;
 };
 
-/// A block of one warp for each row. It goes forward, and then back with its lanes reversed.
+/// Fills each hole with the lesser of the nearest known disparities to its left and right, which is
+/// the background's. A block is one warp, which sweeps a row forward and then backward, 32 pixels
+/// at a time. A ballot tells each lane which lane holds the nearest known pixel behind it.
 struct FillHoles {
   static constexpr int kMaxThreads = kWarpSize;
   static constexpr int kMinBlocks = 16;
@@ -88,7 +91,9 @@ struct GuidedMedian {
       taps[tap] = unsigned{value} << 16 | unsigned(weight);
       total += weight;
     }
-    std::uint32_t median = 0;  // in the upper half, bit by bit from the top
+    // The median is built in the upper half, by bisection from its top bit down. The low half of a
+    // sum of taps is the sum of their weights.
+    std::uint32_t median = 0;
     SUBTEXEL_NO_UNROLL
     for (std::uint32_t bit = 1U << (47 - leading_zeros(unsigned(job.cells * kSubpixels - 1)));
          bit > 0xFFFF; bit /= 2) {
