@@ -1,4 +1,5 @@
-// AVIF, through libavif. The boxes give the orientation, and any in the EXIF data only repeats it.
+// AVIF, through libavif. The irot and imir boxes give the orientation. An orientation in the EXIF
+// data only repeats theirs, and so is ignored.
 #include <memory>
 
 #include <avif/avif.h>
@@ -13,9 +14,9 @@ namespace {
 
 using detail::fail;
 
-// Decoders refuse more than the square of this by default.
+// By default, libavif's decoder refuses images of more than 16384 x 16384 pixels.
 constexpr int kLongestSide = 16384;
-// AV1's 12 bits need a profile that few decoders have.
+// uint16 images are stored with 10 bits, since 12 need an AV1 profile that few decoders support.
 constexpr int kDeepBits = 10;
 
 template <class T>
@@ -66,7 +67,7 @@ class Reader {
     header.ignores_exif_orientation = true;
     if ((image.transformFlags & AVIF_TRANSFORM_IROT) != 0)
       header.orientation = turned(1, image.irot.angle & 3);
-    // The box's one field was renamed in libavif 1.0.
+    // libavif 1.0 renamed imir's only field. A structured binding reads it under either name.
     if (const auto [axis] = image.imir; (image.transformFlags & AVIF_TRANSFORM_IMIR) != 0)
       header.orientation = mirrored(header.orientation, axis != 0);
     const CodePoints points{image.colorPrimaries & 255, image.transferCharacteristics & 255};
@@ -78,7 +79,8 @@ class Reader {
   }
 
   void read_pixels(int page, const ImageView& pixels) {
-    // The coded frame has a size of its own, which the limit on pixels has not seen.
+    // The AV1 frame states a size of its own, which was not checked against max_pixels. Bound it by
+    // the size in the header, so that a small header cannot hide a huge frame.
     constexpr std::int64_t kSparePixels = 1 << 22;
     decoder_->imageSizeLimit = static_cast<std::uint32_t>(std::min<std::int64_t>(
         std::int64_t{4} * coded_.width * coded_.height + kSparePixels, decoder_->imageSizeLimit));
@@ -90,7 +92,7 @@ class Reader {
     avifRGBImage rgb = rgb_image_of(image, whole ? whole->view() : pixels);
     require(avifImageYUVToRGB(&image, &rgb));
     if (!whole) return;
-    // Grey comes as three equal colours.
+    // libavif gives grey as R = G = B, so skipping two channels leaves the grey and any alpha.
     const int first = coded_.channels - pixels.channels();
     convert_channels(whole->view().cropped(shown_).sliced_channels(first, pixels.channels()),
                      pixels);
@@ -104,7 +106,7 @@ class Reader {
   }
 
   Owner<avifDecoder> decoder_ = owned(avifDecoderCreate(), avifDecoderDestroy);
-  Shape coded_;  // as RGB or RGBA
+  Shape coded_;  // The shape before cropping, with the channels of RGB or RGBA.
   Rect shown_;
 };
 
@@ -123,7 +125,8 @@ avifPixelFormat sampling_of(const Picture& picture) {
   return AVIF_PIXEL_FORMAT_YUV444;
 }
 
-// The function's result, which libavif 1.0 added, says no more than the size does.
+// avifRWDataSet returns a result only from libavif 1.0 on. The std::function discards it, and a
+// failure shows in the size with any version.
 void set_bytes(avifRWData& target, const Bytes& bytes) {
   const std::function<void(avifRWData*, const std::uint8_t*, std::size_t)> set = avifRWDataSet;
   set(&target, c_bytes(bytes), bytes.size());
@@ -141,7 +144,7 @@ void describe_colours(const Picture& picture, avifImage& image) {
   if (needs_profile) set_bytes(image.icc, profile);
   image.colorPrimaries = static_cast<avifColorPrimaries>(points.primaries);
   image.transferCharacteristics = static_cast<avifTransferCharacteristics>(points.transfer);
-  // Any matrix would round, so a lossless file holds green, blue and red themselves.
+  // A conversion to YCbCr would round, so a lossless file stores green, blue and red directly.
   const bool keeps_rgb = picture.quality == 100 && image.yuvFormat == AVIF_PIXEL_FORMAT_YUV444;
   image.matrixCoefficients =
       keeps_rgb ? AVIF_MATRIX_COEFFICIENTS_IDENTITY : AVIF_MATRIX_COEFFICIENTS_BT601;

@@ -14,7 +14,7 @@ namespace {
 
 using detail::fail;
 
-// The information header follows the file's own, and its size tells its version.
+// The information header follows the 14-byte file header, and its size tells its version.
 constexpr std::size_t kFileHeaderBytes = 14;
 constexpr std::uint64_t kCoreBytes = 12;
 constexpr std::uint64_t kPlainBytes = 40;
@@ -32,7 +32,7 @@ struct Mask {
   explicit Mask(std::uint64_t bits)
       : shift(bits == 0 ? 0 : std::countr_zero(bits)), top(bits >> shift) {}
 
-  /// Rounds down, as Pillow does.
+  /// The channel's value in `pixel`, scaled to 0..white. It rounds down, as Pillow does.
   [[nodiscard]] std::uint64_t level_in(std::uint64_t pixel, std::uint64_t white) const {
     const std::uint64_t value = pixel >> shift & top;
     return top == white || top == 0 ? value : value * white / top;
@@ -59,7 +59,8 @@ class Bitmap {
     } else {
       tables += read_palette();
     }
-    // Some writers leave out where the pixels are, or do not count the palette.
+    // Some writers leave the offset of the pixels at 0, or forget to count the palette in it. The
+    // pixels then follow the palette or the masks directly.
     const std::uint64_t stated = little_endian(file, 10, 4);
     data_ =
         tail(file, stated > kFileHeaderBytes + info_.size() ? stated : kFileHeaderBytes + tables);
@@ -114,7 +115,7 @@ class Bitmap {
   }
 
  private:
-  /// 0 if this version of the header lacks it.
+  /// The 4-byte field at `offset` in the information header, or 0 if this version lacks it.
   [[nodiscard]] std::uint64_t field(std::uint64_t offset) const {
     return little_endian(info_, offset, 4);
   }
@@ -138,7 +139,8 @@ class Bitmap {
          bits_, compression_);
   }
 
-  // They lie at the same offset whether they are a part of the header or follow it.
+  // The masks lie 40 bytes after the start of the information header, whether they are a part of
+  // that header or follow it.
   void read_masks() {
     if (compression_ == kNone) {
       masks_ = bits_ == 16 ? std::vector{Mask(0x7C00), Mask(0x3E0), Mask(0x1F)}
@@ -152,7 +154,7 @@ class Bitmap {
     }
   }
 
-  // Returns its bytes.
+  // Returns the number of bytes that the palette takes in the file.
   std::uint64_t read_palette() {
     const std::uint64_t entry_bytes = is_core_ ? 3 : 4;
     const std::uint64_t all = 1U << bits_;
@@ -184,9 +186,9 @@ class Bitmap {
     }
   }
 
-  // A count and a value repeat that value. After a count of 0, the next byte ends the row (0) or
-  // the image (1), announces a jump (2), or counts the values that follow, padded to 2 bytes.
-  // Pixels that are passed over have index 0.
+  // Decodes RLE8 and RLE4, which consist of pairs of bytes. A count above 0 repeats the value after
+  // it. After a count of 0, the second byte ends the row (0), ends the image (1), announces a jump
+  // (2), or counts the literal values that follow, padded to 2 bytes. Skipped pixels have index 0.
   template <class Put>
   void read_runs(Shape shape, const Put& put_index) const {
     const auto width = static_cast<std::size_t>(shape.width);

@@ -1,4 +1,4 @@
-// The frames of a GIF or a PNG each change a part of what the ones before them left.
+// Composes an animated GIF or PNG, whose frames each overwrite a part of the picture so far.
 #pragma once
 
 #include <optional>
@@ -12,21 +12,23 @@ enum class Disposal { keep, clear, restore };
 
 class Canvas {
  public:
-  /// `pixels` are packed, and start as `colour`, of which they take a pixel's worth of bytes.
+  /// Fills the packed `pixels` with `colour`, which holds at least the bytes of one pixel.
   Canvas(const ImageView& pixels, ByteSpan colour);
 
-  /// Disposes of the last frame, and gives the area of the next, which lies within the pixels.
-  /// `colour` is the one that would clear it.
+  /// Applies the previous frame's disposal, and returns a view of `area` to draw the next frame
+  /// into. `area` must lie within the canvas. If `disposal` is `clear`, the following call fills
+  /// the area with `colour`.
   ImageView next_frame(Rect area, Disposal disposal, ByteSpan colour);
 
  private:
   ImageView pixels_;
-  std::optional<ImageView> area_;  // of the last frame
-  Bytes clear_colour_;             // empty unless that is to be cleared
-  std::optional<Image> saved_;     // what it covered, if that is to be restored
+  std::optional<ImageView> area_;  // The area of the previous frame.
+  Bytes clear_colour_;             // This is empty unless `area_` is to be cleared.
+  std::optional<Image> saved_;     // The earlier pixels of `area_`, if they are to be restored.
 };
 
-/// Throws Error for any frame but the first, since the later ones are mixed with it as colours.
+/// Throws Error unless `page` is 0. Later frames are composed with the earlier ones as colours, and
+/// so have no palette indices.
 void check_frame_has_indices(int page);
 
 }  // namespace subtexel::io

@@ -14,8 +14,8 @@ struct Frame {
   Rect area;  ///< It may reach past the canvas.
   bool is_interlaced;
   Disposal disposal;
-  int clear_index;  ///< or -1
-  /// The frame's own or the file's, with grey for a file that has neither.
+  int clear_index;  ///< The index that is transparent, or -1 if none is.
+  /// The frame's local palette, or else the file's global one, or else 256 levels of grey.
   std::vector<PaletteColor> palette;
 
   [[nodiscard]] PaletteColor colour_of(int index) const {
@@ -37,7 +37,7 @@ class Reader {
 
   [[nodiscard]] const GifFileType& screen() const { return *gif_; }
 
-  /// Empty after the last. Its data must be read or skipped before the next.
+  /// Returns nullopt after the last frame. Call read_rows() or skip_data() before the next call.
   std::optional<Frame> next_frame() {
     GraphicsControlBlock control{DISPOSAL_UNSPECIFIED, false, 0, NO_TRANSPARENT_COLOR};
     for (GifRecordType record{}; record != IMAGE_DESC_RECORD_TYPE;) {
@@ -129,7 +129,7 @@ class Reader {
     return palette;
   }
 
-  // Each block has its length in its first byte.
+  // giflib gives an extension as sub-blocks, each of which has its length in its first byte.
   void read_extension(GraphicsControlBlock& control) {
     int code = 0;
     GifByteType* block = nullptr;

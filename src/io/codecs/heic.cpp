@@ -1,5 +1,5 @@
-// Reading HEIC, through libheif. The primary image is page 0. The boxes give the orientation, and
-// any in the EXIF data only repeats it.
+// Reading HEIC, through libheif. The primary image is page 0. The irot and imir boxes give the
+// orientation. An orientation in the EXIF data only repeats theirs, and so is ignored.
 #include <algorithm>
 #include <memory>
 
@@ -35,7 +35,7 @@ class Reader {
  public:
   Reader(ByteSpan file, int page) {
     if (!context_) throw std::bad_alloc();
-    // The caller's threads each take a file.
+    // Callers decode several files in parallel, so libheif needs no threads for tiles.
     heif_.context_set_max_decoding_threads(context_.get(), 0);
     require(heif_.context_read_from_memory_without_copy(context_.get(), file.data(), file.size(),
                                                         nullptr));
@@ -88,12 +88,15 @@ class Reader {
         has_alpha ? heif_chroma_interleaved_RGBA : heif_chroma_interleaved_RGB;
     const std::unique_ptr<heif_decoding_options, decltype(heif_.decoding_options_free)> options(
         heif_.decoding_options_alloc(), heif_.decoding_options_free);
-    // libheif 1.15 cannot turn every kind of image, but always crops and turns alpha. So only an
-    // image with alpha is left to it, and then goes into an upright view of the pixels.
+    // libheif 1.15 cannot rotate every kind of image, so we normally crop and orient it ourselves.
+    // But it always transforms the alpha plane, so with alpha it must transform the colours too.
+    // Its upright result is then written through an upright view, which leaves `pixels` in the
+    // stored orientation.
     options->ignore_transformations = has_alpha ? 0 : 1;
     const ImageView target = upright(pixels, has_alpha ? properties_.orientation : 1);
     const Shape coded = has_alpha ? Shape{target.width(), target.height()} : properties_.coded;
-    // A grid and its tiles have sizes of their own, which the limit on pixels has not seen.
+    // A grid and its tiles state sizes of their own, which were not checked against max_pixels.
+    // Bound them by the size in the header.
     constexpr int kSpareSide = 2048;
     heif_.context_set_maximum_image_size_limit(
         context_.get(), std::max(properties_.coded.width, properties_.coded.height) + kSpareSide);
@@ -139,8 +142,8 @@ class Reader {
     }
   }
 
-  // From RGB or RGBA of `bits` to the full range, with straight alpha, and to grey if that is
-  // asked.
+  // Copies RGB or RGBA samples of `bits` bits, and scales them to the full range of T.
+  // Premultiplied alpha becomes straight. If `pixels` is grey, it takes the red channel.
   template <class T>
   void copy_levels(const ImageView& decoded, int bits, const ImageView& pixels) const {
     constexpr unsigned kWhite = std::numeric_limits<T>::max();

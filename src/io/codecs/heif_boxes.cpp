@@ -15,8 +15,8 @@ struct Box {
   ByteSpan data;
 };
 
-// A box has its size and its name. A size of 1 means that 8 bytes of size follow, and 0 all the
-// rest.
+// A box begins with a 4-byte size and a 4-byte name. A size of 1 means that an 8-byte size follows,
+// and 0 means that the box takes all remaining bytes.
 std::vector<Box> boxes_in(ByteSpan rest) {
   std::vector<Box> boxes;
   while (rest.size() >= 8) {
@@ -36,8 +36,9 @@ ByteSpan find_box(ByteSpan parent, std::string_view name) {
   return found == boxes.end() ? ByteSpan() : found->data;
 }
 
-// `ipco` has all properties. `ipma` lists for each item the numbers of its own, from 1 on, and the
-// top bit of such a number says whether the property is essential.
+// Returns an item's property boxes. `ipco` holds the properties of all items, and `ipma` lists each
+// item's as indices into `ipco` that count from 1. The top bit of an index only marks the property
+// as essential.
 std::vector<Box> boxes_of_item(ByteSpan file, std::uint32_t item) {
   const ByteSpan parent = find_box(tail(find_box(file, "meta"), kVersionBytes), "iprp");
   const std::vector<Box> all = boxes_in(find_box(parent, "ipco"));
@@ -61,7 +62,8 @@ std::vector<Box> boxes_of_item(ByteSpan file, std::uint32_t item) {
   return own;
 }
 
-// Each transform works on what the ones before it have made.
+// Transforms apply in the order of their boxes, so the aperture refers to the picture after any
+// earlier rotation or mirroring. It is mapped back to coded pixels here.
 void crop(ByteSpan data, HeifProperties& properties) {
   Aperture aperture{};
   for (std::size_t i = 0; i < aperture.size(); ++i)
@@ -116,7 +118,8 @@ HeifProperties properties_of(ByteSpan file, std::uint32_t item) {
     if (name == "clap") crop(data, properties);
     if (name == "irot") orientation = turned(orientation, number(0) & 3);
     if (name == "imir") orientation = mirrored(orientation, (number(0) & 1) != 0);
-    // The decoder's configuration has the chroma format, but a grid of tiles only counts channels.
+    // Grey shows as chroma format 0 in hvcC, the HEVC decoder's configuration. A grid of tiles has
+    // no hvcC, but its pixi box counts the channels.
     if ((name == "hvcC" && (number(16) & 3) == 0) || (name == "pixi" && number(kVersionBytes) == 1))
       properties.is_grey = true;
     if (name == "colr" && starts_with(data, "nclx"))

@@ -8,19 +8,21 @@
 
 namespace subtexel::io {
 
-/// Whether the box that begins the file lists any of these.
+/// Whether the ftyp box that begins the file lists any of `brands`.
 bool has_brand(ByteSpan head, std::initializer_list<std::string_view> brands);
 
-/// The width, the height and the two offsets of the centre, each as a numerator and a denominator.
+/// The clean aperture (the clap box): the width, the height, and the x and y offsets of its centre
+/// from the picture's, each as a numerator and a denominator.
 using Aperture = std::array<std::uint32_t, 8>;
 
-/// The part of the coded picture that is shown. All of it, if the aperture leaves it.
+/// The part of the coded picture that is shown. That is the whole picture if the aperture is empty
+/// or reaches outside it.
 Rect shown_part(const Aperture& aperture, Shape coded);
 
-/// What libheif does not tell in every version.
+/// The properties of an image that we parse ourselves, since some versions of libheif hide them.
 struct HeifProperties {
   Shape coded;
-  Rect shown;  ///< among the coded pixels
+  Rect shown;  ///< The clean aperture, in coded pixels.
   int orientation = 1;
   bool is_grey = false;
   std::optional<CodePoints> code_points = std::nullopt;

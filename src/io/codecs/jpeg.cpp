@@ -1,5 +1,5 @@
-// JPEG, through libjpeg-turbo. Its error callback throws, and the exception passes through its
-// frames.
+// JPEG, through libjpeg-turbo. Our error callback throws, and the exception unwinds through the
+// library's stack frames.
 #include "io/codecs/jpeg.hpp"
 
 #include <algorithm>
@@ -94,7 +94,8 @@ class Reader {
       read_rows(inks, std::nullopt);
       inks_to_srgb(ink_profile, inks, pixels);
     } else {
-      // Several scans must all be decoded anyway, which is most of their work.
+      // With several scans, libjpeg decodes all coefficients first. That is most of the work, so
+      // skipping to the region would save little.
       const bool can_skip = !has_several_scans && jpeg_.arith_code == 0 && !damage_.recovers();
       read_rows(pixels, can_skip ? region : std::nullopt);
     }
@@ -102,8 +103,8 @@ class Reader {
   }
 
  private:
-  // A reduced size comes from a smaller inverse DCT. A lossless JPEG has no DCT, and the library
-  // then ignores the scale, so ask it what it would do.
+  // libjpeg shrinks an image by using a smaller inverse DCT. A lossless JPEG has no DCT, and the
+  // library then ignores the scale. So request 1/8, and see whether the output size shrinks.
   int most_reduction() {
     jpeg_.scale_denom = DCTSIZE;
     jpeg_calc_output_dimensions(&jpeg_);
@@ -126,8 +127,9 @@ class Reader {
     throw damage_in(jpeg);
   }
 
-  // libjpeg only warns where it makes up pixels. A file that lacks just its end marker is whole,
-  // and a Huffman decoder warns again if it needs bits from beyond the end.
+  // libjpeg gives only a warning when it makes up pixels for damaged data, so those warnings count
+  // as damage here. A missing end marker alone is accepted with Huffman coding, whose decoder warns
+  // again if it needs bits from beyond the end.
   static void judge_warning(j_common_ptr jpeg, int /*level*/) {
     Reader& self = *static_cast<Reader*>(jpeg->client_data);
     switch (jpeg->err->msg_code) {
@@ -188,8 +190,9 @@ class Reader {
     }
   }
 
-  // Returns the part that the next rows give. The library upsamples as if the image ended where
-  // that part does, so it is wider than the region by the largest MCU.
+  // Crops and skips to `region`, and returns the part of the image that the following scanlines
+  // cover. libjpeg upsamples chroma as if the image ended at the crop's edges, so the crop has a
+  // margin of the widest MCU on each side.
   Rect skip_to(Rect region) {
     constexpr int kMargin = MAX_SAMP_FACTOR * DCTSIZE;
     const auto whole = static_cast<int>(jpeg_.output_width);
@@ -226,7 +229,7 @@ class Writer {
 
   Bytes write_head(const Picture& picture) {
     start(picture);
-    // The first call for rows writes the tables and the scan's header, even if it has none.
+    // The first jpeg_write_scanlines() writes the tables and the scan's header, even for 0 rows.
     JSAMPROW no_row = nullptr;
     jpeg_write_scanlines(&jpeg_, &no_row, 0);
     return take_file();
@@ -326,7 +329,8 @@ constexpr Type kTypes[] = {Type::uint8};
 
 Bytes jpeg_head(const Picture& picture) { return Writer().write_head(picture); }
 
-// They are read back from the file of one pixel, so the two encoders cannot differ in them.
+// The tables are parsed from libjpeg's file of one pixel, so the GPU's encoder cannot use other
+// tables than the CPU's.
 detail::jpeg::Header jpeg_coding(int channels, int quality, Subsampling subsampling) {
   const std::uint8_t black[3] = {};
   const auto pixel = ImageView::interleaved(black, Type::uint8, {1, 1, channels});
@@ -336,7 +340,8 @@ detail::jpeg::Header jpeg_coding(int channels, int quality, Subsampling subsampl
   return coding;
 }
 
-// Motion JPEG leaves out its Huffman tables, and means those that libjpeg writes by default.
+// Motion JPEG frames omit their Huffman tables, and imply the standard ones, which libjpeg writes
+// by default.
 std::optional<detail::jpeg::Header> baseline_header(ByteSpan file) {
   static const detail::jpeg::Tables standard = jpeg_coding(3, 100, Subsampling::yuv444).tables;
   return detail::jpeg::parse_header(file, standard);

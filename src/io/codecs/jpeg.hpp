@@ -6,13 +6,14 @@
 
 namespace subtexel::io {
 
-/// All of a picture's file that comes before its scan. This reads no pixel.
+/// The bytes of a picture's file up to and including the scan's header. This reads no pixel.
 Bytes jpeg_head(const Picture& picture);
 
-/// The components and tables that libjpeg gives such a picture.
+/// The sampling factors, quantisation tables and Huffman tables that libjpeg uses for these
+/// options.
 detail::jpeg::Header jpeg_coding(int channels, int quality, Subsampling subsampling);
 
-/// Empty unless a GPU can decode the file.
+/// Returns the parsed header if a GPU can decode the file, and otherwise nullopt.
 std::optional<detail::jpeg::Header> baseline_header(ByteSpan file);
 
 }  // namespace subtexel::io

@@ -18,8 +18,9 @@ enum Marker {
   kComment = 0xFE,
 };
 
-// Calls visit(marker, data) for each segment until that gives false. Like libjpeg, it passes over
-// whatever lies between them, and so over a scan's data. Returns what follows the end marker.
+// Calls visit(marker, data) for each segment until a call returns false. Like libjpeg, it skips any
+// bytes between segments, which include a scan's entropy-coded data. Returns the bytes after the
+// end marker, or an empty span if that was not reached.
 template <class Visit>
 ByteSpan for_each_segment(ByteSpan file, const Visit& visit) {
   for (ByteSpan rest = file; !rest.empty();) {
@@ -37,7 +38,8 @@ ByteSpan for_each_segment(ByteSpan file, const Visit& visit) {
   return {};
 }
 
-// The data of the first such segment in front of the scans, without its prefix.
+// The data after `prefix` in the first segment that has the `wanted` marker and begins with
+// `prefix`. The search ends at the first scan.
 ByteSpan find_segment(ByteSpan file, int wanted, std::string_view prefix) {
   ByteSpan found;
   for_each_segment(file, [&](int marker, ByteSpan data) {
@@ -52,7 +54,8 @@ ByteSpan image_after(ByteSpan image) {
   return tail(rest, text_of(rest).find("\xFF\xD8\xFF"));
 }
 
-// Android's, Apple's and ISO 21496's marks.
+// Whether the image is marked as a gain map or a depth map, in Android's, Apple's or ISO 21496's
+// way.
 bool is_auxiliary(ByteSpan image) {
   const std::string_view head = text_of(image).substr(0, kHeadBytes);
   return std::ranges::any_of(
@@ -81,8 +84,10 @@ void read_jpeg_metadata(ByteSpan file, FileHeader& header) {
   });
 }
 
-// CIPA DC-007. An entry has the image's kind, its size and its offset from the index, as 4 bytes
-// each, and then 4 more. A file that was edited may have wrong offsets, or no other images.
+// The MPF index is defined in CIPA DC-007. Each 16-byte entry begins with the image's kind, its
+// size and its offset from the index, as 4 bytes each. An edited file may have lost its other
+// images, or have wrong offsets, in which case the next image is sought after the end of the
+// previous one.
 std::vector<ByteSpan> jpeg_pages(ByteSpan file, FileHeader& header) {
   constexpr std::uint64_t kEntriesTag = 0xB002;
   constexpr std::uint64_t kEntryBytes = 16;

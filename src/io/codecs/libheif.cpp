@@ -24,8 +24,9 @@ void* required(void* found) {
 decltype(&de265_get_bits_per_pixel) bits_of_plane;
 decltype(&de265_set_image_plane) set_plane;
 
-// libde265 frees the planes with free(). Its versions count a stride in bytes or in samples, and
-// there is room for either, and for the few bytes that vector code reads past a plane's end.
+// The planes come from calloc(), since libde265 releases them with free(). Some of its versions
+// count the stride in bytes and others in samples, so each plane is large enough for either. The
+// spare row is for vector code that reads a few bytes past a plane's end.
 int allocate_zeroed_planes(de265_decoder_context* /*decoder*/, de265_image_spec* size,
                            de265_image* image, void* /*unused*/) {
   for (int plane = 0; plane < 3; ++plane) {
@@ -39,11 +40,11 @@ int allocate_zeroed_planes(de265_decoder_context* /*decoder*/, de265_image_spec*
   return 1;
 }
 
-// Before version 1.1, libde265 silently leaves what the heap held in the blocks that a damaged file
-// lacks. libheif hides its decoders, so the one way to their allocator is the default that they
-// copy.
+// Before version 1.1, libde265 silently leaves uninitialised heap memory in the blocks that a
+// damaged file lacks. libheif does not expose its decoders, so we cannot set their allocator.
+// Instead this overwrites the default allocator, which each new decoder copies.
 void make_libde265_clear_its_images(void* heif) {
-  // Either libheif links it, or a plugin has loaded it.
+  // libde265 is either a dependency of libheif itself, or has been loaded by one of its plugins.
   void* library = dlsym(heif, "de265_get_version") != nullptr
                       ? heif
                       : dlopen("libde265.so.0", RTLD_NOW | RTLD_NOLOAD);
@@ -67,7 +68,8 @@ Libheif open_library() {
       reinterpret_cast<decltype(functions.name)>(required(dlsym(library, "heif_" #name)));
   SUBTEXEL_HEIF_FUNCTIONS(SUBTEXEL_FIND)
 #undef SUBTEXEL_FIND
-  // This loads the plugins. One that fails matters only if a file needs it, which then says so.
+  // heif_init() loads the plugins. Its result is ignored: a plugin that fails to load matters only
+  // to files that need it, and decoding those reports the error.
   functions.init(nullptr);
   make_libde265_clear_its_images(library);
   return functions;

@@ -40,7 +40,7 @@ namespace subtexel::io {
   EACH(image_release)                               \
   EACH(init)
 
-/// The library's functions, without their `heif_`.
+/// Pointers to libheif's functions, which are named without the prefix `heif_`.
 struct Libheif {
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define SUBTEXEL_DECLARE(name) decltype(&heif_##name) name;
@@ -48,7 +48,7 @@ struct Libheif {
 #undef SUBTEXEL_DECLARE
 };
 
-/// Throws Error, which names the package, if it is missing or too old.
+/// Loads libheif on first use. If it is missing or too old, throws an Error that names its package.
 const Libheif& libheif();
 
 }  // namespace subtexel::io

@@ -1,5 +1,5 @@
-// Portable float maps: a text header, and then float32 rows from the bottom up. The sign of the
-// header's scale gives the byte order, and its size is ignored.
+// Portable float maps: a text header, and then float32 rows from the bottom up. A negative scale in
+// the header means little-endian, and a positive one big-endian. The scale's magnitude is ignored.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -19,16 +19,17 @@ std::size_t row_bytes(Shape shape) {
   return sizeof(float) * unsigned(shape.width * shape.channels);
 }
 
-// The header ends with its line, even if that has blanks after the scale. A few writers put one
-// blank and no line end, and the floats may then begin with any byte.
+// Finds the start of the floats, which take `bytes`. They normally follow the line of the scale,
+// which may end in blanks. A few writers put one blank and no line end. Since a float may begin
+// with any byte, that case is recognised by the file's length.
 ByteSpan raster_in(ByteSpan after_scale, std::size_t bytes) {
   const std::string_view text = text_of(after_scale);
   if (text.size() == bytes + 1) return tail(after_scale, 1);
   const std::size_t end = text.find_first_not_of(" \t\r");
   if (end == std::string_view::npos || text[end] != '\n')
     fail(ErrorCode::file, "the PFM header is damaged; its line must end after the scale");
-  // Blank lines may follow, which only the file's length can tell from floats. That says nothing if
-  // the floats too are followed by a line end.
+  // Blank lines may follow the header, and only the file's length can tell them from floats. If the
+  // file ends in a line break, the spare bytes may lie at its end instead, so none are skipped.
   const std::size_t spare = text.size() - std::min(bytes, text.size());
   const bool has_blank_lines =
       spare > end && !text.ends_with('\n') && text.find_first_not_of(" \t\r\n") >= spare;

@@ -1,4 +1,5 @@
-// PNG, through libpng. Its error callback throws, and the exception passes through its frames.
+// PNG, through libpng. Our error callback throws, and the exception unwinds through the library's
+// stack frames.
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -56,7 +57,8 @@ class Reader {
     if (recovers) png_set_compression_buffer_size(png_, kSmallestPiece);
     use_host_byte_order(png_);
     const int passes = png_set_interlace_handling(png_);
-    // This allocates two rows, and so comes after the limit on pixels.
+    // This allocates two rows, so it must not run before the size has been checked against
+    // max_pixels.
     png_read_update_info(png_, info_);
     check_decoded_shape(shape_with(png_get_channels(png_, info_)), pixels.shape());
     if (png_get_bit_depth(png_, info_) != 8 * size_of(pixels.type()))
@@ -65,7 +67,9 @@ class Reader {
     for (int pass = 0; pass < passes; ++pass) {
       for (int y = 0; y < pixels.height(); ++y) {
         detail::allow_interrupt();
-        // In the second place, the early passes of an interlaced image fill whole blocks.
+        // As libpng's "display row", the last argument, a row gets whole blocks from the early
+        // passes of an interlaced image. A file that is cut short then gives a coarse picture
+        // without gaps.
         recovers ? png_read_row(png_, nullptr, row_of(pixels, y))
                  : png_read_row(png_, row_of(pixels, y), nullptr);
       }
@@ -73,7 +77,8 @@ class Reader {
   }
 
  private:
-  // libpng takes the data in pieces, and decodes nothing of one that is cut short.
+  // libpng reads compressed data a buffer at a time, and decodes nothing of a buffer that it cannot
+  // fill. A small buffer therefore recovers the most from a file that is cut short.
   static constexpr std::size_t kSmallestPiece = 16;
 
   static void throw_error(png_structp /*png*/, png_const_charp message) {
@@ -95,8 +100,8 @@ class Reader {
     return entries;
   }
 
-  // libpng only warns if the compressed stream or its checksum fails after the last row. Spare data
-  // there harms no pixel.
+  // libpng gives only a warning if the zlib stream or its checksum fails after the last row, so
+  // warnings count as damage here. The exception is surplus data, which changes no pixel.
   static void judge_pixel_warning(png_structp png, png_const_charp message) {
     const std::string_view text = message;
     if (text.ends_with("Too much image data") || text.ends_with("Extra compressed data")) return;
@@ -169,7 +174,8 @@ class Writer {
     png_write_info(png_, info_);
   }
 
-  // PNG allows no index past the palette, so that grows by black where the image has one.
+  // PNG allows no index past the end of the palette, so the palette is padded with black up to the
+  // image's largest index.
   void set_palette(const Picture& picture) {
     std::vector<PaletteColor> palette = picture.metadata.palette;
     for (int y = 0; y < picture.pixels.height(); ++y) {

@@ -11,8 +11,9 @@ namespace {
 constexpr std::array<std::byte, 8> kClear{};
 
 struct Frame {
-  /// After a serial number: the width, height, left and top as 4 bytes each, 4 bytes of timing, and
-  /// a byte each for the disposal and for whether it blends. Empty for an image that is no frame.
+  /// The data of the frame's fcTL chunk. It has a sequence number, the width, height, left, top and
+  /// delay as 4 bytes each, and then a byte each for the disposal and the blend mode. It is empty
+  /// for a default image that is not a part of the animation.
   ByteSpan control;
   std::vector<ByteSpan> data = {};
 };
@@ -43,7 +44,8 @@ Rect area_of(const Frame& frame, Shape canvas) {
   return {int(field(3)), int(field(4)), int(right), int(bottom)};
 }
 
-// The chunks that say how the pixels are stored, for any frame after its width and height.
+// What all frames share: IHDR's fields after the width and the height, and the PLTE and tRNS
+// chunks.
 struct Coding {
   explicit Coding(std::span<const PngChunk> chunks) : header(tail(chunks.front().data, 8)) {
     for (const std::string_view name : {"PLTE", "tRNS"}) {

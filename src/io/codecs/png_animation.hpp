@@ -5,10 +5,10 @@
 
 namespace subtexel::io {
 
-/// The image that viewers without animation show is page 0, even if it is no frame.
+/// Page 0 is the default image, which viewers without APNG show, even if the animation omits it.
 int count_png_pages(std::span<const PngChunk> chunks);
 
-/// For any page after the first.
+/// Composes the frames up to `page`, which must be 1 or more, into `pixels`.
 void draw_png_page(std::span<const PngChunk> chunks, int page, const ImageView& pixels);
 
 }  // namespace subtexel::io

@@ -30,7 +30,8 @@ bool is_sound(const PngChunk& chunk) {
          checksum_of(slice(chunk.whole, 4, size + 4)) == big_endian(chunk.whole, size + 8, 4);
 }
 
-// Empty if it is damaged, or past the limit.
+// Inflates a zlib stream. The result is empty if the stream is damaged or exceeds
+// kMostInflatedBytes.
 Bytes inflated(ByteSpan stream) {
   for (std::size_t room = 1 << 14; room <= kMostInflatedBytes; room *= 4) {
     Bytes data(room);
@@ -53,7 +54,8 @@ void append_deflated(Bytes& target, ByteSpan data) {
 
 ByteSpan after_null(ByteSpan data) { return tail(tail(data, text_of(data).find('\0')), 1); }
 
-// After the keyword, zTXt has a method. iTXt has a flag, a method, a language and a translation.
+// Returns the text of a tEXt, zTXt or iTXt chunk. Between the keyword and the text, zTXt has a
+// compression method. iTXt has a compression flag, a method, a language and a translated keyword.
 Bytes text_in(const PngChunk& chunk) {
   const ByteSpan rest = after_null(chunk.data);
   if (chunk.name == "tEXt") return bytes_from(rest);
@@ -62,7 +64,8 @@ Bytes text_in(const PngChunk& chunk) {
   return big_endian(rest, 0, 1) != 0 ? inflated(text) : bytes_from(text);
 }
 
-// ImageMagick writes a line with a name, one with a length, and then lines of hexadecimal digits.
+// Decodes ImageMagick's "raw profile": an empty line, a line with a name, one with a length, and
+// then lines of hexadecimal digits.
 Bytes from_raw_profile(ByteSpan text) {
   for (int line = 0; line < 3; ++line) text = tail(tail(text, text_of(text).find('\n')), 1);
   std::string digits(text_of(text));
@@ -76,7 +79,8 @@ Bytes from_raw_profile(ByteSpan text) {
   return data;
 }
 
-/// Only the first of each kind counts, so a file cannot ask for much to be inflated.
+/// The metadata chunks of a file. Only the first of each kind is kept, which bounds the amount of
+/// data that a file can make us inflate.
 struct Found {
   void take(const PngChunk& chunk, FileHeader& header) {
     std::string_view kind = chunk.name;
@@ -111,7 +115,7 @@ struct Found {
   std::map<std::string_view, PngChunk> chunks;
 };
 
-// The standard ranks them: cICP, iCCP, sRGB, and then gAMA with cHRM.
+// The PNG standard's order of precedence is cICP, iCCP, sRGB, and then gAMA with cHRM.
 void read_colours(const Found& found, FileHeader& header) {
   if (found.chunks.contains("iCCP")) {
     header.icc_profile = inflated(tail(after_null(found.data("iCCP")), 1));
@@ -132,7 +136,8 @@ void read_colours(const Found& found, FileHeader& header) {
   header.icc_profile = profile_from(tags, profile_channels(header));
 }
 
-// libpng drops a profile that has padding, or from version 4 on a size that is no multiple of 4.
+// libpng drops a profile that is longer than its header states, and one of ICC version 4 or later
+// whose size is not a multiple of 4. This trims or pads the profile, and corrects its stated size.
 Bytes as_libpng_accepts(ByteSpan profile) {
   const std::uint64_t stated = big_endian(profile, 0, 4);
   if (stated > 4 && stated < profile.size()) profile = profile.first(stated);
@@ -156,7 +161,7 @@ void append_colours(Bytes& file, ByteSpan profile) {
   if (gamma != 0) append_words(file, "gAMA", {&gamma, 1});
   if (chromaticities[1] != 0) append_words(file, "cHRM", chromaticities);
   if (gamma != 0 || chromaticities[1] != 0) return;
-  // Many viewers know no cICP, so the profile goes along with it.
+  // Many viewers ignore cICP, so the profile is written as well.
   if (points) {
     append_png_chunk(file, "cICP",
                      std::array{std::byte(points->primaries), std::byte(points->transfer),

@@ -20,7 +20,8 @@ class Cursor {
   explicit Cursor(ByteSpan bytes)
       : rest_(reinterpret_cast<const char*>(bytes.data()), bytes.size()) {}
 
-  /// After any blanks and comments. A bitmap's digits need nothing between them.
+  /// Skips blanks and comments, and reads a number of at most `longest` digits. The limit is for P1
+  /// bitmaps, whose pixels are single digits that need no separator.
   int number(std::size_t longest = std::string_view::npos) {
     for (skip(rest_.find_first_not_of(" \t\n\v\f\r")); rest_.starts_with('#');
          skip(rest_.find_first_not_of(" \t\n\v\f\r"))) {
@@ -36,7 +37,8 @@ class Cursor {
     return value;
   }
 
-  /// One blank ends the header. It is CRLF only if the file is exactly that much longer.
+  /// Returns the binary pixels, which should take `bytes`. One white-space character separates them
+  /// from the header. CRLF counts as that separator only if exactly `bytes` follow it.
   ByteSpan raster(std::size_t bytes) {
     skip(rest_.starts_with("\r\n") && rest_.size() == bytes + 2 ? 2 : 1);
     return span_at(rest_.data(), rest_.size());

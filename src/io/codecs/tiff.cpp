@@ -31,7 +31,8 @@ struct Samples {
   [[nodiscard]] int extras() const { return count - colours; }
 };
 
-// Without the tag, a fax has 0 for white, and any other image holds plain values.
+// Without a PhotometricInterpretation tag, a 1-bit image is taken for a fax, in which 0 is white.
+// Any other image is taken for grey or RGB, by its number of samples.
 int photometric_of(const TiffFile& file) {
   std::uint16_t stated = 0;
   if (TIFFGetField(file.get(), TIFFTAG_PHOTOMETRIC, &stated) != 0) return stated;
@@ -39,7 +40,8 @@ int photometric_of(const TiffFile& file) {
   return file.field(TIFFTAG_SAMPLESPERPIXEL) < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
 }
 
-// libtiff makes up the tag of the extra samples if it is missing, so `marks_extras` is the file's.
+// `marks_extras` is whether the file itself has an ExtraSamples tag. libtiff cannot tell us, since
+// it makes one up if it is missing.
 Samples samples_of(const TiffFile& file, bool marks_extras) {
   Samples samples{photometric_of(file), file.field(TIFFTAG_SAMPLESPERPIXEL)};
   const int bits = file.field(TIFFTAG_BITSPERSAMPLE);
@@ -75,7 +77,7 @@ Samples samples_of(const TiffFile& file, bool marks_extras) {
   return samples;
 }
 
-// The narrowest type that holds the samples; past 16 bits, float32 with their values.
+// The narrowest type that holds the samples. Those of over 16 bits become float32, without scaling.
 Type type_of(const TiffFile& file) {
   const int bits = file.field(TIFFTAG_BITSPERSAMPLE);
   const int format = file.field(TIFFTAG_SAMPLEFORMAT);
@@ -139,7 +141,8 @@ FileHeader header_of(const TiffFile& file, const Samples& samples, bool gives_in
   return header;
 }
 
-// A whole tile or strip is decoded at once, however little of it the image uses.
+// Refuses tiles that are far larger than the image. A whole tile or strip is decoded at once,
+// however little of it the image uses, so a small image could otherwise demand a huge buffer.
 void check_pieces(const TiffFile& file, Shape shape) {
   const bool tiled = TIFFIsTiled(file.get()) != 0;
   const double columns = tiled ? file.field<std::uint32_t>(TIFFTAG_TILEWIDTH) : double(shape.width);
@@ -155,7 +158,8 @@ void check_pieces(const TiffFile& file, Shape shape) {
        shape.width, shape.height);
 }
 
-// libtiff reads an uncompressed piece whole, whatever its length, and so runs on into other data.
+// Reports an uncompressed strip or tile that has too few bytes. libtiff would ignore its stated
+// length, and read whatever follows it as pixels.
 void check_raw_lengths(const TiffFile& file, Shape shape) {
   if (file.field(TIFFTAG_COMPRESSION) != COMPRESSION_NONE) return;
   TIFF* tiff = file.get();
@@ -175,7 +179,9 @@ void check_raw_lengths(const TiffFile& file, Shape shape) {
   }
 }
 
-// Some writers mark straight alpha as associated, which shows as a colour above its alpha.
+// Divides the colours by alpha, which is channel number `alpha`. Some writers mark straight alpha
+// as associated (premultiplied). So an integer image is left as it is if any colour exceeds its
+// alpha by more than 1.
 template <class T>
 void unpremultiply(std::span<T> elements, std::size_t channels, std::size_t alpha) {
   for (std::size_t i = 0; std::is_integral_v<T> && i < elements.size(); i += channels) {
@@ -190,7 +196,7 @@ void unpremultiply(std::span<T> elements, std::size_t channels, std::size_t alph
   }
 }
 
-// All samples, with straight alpha and with 0 for black.
+// Reads all samples, and converts associated alpha to straight and MinIsWhite to 0 for black.
 void read_straight(const TiffFile& file, const Samples& samples, const ImageView& pixels) {
   read_tiff_samples(file, pixels, samples.kind == Kind::palette);
   if (pixels.type() == Type::int16) return;
@@ -215,7 +221,8 @@ void warn_of_rounding(const TiffFile& file, const ImageView& pixels) {
     warn("its 32-bit integers are read as float32, which rounds those beyond 16,777,216");
 }
 
-// CIELab has a and b in two's complement, in 256ths for 16 bits. ICCLab has 128 added to them.
+// CIELab stores a and b in two's complement, in units of 1/256 at 16 bits. ICCLab stores them with
+// 128 added, which is what lab_to_srgb() takes, so CIELab is converted to that first.
 void lab_to_rgb(const Samples& samples, const ImageView& colours, const ImageView& rgb) {
   const Image lab = converted(colours, Type::uint16);
   const std::span<std::uint16_t> values = elements_of<std::uint16_t>(lab);
@@ -249,7 +256,8 @@ void read_as_rgb(const TiffFile& file, const Samples& samples, const ImageView& 
                    pixels.sliced_channels(3, samples.extras()));
 }
 
-// YCbCr and the rest. Asking for the file's own orientation leaves the rows as stored.
+// Reads YCbCr and the remaining kinds through libtiff's RGBA interface. Asking it for the file's
+// own orientation leaves the rows as stored.
 void read_by_libtiff(const TiffFile& file, const ImageView& rgb) {
   const int orientation = std::clamp<int>(file.field(TIFFTAG_ORIENTATION), 1, 8);
   const auto width = unsigned(rgb.width());

@@ -11,9 +11,9 @@
 namespace subtexel::io {
 namespace {
 
-// How libtiff's remarks begin when a file is old or unusual, but all of its pixels are decoded.
-// None of libjpeg's can be here: it reports only a strip's first warning, which would hide the
-// rest.
+// The beginnings of libtiff's messages about files that are old or unusual, but decode completely.
+// Do not add any of libjpeg's messages: it reports only the first warning of a strip, so ignoring
+// that one would hide any damage after it.
 constexpr std::string_view kHarmlessRemarks[] = {
     "Assuming 8-bit colormap",
     "Deprecated and troublesome old-style JPEG",
@@ -58,8 +58,8 @@ Damage TiffFile::complaint() const {
 void TiffFile::expect_padding(bool expected) const {
   const int compression = field(TIFFTAG_COMPRESSION);
   if (compression != COMPRESSION_ADOBE_DEFLATE && compression != COMPRESSION_DEFLATE) return;
-  // This fails in a libtiff that has only zlib, which needs no choice. Only zlib keeps what it has
-  // decoded before an error.
+  // The result is ignored, since the call fails in a libtiff without libdeflate, which uses zlib
+  // anyway. Recovery needs zlib, because only zlib keeps what it has decoded before an error.
   TIFFSetField(
       get(), TIFFTAG_DEFLATE_SUBCODEC,
       expected || damage_.recovers() ? DEFLATE_SUBCODEC_ZLIB : DEFLATE_SUBCODEC_LIBDEFLATE);
@@ -84,7 +84,7 @@ void TiffFile::open(const char* mode) {
     self.position_ += count;
     if (!self.damage_.recovers() || !self.is_decoding_ || count == 0 || std::cmp_equal(count, size))
       return static_cast<tmsize_t>(count);
-    // libtiff would decode nothing of a strip that is cut short.
+    // libtiff decodes nothing of a strip after a short read, so pad the read with zeros.
     std::fill_n(static_cast<std::byte*>(target) + count, static_cast<std::size_t>(size) - count,
                 std::byte{0});
     self.complaint_ = "a strip or tile runs past its end";
@@ -112,7 +112,7 @@ void TiffFile::open(const char* mode) {
     static_cast<TiffFile*>(self)->note(format, values);
     return 1;
   };
-  // Other warnings are about tags, and sound files cause many of them.
+  // Only warnings during decoding count. The others are about tags, and sound files cause many.
   const auto on_warning = [](TIFF*, void* handle, const char*, const char* format, va_list values) {
     const auto& self = *static_cast<TiffFile*>(handle);
     if (self.is_decoding_) self.note(format, values);

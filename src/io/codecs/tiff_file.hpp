@@ -14,20 +14,21 @@ namespace subtexel::io {
 
 class TiffFile {
  public:
-  /// To read the image whose directory lies at that offset.
+  /// Opens `content` to read the image whose directory lies at the offset `directory`.
   TiffFile(ByteSpan content, std::uint64_t directory, bool recovers);
-  /// To write; `big` is for more than 4 GiB.
+  /// Opens `content` for writing. `big` chooses BigTIFF, which files of more than 4 GiB need.
   TiffFile(Bytes& content, bool big, bool big_endian);
   TiffFile(const TiffFile&) = delete;
   TiffFile& operator=(const TiffFile&) = delete;
 
   [[nodiscard]] TIFF* get() const { return tiff_.get(); }
 
-  /// Throws Error with libtiff's first complaint.
+  /// Unless `succeeded`, throws Error with libtiff's first complaint.
   void require(bool succeeded) const;
 
-  /// Runs `decode`, which returns whether libtiff reported success, and reports damage if it did
-  /// not or if it complained. Its fax and JPEG codecs only warn when they skip or make up pixels.
+  /// Runs `decode`, which returns whether libtiff succeeded. Reports damage if it failed, or if
+  /// libtiff gave an error or a warning meanwhile. Warnings count because the fax and JPEG codecs
+  /// give no error when they skip or make up pixels.
   template <class Decode>
   void require_clean(const Decode& decode) const {
     complaint_.clear();
@@ -39,8 +40,9 @@ class TiffFile {
 
   [[nodiscard]] DamageReports& damage() const { return damage_; }
 
-  /// Chooses between libtiff's two Deflate decoders. Some writers pad the last strip to the height
-  /// of the others. The faster decoder then stops short of the buffer's end, and reports success.
+  /// Chooses libtiff's Deflate decoder: zlib if padding is expected or the file is being recovered,
+  /// and otherwise the faster libdeflate. Some writers pad the last strip to the height of the
+  /// others, and libdeflate then leaves the end of the buffer unwritten but reports success.
   void expect_padding(bool expected) const;
 
   /// A tag's value, its default, or 0.
@@ -60,7 +62,7 @@ class TiffFile {
   Bytes* written_ = nullptr;
   std::uint64_t position_ = 0;
   mutable DamageReports damage_{false};
-  // libtiff's handlers write and read these, as its own state changes under a const TiffFile too.
+  // These are mutable because libtiff's error and warning handlers also run for a const TiffFile.
   mutable std::string complaint_;
   mutable bool is_decoding_ = false;
   std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff_{nullptr, TIFFClose};
@@ -71,13 +73,13 @@ class TiffFile {
 using ZeroedBytes = std::unique_ptr<std::uint8_t, decltype(&std::free)>;
 ZeroedBytes zeroed_bytes(std::size_t size);
 
-/// The image's samples, as the elements of packed `target`. Integers of
-/// another depth than the target's are scaled to its range, unless they are indices.
+/// Reads the image's samples into the packed `target`. Unsigned integers with fewer bits than its
+/// type are scaled to that type's range, unless they are palette indices.
 void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_indices);
 
 Bytes encode_tiff(const Picture& picture);
 
-/// GDAL's tag for the value of a hole, which it gives as text.
+/// GDAL's tag for the no-data value, which it stores as text.
 inline constexpr ttag_t kNoDataTag = 42113;
 
 }  // namespace subtexel::io

@@ -14,7 +14,8 @@ constexpr std::uint64_t kLinearRaw = 34892;
 // GeoTIFF's tie points, its matrix, and its keys.
 constexpr std::uint64_t kGeoTags[] = {33922, 34264, 34735};
 
-// Canon marks its header. Nikon's and Sony's files begin with a preview, like most DNGs.
+// Whether this is a camera's raw file. Canon's CR2 has a mark after the TIFF header. Nikon's and
+// Sony's files, like most DNGs, begin with a preview that has the real image in a SubIFD.
 bool is_raw(ByteSpan file, const TiffReader& reader) {
   const std::uint64_t first = reader.first();
   const std::uint64_t photometric = reader.integer(first, TIFFTAG_PHOTOMETRIC);
@@ -63,7 +64,7 @@ void read_tiff_metadata(ByteSpan file, std::uint64_t directory, FileHeader& head
   if (has(TIFFTAG_RICHTIFFIPTC) || has(TIFFTAG_PHOTOSHOP))
     header.unread_metadata.emplace("IPTC and Photoshop data");
   if (has(TIFFTAG_IMAGESOURCEDATA)) header.losses.emplace("Photoshop layers");
-  // tifffile's JSON says no more than the header does.
+  // The JSON description that tifffile writes only repeats the shape, so it is no loss.
   const auto description = reader.find(directory, TIFFTAG_IMAGEDESCRIPTION);
   const TiffReader kept(header.exif);
   if (description && !starts_with(description->values, "{\"shape\"") &&

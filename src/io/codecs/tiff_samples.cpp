@@ -1,4 +1,4 @@
-// Strips or tiles, of all samples or of one, into an interleaved image.
+// Copies a TIFF's strips or tiles, whether interleaved or planar, into an interleaved image.
 #include <algorithm>
 #include <cstring>
 
@@ -17,7 +17,8 @@ T stored_as(const std::uint8_t* row, std::size_t index) {
   return value;
 }
 
-/// Reads samples whose depth is not the target's. libtiff has put whole bytes in the host's order.
+/// Reads samples that are not stored as the target's type. libtiff has already put those of a whole
+/// number of bytes in the host's byte order.
 struct SampleReader {
   [[nodiscard]] double operator()(const std::uint8_t* row, std::size_t index) const {
     if (format == SAMPLEFORMAT_IEEEFP) return stored_as<double>(row, index);
@@ -35,7 +36,7 @@ struct SampleReader {
   double scale;
 };
 
-// `count` samples, to every `step`-th element from `target` on.
+// Writes `count` samples of `row` to target[0], target[step], target[2 * step] and so on.
 template <class T>
 void place_samples(const SampleReader& reader, const std::uint8_t* row, std::size_t count,
                    std::size_t step, T* target) {
@@ -78,7 +79,8 @@ void read_tiff_samples(const TiffFile& file, const ImageView& target, bool are_i
       for (std::uint32_t left = 0; left < width; left += columns) {
         const std::uint32_t used_rows = std::min(rows, height - top);
         detail::allow_interrupt();
-        // A new buffer is clean already, and clearing it would touch all that the header claims.
+        // The buffer starts as zeros, so it is cleared only for later pieces. Clearing it for the
+        // first would commit all the memory that a damaged header claims.
         if (plane > 0 || top > 0 || left > 0) std::memset(piece.get(), 0, pitch * used_rows);
         file.expect_padding(!tiled && used_rows < file.field<std::uint32_t>(TIFFTAG_ROWSPERSTRIP));
         file.require_clean([&] {

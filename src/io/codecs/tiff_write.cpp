@@ -70,7 +70,7 @@ void add_metadata(const TiffFile& file, const Metadata& metadata) {
     set(file, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
   }
   if (!metadata.no_data) return;
-  // A libtiff that knows the tag keeps its own description of it.
+  // Register the no-data tag. A libtiff that already knows it keeps its own definition.
   static char name[] = "GDALNoDataValue";
   static const TIFFFieldInfo field{kNoDataTag, -1, -1, TIFF_ASCII, FIELD_CUSTOM, 1, 0, name};
   file.require(TIFFMergeFieldInfo(file.get(), &field, 1) == 0);
@@ -81,7 +81,7 @@ void add_metadata(const TiffFile& file, const Metadata& metadata) {
 
 Bytes encode_tiff(const Picture& picture) {
   const ImageView& pixels = picture.pixels;
-  // The predictor works in place.
+  // libtiff's predictor overwrites the row that it is given, so each row is copied first.
   Bytes row(static_cast<std::size_t>(pixels.width()) *
             unsigned(pixels.channels() * size_of(pixels.type())));
   Bytes content;

@@ -45,7 +45,7 @@ void read_first_frame(const WebPIterator& frame, const ImageView& pixels, bool r
     const auto decode_into = shape.channels == 4 ? WebPDecodeRGBAInto : WebPDecodeRGBInto;
     return require_sound(decode_into(data, size, first, room, pitch) != nullptr);
   }
-  // This decoder hands over each row as soon as it has it.
+  // The incremental decoder writes each row once it has it, so the rows before any damage survive.
   const std::unique_ptr<WebPIDecoder, decltype(&WebPIDelete)> decoder(
       WebPINewRGB(shape.channels == 4 ? MODE_RGBA : MODE_RGB, first, room, pitch), WebPIDelete);
   if (!decoder) throw std::bad_alloc();
@@ -91,7 +91,7 @@ void decode(ByteSpan file, const DecodeOptions& options, const Destination& dest
   require_sound(state == WEBP_DEMUX_DONE);
 }
 
-// 0xAARRGGBB, as libwebp takes them.
+// The pixels as the 0xAARRGGBB words that libwebp takes.
 std::vector<std::uint32_t> words_of(const ImageView& pixels) {
   const int channels = pixels.channels();
   const int step = channels < 3 ? 0 : 1;
@@ -107,8 +107,8 @@ std::vector<std::uint32_t> words_of(const ImageView& pixels) {
   return words;
 }
 
-// An exception must not pass through libwebp, which would leak its buffers. It is kept in the
-// canvas's user_data instead, and 0 stops the encoder.
+// An exception must not unwind through libwebp, which would leak its buffers. It is stored through
+// the canvas's user_data instead, and returning 0 stops the encoder.
 int check_for_interrupt(int /*percent*/, const WebPPicture* canvas) try {
   detail::allow_interrupt();
   return 1;
@@ -122,7 +122,7 @@ Bytes compressed(const Picture& picture) {
   WebPPicture canvas;
   if (WebPConfigInit(&config) == 0 || WebPPictureInit(&canvas) == 0)
     fail(ErrorCode::file, "libwebp is not the version that subtexel was built with");
-  // Without loss, the quality is only the effort.
+  // In lossless mode libwebp's quality only sets the effort, so it keeps its default.
   if (picture.quality == 100) {
     config.lossless = config.exact = 1;
   } else {
