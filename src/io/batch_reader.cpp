@@ -1,6 +1,7 @@
-// The pool loads files and parses their headers. A group's baseline JPEGs then go to the GPU, and
-// the pool decodes its other files meanwhile. The host starts the next group before it asks how
-// this one went, and gives libjpeg whatever the GPU refused, so that errors too are the CPU's.
+// The thread pool loads files and parses their headers. A group's baseline JPEGs then go to the
+// GPU, while the pool decodes its other files. The host starts the next group before it waits for
+// the GPU's verdict on this one. Files that the GPU refused are decoded again by libjpeg, so their
+// pixels and error messages are the same as with a CPU context.
 #include "io/batch_reader.hpp"
 
 #include <atomic>
@@ -21,7 +22,7 @@ namespace {
 using detail::ContextState;
 namespace jpeg = detail::jpeg;
 
-// A group ends once it has reached one of these.
+// A group of files ends once it has reached one of these limits.
 constexpr std::size_t kMostFiles = 512;
 constexpr std::int64_t kMostFileBytes = 32 << 20;
 constexpr std::int64_t kMostGpuPixels = 96 << 20;
@@ -37,7 +38,7 @@ struct OpenFile {
   Warnings warnings;
   std::optional<Outline> outline;
   Rect wanted;
-  std::optional<jpeg::Header> baseline;  // only if the GPU is to decode it
+  std::optional<jpeg::Header> baseline;  // This is set only if the GPU is to decode the file.
 };
 
 using OpenFiles = std::vector<std::unique_ptr<OpenFile>>;
@@ -55,7 +56,7 @@ class Opener {
  public:
   explicit Opener(const Request& request) : request_(request) {}
 
-  /// Empty after the last.
+  /// Returns the next group of open files, which is empty once all have been taken.
   OpenFiles next_group() {
     open_ahead();
     OpenFiles group;
@@ -80,7 +81,9 @@ class Opener {
   }
 
  private:
-  // Tasks start in order, so those that stay within the limit are nearly all at the front.
+  // Opens files until about kMostFileBytes are loaded, but at least one for each thread. The pool
+  // starts its tasks in order, so the files that get opened are nearly all at the front of
+  // `ahead_`.
   void open_ahead() {
     ahead_.resize(std::min(request_.sources.size() - first_ahead_, kMostFiles));
     std::vector<std::size_t> closed;
@@ -131,7 +134,7 @@ class Opener {
 
 class Group {
  public:
-  /// Does or queues all of the work, but for the files that the GPU will refuse.
+  /// Decodes the files or queues their decoding. Those that the GPU refuses are left to finish().
   Group(const Request& request, std::size_t first, OpenFiles files)
       : request_(request), files_(std::move(files)), arrivals_(files_.size()) {
     std::vector<std::size_t> on_host;
@@ -187,7 +190,8 @@ class Group {
     decoding_.emplace(request_.state, jobs);
   }
 
-  // The decoder gives any target's channels, but only bytes and only as they are stored.
+  // The GPU's decoder can write any of the target formats, but only as uint8 and in the stored
+  // orientation. Other results go through a temporary image, which is then turned and converted.
   void write_decoded() {
     const auto is_direct = [&](std::size_t place) {
       return files_[place]->outline->orientation == 1 && arrivals_[place].type == Type::uint8;
@@ -231,7 +235,8 @@ class Group {
     });
   }
 
-  // An upload has taken its host pixels by the time it returns.
+  // Sets or fills the views of files that the host has decoded. copy() has finished reading the
+  // host's pixels when it returns, so they can be freed at once.
   void hand_over(const std::vector<std::size_t>& places) {
     for (const std::size_t place : places) {
       Arrival& arrival = arrivals_[place];
@@ -252,7 +257,8 @@ class Group {
   const Request& request_;
   OpenFiles files_;
   std::vector<Arrival> arrivals_;
-  std::vector<std::size_t> on_gpu_;  // places in the group
+  // The indices in `files_` of the files that the GPU decodes.
+  std::vector<std::size_t> on_gpu_;
   std::optional<jpeg::Decoding> decoding_;
   std::shared_ptr<void> memory_;
 };

@@ -30,13 +30,13 @@ inline std::string_view text_of(ByteSpan bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
-/// Empty if it leaves the bytes.
+/// The `size` bytes at `offset`, or an empty span unless all of them lie within `bytes`.
 inline ByteSpan slice(ByteSpan bytes, std::uint64_t offset, std::uint64_t size) {
   const bool is_inside = offset <= bytes.size() && size <= bytes.size() - offset;
   return is_inside ? bytes.subspan(offset, size) : ByteSpan();
 }
 
-/// All from `offset` on, which may be nothing.
+/// The bytes from `offset` to the end, or an empty span if `offset` is past the end.
 inline ByteSpan tail(ByteSpan bytes, std::uint64_t offset) {
   return bytes.subspan(std::min<std::uint64_t>(offset, bytes.size()));
 }
@@ -49,7 +49,7 @@ inline ByteSpan without_prefix(ByteSpan bytes, std::string_view prefix) {
   return tail(bytes, starts_with(bytes, prefix) ? prefix.size() : 0);
 }
 
-/// An unsigned number of `size` bytes, or 0 if it leaves the bytes.
+/// The unsigned number of `size` bytes at `offset`, or 0 unless all of them lie within `bytes`.
 inline std::uint64_t big_endian(ByteSpan bytes, std::uint64_t offset, std::size_t size) {
   std::uint64_t value = 0;
   for (const std::byte byte : slice(bytes, offset, size))

@@ -61,7 +61,8 @@ void warn_of_clipping(Context& context, const ImageView& image, Type target) {
     return;
   const double white = detail::traits_of(image.type()).white;
   const double least = is_unsigned(target) ? 0 : -white;
-  // Rounding errors leave floats a little outside, which is no loss. int16 has none.
+  // Rounding errors can leave floats slightly out of range, so an excess of up to 1/255 gives no
+  // warning. For int16 the slack is half a level, which admits no further value.
   const double slack = white == 1 ? 1 / 255.0 : 0.5;
   const HistogramOptions one_bin{Domain{least - slack, white + slack}};
   std::vector<std::int64_t> counts(static_cast<std::size_t>(image.channels()));

@@ -1,5 +1,6 @@
 // The .cube format, in Adobe's (Iridas) and Resolve's dialects. Keywords are read in a first pass,
-// so that they may stand anywhere and no memory is spent on the word of a header.
+// so that they may stand anywhere. Tables grow as their rows are read, so a false size in the
+// header allocates nothing.
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -17,7 +18,7 @@ using Triple = std::array<float, 3>;
 
 constexpr std::string_view kBlanks = " \t\v\f";
 
-/// A line with something on it, less its comment.
+/// A line that is not blank, without its indentation and its comment.
 struct Line {
   std::int64_t number = 0;
   std::string_view text;
@@ -29,7 +30,8 @@ template <class... Args>
                fmt::format(message, std::forward<Args>(args)...));
 }
 
-// A file of another kind may hold any bytes, and lines of any length.
+// Makes text fit for an error message. A file of another kind may hold any bytes, and lines of any
+// length.
 std::string printable(std::string_view text) {
   constexpr std::size_t kLongest = 40;
   std::string shown(text.substr(0, kLongest));
@@ -38,7 +40,7 @@ std::string printable(std::string_view text) {
   return text.size() > kLongest ? shown + "..." : shown;
 }
 
-/// Removes the first word from `text`. Empty at the end.
+/// Removes the first word from `text` and returns it. The result is empty if no word is left.
 std::string_view take_word(std::string_view& text) {
   text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
   const std::string_view word = text.substr(0, text.find_first_of(kBlanks));
@@ -46,7 +48,8 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-/// Lines end in LF, CRLF or CR. Returns the last one.
+/// Calls visit(line) for each line that is not blank, and returns the last of them. Lines end in
+/// LF, CRLF or CR.
 template <class Visit>
 Line for_each_line(std::string_view text, const Visit& visit) {
   Line last{1, {}};
@@ -80,7 +83,7 @@ std::array<float, Count> numbers_on(const Line& line) {
   std::string_view rest = line.text;
   std::size_t found = 0;
   for (std::string_view word; !(word = take_word(rest)).empty(); ++found) {
-    // As a double, a value too small for float32 is 0 and not an error.
+    // Parsing as a double lets a value that is too small for float32 become 0 instead of an error.
     const std::optional<double> value = number_in<double>(word);
     if (!value || !detail::is_lut_value(static_cast<float>(*value))) {
       fail_at(line, "'{}' is not a number within +-{}; write one such as 0.25", printable(word),
@@ -92,7 +95,8 @@ std::array<float, Count> numbers_on(const Line& line) {
   return values;
 }
 
-// "nan" and "inf" count as rows, so that they are refused as the numbers that they are.
+// A line that begins with "nan" or "inf" counts as a row, so that its error speaks of a bad number
+// and not of an unknown keyword.
 bool is_row(const Line& line) {
   if (std::string_view("0123456789+-.").find(line.text.front()) != std::string_view::npos)
     return true;
@@ -118,7 +122,8 @@ class Header {
   [[nodiscard]] std::int64_t rows() const { return rows_; }
   [[nodiscard]] const Line& last_line() const { return last_line_; }
 
-  /// A table without values. DOMAIN_MIN and DOMAIN_MAX belong to the one that the image enters.
+  /// Returns a table that has its domain but no values yet. DOMAIN_MIN and DOMAIN_MAX apply only if
+  /// `is_first`, which means that this table is the first to be applied to an image.
   [[nodiscard]] LutTable domain_of(const std::string& range_keyword, bool is_first) const {
     LutTable table;
     const Line* range = find(range_keyword);

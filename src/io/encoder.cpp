@@ -1,5 +1,5 @@
-// A GPU makes the scans of JPEGs, while the pool writes their heads with libjpeg. Every other file
-// is encoded on the pool, from a copy of its image on the host.
+// A GPU makes the entropy-coded scans of JPEGs, while the thread pool writes their headers with
+// libjpeg. Every other file is encoded on the pool, from a copy of its image on the host.
 #include "io/encoder.hpp"
 
 #include <algorithm>
@@ -19,7 +19,7 @@ using detail::ContextState;
 using detail::reject;
 namespace jpeg = detail::jpeg;
 
-// A group ends once it has reached one of these.
+// A group of images ends once it has reached one of these limits.
 constexpr std::size_t kMostImages = 512;
 constexpr std::int64_t kMostGpuBlocks = 1 << 20;
 constexpr std::int64_t kMostPixelsForThread = 8 << 20;
@@ -31,7 +31,8 @@ Type stored_type(const EncodeRequest& request) {
   return std::ranges::count(types, request.image.type()) > 0 ? request.image.type() : types.back();
 }
 
-// These two give what the metadata says of the channels, unless the image no longer has them.
+// extra_bands_of() and palette_of() follow the metadata only where it still fits the image, whose
+// channels or type may have changed since it was read.
 int extra_bands_of(const EncodeRequest& request) {
   const int channels = request.image.channels();
   const std::optional<Metadata>& metadata = request.options.metadata;
@@ -64,14 +65,14 @@ bool must_flatten(const EncodeRequest& request) {
   return channels % 2 == 0 && !request.format.holds.alpha;
 }
 
-// At high quality, halved chroma would be the largest loss.
+// The default is 4:4:4 from quality 90 on, where halved chroma would be the largest loss.
 Subsampling subsampling_of(const WriteOptions& options) {
   constexpr int kFullChromaQuality = 90;
   return options.subsampling.value_or(options.quality >= kFullChromaQuality ? Subsampling::yuv444
                                                                             : Subsampling::yuv420);
 }
 
-// For an image whose channels the format holds.
+// The format must be able to hold the image's channels as they are.
 Picture picture_of(const EncodeRequest& request) {
   const auto& [image, format, options] = request;
   Metadata source = options.metadata.value_or(Metadata());
@@ -81,7 +82,8 @@ Picture picture_of(const EncodeRequest& request) {
           carried_over(source, format, image.shape())};
 }
 
-// The same options, for an image of plain colours that was made from the request's.
+// Encodes `colours`, which was made from the request's image and has no palette or extra bands,
+// with the request's other options.
 Bytes encode_colours(const EncodeRequest& request, const ImageView& colours) {
   WriteOptions options = request.options;
   if (options.metadata) {

@@ -14,27 +14,27 @@ struct EncodeRequest {
 /// Throws Error unless the format can hold the image with these options.
 void check_request(const EncodeRequest& request);
 
-/// For a host image, after that check.
+/// Encodes a host image. The request must have passed check_request().
 Bytes encode_on_host(const EncodeRequest& request);
 
-/// A whole file, or a JPEG in two parts.
+/// `head` is the whole file, unless a GPU encoded it. Then it is the JPEG's bytes before `scan`.
 struct EncodedFile {
   std::size_t index = 0;
   std::optional<Failure> failure;
   Warnings warnings;
   Bytes head;
-  ByteSpan scan;  ///< from a GPU, without the end marker
+  ByteSpan scan;  ///< The entropy-coded data from a GPU, without the end marker.
 
   [[nodiscard]] std::size_t size() const;
   void copy_to(std::byte* file) const;
   [[nodiscard]] Bytes take_whole();
 };
 
-/// The requests have been checked. `deliver` gets each group, in any order.
+/// The requests must have passed check_request(). `deliver` gets each group of files, in any order.
 void encode_images(Context& context, std::span<const EncodeRequest> requests,
                    const std::function<void(std::span<EncodedFile>)>& deliver);
 
-/// The checked requests of encode().
+/// Builds and checks a request for each image of a call to encode().
 std::vector<EncodeRequest> requests_for(Context& context, std::span<const ImageView> images,
                                         std::string_view format,
                                         std::span<const WriteOptions> options);

@@ -14,7 +14,8 @@ struct Failure {
   int system_number = 0;  ///< errno, if the system refused
 };
 
-/// Runs `step`, and gives what it threw about its file. Any other error goes on its way.
+/// Runs `step`, and returns its file error or lack of host memory as a Failure. Other errors
+/// propagate.
 template <class Step>
 std::optional<Failure> failure_of(const Step& step) try {
   step();
@@ -28,7 +29,7 @@ std::optional<Failure> failure_of(const Step& step) try {
   return Failure{{ErrorCode::file, "there is too little memory for this size"}, ENOMEM};
 }
 
-/// Tells `on_error`, or throws without one.
+/// Passes the error to `on_error`, or throws it if `on_error` is empty.
 inline void report(const OnError& on_error, std::size_t index, const Error& error) {
   if (!on_error) throw Error(error);
   on_error(index, error);

@@ -32,7 +32,7 @@ void close_written(File file) {
   if (std::fclose(file.release()) != 0) fail_with_errno();
 }
 
-// Makes `content` as long as `size`, unless the stream ends first.
+// Appends from `stream` until `content` has `size` bytes or the stream ends.
 void read_up_to(std::FILE* stream, std::size_t size, Bytes& content) {
   const std::size_t end = content.size();
   content.resize(size);
@@ -47,7 +47,8 @@ Bytes head_of(std::FILE* stream) {
 }
 
 Bytes with_the_rest(std::FILE* stream, Bytes content) {
-  // The size is only a first guess, since a pipe has none. One more byte finds the end.
+  // The size from fstat() is only a first guess, since a pipe has none. Asking for one more byte
+  // than that reaches the end of a regular file in the same read.
   struct stat facts {};
   fstat(fileno(stream), &facts);
   const std::size_t expected = S_ISREG(facts.st_mode) ? static_cast<std::size_t>(facts.st_size) : 0;
@@ -58,14 +59,16 @@ Bytes with_the_rest(std::FILE* stream, Bytes content) {
   return content;
 }
 
-// Renaming asks only for the right to the folder. Root may write any file, so the bits count too.
+// rename() needs only write access to the folder, so it would replace a read-only file. Root passes
+// the access check for any file, so a file without any write permission bit is refused too.
 void check_writable(const fs::path& path, const struct stat& facts) {
   if (faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0) fail_with_errno();
   if ((facts.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0)
     throw SystemError(std::make_error_code(std::errc::permission_denied));
 }
 
-// Some file systems have neither owners nor permissions, so a refusal is no error.
+// Copies the owner and the permissions of the older file. Some file systems have neither, so a
+// failure is not an error.
 void take_over_rights(int descriptor, const struct stat& older) {
   if (fchown(descriptor, older.st_uid, older.st_gid) != 0) {
     std::ignore = fchown(descriptor, static_cast<uid_t>(-1), older.st_gid);

@@ -1,4 +1,4 @@
-// Whole files, in and out.
+// Reads and writes whole files.
 #pragma once
 
 #include <cstdio>
@@ -19,15 +19,17 @@ struct SystemError : Error {
 
 Bytes load_file(const std::filesystem::path& path);
 
-/// Refuses a file from its first bytes, unless they begin an image.
+/// Loads a file, but throws Error after its first kHeadBytes unless they begin a readable format.
 Bytes load_image_file(const std::filesystem::path& path);
 Bytes load_image_file(std::FILE* stream);
 
 /// The first kHeadBytes, or all if there are fewer.
 Bytes load_head(const std::filesystem::path& path);
 
-/// Readers see the older file or the whole new one, even after a power cut. A symbolic link, the
-/// owner and the permissions stay, and a read-only file is refused.
+/// Writes a temporary file and renames it to `path`, so readers of an existing file see the old
+/// content or all of the new, even after a power cut. A symbolic link to an existing file is
+/// followed, the owner and the permissions stay where possible, and a read-only file is refused. A
+/// device or a pipe is written directly.
 void replace_file(const std::filesystem::path& path, ByteSpan content);
 
 void write_stream(std::FILE* stream, ByteSpan content);
@@ -50,13 +52,13 @@ auto naming_file(std::string_view verb, const std::filesystem::path& path, const
   }
 }
 
-/// A path in quotes, or the place of the bytes in the caller's list.
+/// Names a source in a message: by its path in quotes, or as sources[index] if it is in memory.
 inline std::string name_of_source(std::span<const FileSource> sources, std::size_t index) {
   const auto* path = std::get_if<std::filesystem::path>(&sources[index]);
   return path != nullptr ? in_quotes(*path) : fmt::format("sources[{}]", index);
 }
 
-/// Gives step(the file's bytes). Its warnings name the file if that has a path.
+/// Returns step(the file's bytes). If the source is a path, warnings get that path in front.
 template <class Step>
 auto with_image_file(const FileSource& source, const Step& step) {
   const auto* path = std::get_if<std::filesystem::path>(&source);

@@ -14,7 +14,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-// AVIF is a kind of HEIF, and so comes before HEIC, which takes all the others.
+// The first format that recognises a file gets it. AVIF must come before HEIC, which also accepts
+// the general HEIF brands that AVIF files list.
 constexpr std::array kFormats{&kJpeg, &kPng, &kTiff, &kWebp, &kAvif,
                               &kHeic, &kGif, &kBmp,  &kPnm,  &kPfm};
 
@@ -45,7 +46,8 @@ constexpr ForeignFormat kForeignFormats[] = {
     {"PAM", "P7\nWIDTH"},
 };
 
-// Other names for files that are read, and those of formats whose signatures say too little.
+// Further extensions of readable formats, and those of unreadable formats that have no reliable
+// signature.
 constexpr std::string_view kOtherExtensions[] = {".apng", ".avifs", ".mpo", ".ico",
                                                  ".jxl",  ".pcx",   ".tga"};
 
@@ -86,7 +88,7 @@ std::string writable_names() {
 }  // namespace
 
 std::string in_small_letters(std::string text) {
-  // In a Turkish locale, the C library's small I is not i.
+  // The classic locale is used because in a Turkish one, tolower('I') is not 'i'.
   for (char& letter : text) letter = std::tolower(letter, std::locale::classic());
   return text;
 }
@@ -135,7 +137,8 @@ bool has_image_extension(const std::filesystem::path& path) {
 bool looks_like_an_image(ByteSpan head) try {
   const FileFormat* format = find_by_content(head);
   if (format == nullptr) return find_foreign(head) != nullptr;
-  // Any text may begin with their two letters, so the whole header has to make sense.
+  // A text file may begin with the two characters of PNM's or PFM's signature, so for those formats
+  // the whole header has to parse.
   if (format == &kPnm || format == &kPfm)
     format->decode(head, {}, [](const FileHeader&) { return std::nullopt; });
   return true;

@@ -16,29 +16,32 @@ struct FileHeader : Metadata {
   explicit FileHeader(Shape stored, Type element = Type::uint8)
       : Metadata{.shape = stored, .type = element}, bits(8 * size_of(element)) {}
 
-  int bits;  ///< of a sample in the file
+  int bits;  ///< The bits of one sample in the file.
   /// The decoder can divide the sides by any power of two up to this.
   int most_reduction = 1;
   bool ignores_exif_orientation = false;
-  /// What the file has and a copy of its pixels will lack, as in "georeferencing".
+  /// Names what the file has and a copy of its pixels will lack, such as "georeferencing".
   std::set<std::string_view> losses;
-  /// The same for kinds of metadata that Metadata has no place for.
+  /// Names the kinds of metadata that the file has and Metadata has no field for.
   std::set<std::string_view> unread_metadata;
 };
 
-/// Sees the file's header, and gives packed pixels to decode into, or nothing to stop there.
+/// A decoder calls this with the file's header, and gets packed pixels to decode into, or nullopt
+/// if only the header is wanted.
 ///
-/// The pixels start undefined, so a decoder writes every one of them or throws. It compares the
-/// size that its library will write with theirs first, and takes a warning about them as an error.
+/// The pixels start undefined, so a decoder must write every one of them or throw. Before its codec
+/// library writes, the decoder checks that the library's output has the shape of the pixels. It
+/// treats the library's warnings about pixel data as errors.
 using Destination = std::function<std::optional<ImageView>(FileHeader header)>;
 
 struct DecodeOptions {
   int page = 0;
   bool wants_indices = false;
-  /// The pixels start defined, and the decoder goes on as far as it can before it throws Damage.
+  /// If set, the destination's pixels are already initialised, and the decoder goes on as far as it
+  /// can before it throws Damage.
   bool recovers = false;
-  /// Is asked after the destination. The pixels outside it may stay undefined, and damage below it
-  /// unseen.
+  /// Returns the part of the stored image that is needed, and is called only after the Destination.
+  /// The decoder may leave the pixels outside that part undefined, and may miss damage below it.
   std::function<Rect()> region = {};
 };
 
@@ -49,7 +52,7 @@ struct Damage : Error {
       : Error(ErrorCode::file, fmt::format(message, std::forward<Args>(args)...)) {}
 };
 
-/// For a decoder that can go on after damage.
+/// Collects the damage that is found by a decoder which can go on after it.
 class DamageReports {
  public:
   explicit DamageReports(bool recovers) : recovers_(recovers) {}
@@ -71,7 +74,7 @@ class DamageReports {
   std::optional<Damage> first_;
 };
 
-/// Packed pixels and their metadata, all of which the format holds.
+/// What an encoder gets: packed pixels and metadata that are within its format's Capacity.
 struct Picture {
   ImageView pixels;
   int quality;
@@ -81,17 +84,20 @@ struct Picture {
 
 /// What a format that we write has room for.
 struct Capacity {
-  std::span<const Type> types = {};  ///< any other is scaled to the last
-  int bits = 0;                      ///< of a sample, at most
+  /// An image of any other type is converted to the last of these.
+  std::span<const Type> types = {};
+  int bits = 0;  ///< The most bits that a sample can have.
   int side = kMaxSide;
   bool alpha = false;
   bool grey = true;
-  bool bands = false;  ///< that are neither colour nor alpha, and a no-data value
+  /// Whether it holds a no-data value, and bands that are neither colour nor alpha.
+  bool bands = false;
   enum class Palettes { none, opaque, with_alpha } palettes = Palettes::none;
-  bool metadata = true;  ///< a profile, and EXIF and XMP data
+  bool metadata = true;  ///< Whether it holds an ICC profile, and EXIF and XMP data.
   std::size_t exif_bytes = SIZE_MAX;
   std::size_t xmp_bytes = SIZE_MAX;
-  double dots_per_inch = 0;  ///< at most, outside the EXIF data
+  /// The highest resolution that it can state outside the EXIF data.
+  double dots_per_inch = 0;
 };
 
 struct FileFormat {
@@ -121,15 +127,17 @@ extern const FileFormat kWebp;
 
 std::string in_small_letters(std::string text);
 
-/// Each throws Error if no format suits. The last two give only formats that are written.
+/// Each of these three throws Error if no format matches. The last two return only writable
+/// formats.
 const FileFormat& format_with_content(ByteSpan head);
 const FileFormat& format_with_extension(const std::filesystem::path& path);
 const FileFormat& format_named(std::string_view name_or_extension);
 
-/// A file's own format if that is written, and otherwise the nearest one that is.
+/// The file's own format if that can be written. Otherwise it is JPEG for HEIC, and PNG for the
+/// rest.
 const FileFormat& writable_for(ByteSpan head);
 
-/// These two also know formats that cannot be read.
+/// These two also recognise image formats that cannot be read.
 bool has_image_extension(const std::filesystem::path& path);
 bool looks_like_an_image(ByteSpan head);
 
@@ -142,7 +150,7 @@ Shape checked_shape(std::int64_t width, std::int64_t height, int channels);
 /// Throws Error unless what a codec's library is about to write has the shape of its buffer.
 void check_decoded_shape(Shape decoded, Shape buffer);
 
-/// The types of most files, whose levels run from 0 to white.
+/// Whether the type is uint8 or uint16, whose levels run from 0 for black to the maximum for white.
 inline bool is_unsigned(Type type) { return type == Type::uint8 || type == Type::uint16; }
 
 /// The channels of the colours that a profile describes: 1 or 2 for grey, and 3 or 4 for RGB.

@@ -7,8 +7,8 @@
 
 namespace subtexel::io {
 
-/// Images of any types and shapes in one piece of a GPU's working memory. They serve the work that
-/// is queued while this exists.
+/// Temporary images of any types and shapes, in one piece of the context's GPU workspace. They are
+/// valid for work that is queued while this object exists.
 class GpuImages {
  public:
   using Kinds = std::vector<std::pair<Type, Shape>>;

@@ -5,7 +5,8 @@
 namespace subtexel::io {
 namespace {
 
-// Each set of four runs: as it is, mirrored, turned by half, upside down.
+// Orientations 1 to 4 are: unchanged, flipped horizontally, flipped both ways, and flipped
+// vertically. Orientations 5 to 8 transpose the picture first, and then flip it in the same order.
 bool flips_horizontally(int orientation) { return orientation % 4 >= 2; }
 bool flips_vertically(int orientation) { return (orientation - 1) % 4 >= 2; }
 

@@ -14,7 +14,8 @@ Shape upright(Shape stored, int orientation);
 /// Where a part of the upright picture, which has `shape`, lies among the stored pixels.
 Rect as_stored(Rect part, Shape shape, int orientation);
 
-/// The orientation that also turns the picture counter-clockwise by quarters, or mirrors it.
+/// These return the orientation that equals `orientation` followed by counter-clockwise quarter
+/// turns, or by a mirroring.
 int turned(int orientation, int quarters);
 int mirrored(int orientation, bool left_to_right);
 

@@ -26,7 +26,8 @@ DecodeOptions decoding_for(const ReadOptions& options) {
 }
 
 void check_size(const FileHeader& header, std::int64_t max_pixels) {
-  // Those of RGBA in float32, so that only an image with extra bands can meet this limit first.
+  // Each pixel of max_pixels allows the bytes of float32 RGBA, so only an image with extra bands
+  // can exceed the limit on bytes without exceeding the one on pixels.
   constexpr std::int64_t kBytesForPixel = 16;
   const auto [width, height, channels] = header.shape;
   const std::int64_t pixels = std::int64_t{width} * height;
@@ -50,7 +51,8 @@ int reduction_for(Shape shape, std::optional<int> draft, int reduction) {
   return reduction;
 }
 
-// What stays where nothing can be decoded: mid-grey, or zeros where that would mean something else.
+// Fills the pixels with what remains wherever recovery decodes nothing. That is mid-grey, or zeros
+// for an image with alpha, palette indices, or signed or float values.
 void blank(const FileHeader& header, const ImageView& pixels) {
   const bool has_alpha = (pixels.channels() - header.extra_bands) % 2 == 0;
   std::memset(pixels.data(),

@@ -11,7 +11,7 @@ namespace subtexel::io {
 
 class Warnings {
  public:
-  /// Runs `step` on any thread, and keeps what it warns of.
+  /// Runs `step`, and keeps its warnings instead of passing them on. Any thread may call this.
   template <class Step>
   auto collect(const Step& step) {
     const WarningScope scope([this](std::string_view message) { messages_.emplace_back(message); });
@@ -20,7 +20,7 @@ class Warnings {
 
   [[nodiscard]] bool empty() const { return messages_.empty(); }
 
-  /// `subject` names the file.
+  /// Issues the kept warnings, each with `subject`, which names the file, in front.
   void pass_on(std::string_view subject) const {
     for (const std::string& message : messages_) detail::warn("{}: {}", subject, message);
   }

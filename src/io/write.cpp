@@ -99,7 +99,7 @@ void write(Context& context, std::span<const std::filesystem::path> paths,
     } catch (const Error& error) {
       errors[index] = error;
     }
-    // A call that is refused writes nothing.
+    // Without `on_error`, a bad request throws here, before any file has been written.
     if (!on_error) report(index);
   }
   io::encode_images(context, requests, [&](std::span<io::EncodedFile> files) {

@@ -27,7 +27,8 @@ Projection projection_from(const Numbers& m) {
 }
 
 void set_size(CameraParameters& camera, const Keys& keys) {
-  // Beside a camera matrix, "resolution" is the user's own key, and may hold anything.
+  // "resolution" is the image size in the formats that have "intrinsics" or a COLMAP model. In a
+  // file with a camera matrix it is a key of the user's own, which may hold anything.
   const Names listed{"resolution"};
   const Names others{"image_size", "imageSize", "S_rect_0"};
   if (const auto size = keys.array<2>(
@@ -41,7 +42,8 @@ void set_size(CameraParameters& camera, const Keys& keys) {
     camera.height = side_from((*height)[0]);
 }
 
-// A ROS message describes the whole sensor, of which its images show a binned region.
+// ROS's CameraInfo calibrates the whole sensor, but its images may show only a region of interest,
+// with binned pixels. This adapts the size and the matrices to those images.
 void crop_and_bin(CameraParameters& camera, const Keys& keys) {
   for (const std::size_t axis : {0U, 1U}) {
     std::optional<int>& side = axis == 0 ? camera.width : camera.height;
@@ -75,7 +77,7 @@ std::optional<CameraModel> model_in(const Keys& keys) {
   return is_fisheye ? CameraModel::fisheye : CameraModel::pinhole;
 }
 
-// Kalibr and EuRoC list fx, fy, cx and cy.
+// Kalibr and EuRoC have no camera matrix, but list fx, fy, cx and cy under "intrinsics".
 Matrix matrix_in(const Keys& keys) {
   if (keys.has(kMatrixNames) || !keys.has({"intrinsics"})) return keys.required<9>(kMatrixNames);
   if (const std::string model = keys.text({"camera_model"}); !model.empty() && model != "pinhole") {
@@ -93,7 +95,8 @@ std::optional<Pose> pose_in(const Keys& keys, Names names) {
   return Pose{{m[0], m[1], m[2], m[4], m[5], m[6], m[8], m[9], m[10]}, {m[3], m[7], m[11]}};
 }
 
-// OpenCV, ROS, Kalibr and EuRoC. R is a rig's and not this camera's, unless there is a P too.
+// A camera in the format of OpenCV, ROS, Kalibr or EuRoC. The key R is this camera's rectifying
+// rotation only if it has a projection P too. Otherwise R is the rotation between a rig's cameras.
 FiledCamera lens_camera(const Keys& own) {
   CameraParameters camera{.K = matrix_in(own)};
   const std::optional<CameraModel> model = model_in(own.common());
@@ -119,8 +122,9 @@ FiledCamera lens_camera(const Keys& own) {
           pose_in(own, {"T_cn_cnm1"})};
 }
 
-// Its parameters are one or two focal lengths, the principal point, and OpenCV's coefficients. The
-// centre of its first pixel is (0.5, 0.5).
+// COLMAP's parameters are one or two focal lengths, the principal point, and OpenCV's distortion
+// coefficients. COLMAP puts the centre of the first pixel at (0.5, 0.5) and OpenCV at (0, 0), so
+// 0.5 is subtracted from the principal point.
 FiledCamera colmap_camera(const Keys& keys) {
   struct Model {
     std::size_t focal_lengths;
@@ -150,7 +154,7 @@ FiledCamera colmap_camera(const Keys& keys) {
   return {camera};
 }
 
-// Rodrigues's formula, for an axis whose length is the angle.
+// Rodrigues's formula. The length of `axis` is the angle in radians.
 Matrix rotation_about(const detail::Vector3& axis) {
   const double angle = detail::length_of(axis);
   if (angle == 0) return detail::kIdentity;
@@ -208,7 +212,7 @@ FiledCamera rectified_camera(const Projection& p, const Keys& keys) {
   return {camera};
 }
 
-// The right camera's centre is cam0's plus doffs, by that format's definition.
+// Middlebury defines doffs as the difference of the principal points: cx1 = cx0 + doffs.
 FiledCamera middlebury_camera(const Keys& keys, int index) {
   Matrix k = keys.required<9>({index == 0 ? "cam0" : "cam1"});
   if (const auto offset = keys.array<1>({"doffs"}); offset && index == 1)

@@ -15,7 +15,7 @@ struct UnmetRequest : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A point X of one frame is r X + t in the other.
+/// A rigid transform: the point X of one coordinate frame is r X + t in the other.
 struct Pose {
   Matrix r = detail::kIdentity;
   detail::Vector3 t = {};
@@ -24,21 +24,23 @@ struct Pose {
 struct FiledCamera {
   CameraParameters parameters;
   bool is_model_named = true;
-  /// From a frame that the cameras share, such as their robot's, to this one's.
+  /// The transform into this camera's frame from one that all cameras share, such as their robot's.
   std::optional<Pose> from_body = std::nullopt;
-  std::optional<Pose> from_previous = std::nullopt;  ///< from the frame of the camera before it
+  /// The transform into this camera's frame from that of the previous camera.
+  std::optional<Pose> from_previous = std::nullopt;
 };
 
-/// Throws Error if there is none.
+/// The number of cameras that the fields describe. Throws Error if they describe none.
 int camera_count(const Fields& fields);
 
-/// Whether the fields are a whole camera, and need not be merged with other files'.
+/// Whether the fields describe exactly one camera. Such a file is not merged with other files.
 bool has_one_camera(const Fields& fields);
 
 /// Whether cameras 2 and 3 are KITTI's colour pair.
 bool has_kitti_colour(const Fields& fields);
 
-/// `size` picks among the calibrations of a ZED. Throws Error or UnmetRequest.
+/// The camera at `index`. A ZED's file has a calibration for each image size, and `size` chooses
+/// one. Throws Error or UnmetRequest.
 FiledCamera camera_in(const Fields& fields, int index, const std::optional<ImageSize>& size);
 
 inline Pose inverse_of(const Pose& pose) {
@@ -46,7 +48,7 @@ inline Pose inverse_of(const Pose& pose) {
   return {back, detail::times(back, detail::scaled(pose.t, -1))};
 }
 
-/// `first`, and then `second`.
+/// The transform that applies `first` and then `second`.
 inline Pose chained(const Pose& first, const Pose& second) {
   const detail::Vector3 moved = detail::times(second.r, first.t);
   return {detail::times(second.r, first.r),

@@ -13,7 +13,9 @@ namespace {
 
 using detail::fail;
 
-/// Aliases let a small file spell out a huge one, so the walk has a budget of bytes and nodes.
+/// Flattens a YAML document into Fields. Aliases let a small file expand into a huge document, so
+/// the walk fails once the bytes and nodes that it has visited exceed kMostGrowth times the file's
+/// size.
 class YamlWalk {
  public:
   explicit YamlWalk(std::size_t file_size) : budget_(kMostGrowth * file_size) {}
@@ -50,8 +52,8 @@ class YamlWalk {
     if (!node.IsNull()) add(node, kMostDepth, words);
   }
 
-  // What holds no numbers leaves a word, so that a key which needs them is refused and not cut
-  // short.
+  // A node that cannot hold numbers adds a placeholder word. A key that needs numbers then fails to
+  // parse, instead of silently having fewer of them.
   void add(const YAML::Node& node, int depth, std::vector<std::string>& words) {
     spend(node.IsScalar() ? 1 + node.Scalar().size() : 1 + node.size());
     if (node.IsScalar()) {
@@ -78,7 +80,8 @@ Fields from_yaml(const std::string& original) try {
        original.find("\n\t") == std::string::npos ? "" : "; indent it with spaces, not tabs");
 }
 
-// What is left of OpenCV's JSON is YAML, on the same lines.
+// Replaces the C and C++ comments of OpenCV's JSON with spaces, which leaves valid YAML. Line
+// breaks stay, so that errors give the right line.
 std::string without_slash_comments(std::string text) {
   bool is_quoted = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -106,7 +109,7 @@ Fields from_xml(std::string_view text) {
   for (const pugi::xml_node node : document.document_element()) {
     const pugi::xml_node data = node.child("data");
     std::vector<std::string>& words = fields[node.name()] = {};
-    // A comment cuts the text into parts.
+    // An XML comment splits an element's text into several child nodes.
     for (const pugi::xml_node part : data ? data : node)
       add_words(part.type() == pugi::node_element ? "<...>" : part.value(), words);
   }

@@ -8,18 +8,19 @@
 
 namespace subtexel::io {
 
-/// The words under each key. A matrix gives those of its data, row by row. A key inside a section
-/// or a map has that one's name and a dot before it.
+/// Maps each key to the words of its value. For a matrix those are the elements of its "data", row
+/// by row. A key inside a section or a map is stored as "section.key".
 using Fields = std::map<std::string, std::vector<std::string>, std::less<>>;
 
-/// From XML, JSON, YAML, or the formats of fields_of_lines().
+/// Parses XML, JSON, YAML, or one of the formats of fields_of_lines().
 Fields fields_of(ByteSpan file);
 
-/// From Middlebury's, KITTI's, ZED's or COLMAP's text, or ROS's INI. Empty for any other text. The
-/// last two give sections cam0, cam1 and so on, as Kalibr's YAML has them.
+/// Parses the text formats of Middlebury, KITTI, ZED and COLMAP, and ROS's INI. Returns nullopt for
+/// any other text. The cameras of COLMAP and ROS go into sections cam0, cam1 and so on, as in
+/// Kalibr's YAML.
 std::optional<Fields> fields_of_lines(const std::string& text);
 
-/// Spaces, brackets, semicolons and quotes part them.
+/// Appends the words of `text`, which white space, square brackets, semicolons and quotes separate.
 void add_words(std::string text, std::vector<std::string>& words);
 
 }  // namespace subtexel::io

@@ -1,4 +1,4 @@
-// Numbers from a calibration's fields. What is wrong with them throws Error.
+// Reads numbers from a calibration's fields, and throws Error for malformed values.
 #pragma once
 
 #include <algorithm>
@@ -10,10 +10,11 @@
 namespace subtexel::io {
 
 using Numbers = std::vector<double>;
-/// A value may go by any of several names.
+/// The alternative names of one key. The first that the file has is used.
 using Names = std::initializer_list<std::string_view>;
 
-/// One camera's keys share a section, such as "cam0.", or a suffix, as K1 and D1 do.
+/// Looks up one camera's keys, which share a section, such as "cam0.", or a suffix, as K1 and D1
+/// do.
 class Keys {
  public:
   explicit Keys(const Fields& fields, std::string section = {}, std::string suffix = {})
@@ -30,7 +31,8 @@ class Keys {
   /// Empty if the key is absent.
   [[nodiscard]] std::string text(Names names) const;
 
-  /// Empty if the key is absent. `counts` are the lengths that it may have; none means any.
+  /// Returns no numbers if the key is absent. Otherwise it throws Error unless the number of values
+  /// is one of `counts`, where an empty list allows any number.
   [[nodiscard]] Numbers numbers(Names names, std::initializer_list<std::size_t> counts = {}) const;
 
   [[nodiscard]] double number_or_zero(Names names) const {

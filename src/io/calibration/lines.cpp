@@ -24,7 +24,7 @@ std::string joined_words(const std::string& text) {
   return fmt::to_string(fmt::join(words_of(text), " "));
 }
 
-// Without comments, indents and blank lines.
+// Splits `text` into lines, and drops comments, indentation and blank lines.
 Lines lines_of(const std::string& text) {
   Lines lines;
   std::istringstream stream(text);
@@ -39,7 +39,8 @@ bool starts_a_number(const std::string& word) {
   return std::string_view("0123456789+-.").find(word.front()) != std::string_view::npos;
 }
 
-// Middlebury's `key=value`, and ZED's with sections. Only Middlebury's matrices hold semicolons.
+// Parses `key=value` lines: Middlebury's, and ZED's, which lie in [sections]. Within a section a
+// semicolon begins a comment. Outside one it separates the rows of Middlebury's matrices.
 Fields from_assignments(const Lines& lines) {
   constexpr std::size_t kLongestSection = 64;
   Fields fields;
@@ -64,7 +65,7 @@ bool is_kitti_projection(const std::string& line) {
          (key == "P0" || key == "P3" || key == "P_rect_00" || key == "P_rect_03");
 }
 
-// A key, a colon or none, and its numbers.
+// Each of KITTI's lines has a key, an optional colon, and the key's numbers.
 Fields from_kitti(const Lines& lines) {
   Fields fields;
   for (const std::string& line : lines) {
@@ -74,7 +75,8 @@ Fields from_kitti(const Lines& lines) {
   return fields;
 }
 
-// Each name has a line of its own, with its numbers below. The size comes before each camera.
+// In ROS's INI format each name has a line of its own, with its numbers on the lines below. "camera
+// matrix" begins a new camera, which takes the width and the height that came before it.
 Fields from_ros_ini(const Lines& lines) {
   const std::map<std::string, std::string> keys{{"camera matrix", "camera_matrix"},
                                                 {"distortion", "distortion_coefficients"},
@@ -105,7 +107,7 @@ Fields from_ros_ini(const Lines& lines) {
   return fields;
 }
 
-// An id, a model, a width, a height, and the model's parameters.
+// A line of cameras.txt has an id, a model, a width, a height, and the model's parameters.
 bool is_colmap_camera(const std::string& line) {
   const Words words = words_of(line);
   return words.size() > 4 && words[0].find_first_not_of("0123456789") == std::string::npos &&

@@ -18,7 +18,8 @@ std::string names_of(Paths paths) {
                      fmt::join(std::vector<std::string>(paths.begin(), paths.end()), "', '"));
 }
 
-// A wrong value in a file is the file's fault.
+// Runs `action`, and adds the files' names to its errors. An UnmetRequest becomes an invalid
+// argument. Any Error becomes a file error, since the values that caused it came from the files.
 template <class Action>
 auto reading(Paths paths, const Action& action) {
   try {
@@ -30,7 +31,9 @@ auto reading(Paths paths, const Action& action) {
   }
 }
 
-/// The cameras of some files, in order. Files that are not one whole camera are merged.
+/// The cameras that some files describe. If any file holds exactly one camera, each such file gives
+/// one, in order. The fields of all other files are merged, as for OpenCV's intrinsics and
+/// extrinsics.
 class Calibration {
  public:
   Calibration(Paths paths, std::optional<CameraModel> model, std::optional<ImageSize> size)
@@ -64,7 +67,7 @@ class Calibration {
     return reading(paths_of(index), [&] { return Camera(as_requested(std::move(filed))); });
   }
 
-  /// From the left camera's frame to the right's, as far as the files say.
+  /// The transform from the left camera's frame to the right's. It is unset if the files give none.
   [[nodiscard]] stereo::RigOptions geometry(int left, int right) const {
     std::optional<Pose> pose = along_chain(std::min(left, right), std::max(left, right));
     if (pose && left > right) pose = inverse_of(*pose);
@@ -114,7 +117,8 @@ class Calibration {
     return camera;
   }
 
-  // OpenCV's R and T lead from the first camera to the second.
+  // The transform from the frame of camera `index` - 1 to that of camera `index`. OpenCV's R and T
+  // give it for index 1.
   [[nodiscard]] std::optional<Pose> step_to(int index) const {
     const Keys keys(merged_);
     if (index != 1 || !keys.has({"T"})) return filed_camera(index).from_previous;
@@ -165,7 +169,7 @@ stereo::Rig stereo::read_calibration(std::span<const std::filesystem::path> path
     detail::reject("read_calibration: cameras=({0}, {0}) names one twice; give two", left);
   Calibration calibration(paths, options.model, options.size);
   if (calibration.count() == 1) {
-    calibration.camera(0);  // its own faults come first
+    calibration.camera(0);  // An error in that camera is reported first.
     fail(
         ErrorCode::file,
         "cannot read {}: the number of cameras is 1; give the left one's file and then the right's",

@@ -62,7 +62,8 @@ void update_property(std::string& xmp, std::string_view name, int value) {
 
 Bytes carried_xmp(const Metadata& source, const FileFormat& format, Shape shape) {
   std::string xmp(text_of(source.xmp));
-  // An orientation that only the XMP data has was not applied, and so still holds.
+  // Reading applies the orientation in `source`, so the XMP data's is reset with it. One that only
+  // the XMP data states was never applied, and must stay.
   if (source.orientation != 1) update_property(xmp, "tiff:Orientation", 1);
   for (const char* name : {"tiff:ImageWidth", "exif:PixelXDimension"})
     update_property(xmp, name, shape.width);

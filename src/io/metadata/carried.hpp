@@ -4,8 +4,9 @@
 
 namespace subtexel::io {
 
-/// What a file of `format` gets of `source`, for an upright image of `shape` whose channels it
-/// holds. Each part that it has no room for gives a warning.
+/// Adapts the metadata `source` to a file of `format` that holds an upright image of `shape`. The
+/// format must be able to hold that image's channels. Each part that has to be left out gives a
+/// warning.
 Metadata carried_over(const Metadata& source, const FileFormat& format, Shape shape);
 
 }  // namespace subtexel::io

@@ -38,7 +38,8 @@ Chromaticities chromaticities_of(int primaries) {
   }
 }
 
-// The light of the two HDR curves, with 1 for the white of 203 cd/m2 that ITU-R BT.2408 sets.
+// These two map an HDR signal of 0 to 1 to linear light, in which 1 is the reference white of 203
+// cd/m2 from ITU-R BT.2408.
 double light_of_pq(double signal) {
   const double power = std::pow(signal, 1 / 78.84375);
   const double ratio = std::max(power - 0.8359375, 0.0) / (18.8515625 - 18.6875 * power);
@@ -64,7 +65,8 @@ ToneCurve sampled_curve(const Light& light) {
   return ToneCurve(cmsBuildTabulatedToneCurve16(nullptr, table.size(), table.data()));
 }
 
-// H.273, table 3. Still pictures with the curves of television are shown with sRGB's.
+// H.273, table 3. Other numbers, such as BT.709's, get sRGB's curve, with which still pictures are
+// shown.
 ToneCurve curve_of(int transfer) {
   switch (transfer) {
     case 4: return power_curve(2.2);
@@ -127,7 +129,7 @@ Bytes profile_of_png(const ColorTags& tags, int channels) {
                     "From a PNG's gamma and chromaticities");
 }
 
-// Empty unless the tag's data has exactly `size` bytes.
+// Returns a tag's data after its head, or nothing unless that has exactly `size` bytes.
 Bytes data_of(const Profile& profile, cmsTagSignature tag, std::size_t size) {
   Bytes data(kTagHead + size);
   const auto whole = static_cast<cmsUInt32Number>(data.size());

@@ -1,5 +1,5 @@
-// Files also describe their colours without a profile. Each such description becomes a profile when
-// the file is read, and that profile remembers it for the formats that can state it again.
+// A file may describe its colours with tags instead of an ICC profile. Reading turns those tags
+// into a profile, and embeds them in it, so that a format which has such tags can write them again.
 #pragma once
 
 #include <array>
@@ -13,15 +13,16 @@ namespace subtexel::io {
 struct CodePoints {
   int primaries;
   int transfer;
-  bool full_range = true;  ///< of the RGB values
+  bool full_range = true;  ///< False if the RGB values have video's range of 16 to 235.
 
-  /// PQ or HLG, whose light goes beyond that of white paper.
+  /// Whether the transfer function is PQ or HLG, which can be brighter than diffuse white.
   [[nodiscard]] bool is_hdr() const { return transfer == 16 || transfer == 18; }
   bool operator==(const CodePoints&) const = default;
 };
 
 struct ColorTags {
-  std::optional<CodePoints> code_points = std::nullopt;  ///< They rule over the other two.
+  /// If set, these take precedence over the gamma and the chromaticities.
+  std::optional<CodePoints> code_points = std::nullopt;
   /// PNG's gAMA, and the x and y of white, red, green and blue in its cHRM. All are in units of
   /// 1/100,000, and 0 where the file has none.
   std::uint32_t gamma = 0;
@@ -30,7 +31,7 @@ struct ColorTags {
   bool operator==(const ColorTags&) const = default;
 };
 
-/// Empty for tags that mean sRGB, or nothing.
+/// The ICC profile for `tags`. It is empty if they mean sRGB or specify nothing.
 Bytes profile_from(const ColorTags& tags, int channels);
 ColorTags tags_in(ByteSpan profile);
 

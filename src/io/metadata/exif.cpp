@@ -25,14 +25,16 @@ struct Directories {
   std::uint64_t interoperability;
 };
 
-// DCF's mark for Adobe RGB is the index R03 with a colour space other than 1. Some cameras write 2.
+// DCF marks Adobe RGB by the interoperability index "R03" with a ColorSpace other than 1 (sRGB).
+// Some cameras write a ColorSpace of 2 instead.
 bool is_adobe_rgb(const TiffReader& reader, const Directories& at) {
   const std::uint64_t space = reader.integer(at.camera, EXIFTAG_COLORSPACE);
   const auto index = reader.find(at.interoperability, kInteroperabilityIndex);
   return space == 2 || (space != 1 && index && starts_with(index->values, "R03"));
 }
 
-// The second directory is the thumbnail's. Its pixels would show what was cropped away.
+// Unlinks the second directory, which is the thumbnail's, and zeroes the thumbnail itself, since it
+// would still show whatever was cropped away.
 void drop_thumbnail(const TiffReader& reader, ByteSpan original, Bytes& exif) {
   const std::uint64_t link = reader.link_of(reader.first());
   const std::uint64_t directory = reader.number(link, 4);
@@ -48,7 +50,7 @@ void drop_thumbnail(const TiffReader& reader, ByteSpan original, Bytes& exif) {
       rest.size(),
       reader.integer(directory, is_jpeg ? TIFFTAG_JPEGIFBYTECOUNT : TIFFTAG_STRIPBYTECOUNTS));
   std::fill_n(exif.data() + start, size, std::byte{0});
-  // What follows is nothing, or a byte that makes the length even.
+  // Cut the thumbnail off if at most one byte of padding follows it.
   if (size + 1 >= rest.size() && start > link) exif.resize(start);
 }
 
@@ -91,7 +93,7 @@ Bytes exif_for(ByteSpan exif, Shape shape, bool is_srgb) {
   const TiffReader reader(exif);
   const Directories at(reader);
   TiffWriter writer(reader.layout(), result);
-  // An entry has its type 2 bytes in, its count at 4, and room for a short or a long at 8.
+  // An entry has its type at byte 2, its count at byte 4, and a SHORT or LONG value at byte 8.
   const auto update = [&](std::uint64_t directory, std::uint64_t tag, int value) {
     const std::optional<TiffEntry> entry = reader.find(directory, tag);
     if (!entry) return;
@@ -116,7 +118,8 @@ Bytes exif_for(ByteSpan exif, Shape shape, bool is_srgb) {
   return result;
 }
 
-// A new first directory goes at the end, and points to the old one's children where they lie.
+// Appends a new first directory, which points to the old one's subdirectories where they lie, so
+// that no existing data moves.
 Bytes with_resolution(ByteSpan exif, Resolution resolution) {
   TiffReader reader(exif);
   Bytes values(18);
@@ -144,12 +147,14 @@ Bytes shortened(ByteSpan exif, std::size_t most_bytes) {
   TiffTree root = reader.tree(reader.first());
   std::vector<std::pair<TiffDirectory*, std::uint64_t>> tags;
   gather(root, tags);
-  // Its entry, its values, and a byte that may pad them.
+  // A tag takes a 12-byte entry, its values, and at most one byte of padding.
   const auto bytes_of = [](const auto& tag) {
     return 13 + tag.first->at(tag.second).values.size();
   };
   std::ranges::stable_sort(tags, {}, bytes_of);
-  std::size_t total = 128;  // the header, and the frames and pointers of four directories
+  // The total starts with room for the TIFF header, and for the counts of and pointers to four
+  // directories.
+  std::size_t total = 128;
   std::vector<std::uint64_t> left_out;
   for (const auto& tag : tags) {
     total += bytes_of(tag);

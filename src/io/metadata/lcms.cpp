@@ -10,7 +10,8 @@ Profile open_profile(ByteSpan bytes) {
 }
 
 ToneCurve srgb_curve() {
-  // ICC's curve 4: (a x + b)^gamma from d on, and c x below.
+  // Little CMS's parametric curve of type 4 is (a x + b)^gamma for x >= d, and c x below. The
+  // parameters are gamma, a, b, c and d.
   constexpr std::array kCurve{2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045};
   return ToneCurve(cmsBuildParametricToneCurve(nullptr, 4, kCurve.data()));
 }

@@ -24,15 +24,16 @@ using Chromaticities = std::array<double, 8>;
 inline constexpr Chromaticities kSrgbChromaticities{0.3127, 0.3290, 0.64, 0.33,
                                                     0.30,   0.60,   0.15, 0.06};
 
-/// Null if the bytes are no profile.
+/// Returns null if the bytes are not an ICC profile.
 Profile open_profile(ByteSpan bytes);
 
 ToneCurve srgb_curve();
 
-/// Grey for 1 or 2 channels, and otherwise RGB. Null if the colours span no space.
+/// Makes a grey profile for 1 or 2 channels, and otherwise an RGB one. Returns null if the
+/// chromaticities are degenerate.
 Profile make_profile(int channels, const Chromaticities& colours, const ToneCurve& curve);
 
-/// The same bytes on any day.
+/// Serialises the profile with a fixed creation date, so that the bytes are reproducible.
 Bytes saved(const Profile& profile, const char* description);
 
 }  // namespace subtexel::io

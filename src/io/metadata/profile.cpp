@@ -25,14 +25,15 @@ cmsUInt32Number layout_of(const ImageView& pixels) {
       EXTRA_SH(1 - pixels.channels() % 2) | BYTES_SH(size_of(pixels.type())));
 }
 
-// False if the profile is damaged or for other channels. Alpha in `target` is left as it is.
+// Converts `source`, whose Little CMS pixel format is `layout`, from `profile` to sRGB. Returns
+// false if the profile is damaged or for other channels. Alpha in `target` is left as it is.
 bool transform(const Profile& profile, cmsUInt32Number layout, const ImageView& source,
                const ImageView& target) {
   if (!profile) return false;
   const Profile srgb = target.channels() < 3 ? make_profile(1, kSrgbChromaticities, srgb_curve())
                                              : Profile(cmsCreate_sRGBProfile());
-  // From 16 bits Little CMS would go through a coarse table, which is 8 levels of 255 off where
-  // colours leave the gamut.
+  // For 16-bit input, Little CMS's optimiser would use a coarse look-up table, which is 8 levels of
+  // 255 off where colours leave the gamut.
   const cmsUInt32Number flags = T_BYTES(layout) > 1 ? cmsFLAGS_NOOPTIMIZE : 0;
   const Transform to_srgb(cmsCreateTransform(profile.get(), layout, srgb.get(), layout_of(target),
                                              INTENT_PERCEPTUAL, flags));
@@ -46,7 +47,7 @@ bool transform(const Profile& profile, cmsUInt32Number layout, const ImageView& 
 
 using Levels = std::vector<std::uint16_t>;
 
-// Empty if the profile is damaged.
+// Converts 16-bit pixels from `profile` to sRGB. The result is empty if the profile is damaged.
 Levels in_srgb(ByteSpan profile, Levels levels) {
   const int channels = channels_in(profile);
   const auto pixels = ImageView::interleaved(

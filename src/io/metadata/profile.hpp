@@ -5,23 +5,26 @@
 
 namespace subtexel::io {
 
-/// Whether the profile names another kind of colour than the channels have.
+/// Whether the profile's colour space differs from that of `channels`.
 bool is_for_other_channels(ByteSpan profile, int channels);
 
-/// The profile itself, or one that gives its greys the same look in the other kind of channels.
-/// That is empty if sRGB would do. Nothing, if the profile is damaged or neither grey nor RGB.
+/// Returns the profile itself if it suits `channels`. Otherwise it turns a grey profile into an RGB
+/// one, or the reverse, under which greys look the same. The bytes are empty if sRGB would do.
+/// Returns nullopt if the profile is damaged or neither grey nor RGB.
 std::optional<Bytes> profile_for(ByteSpan profile, int channels);
 
-/// Whether applying a sound grey or RGB profile moves no colour by more than 2 levels of 255.
+/// Whether converting from this valid grey or RGB profile to sRGB moves none of a grid of test
+/// colours by more than 2 levels of 255.
 bool is_like_srgb(ByteSpan profile);
 
 /// Converts packed 8- or 16-bit pixels in place. Grey gets sRGB's curve.
 void convert_to_srgb(ByteSpan profile, const ImageView& pixels);
 
-/// Converts packed 8-bit inks, where 255 is none. Without a usable profile they are taken as ideal.
+/// Converts packed 8-bit CMYK, in which 255 means no ink. Without a usable profile, the stored
+/// values give R = C K / 255, G = M K / 255 and B = Y K / 255.
 void inks_to_srgb(ByteSpan profile, const ImageView& inks, const ImageView& rgb);
 
-/// Converts packed 16-bit Lab in ICC's encoding, where a and b are 257 times their value plus 128.
+/// Converts packed 16-bit Lab in ICC's encoding, which stores a and b as 257 * (value + 128).
 void lab_to_srgb(const ImageView& lab, const ImageView& rgb);
 
 }  // namespace subtexel::io

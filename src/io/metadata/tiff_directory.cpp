@@ -13,7 +13,7 @@ using namespace std::string_view_literals;
 constexpr std::string_view kBigEndianHeader = "MM\0*"sv;
 constexpr std::string_view kLittleEndianHeader = "II*\0"sv;
 
-// By TIFF's number for a type; 0 where there is none.
+// The bytes of one value, indexed by TIFF's number for its type. Unused numbers have 0.
 constexpr std::array<std::size_t, 19> kValueBytes{0, 1, 1, 2, 4, 8, 1, 1, 2, 4,
                                                   8, 4, 8, 4, 0, 0, 8, 8, 8};
 
@@ -32,7 +32,7 @@ std::uint64_t TiffReader::number(std::uint64_t offset, std::size_t size) const {
   return layout_.big_endian ? big_endian(file_, offset, size) : little_endian(file_, offset, size);
 }
 
-// Of the entries that lie in the file.
+// The number of a directory's entries, less any that would lie past the end of the file.
 std::uint64_t TiffReader::count_in(std::uint64_t directory) const {
   const std::uint64_t listed = directory == 0 ? 0 : number(directory, layout_.count_bytes());
   return std::min(listed,
@@ -43,7 +43,8 @@ std::uint64_t TiffReader::link_of(std::uint64_t directory) const {
   return directory + layout_.count_bytes() + count_in(directory) * layout_.entry_bytes();
 }
 
-// Sound directories do not overlap, so they have no more entries than the file has room for.
+// Valid directories do not overlap, so together they have no more entries than the file has room
+// for. Stopping at that number bounds the work for a damaged file.
 std::vector<std::uint64_t> TiffReader::chain() const {
   std::vector<std::uint64_t> directories;
   std::set<std::uint64_t> seen;
@@ -129,7 +130,7 @@ void TiffWriter::append_first_directory(TiffTree root) {
   put(layout_.word, layout_.word, append(std::move(root)));
 }
 
-// Zeros, at an even offset.
+// Appends `size` zeros at an even offset, as TIFF requires, and returns that offset.
 std::size_t TiffWriter::extend(std::size_t size) {
   const std::size_t offset = file_.size() + file_.size() % 2;
   file_.resize(offset + size);

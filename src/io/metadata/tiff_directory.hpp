@@ -1,5 +1,6 @@
-// TIFF's directories of tags, which EXIF data and a JPEG's index of images have too. Tags move as
-// bytes here, since libtiff would drop those that it does not know. Damaged ones are left out.
+// TIFF's directories of tags (IFDs), which EXIF data and a JPEG's multi-picture index use too. Tags
+// are copied as raw bytes here, since libtiff would drop those that it does not know. Damaged tags
+// are left out.
 #pragma once
 
 #include <map>
@@ -27,14 +28,17 @@ struct TiffTree {
 
 struct TiffLayout {
   [[nodiscard]] std::size_t count_bytes() const { return word == 8 ? 8 : 2; }
-  /// A tag, a type, a count, and the values or their offset.
+  /// An entry has a tag and a type of 2 bytes each, a word of count, and a word for the values or
+  /// their offset.
   [[nodiscard]] std::size_t entry_bytes() const { return 4 + 2 * word; }
 
   bool big_endian;
-  std::size_t word;  ///< of an offset: 4, or 8 in BigTIFF. The first directory's is the second word
+  /// The bytes of an offset: 4, or 8 in BigTIFF. The file's second word is the offset of the first
+  /// directory.
+  std::size_t word;
 };
 
-/// BigTIFF's does not count.
+/// Whether the bytes begin with a classic TIFF header. This is false for BigTIFF.
 bool has_tiff_header(ByteSpan bytes);
 
 /// A directory is known by its offset, and 0 stands for none.
@@ -56,7 +60,7 @@ class TiffReader {
   [[nodiscard]] double rational(std::uint64_t directory, std::uint64_t tag) const;
 
   TiffDirectory entries(std::uint64_t directory);
-  /// With the directories of the camera's and the GPS tags.
+  /// Reads a directory with its EXIF, interoperability and GPS subdirectories.
   TiffTree tree(std::uint64_t directory);
 
  private:
@@ -66,16 +70,19 @@ class TiffReader {
 
   ByteSpan file_;
   TiffLayout layout_;
-  std::uint64_t unread_;  // so that tags which share their values cannot multiply the file's size
+  // How many more bytes of values entries() may return. It starts at the file's size, so that tags
+  // which share their values cannot make a copy much larger than the file.
+  std::uint64_t unread_;
 };
 
 class TiffWriter {
  public:
   TiffWriter(TiffLayout layout, Bytes& file) : layout_(layout), file_(file) {}
 
-  /// Replaces a number that lies in the file.
+  /// Overwrites the number of `size` bytes at `offset`, which must lie within the file.
   void put(std::size_t offset, std::size_t size, std::uint64_t value);
-  /// The values must not lie in the file, which grows.
+  /// Appends the tree, and points the header at it. The entries' values must not point into the
+  /// file, whose buffer may move as it grows.
   void append_first_directory(TiffTree root);
 
  private:
@@ -86,7 +93,7 @@ class TiffWriter {
   Bytes& file_;
 };
 
-/// EXIF data is a TIFF without pixels.
+/// Builds EXIF data, which is a TIFF file without pixels, from a tree of tags.
 Bytes exif_with(TiffTree root, bool big_endian);
 
 }  // namespace subtexel::io

@@ -9,7 +9,8 @@
 namespace subtexel::io {
 namespace {
 
-// Of an image's own tags, those that say nothing about how the pixels are stored.
+// The tags of an image's own directory that describe the picture, and not how its pixels are
+// stored.
 constexpr std::array kDescriptiveTags{
     TIFFTAG_DOCUMENTNAME, TIFFTAG_IMAGEDESCRIPTION, TIFFTAG_MAKE,        TIFFTAG_MODEL,
     TIFFTAG_ORIENTATION,  TIFFTAG_XRESOLUTION,      TIFFTAG_YRESOLUTION, TIFFTAG_RESOLUTIONUNIT,
@@ -25,7 +26,8 @@ TiffTree descriptive_tags(TiffReader& reader, std::uint64_t directory) {
     return std::ranges::count(kDescriptiveTags, static_cast<int>(entry.first)) == 0 &&
            !is_from_windows(entry.first);
   });
-  // Other programs refuse a whole TIFF for this, though they overlook it in EXIF data.
+  // Other programs refuse a whole TIFF whose resolution is not a RATIONAL, though they tolerate
+  // that in EXIF data.
   std::erase_if(root.entries, [](const auto& entry) {
     return (entry.first == TIFFTAG_XRESOLUTION || entry.first == TIFFTAG_YRESOLUTION) &&
            entry.second.type != TIFF_RATIONAL;
@@ -38,7 +40,8 @@ TiffTree descriptive_tags(TiffReader& reader, std::uint64_t directory) {
 Bytes exif_of_tiff(ByteSpan file, std::uint64_t directory) {
   TiffReader reader(file);
   TiffTree root = descriptive_tags(reader, directory);
-  // Outside photos, it is where ImageJ, OME and tifffile record the layout of the pages.
+  // A file without EXIF or GPS subdirectories is probably not a photo. In such files ImageJ, OME
+  // and tifffile use ImageDescription for the layout of the pages, which would be wrong in a copy.
   if (root.children.empty()) root.entries.erase(TIFFTAG_IMAGEDESCRIPTION);
   if (root.entries.empty() && root.children.empty()) return {};
   return exif_with(std::move(root), reader.layout().big_endian);
@@ -48,7 +51,7 @@ void add_exif_to_tiff(ByteSpan exif, Bytes& file) {
   TiffReader image(file);
   const std::uint64_t pixels_end = image.first();
   TiffDirectory entries = image.entries(pixels_end);
-  // The values outlive their place in the file.
+  // Copy the values, since the part of the file that holds them is about to be cut off.
   std::vector<Bytes> saved;
   for (auto& [tag, entry] : entries) entry.values = saved.emplace_back(bytes_from(entry.values));
   TiffReader tags(exif);

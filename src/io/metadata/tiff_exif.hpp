@@ -5,10 +5,12 @@
 
 namespace subtexel::io {
 
-/// Empty if the image whose directory lies at that offset has no such tags.
+/// Builds EXIF data from the descriptive tags of the image whose directory lies at the offset
+/// `directory`. The result is empty if it has none.
 Bytes exif_of_tiff(ByteSpan file, std::uint64_t directory);
 
-/// `file` is as libtiff writes it, ending in its one directory, and has the byte order of `exif`.
+/// Merges the descriptive tags of `exif` into the directory of `file`. That must be its only
+/// directory and lie at its end, as libtiff writes it. Both must have the same byte order.
 void add_exif_to_tiff(ByteSpan exif, Bytes& file);
 
 }  // namespace subtexel::io
