@@ -23,7 +23,7 @@ class AugmentCommand final : public Command {
                     [this](auto values) { fill_ = Fill(values); });
   }
 
-  // The library's own checks, on an image that any valid steps suit.
+  // Runs the steps on one RGB pixel, which suits any valid step, so that the library checks them.
   void check() const override {
     if (steps_.empty()) throw UsageError("--steps is missing; give some, as in contrast=1.3");
     std::uint8_t pixel[3] = {};

@@ -8,8 +8,8 @@
 
 namespace subtexel::cli {
 
-/// A Camera or a Rig from files. Where reading them needs the images' size, as a ZED's file does,
-/// it waits for an image. Any number of threads may use it.
+/// A Camera or a Rig from calibration files. If reading them needs the image size, as a ZED's file
+/// does, they are read in for_image(), once for each size. Any number of threads may use this.
 template <class Calibrated>
 class Calibration {
  public:

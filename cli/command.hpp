@@ -34,23 +34,25 @@ struct Input : ImageView {
   int extra_bands;  ///< as in Metadata
 };
 
-/// Beside extra bands, alpha is one more of them.
+/// Whether the last channel is alpha. In an image with extra bands, alpha is treated as one more
+/// band.
 inline bool has_alpha(const Input& image) {
   return image.extra_bands == 0 && image.channels() % 2 == 0;
 }
 inline bool has_alpha(const Image& image) { return has_alpha(image.view()); }
 
-/// What a command's result has to do with its input's values, in order from the least change on.
+/// How a command's output values relate to its input's. The enumerators are compared, and run from
+/// the least change to the most.
 enum class Values {
   unchanged,
   moved,            ///< Each pixel is one of the input's.
-  moved_or_zero,    ///< The others are 0.
-  moved_or_filled,  ///< The others have a value that the user chose.
+  moved_or_zero,    ///< Each pixel is one of the input's, or 0.
+  moved_or_filled,  ///< Each pixel is one of the input's, or a value that the user chose.
   mixed,
-  unrelated,  ///< They are no colours any more, so no profile describes them.
+  unrelated,  ///< The values are no longer colours, so no profile describes them.
 };
 
-/// Of a command that moves pixels, and has `fill` or holes around them.
+/// The Values of a command that only moves pixels, and puts `fill` or `invalid` where it has none.
 Values moved_within(const Fill& fill, std::optional<double> invalid);
 
 /// A subcommand that turns one image into another.
@@ -74,24 +76,27 @@ class Command {
   /// Throws Error or UsageError for options that suit no image.
   virtual void check() const = 0;
 
-  /// ReadOptions::draft, for an image of that shape.
+  /// The ReadOptions::draft with which to read an image of that shape.
   [[nodiscard]] virtual std::optional<int> draft_side(Shape /*whole*/) const {
     return std::nullopt;
   }
-  /// The command that gives this one's result from a draft. Null if the draft is the whole image.
+  /// Returns this command adapted to a draft, which is an image that was decoded at a reduced size.
+  /// Returns null if the image was not reduced.
   [[nodiscard]] virtual std::unique_ptr<Command> for_draft(const Metadata& /*whole*/,
                                                            Shape /*draft*/) const {
     return nullptr;
   }
 
   [[nodiscard]] virtual Values values() const { return Values::mixed; }
-  /// Whether it takes all channels of a file with extra bands. Otherwise it gets the picture's.
+  /// Whether the command takes a file's extra bands too. If not, it gets only the channels that
+  /// io::shown_channels() counts.
   [[nodiscard]] virtual bool takes_bands(Shape /*whole*/) const { return true; }
-  /// ReadOptions::target, for an image of that shape.
+  /// The ReadOptions::target with which to read an image of that shape.
   [[nodiscard]] virtual std::optional<Format> format_to_read(Shape /*whole*/) const {
     return std::nullopt;
   }
-  /// Changes a decoded image that has alpha, on the host. `background` is in its units.
+  /// Lets a command replace the decoded host image before run(), as when it flattens alpha onto
+  /// `background`. The background is in the units of the image's type.
   virtual void prepare(Image& /*image*/, const Fill& /*background*/) const {}
   [[nodiscard]] virtual Output output_for(const ImageView& input) const = 0;
   /// About how many bytes of input and output one CPU thread gets through in a second.
@@ -113,13 +118,13 @@ void add_undistort_commands(Commands& commands);
 void add_vision_commands(Commands& commands);
 void add_warp_commands(Commands& commands);
 
-/// A host image of grey or RGB, as grey.
+/// Converts a grey or RGB host image to grey.
 Image grey_of(Image image);
 
 /// The types that most file formats hold.
 inline constexpr std::array kFileTypes{Type::uint8, Type::uint16};
 
-/// Throws UsageError for a --dtype other than those.
+/// Throws UsageError for a --dtype that is not in kFileTypes.
 void check_file_type(std::optional<Type> type);
 
 }  // namespace subtexel::cli

@@ -30,7 +30,7 @@ std::array<int, 3> parse_colour(const std::string& text) {
       text));
 }
 
-// CLI11 would read 0800 as octal.
+// Strips leading zeros, since CLI11 would otherwise read a number such as 0800 as octal.
 const CLI::Validator kDecimal(
     [](std::string& text) {
       const std::size_t first = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
@@ -42,8 +42,9 @@ const CLI::Validator kDecimal(
     },
     "");
 
-// CLI11 reads a path in brackets as a list, and recurses with a copy for each nested pair. Only a
-// path can hold a bracket, and none is this long.
+// CLI11 reads an argument in square brackets as a list, and recurses with a copy of it for each
+// nested pair, which a very long argument makes costly. Only a path has a use for brackets, and no
+// path is longer than PATH_MAX.
 void refuse_long_brackets(std::span<char* const> arguments) {
   for (const std::string_view argument : arguments) {
     if (argument.size() <= PATH_MAX || argument.find('[') == std::string_view::npos) continue;

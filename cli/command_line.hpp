@@ -19,7 +19,7 @@ class App;
 
 namespace subtexel::cli {
 
-/// Where a subcommand declares its options. `name` has its dashes.
+/// A subcommand declares its options through this class. Each `name` includes its leading dashes.
 class Options {
  public:
   explicit Options(CLI::App& app) : app_(app) {}
@@ -38,7 +38,7 @@ class Options {
   void word(const char* name, const char* help,
             const std::function<void(const std::string&)>& store);
 
-  /// Numbers with commas between them; `count` of them, or any number if that is 0.
+  /// Takes `count` numbers with commas between them, or any number of them if `count` is 0.
   void numbers(const char* name, std::size_t count, const char* help,
                const std::function<void(std::span<const double>)>& store);
 
@@ -46,8 +46,8 @@ class Options {
   void rows(const char* name, const char* help,
             const std::function<void(std::span<const double>)>& store);
 
-  /// An enumerator, by its name. The help is `subject`, and then the `offered` names. `value` is an
-  /// `Enum` that holds the default, or an optional one.
+  /// Takes an enumerator by its name. The help text is `subject` followed by the `offered` names.
+  /// `value` is an `Enum` that holds the default, or a std::optional<Enum>.
   template <class Enum, class Value>
   void choice(const char* name, Value& value, const char* subject,
               std::span<const Enum> offered = detail::kEnumerators<Enum>) {
@@ -61,15 +61,16 @@ class Options {
   CLI::App& app_;
 };
 
-/// The parts have no spaces around them.
+/// Splits `text` at each `separator`, and trims the spaces around each part.
 std::vector<std::string> split(const std::string& text, char separator);
 
-/// Numbers with commas between them, of the option `name`. Throws UsageError.
+/// Parses numbers with commas between them. Throws a UsageError that names the option `name`.
 std::vector<double> parse_numbers(std::string_view name, const std::string& text);
 
 struct Request {
   enum class Action { nothing, describe, process, match, report };
-  Action action = Action::nothing;  ///< nothing: help or the version has been printed
+  /// `nothing` means that the help or the version has already been printed.
+  Action action = Action::nothing;
   const Command* command = nullptr;
   const Report* report = nullptr;
   StereoCommand stereo;

@@ -8,7 +8,7 @@
 namespace subtexel::cli {
 namespace {
 
-// Those that are an ordinary image, unlike YUV.
+// The pixel formats that an ordinary image file can hold, which excludes the YUV layouts.
 constexpr std::array kFileFormats{Format::gray,       Format::rgb,        Format::bgr,
                                   Format::rgba,       Format::bgra,       Format::hsv,
                                   Format::lab,        Format::bayer_rggb, Format::bayer_bggr,
@@ -94,7 +94,7 @@ class ConvertCommand final : public Command {
       return;
     }
     if (input.channels() != 2 || source_) return convert(context, input, output, options);
-    // No format is grey with alpha, so the two go apart.
+    // No Format is grey with alpha, so the two channels are converted separately.
     convert(context, input.sliced_channels(0),
             output.sliced_channels(0, channels_of(options.target)), options);
     convert(context, input.sliced_channels(1), output.sliced_channels(output.channels() - 1),
@@ -102,7 +102,7 @@ class ConvertCommand final : public Command {
   }
 
  private:
-  // Without --to, it is what a viewer expects of the file.
+  // Without --to, a Bayer mosaic becomes RGB, and any other image keeps its number of channels.
   [[nodiscard]] Format target_for(const ImageView& input) const {
     return target_.value_or(source_ && is_mosaic(*source_) ? Format::rgb : format_of(input));
   }

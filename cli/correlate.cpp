@@ -1,4 +1,5 @@
-// The correlate and sobel commands. Files hold no signs, so results saturate at 0 and at white.
+// The correlate and sobel commands. Most files hold unsigned values, so those results saturate at 0
+// and at white.
 #include <cmath>
 
 #include "filter.hpp"

@@ -5,7 +5,8 @@
 namespace subtexel::cli {
 namespace {
 
-// On an H100 host: starting and ending CUDA, and copies to and from pageable memory.
+// These were measured on an H100 host: the time to start and end CUDA, and the rate of copies to
+// and from pageable memory.
 constexpr double kStartSeconds = 0.4;
 constexpr double kCopyBytesPerSecond = 8e9;
 

@@ -13,7 +13,8 @@ namespace subtexel::cli {
 /// A context on the first GPU, or nothing if there is none. This starts CUDA.
 std::optional<Context> open_first_gpu();
 
-/// Any other error is about the image or the options, and the CPU would give it too.
+/// Whether this is a device error or a lack of memory. Any other error is about the image or the
+/// options, and the CPU would give it too.
 bool is_fault_of_gpu(const Error& error);
 
 /// The GPU that --device auto may use. All of a job's threads share one, so that they warn once.
@@ -26,7 +27,7 @@ class OptionalGpu {
 
   [[nodiscard]] std::optional<Context> open() const { return open_(); }
   [[nodiscard]] bool has_failed() const { return has_failed_; }
-  /// No later work goes to the GPU. Only the first failure gives a warning.
+  /// Keeps all later work off the GPU. Only the first call gives a warning.
   void give_up(const std::string& file, const Error& error);
 
  private:
@@ -37,9 +38,9 @@ class OptionalGpu {
 
 /// What the choice of a device needs to know about one piece of work.
 struct Workload {
-  std::string file;       ///< The input, for a warning.
+  std::string file;       ///< The input's name, for a warning.
   double cpu_seconds;     ///< How long it takes one CPU thread.
-  double bytes;           ///< Of its inputs and outputs, which a GPU must copy.
+  double bytes;           ///< The size of its inputs and outputs, which a GPU must copy.
   std::size_t remaining;  ///< How many such pieces this thread has left, this one included.
 };
 
@@ -57,7 +58,8 @@ class DeviceChoice {
   [[nodiscard]] bool chooses_gpu(const Workload& workload);
 
  private:
-  /// Opens the GPU once the remaining work repays that.
+  /// Whether the GPU would finish this work sooner, copies included. It opens the GPU once the time
+  /// saved on the remaining work exceeds the time that CUDA takes to start.
   bool gpu_is_faster(const Workload& workload);
 
   OptionalGpu& optional_gpu_;

@@ -23,7 +23,7 @@ Image mapped(const ImageView& disparity, Type type, const Map& map) {
   return result;
 }
 
-// `place` is 0 to 1.
+// Interpolates the preview's colour map, from blue where `place` is 0 to red where it is 1.
 Colour colour_at(float place) {
   constexpr std::array<Colour, 6> kStops{{{50, 30, 150},
                                           {40, 130, 240},

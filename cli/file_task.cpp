@@ -66,7 +66,9 @@ io::FileHeader FileTask::header_with(Palette palette) const {
   });
 }
 
-// Unless --palette says otherwise, a file keeps its indices wherever that looks the same.
+// Chooses whether a file with a palette is read as indices or as colours. Without --palette, it
+// keeps its indices if the command only moves pixels and the output can hold the palette, so that
+// the result looks the same either way.
 void FileTask::choose_palette() {
   using Palettes = io::Capacity::Palettes;
   const Values values = command_.values();
@@ -74,7 +76,9 @@ void FileTask::choose_palette() {
     return header.type == Type::uint8 && format_->holds.palettes >= io::room_for(header.palette);
   };
   if (settings_.palette) {
-    // Indices that are merely converted were asked for as numbers.
+    // If --palette indices is given and the command changes no pixel, the user wants the indices as
+    // plain numbers, so the palette is dropped. It is also dropped if the command mixes values, or
+    // if the output cannot hold it.
     if (values == Values::unchanged || values >= Values::mixed || !fits(header_)) {
       if (!header_.palette.empty()) header_.icc_profile.clear();
       header_.palette.clear();
@@ -157,10 +161,11 @@ void FileTask::say_losses(Type type, io::Warnings warnings) const {
 
 std::optional<Workload> FileTask::whole_workload() const {
   if (!header_.decodes_on_gpu || needs_profile() || is_stream(job_.output)) return std::nullopt;
-  // libjpeg-turbo on one core of a server. A draft leaves little but the cost of the bytes.
+  // These are libjpeg-turbo's times on one core of a server. A draft has few pixels, so only the
+  // time for the file's bytes is counted for it.
   constexpr double kSecondsForByte = 12e-9;
   constexpr double kSecondsForPixel = 2e-9;
-  // A file's launches take as long as a copy of this much.
+  // The kernel launches for one file take as long as copying this many bytes.
   constexpr double kLaunchBytes = 1e6;
   const auto bytes = static_cast<double>(file_.size());
   const double for_pixel = kSecondsForPixel + header_.shape.channels / command_.cpu_rate();

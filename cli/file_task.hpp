@@ -1,4 +1,4 @@
-// One file's way from its input to its output.
+// Reads one input file, runs the command on it, and writes the output file.
 #pragma once
 
 #include <fmt/core.h>
@@ -20,7 +20,8 @@ class FileTask {
   /// Decodes and encodes on the CPU, and runs the command where `devices` says.
   void run(DeviceChoice& devices) const;
 
-  /// What a GPU would save by decoding too. Empty if it cannot.
+  /// The workload if a GPU decodes the file as well as running the command. It is nullopt if this
+  /// task cannot take that path.
   [[nodiscard]] std::optional<Workload> whole_workload() const;
 
   [[nodiscard]] const Job& job() const { return job_; }
@@ -29,7 +30,8 @@ class FileTask {
   [[nodiscard]] double pixels() const { return double(header_.shape.width) * header_.shape.height; }
   [[nodiscard]] WriteOptions writing(Type type) const;
   void make_folder() const;
-  /// Once a result of that type is written, warns of what it lacks, and of what has been collected.
+  /// Call this after writing a result of `type`. It issues `warnings`, and warns of what the result
+  /// lacks of its input, with both files' names in front.
   void say_losses(Type type, io::Warnings warnings = {}) const;
 
   /// Calls step(command) with the command that suits the decoded image, which may be a draft.
@@ -67,8 +69,8 @@ class FileTask {
   io::Bytes file_;
   ReadOptions reading_;
   io::FileHeader header_;
-  const io::FileFormat* format_;  // of the output
-  int extra_bands_ = 0;           // of the image that the command gets
+  const io::FileFormat* format_;  // The output's format.
+  int extra_bands_ = 0;           // The extra bands of the image that the command gets.
 };
 
 }  // namespace subtexel::cli

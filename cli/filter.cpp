@@ -9,7 +9,7 @@ void FilterCommand::declare(Options& options) {
                   [this](auto values) { fill_ = Fill(values); });
 }
 
-// The library's own checks, on no pixels to speak of.
+// Filters one pixel, so that the library checks the options before any file is read.
 void FilterCommand::check() const {
   std::uint8_t pixel = 0;
   const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});

@@ -23,7 +23,8 @@ class FilterCommand : public Command {
 
   void declare_invalid(Options& options) { options.invalid(invalid_); }
 
-  /// For filters whose results are not colours: alpha is then copied, and not filtered.
+  /// Filters the colours, and copies alpha unfiltered. It is for filters such as gradients, whose
+  /// result would make no sense as alpha.
   void run_on_colours(Context& context, const Input& input, const ImageView& output) const;
 
   struct Edge {

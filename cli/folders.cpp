@@ -11,7 +11,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Opening a pipe would wait for its writer. A link that leads nowhere fails later, as its job.
+// Pipes and devices are skipped, since opening a pipe would wait for its writer. A dangling link
+// with an image's extension counts as an image, so that its job reports the error.
 bool is_image(const fs::directory_entry& entry) {
   std::error_code unknown;
   if (entry.is_other(unknown)) return false;
@@ -38,7 +39,8 @@ std::vector<fs::path> images_in(const fs::path& folder, std::span<const fs::path
   for (const fs::path& path : left_out) seen.insert(identity(path));
   seen.erase(identity(folder));
   std::vector<fs::path> files;
-  // Links come last, so that a folder within the tree keeps its own name.
+  // Folders behind symbolic links sort last, so a folder that is reachable both directly and
+  // through a link is listed under its direct path.
   std::set<std::pair<bool, fs::path>> waiting{{false, folder}};
   while (!waiting.empty()) {
     const auto [is_linked, current] = waiting.extract(waiting.begin()).value();
@@ -65,7 +67,7 @@ std::vector<fs::path> images_in(const fs::path& folder, std::span<const fs::path
   return files;
 }
 
-// What cannot be resolved fails later, as its job.
+// A path that cannot be resolved is returned as it is, and its job reports the error later.
 fs::path identity(const fs::path& path) {
   std::error_code error;
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);

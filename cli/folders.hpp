@@ -15,13 +15,14 @@ struct PassedOver {
 
 bool is_folder(const std::filesystem::path& path);
 
-/// In order, at any depth, without what lies in `left_out`. An image is known by its extension or
-/// by its first bytes, even if it cannot be read. A folder that has several paths is listed once.
+/// Lists the images at any depth in `folder`, sorted by path, and skips the folders in `left_out`.
+/// An image is recognised by its extension or its first bytes, even if its format cannot be read. A
+/// folder that links lead to by several paths is listed once.
 std::vector<std::filesystem::path> images_in(const std::filesystem::path& folder,
                                              std::span<const std::filesystem::path> left_out,
                                              PassedOver& passed_over);
 
-/// The same for any two spellings of a path.
+/// A canonical absolute path, which is equal for any two spellings of the same path.
 std::filesystem::path identity(const std::filesystem::path& path);
 
 }  // namespace subtexel::cli

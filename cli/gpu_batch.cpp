@@ -24,7 +24,8 @@ void GpuBatch::run(Context& gpu) {
   std::vector<FileSource> sources;
   sources.reserve(tasks_.size());
   for (const std::optional<FileTask>& task : tasks_) sources.emplace_back(task->file());
-  // A file that fails here stays for the CPU, which names it, or recovers it with a warning.
+  // A file that fails here stays in the batch, and is read again on the CPU, which reports the
+  // error with the file's name or recovers the file with a warning.
   ReadOptions reading = first()->reading();
   reading.damaged = Damaged::refuse;
   read_in_groups(
@@ -66,7 +67,8 @@ void GpuBatch::process(Context& gpu, std::size_t place, const ImageView& input) 
 }
 
 ImageView GpuBatch::place_result(Context& gpu, const Command::Output& output) {
-  // The memory is an image of bytes whose rows need no padding.
+  // The block is allocated as a uint8 Image with rows of 1 MiB. Such rows need no padding, so its
+  // bytes are contiguous.
   constexpr std::int64_t kRowBytes = 1 << 20;
   constexpr std::int64_t kLeastRows = 32;
   constexpr std::int64_t kAlignment = 512;

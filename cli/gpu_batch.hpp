@@ -10,14 +10,15 @@ class GpuBatch {
  public:
   explicit GpuBatch(Progress& progress) : progress_(progress) {}
 
-  /// Whether a task can join those that are here.
+  /// Whether the task fits within the batch's limits, and is read with the same draft and target.
   [[nodiscard]] bool has_room_for(const FileTask& task) const;
   void add(FileTask task);
 
-  /// Reports each task as it ends. If the GPU fails, this throws, and keeps the others.
+  /// Runs the tasks, and reports each to the Progress as it ends. If the GPU fails, this throws,
+  /// and the unfinished tasks stay for take_rest().
   void run(Context& gpu);
 
-  /// The tasks that have not ended. The batch is then empty.
+  /// Returns the unfinished tasks, and empties the batch.
   [[nodiscard]] std::vector<FileTask> take_rest();
   [[nodiscard]] const FileTask* first() const {
     return tasks_.empty() ? nullptr : &*tasks_.front();
@@ -30,10 +31,11 @@ class GpuBatch {
   void fail(std::size_t place, std::string_view message);
 
   Progress& progress_;
-  std::vector<std::optional<FileTask>> tasks_;  // empty where one has ended
+  std::vector<std::optional<FileTask>> tasks_;  // A task's entry is emptied when it ends.
   double pixels_ = 0;
 
-  // Allocating GPU memory stops the other threads' work, so results lie in one piece that is kept.
+  // Allocating GPU memory stalls the other threads' work, so all results lie in this one block,
+  // which is kept from batch to batch.
   std::optional<Image> memory_;
   std::int64_t used_bytes_ = 0;
   std::vector<ImageView> results_;

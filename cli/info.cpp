@@ -49,7 +49,8 @@ void print_machine(bool as_json) {
                            found.vector_target, fmt::join(gpus, "\n")));
 }
 
-// The names are those of Python's Metadata. JSON has no NaN, so such a no-data value is text.
+// The keys are named as in Python's Metadata. JSON has no NaN or infinity, so such a no-data value
+// is written as a string.
 std::string as_json(const std::filesystem::path& path, const Metadata& header) {
   std::string no_data = header.no_data ? fmt::to_string(*header.no_data) : "null";
   if (header.no_data && !std::isfinite(*header.no_data)) no_data = json_string(no_data);

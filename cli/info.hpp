@@ -6,7 +6,7 @@
 namespace subtexel::cli {
 
 /// Prints what the header of each file says, or without files what this build and machine have.
-/// Names those that fail, and says whether none did.
+/// Prints an error for each file that fails, and returns true if none did.
 bool print_info(const Settings& settings);
 
 }  // namespace subtexel::cli

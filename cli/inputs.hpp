@@ -6,10 +6,12 @@
 
 namespace subtexel::cli {
 
-/// Reads it once, so it may be a pipe. An error names it.
+/// Loads an image file, or standard input for "-". It is read only once, so it may be a pipe.
+/// Errors name the path.
 io::Bytes load_input(const std::filesystem::path& path);
 
-/// The same and read(), with a warning for any other pages.
+/// Loads and decodes an image, and warns if it has other pages. Without `takes_bands`, only the
+/// channels that io::shown_channels() counts are kept.
 Image read_input(const std::filesystem::path& path, const Settings& settings,
                  bool takes_bands = false);
 

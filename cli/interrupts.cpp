@@ -6,7 +6,8 @@
 namespace subtexel::cli {
 namespace {
 
-// Writers pass the gate first, so that none starts after a signal.
+// Writers share `writing`, and lock `gate` briefly before they take it. After a signal, the
+// signal's thread holds `gate`, so that no new write starts while it waits for the current ones.
 std::mutex gate;
 std::shared_mutex writing;
 

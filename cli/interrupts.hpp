@@ -5,11 +5,11 @@
 
 namespace subtexel::cli {
 
-/// From now on Ctrl-C and SIGTERM end the process as usual, but only between the writes of files.
-/// Call it before any other thread starts.
+/// From now on SIGINT, SIGTERM and SIGHUP still end the process, but only while no file is being
+/// written. Call this before any other thread starts, since threads inherit its signal mask.
 void defer_interrupts();
 
-/// Held while a file is written.
+/// Hold the returned lock while writing a file. A signal then waits until it is released.
 std::shared_lock<std::shared_mutex> hold_interrupts();
 
 }  // namespace subtexel::cli

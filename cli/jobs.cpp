@@ -17,7 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A mistyped folder would otherwise pass for a file, whose output then seems to be at fault.
+// Without this check a mistyped input folder would be taken for a file, and the error would blame
+// the output for lacking an extension.
 void check_exists(const fs::path& input) {
   std::error_code error;
   if (!is_stream(input) && !fs::exists(fs::status(input, error)))
@@ -50,7 +51,8 @@ void check_streams(std::span<const std::string> inputs, const fs::path& output, 
     throw UsageError("the output - is a terminal; send it to a file or to another program");
 }
 
-// A pipe can be read only once, and a file that is no image fails later, as its job.
+// The output extension that suits the input's content. It is .png for a pipe, which can be read
+// only once, and for a file that is not an image, whose job reports the error later.
 std::string_view usual_extension(const fs::path& input) try {
   std::error_code unknown;
   if (!fs::is_regular_file(input, unknown)) return ".png";
@@ -64,10 +66,12 @@ bool is_beside(const fs::path& output, const fs::path& input) {
   return fs::equivalent(output, input.parent_path() / output.filename(), unknown);
 }
 
-// A file whose extension cannot be written gets another. If that name is taken, as IMG_1.jpg is
-// beside IMG_1.heic, it keeps its own in front of the new one.
+// Sets the extensions of outputs in a folder. An input whose extension names no writable format
+// gets another. If the new name is taken, the extension is appended instead: beside IMG_1.jpg,
+// IMG_1.heic becomes IMG_1.heic.jpg.
 void choose_extensions(std::vector<Job>& jobs, const std::string& format) {
-  std::set<std::string> taken;  // in small letters, since many file systems ignore the case
+  // The names are in lower case, since many file systems ignore case.
+  std::set<std::string> taken;
   std::vector<Job*> others;
   for (Job& job : jobs) {
     if (!format_of(job.input)) {
@@ -109,7 +113,8 @@ void check_no_input_is_lost(std::vector<Job>& jobs, bool overwrite) {
   }
 }
 
-// What an output folder holds within an input folder may be originals as well as earlier results.
+// Refuses to replace an existing file inside the input folder. An output folder there is not
+// searched for inputs, but it may hold originals as well as earlier results.
 void check_no_original_is_lost(const std::vector<Job>& jobs, const fs::path& input_folder) {
   const fs::path root = identity(input_folder);
   for (const Job& job : jobs) {

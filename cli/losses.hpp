@@ -1,4 +1,5 @@
-// What a result lacks of its input, beyond what the library itself warns of when it writes.
+// Warnings about what a result loses of its input, beyond those that the library gives when it
+// writes.
 #pragma once
 
 #include "command.hpp"
@@ -7,10 +8,10 @@
 
 namespace subtexel::cli {
 
-/// There is none if the user chose the page.
+/// Warns that only the first of several pages is used, unless the user chose one with --page.
 void warn_of_other_pages(const Metadata& header, const Settings& settings);
 
-/// Throws Error if the job would leave nothing of its input's other pages.
+/// Throws Error if the job would replace an input of several pages with a result of one.
 void check_pages_survive(const Metadata& header, const Job& job);
 
 /// Warns of the pages, the metadata and the depth that a result of `type` loses in `format`.

@@ -22,7 +22,7 @@ class LutCommand final : public Command {
     lut_ = read_lut(path_);
   }
 
-  // A table copies a fourth channel.
+  // apply_lut() copies a fourth channel unchanged, so a file of four channels can keep its bands.
   [[nodiscard]] bool takes_bands(Shape whole) const override { return whole.channels == 4; }
 
   [[nodiscard]] std::optional<Format> format_to_read(Shape whole) const override {

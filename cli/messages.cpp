@@ -13,8 +13,9 @@
 
 namespace subtexel::cli {
 
-// The next file would take a closed stream's number, and get its messages. /dev/null takes it
-// instead, opened the wrong way round so that using it still fails.
+// If a standard stream is closed, the next file to be opened would get its descriptor, and so its
+// messages. /dev/null takes the descriptor instead. It is opened read-only for outputs and
+// write-only for the input, so that using the stream still fails.
 void guard_standard_streams() {
   std::signal(SIGPIPE, SIG_IGN);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
@@ -23,10 +24,11 @@ void guard_standard_streams() {
   }
 }
 
-// Terminals also obey the codes 0x80 to 0x9F, both as single bytes and in UTF-8, after 0xC2.
+// Terminals also obey the C1 control codes 0x80 to 0x9F, both as single bytes and as their UTF-8
+// form, which is 0xC2 and then the code.
 std::string printable(std::string_view text) {
   std::string shown;
-  int awaited = 0;  // bytes of the current UTF-8 character
+  int awaited = 0;  // The continuation bytes that the current UTF-8 character still needs.
   for (const char letter : text) {
     const auto byte = static_cast<unsigned char>(letter);
     const bool continues = awaited > 0 && (byte & 0xC0) == 0x80;
@@ -40,7 +42,8 @@ std::string printable(std::string_view text) {
 }
 
 void print_message(std::string_view message) {
-  // The start names the argument and the end gives the remedy. Each has room for any real path.
+  // A long message keeps its start, which names the argument, and its end, which gives the remedy.
+  // Each part is long enough for any real path.
   constexpr std::size_t kKeptAtEachEnd = PATH_MAX;
   std::string shown(message);
   if (shown.size() > 2 * kKeptAtEachEnd)

@@ -7,7 +7,8 @@
 
 namespace subtexel::cli {
 
-/// Lets a job go on when nobody reads its messages. Call it before any file is opened.
+/// Lets a job go on when its standard streams are closed, or are pipes without a reader. Call this
+/// before any file is opened.
 void guard_standard_streams();
 
 /// A message may quote an argument or a file's name, so its control characters become '?'.
@@ -17,7 +18,7 @@ std::string printable(std::string_view text);
 /// one is left out.
 void print_message(std::string_view message);
 
-/// Prints lines on standard output. A reader that has had enough is no error.
+/// Prints lines on standard output. A pipe whose reader has quit (EPIPE) is not an error.
 void print_result(std::string_view text);
 
 /// Whether a path stands for standard input or output.

@@ -78,7 +78,7 @@ class RegionsReport final : public Report {
 
 }  // namespace
 
-// The library's own checks, on one pixel.
+// Measures one pixel, so that the library checks the options before any file is read.
 void Report::check() const {
   Image pixel(Type::uint8, {1, 1});
   *static_cast<std::uint8_t*>(pixel.view().data()) = 0;
@@ -86,7 +86,7 @@ void Report::check() const {
   static_cast<void>(table_for(context, std::move(pixel)));
 }
 
-// One image never repays the start of CUDA, so only --device cuda asks for it.
+// One image never saves the time that CUDA takes to start, so only --device cuda uses the GPU.
 void Report::print(const Settings& settings) const {
   Context context = settings.device == "cuda" ? Context::cuda() : Context::cpu(settings.threads);
   print_result(table_for(context, read_input(settings.paths.front(), settings, takes_bands())) +

@@ -17,7 +17,7 @@ class Report {
   void print(const Settings& settings) const;
 
  private:
-  /// As in Command.
+  /// See Command::takes_bands().
   [[nodiscard]] virtual bool takes_bands() const { return true; }
   /// The image is on the host, and the context is on any device.
   [[nodiscard]] virtual std::string table_for(Context& context, Image image) const = 0;

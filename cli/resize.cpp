@@ -14,8 +14,9 @@ int edge_from(double value) {
   throw UsageError(fmt::format("--crop has {}; give whole pixel edges, or use --box", value));
 }
 
-// Where `box` of the whole image lies in its draft. The sides were divided by a power of two and
-// rounded up, and the orientation decides at which edges the part pixels lie.
+// Maps `box` from the whole image to its draft. The draft's sides were divided by a power of two
+// and rounded up, so its last stored row and column may cover less than a whole block. The
+// orientation can put those at the top or the left, which shifts the box.
 Box box_in_draft(Box box, const Metadata& whole, Shape draft) {
   const double reduction = std::bit_ceil(unsigned((whole.shape.width - 1) / draft.width + 1));
   const int turn = (whole.orientation - 1) % 4;
@@ -62,7 +63,7 @@ class ResizeCommand final : public Command {
     options.flag("--draft", draft_, "Decode JPEGs at a reduced size: faster, with other bytes");
   }
 
-  // The library's own checks, on images that any valid options suit.
+  // Has the library check the options, on shapes and on a pixel that suit any valid ones.
   void check() const override {
     if (draft_ && (options_.crop || options_.linear_light || options_.match != Match::none ||
                    !options_.antialias || options_.filter == Filter::nearest || options_.invalid)) {
@@ -83,7 +84,8 @@ class ResizeCommand final : public Command {
             .invalid = options_.invalid ? std::optional(0.0) : std::nullopt});
   }
 
-  // The decoder's own filter aliases, so ours is left a factor of 2 or more.
+  // The decoder's reduction aliases, so the draft keeps at least twice the output's resolution, and
+  // our filter does the rest.
   [[nodiscard]] std::optional<int> draft_side(Shape whole) const override {
     if (!draft_) return std::nullopt;
     const Shape output = resized_shape(whole, size_, options_);

@@ -22,7 +22,8 @@ class Worker {
       FileTask task(command, settings_, job, into_folder, remaining);
       const std::optional<Workload> whole = task.whole_workload();
       if (!whole || !devices_.chooses_gpu(*whole)) return run_alone(task);
-      // Files that replace their inputs go one by one, so their messages come in the CPU's order.
+      // With --overwrite each batch has one file, so that messages come in the same order as on the
+      // CPU.
       if (settings_.overwrite || !batch_.has_room_for(task)) finish_batch();
       batch_.add(std::move(task));
       batch_workload_ = whole;
@@ -70,7 +71,8 @@ class Worker {
   Progress& progress_;
   DeviceChoice devices_;
   GpuBatch batch_;
-  std::optional<Workload> batch_workload_;  // of its last file
+  // The workload of the batch's last file, if it has any.
+  std::optional<Workload> batch_workload_;
 };
 
 // Each worker holds one image or batch at a time.
@@ -87,7 +89,7 @@ Tally process_all(const Command& command, const Settings& settings, const JobLis
 
 bool process_files(const Command& command, const Settings& settings) {
   JobList list = list_jobs(settings);
-  // A power cut can leave a new file empty.
+  // --skip-existing does not skip an empty output, which a power cut may have left behind.
   const std::size_t skipped = std::erase_if(list.jobs, [&](const Job& job) {
     std::error_code error;
     return settings.skip_existing && !is_stream(job.output) &&

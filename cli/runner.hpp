@@ -5,7 +5,8 @@
 
 namespace subtexel::cli {
 
-/// Takes each input file through the command. Names those that fail, and says whether none did.
+/// Runs the command on each input file, and prints an error for each that fails. Returns true if
+/// there was at least one file and none failed.
 bool process_files(const Command& command, const Settings& settings);
 
 }  // namespace subtexel::cli

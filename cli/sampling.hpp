@@ -19,7 +19,7 @@ class Sampling {
     options.invalid(options_.invalid);
   }
 
-  /// Those that do not depend on the channels.
+  /// The options that suit an image of any type and channels, for checks before any file is read.
   [[nodiscard]] WarpOptions for_any_image() const {
     return {.filter = options_.filter,
             .precision = options_.precision,

@@ -18,9 +18,10 @@ struct Settings {
   bool skip_existing = false;
   bool keep_metadata = false;
   bool json = false;
-  bool has_invalid = false;  ///< whether the command was told the value of a hole
+  bool has_invalid = false;  ///< Whether --invalid was given.
   std::optional<std::array<int, 3>> background;
-  std::optional<Palette> palette;  ///< By default, indices stay where the command allows it.
+  /// If this is not set, a file keeps its palette indices where the command allows that.
+  std::optional<Palette> palette;
   int quality = WriteOptions{}.quality;
   std::optional<Subsampling> subsampling;
   std::optional<int> page;

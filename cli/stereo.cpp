@@ -91,7 +91,7 @@ void StereoCommand::declare(Options& options) {
 void StereoCommand::check(const Settings& settings) {
   if (skips_lr_check_) options_.max_lr_difference.reset();
   options_.subpixel = !skips_subpixel_;
-  // The library's own checks, on no images.
+  // Matching an empty list of pairs has the library check the options.
   Context context = Context::cpu(1);
   stereo::match(context, std::span<const ImageView>(), {}, {}, options_);
   if (const double scale = depth_scale_.value_or(1); !(scale > 0 && scale < 1e30))
@@ -111,7 +111,8 @@ void StereoCommand::check(const Settings& settings) {
 }
 
 bool StereoCommand::run(const Settings& settings) const {
-  // Each holds a volume of costs. A few keep the device busy while others read and write.
+  // Each worker holds a cost volume, so their number is limited. A few are enough to keep the
+  // device busy while others read and write files.
   constexpr int kMostWorkers = 8;
   PairMatcher matcher(paths_, settings, options_, reading_, depth_scale_);
   for (const std::filesystem::path& image : list_.lone_images)

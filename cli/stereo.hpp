@@ -12,7 +12,8 @@ class StereoCommand {
   void declare(Options& options);
   /// Throws Error or UsageError for options that suit no pair.
   void check(const Settings& settings);
-  /// Names the pairs that fail, and says whether none did.
+  /// Prints an error for each pair that fails and each image without a partner. Returns true if
+  /// there were none of those, and at least one pair was written.
   [[nodiscard]] bool run(const Settings& settings) const;
 
  private:

@@ -15,7 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// One path takes both images side by side if it is a file, and one of each name if it is a folder.
+// --rectified has one or two paths. A single file gets both images side by side. A single folder
+// gets entries named "left" and "right", followed by `extension`.
 std::array<fs::path, 2> rectified_paths(const StereoPaths& paths, const char* extension) {
   const std::vector<std::string>& given = paths.rectified;
   if (given.size() > 2)
@@ -118,7 +119,8 @@ void check_formats(const PairFiles& pair) {
         fmt::format("--cloud='{}' names another format; end it in .ply", pair.cloud.string()));
 }
 
-// With --overwrite, an output may replace what no other pair reads.
+// Throws UsageError if an output would replace an input or another output. With --overwrite, it may
+// replace an input that no other pair reads.
 void check_nothing_is_lost(const PairList& list, const StereoPaths& paths, bool overwrite) {
   std::map<fs::path, fs::path> taken;
   const auto take = [&](const fs::path& input) {

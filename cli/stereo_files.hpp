@@ -8,7 +8,8 @@
 
 namespace subtexel::cli {
 
-/// As the options give them: files for one pair, and folders for many. Empty ones are not written.
+/// The paths as the options give them. Outputs are files for one pair, and folders for many. An
+/// output whose path is empty is not written.
 struct StereoPaths {
   bool is_side_by_side = false;
   std::vector<std::string> calibration;
@@ -34,12 +35,14 @@ struct PairFiles {
   Path cloud = {};
   Path depth = {};
   Path confidence = {};
-  std::array<Path, 2> rectified = {};  ///< without the second, the first holds both
+  /// If the second path is empty, the first gets both images side by side.
+  std::array<Path, 2> rectified = {};
 };
 
 struct PairList {
   std::vector<PairFiles> pairs;
-  std::vector<std::filesystem::path> lone_images;  ///< that have no partner in the other folder
+  /// The images that have no partner in the other folder.
+  std::vector<std::filesystem::path> lone_images;
   bool is_of_folders = false;
   PassedOver passed_over = {};
 };

@@ -32,7 +32,7 @@ void write_rectified(const std::array<std::filesystem::path, 2>& paths, const Im
 
 }  // namespace
 
-/// On the host. Those that no output needs are empty.
+/// One pair's results, on the host. Those that no output needs are empty.
 struct PairMatcher::Results {
   stereo::Misalignment misalignment{};
   std::optional<Image> disparity;
@@ -157,7 +157,8 @@ void PairMatcher::write_depth(const Image& depth, const stereo::Rig& rig, const 
 
 double PairMatcher::run(const PairFiles& files, const Share& share, DeviceChoice& devices,
                         std::size_t remaining) {
-  constexpr double kCellsPerSecond = 1e9;  // on one thread
+  // One CPU thread matches about this many pixels times disparities in a second.
+  constexpr double kCellsPerSecond = 1e9;
   const Image first = read_input(files.left, share.settings);
   const std::optional<Image> second =
       files.right.empty() ? std::nullopt : std::optional(read_input(files.right, share.settings));

@@ -1,4 +1,4 @@
-// One pair of the stereo command, from its files to its results' files.
+// Reads one pair of the stereo command, matches it, and writes its results.
 #pragma once
 
 #include <atomic>
@@ -34,7 +34,8 @@ class PairMatcher {
   std::optional<double> depth_scale_;
   std::optional<Image> mask_;
   std::optional<Calibration<stereo::Rig>> calibration_;
-  std::atomic<bool> has_warned_ = false;  // a rig's fault shows in all its pairs
+  // A misaligned rig shows in all of its pairs, so only one of them gives a warning.
+  std::atomic<bool> has_warned_ = false;
 };
 
 }  // namespace subtexel::cli

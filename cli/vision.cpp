@@ -6,7 +6,7 @@
 namespace subtexel::cli {
 namespace {
 
-/// Each is checked by running it on one pixel.
+/// A command that checks its options by running on one pixel.
 class VisionCommand : public Command {
  public:
   void check() const override {
@@ -24,14 +24,14 @@ class VisionCommand : public Command {
   [[nodiscard]] double cpu_rate() const override { return 1e9; }
 };
 
-/// It makes a mask or labels from a picture.
+/// A command that makes a mask or labels from a picture.
 class FindingCommand : public VisionCommand {
  public:
   [[nodiscard]] Values values() const override { return Values::unrelated; }
   [[nodiscard]] bool takes_bands(Shape /*whole*/) const override { return false; }
 };
 
-/// It takes the grey of the picture as it looks on the background.
+/// A command that works on grey. An image with alpha is first flattened onto the background.
 class GreyCommand : public FindingCommand {
  public:
   [[nodiscard]] std::optional<Format> format_to_read(Shape whole) const override {
@@ -153,7 +153,8 @@ class CannyCommand final : public FindingCommand {
   CannyOptions options_;
 };
 
-/// It changes the colours, and each extra band by itself, and copies alpha.
+/// A command that changes the colour channels together and each extra band by itself, and copies
+/// alpha.
 class ColourCommand : public VisionCommand {
  public:
   void run(Context& context, const Input& input, const ImageView& output) const final {
@@ -212,7 +213,7 @@ class BilateralCommand final : public ColourCommand {
     options.invalid(invalid_);
   }
 
-  // The value of a hole may need a deeper type than that of the one pixel.
+  // The check leaves out --invalid, whose value may not fit in the uint8 pixel that it runs on.
   void check() const override {
     BilateralCommand without_holes = *this;
     without_holes.invalid_.reset();

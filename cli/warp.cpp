@@ -18,7 +18,7 @@ class Transform : public Command {
     sampling_.declare(options);
   }
 
-  // The library's own checks, on an image that any valid options suit.
+  // Also warps one pixel, so that the library checks the options before any file is read.
   void check() const override {
     for (const auto& [name, side] : {std::pair{"--width", width_}, {"--height", height_}}) {
       if (side && (*side < 1 || *side > kMaxSide)) {

@@ -14,14 +14,15 @@ struct Turn {
 
 /// What each thread works with.
 struct Share {
-  const Settings& settings;  ///< with its part of the threads
+  const Settings& settings;  ///< Its `threads` is this worker's part of the total.
   OptionalGpu& gpu;
   Progress& progress;
   std::function<std::optional<Turn>()> next;
 };
 
-/// Calls `work` on up to `most_workers` threads, which take `count` turns between them. Threads
-/// beyond that help within a turn. Each different warning is printed once.
+/// Calls `work` on up to `most_workers` threads, which take `count` turns between them. If
+/// `settings` allows more threads than there are workers, each worker gets an equal part of them to
+/// use within a turn. Each different warning is printed once.
 Tally share_out(const Settings& settings, std::size_t count, int most_workers,
                 const std::function<void(const Share&)>& work);
 

@@ -37,7 +37,7 @@ class Block {
   Block(void (*kernel)(const void*), const gpu::LaunchShape& shape, const void* params,
         unsigned index)
       : reversed_(index % 2 == 1),
-        // As float32 this pattern is NaN.
+        // Shared memory starts as bytes of 0xFF, which read as NaN in float32.
         shared_(static_cast<std::size_t>(shape.shared_bytes), std::byte{0xFF}),
         lanes_(static_cast<std::size_t>(shape.threads)) {
     // An odd number of cache lines keeps the stacks' tops in different cache sets.

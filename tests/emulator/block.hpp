@@ -30,7 +30,7 @@ struct Thread {
   unsigned block = 0;
   int block_threads = 0;
   std::span<std::byte> shared;
-  std::vector<AsyncCopy> copies;  ///< started, and not yet awaited
+  std::vector<AsyncCopy> copies;  ///< The copies that were started and not yet awaited.
   int committed_groups = 0;
 };
 

@@ -204,7 +204,8 @@ std::uint32_t sum_of_byte_distances(std::uint32_t a, std::uint32_t b) {
 
 std::uint8_t round_to_byte(float value) { return detail::from_float<std::uint8_t>(value); }
 
-// Off by two last places either way, as the hardware's may be.
+// The hardware's root and reciprocal are approximate, so these err on purpose, with opposite signs
+// in even and odd threads: the root by a factor of 1 +- 2^-22, and the reciprocal by one ulp.
 float rough_root(float value) {
   return std::sqrt(value) * (thread_index() % 2 == 0 ? 1 + 0x1p-22F : 1 - 0x1p-22F);
 }
@@ -247,7 +248,8 @@ std::uint32_t pack_saturated(int first, int second, std::uint32_t upper) {
          static_cast<std::uint32_t>(std::clamp(second, 0, 255) << 8 | std::clamp(first, 0, 255));
 }
 
-// The target is poisoned at once, and gets its bytes as late as the rules allow.
+// The shared memory is filled with 0xEE at once, and gets the real bytes only in await_copies(). A
+// kernel that reads it too early therefore gives wrong results.
 void copy_to_shared_async(int shared_offset, const void* source) {
   emulator::AsyncCopy copy{current_thread().committed_groups, shared_offset, {}};
   std::memcpy(&copy.bytes, global_address(source, kChunkBytes, kChunkBytes), kChunkBytes);

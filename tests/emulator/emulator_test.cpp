@@ -1,4 +1,4 @@
-// The emulator finds the faults that it is there to find.
+// Tests that the emulator exposes missing barriers and waits, bad addresses and divergent warps.
 #include <gtest/gtest.h>
 
 #include "emulator/allocations.hpp"

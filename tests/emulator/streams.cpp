@@ -23,7 +23,7 @@ struct Streams {
   std::list<CUstream_st> all{1};  // the default stream first
   std::uint64_t graphs = 0;
 
-  // CUDA's handles 1 and 2 name default streams too.
+  // The handles 1 and 2, cudaStreamLegacy and cudaStreamPerThread, map to the default stream too.
   CUstream_st& operator[](Stream stream) {
     return reinterpret_cast<std::uintptr_t>(stream) > 2 ? *stream : all.front();
   }

@@ -22,15 +22,17 @@ struct Graph {
   std::vector<std::shared_ptr<void>> memory;
 };
 
-/// Null is the default stream. It does not order other streams.
+/// Creates a stream. A null Stream is the default stream, which does not synchronise with the
+/// others.
 Stream create_stream();
-/// Its work still runs, when the device is next drained.
+/// Any work that is queued on the stream still runs, in the next drain_device().
 void destroy_stream(Stream stream);
 
 /// During a capture, the work becomes a node of the graph instead.
 void enqueue(Stream stream, Work work);
 
-/// Runs a stream's work, while `is_done` is false. It is a Fault during a capture.
+/// Runs a stream's work until none is left or `is_done` returns true. Without `is_done`, it throws
+/// Fault if the stream is being captured.
 void drain(Stream stream, const std::function<bool()>& is_done = nullptr);
 /// Runs the work of every stream.
 void drain_device();

@@ -1,4 +1,5 @@
-// The texture unit, as it was measured on Hopper.
+// The texture unit's bilinear fetch, as it was measured on Hopper. Coordinates are rounded to 1/256
+// of a texel, the four weights are multiples of 1/256, and integer results are rounded to 16 bits.
 #include <algorithm>
 #include <cmath>
 
