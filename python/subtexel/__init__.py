@@ -1,4 +1,23 @@
-"""Fast, exact image operations for NumPy, PyTorch and CuPy arrays, on GPUs and CPUs."""
+"""Fast, exact image operations for NumPy, PyTorch and CuPy arrays, on GPUs and CPUs.
+
+An image is an array of the shape (H, W) or (H, W, C), and a batch is (N, H, W, C). An operation
+runs on the device that holds its image, and returns the same kind of array there. Operations on
+images share three arguments:
+
+    layout: "chw" says that the channels come first. With more than 4 channels, you must give
+        either that or "hwc".
+    out: The result is written into this array, which is then returned. It may overlap the image,
+        except in `preprocess` and `stereo`, and it supplies a size or type that is not given.
+    stream: GPU work is queued on this torch or CuPy stream, or cudaStream_t as an integer. By
+        default it is queued on the array library's current stream.
+
+The examples assume `import numpy as np` and `import subtexel as stx`.
+
+Example:
+    >>> image = np.zeros((3, 480, 640), np.uint8)
+    >>> stx.resize(image, width=320, layout="chw").shape
+    (3, 240, 320)
+"""
 
 from subtexel import _native, stereo
 from subtexel._augment import augment

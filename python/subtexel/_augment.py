@@ -15,20 +15,26 @@ def augment(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Apply steps to 8-bit grey or RGB, with the bytes of torchvision's functions on Pillow images.
+    """Apply colour steps, affine transforms and blurs to 8-bit grey or RGB images.
+
+    Each step gives the same bytes as torchvision's function does on a Pillow image.
 
     Args:
-        images: One image, a batch, or a list of images of one size, whose results are stacked.
-        steps: A list of steps for all images, or a list of such lists with one for each. The steps:
+        images: Give one image, a batch, or a list of images of one size, which are then stacked.
+        steps: Give one list of steps for all images, or a list of such lists with one for each
+            image. These are the steps:
 
             ("brightness", factor), and likewise "contrast", "saturation" and "sharpness";
             ("hue", part of a turn), ("gamma", exponent), ("posterize", bits), ("solarize", level);
             "invert", "autocontrast", "equalize", and "gray", which keeps the channels;
             ("affine", Pillow's six coefficients, "nearest", "linear" or "cubic", fill);
             ("pillow_blur", the radius of Pillow's GaussianBlur).
-        layout: "chw" if the channels come first.
-        out: An array to write into and return.
-        stream: A CUDA stream, in place of the array library's current one.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> image = np.array([[0, 100, 200]], np.uint8)
+        >>> print(stx.augment(image, [("brightness", 0.5), "invert"]))
+        [[255 205 155]]
     """
     call = Call(images, layout, out, stream, "images", True)
     _native.augment(call, call.source, call.target(), steps)

@@ -45,26 +45,34 @@ def convert(
 ) -> Any:
     """Change the pixel format or the type of an image or a batch, on the device that holds it.
 
-    YUV is uint8, apart from "p010". 4:2:0 is (H * 3 / 2, W), 4:2:2 is (H, W, 2), and "i444" is
-    (H * 3, W). Each may instead be a tuple of planes, (y, uv) or (y, u, v), and is returned as one
-    when an odd size needs that. "hsv" and "lab" have OpenCV's ranges.
+    YUV frames are uint8, apart from "p010". A 4:2:0 frame is (H * 3 / 2, W), a 4:2:2 frame is
+    (H, W, 2), and "i444" is (H * 3, W). Each may instead be a tuple of planes, (y, uv) or
+    (y, u, v), and is returned as one when an odd size needs that. "hsv" and "lab" have OpenCV's
+    ranges.
 
     Args:
-        image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, int16, float16 or float32.
-        source: The format that the image has.
-        target: The format of the result. From "rgb" and its like, "gray" keeps the channel axis.
-        dtype: The type of the result; by default that of `out` or of the image. Full range maps
-            to full range, which is 0..1 for floats.
-        fill: The value of a new alpha channel, in the result's units. By default it is opaque.
-        matrix, range: Those of the YUV side.
-        chroma: How the chroma of a YUV source is enlarged.
-        bits: How many a sensor fills: with 12, the image's white is 4095.
-        packing: The image is the bytes of rows of 10 or 12 bits. The result is uint16 by default.
-        demosaic: "malvar" is sharper, and has less false colour.
-        siting: Where chroma lies along a row. "left" is usual in H.264 and HEVC.
-        layout: "chw" if the channels come first.
-        out: An array, or a tuple of planes, to write into and return. It may overlap the image.
-        stream: A CUDA stream, in place of the array library's current one.
+        image: Its shape is (H, W), (H, W, C) or (N, H, W, C), and its type is uint8, uint16,
+            int16, float16 or float32.
+        source: This is the format that the image has.
+        target: This is the format of the result. From "rgb" and its like, "gray" keeps the
+            channel axis.
+        dtype: This is the type of the result, by default that of `out` or of the image. Full range
+            maps to full range, which is 0..1 for floats.
+        fill: A new alpha channel gets this value, in the result's units. By default it is opaque.
+        matrix, range: These describe whichever side is YUV.
+        chroma: This says how the chroma of a YUV source is enlarged.
+        bits: This says how many bits the sensor fills. With 12, the image's white is 4095.
+        packing: The image holds the bytes of rows that pack 10 or 12 bits for each pixel. The
+            result is then uint16 by default.
+        demosaic: For a Bayer source, "malvar" is sharper and has less false colour.
+        siting: This says where chroma lies along a row. "left" is usual in H.264 and HEVC.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+            Here `out` may be a tuple of planes.
+
+    Example:
+        >>> red = np.array([[[255, 0, 0]]], np.uint8)
+        >>> stx.convert(red, "rgb", "bgra", dtype="float32").tolist()
+        [[[0.0, 0.0, 1.0, 1.0]]]
     """
     options = _native.ConvertOptions(
         source=source,
@@ -97,6 +105,7 @@ def _convert_frame(
     out: Any,
     stream: Any,
 ) -> Any:
+    """Run `convert` where one side is YUV, Bayer, HSV, Lab or packed, so shapes may differ."""
     from_planes = is_in_planes("image", image, source)
     leader = image[0] if from_planes else image
     outs = out if is_in_planes("out", out, target) else [out]
@@ -123,7 +132,7 @@ def _convert_frame(
     for each, (rows, columns, channels) in zip(works, shapes, strict=True):
         shape: tuple[int, ...] = (rows, columns)
         if each.out is not None:
-            shape = each.out.shape  # the library checks it, and takes all that a source may be
+            shape = each.out.shape  # native code checks it, and accepts any shape that a source has
         elif batch or channels > 1:
             shape = (*batch, channels, *shape) if layout == "chw" else (*batch, *shape, channels)
         result = each.result(shape, dtype)

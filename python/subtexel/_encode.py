@@ -15,7 +15,7 @@ from subtexel._types import Layout
 
 
 class HostImage:
-    """One image to write. `images` is valid while this lives."""
+    """One image on the host that is to be written. `images` is valid only while this lives."""
 
     def __init__(self, name: str, image: Any) -> None:
         self._array = array = library_of(name, image).describe(name, image, None)
@@ -56,22 +56,26 @@ def write(
     layout: Layout | None = None,
     stream: Any = None,
 ) -> None:
-    """Store an image, from the host or a GPU, in the format that the extension names.
+    """Store an image, from the host or a GPU, in the format that the path's extension names.
 
     A file is replaced whole or not at all. A type that the format cannot hold is scaled to one that
     it can, with floats in 0..1. Values that this clips give a warning, and so do metadata and bands
     that the format has no place for.
 
     Args:
-        quality: 1 to 100, for JPEG, WebP and AVIF; 100 is lossless in the last two.
-        subsampling: Of a JPEG's or an AVIF's chroma. By default it is "4:2:0" below a quality of
-            90, and "4:4:4" from there on.
-        metadata: From `read_metadata`. Its profile, EXIF and XMP data, resolution, bands and
-            palette are stored, with the image's own size and orientation.
-        background: A grey or (R, G, B) in the image's units, to lay the image over if it has
-            alpha and the format does not.
-        layout: "chw" if the channels come first.
-        stream: A CUDA stream, in place of the array library's current one.
+        quality: It runs from 1 to 100, for JPEG, WebP and AVIF. In the last two, 100 is lossless.
+        subsampling: This sets the resolution of a JPEG's or an AVIF's chroma. By default it is
+            "4:2:0" below a quality of 90, and "4:4:4" from there on.
+        metadata: Give what `read_metadata` returned. Its profile, EXIF and XMP data, resolution,
+            bands and palette are stored, with the image's own size and orientation.
+        background: If the image has alpha and the format does not, the image is laid over this
+            grey or (R, G, B), which is in the image's units.
+        layout, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> stx.write("depth.png", np.array([[0, 40000]], np.uint16))
+        >>> stx.read("depth.png").tolist()
+        [[0, 40000]]
     """
     name = file_name(path)
     options = _options(metadata, quality, subsampling, background)
@@ -91,14 +95,19 @@ def encode(
     layout: Layout | None = None,
     stream: Any = None,
 ) -> Any:
-    """The bytes that `write` would store. A batch or a list of images gives a list of them.
+    """Return the bytes that `write` would store. A batch or a list of images gives a list of them.
 
     A GPU encodes its own images as JPEG, and gives the same file as the CPU. For any other format
-    they are copied to the host. The call waits for its stream.
+    they are copied to the host. The call waits for its stream. The options are those of `write`.
 
     Args:
-        format: "jpeg", "png", "tiff", "webp", "avif", "pnm" or "pfm", or an extension of one.
-        metadata: As in `write`. A list has an entry for each image.
+        format: Give "jpeg", "png", "tiff", "webp", "avif", "pnm" or "pfm", or an extension of one.
+        metadata: A list of these has an entry for each image.
+
+    Example:
+        >>> file = stx.encode(np.zeros((8, 8, 3), np.uint8), "png")
+        >>> file[1:4], stx.read(file).shape
+        (b'PNG', (8, 8, 3))
     """
     each: Any = metadata if isinstance(metadata, list | tuple) else [metadata]
     options = [_options(it, quality, subsampling, background) for it in each]

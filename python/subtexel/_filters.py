@@ -35,7 +35,7 @@ def _weights(name: str, values: Any, rank: int) -> NDArray[np.float32]:
 
 
 def _window(name: str, size: Size | None, footprint: Any) -> tuple[bytes, Size]:
-    """The cells of a footprint, or none for a whole window, and its size."""
+    """Return a byte for each cell of the footprint (none without one), and the window's size."""
     if footprint is None and size is not None:
         return b"", size
     if footprint is None or size is not None:
@@ -67,17 +67,26 @@ def gaussian_blur(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Blur with a Gaussian whose weights sum to one.
+    """Blur an image or a batch with a Gaussian whose weights sum to one.
 
     Args:
-        sigma: In pixels, or (x, y).
-        sigmas: Instead, one of those for each image of a batch. Here 0 leaves the image as it is.
-        size: Odd, or (width, height); by default 2 * ceil(3 * sigma) + 1.
-        border: What lies outside the image.
-        fill: The "constant" border.
+        sigma: This is the standard deviation in pixels, or a pair of them as (x, y).
+        sigmas: In place of `sigma`, give one of those for each image of a batch. Here 0 leaves the
+            image as it is.
+        size: The window has this odd side, or (width, height). By default the side is
+            2 * ceil(3 * sigma) + 1.
+        border: This says what lies outside the image.
+        fill: The "constant" border has this value, or one for each channel.
         alpha: With "straight", the last of 2 or 4 channels weights the others.
-        invalid: The value of a hole, such as 0 or NaN. Holes weigh nothing, and a result is a hole
-            where less than half of its weight is valid. The "constant" border is then all holes.
+        invalid: This value marks a hole, such as 0 or NaN. Holes weigh nothing, and a result is a
+            hole where less than half of its weight is valid. The "constant" border is then all
+            holes.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> line = np.array([[0, 0, 0, 0, 100, 0, 0, 0, 0]], np.uint8)
+        >>> stx.gaussian_blur(line, 1).tolist()
+        [[0, 0, 5, 24, 40, 24, 5, 0, 0]]
     """
     call = Call(image, layout, out, stream)
     if (sigma is None) == (sigmas is None):
@@ -108,9 +117,13 @@ def box_blur(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the mean of each window.
+    """Replace each pixel with the mean of the window around it.
 
-    `size` is a side, or (width, height). The options are those of `gaussian_blur`.
+    `size` is the window's side, or its (width, height). The options are those of `gaussian_blur`.
+
+    Example:
+        >>> stx.box_blur(np.array([[0, 0, 90, 0, 0]], np.uint8), 3).tolist()
+        [[0, 30, 30, 30, 0]]
     """
     call = Call(image, layout, out, stream)
     _native.box_blur(call, size=size, border=border, fill=fill, alpha=alpha, invalid=invalid)
@@ -130,14 +143,24 @@ def bilateral(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Blur, but keep edges: a neighbour weighs less the more its colour differs.
+    """Blur an image or a batch but keep its edges: a neighbour weighs less the more it differs.
 
     Args:
-        size: The odd diameter of a round window.
-        sigma_color: Of the sum of the channels' differences, in the units of the image or guide.
-        sigma_space: In pixels.
-        guide: An image of the same size, in which the colours are compared.
-        invalid: As in `gaussian_blur`, for one channel. Holes are filled only with a guide.
+        size: The window is round, and has this odd diameter.
+        sigma_color: The weight falls off with the sum of the channels' differences, as a Gaussian
+            with this deviation. It is in the units of the image or the guide.
+        sigma_space: The weight also falls off with distance, with this deviation in pixels.
+        guide: The colours are compared in this other image, which has the same size.
+        invalid: This marks holes as in `gaussian_blur`, in an image of one channel. Holes are
+            filled only with a guide.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        The noise on each side shrinks, and the step between them stays sharp.
+
+        >>> step = np.array([[10, 16, 10, 200, 206, 200]], np.uint8)
+        >>> stx.bilateral(step, 3, 20, 5).tolist()
+        [[12, 14, 11, 201, 204, 202]]
     """
     call = Call(image, layout, out, stream)
     guides = [] if guide is None else [call.images("guide", guide, layout)]
@@ -155,9 +178,14 @@ def pyramid(
     out: Sequence[Any] | None = None,
     stream: Any = None,
 ) -> list[Any]:
-    """A Gaussian pyramid: a copy of the image, and then halves, `levels` arrays in all.
+    """Make a Gaussian pyramid, as a list of `levels` arrays.
 
-    Odd sides round up. `out` is a list with an array for each level.
+    The first is a copy of the image or batch, and each later one is half as wide and high as the
+    one before it. Odd sides round up. `out` is a list with an array for each level.
+
+    Example:
+        >>> [level.shape for level in stx.pyramid(np.zeros((10, 16), np.uint8), 3)]
+        [(10, 16), (5, 8), (3, 4)]
     """
     sizes = _native.pyramid_sizes(Call(image, layout, None, stream), levels=levels)
     if out is not None and (not isinstance(out, list | tuple) or len(out) != len(sizes)):
@@ -179,10 +207,14 @@ def median(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the median of each window, with NaN last.
+    """Replace each pixel with the median of the window around it. NaN is sorted last.
 
-    `size` is odd, or (width, height). With `invalid`, as in `gaussian_blur`, it is the lower median
-    of the valid values.
+    `size` is the window's odd side, or its (width, height). The options are those of
+    `gaussian_blur`. With `invalid`, the result is the lower median of the valid values.
+
+    Example:
+        >>> stx.median(np.array([[10, 10, 255, 10, 50, 50]], np.uint8), 3).tolist()
+        [[10, 10, 10, 50, 50, 50]]
     """
     call = Call(image, layout, out, stream)
     _native.median(call, size=size, border=border, fill=fill, invalid=invalid)
@@ -201,12 +233,18 @@ def erode(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the least value of each window.
+    """Replace each pixel with the least value of its window, so that bright shapes shrink.
 
     Args:
-        size: A side, or (width, height).
-        footprint: Instead, (rows, columns) whose cells that are not zero make the window. It is
-            not flipped, and is anchored at its size // 2.
+        size: This is the window's side, or its (width, height).
+        border, fill: These say what lies outside the image, as in `gaussian_blur`.
+        footprint: In place of `size`, give rows of cells. Those that are not zero make the window.
+            It is not flipped, and its cell at size // 2 lies on the pixel.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> stx.erode(np.array([[0, 9, 9, 9, 0]], np.uint8), 3).tolist()
+        [[0, 0, 9, 0, 0]]
     """
     call = Call(image, layout, out, stream)
     cells, size = _window("erode", size, footprint)
@@ -226,12 +264,16 @@ def dilate(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the greatest value of each window.
+    """Replace each pixel with the greatest value of its window, so that bright shapes grow.
 
-    Args:
-        size: A side, or (width, height).
-        footprint: Instead, (rows, columns) whose cells that are not zero make the window. It is
-            not flipped, and is anchored at its size // 2.
+    The arguments are those of `erode`.
+
+    Example:
+        >>> dot = np.array([[0, 0, 0], [0, 9, 0], [0, 0, 0]], np.uint8)
+        >>> print(stx.dilate(dot, footprint=[[0, 1, 0], [1, 1, 1], [0, 1, 0]]))
+        [[0 9 0]
+         [9 9 9]
+         [0 9 0]]
     """
     call = Call(image, layout, out, stream)
     cells, size = _window("dilate", size, footprint)
@@ -251,12 +293,19 @@ def correlate(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take a weighted sum of each window.
+    """Replace each pixel with a weighted sum of the window around it.
 
     Args:
-        kernel: (rows, columns), not flipped, and anchored at size // 2. Keep it on the host:
-            reading one from a GPU waits for that GPU.
-        dtype: Of the result; by default that of `out`, or float32, which clips nothing.
+        kernel: Give rows of weights. They are not flipped, and the one at size // 2 lies on the
+            pixel. Keep them on the host, since reading them from a GPU waits for that GPU.
+        dtype: This is the type of the result. By default it is that of `out`, or float32, which
+            clips nothing.
+        border, fill: These say what lies outside the image, as in `gaussian_blur`.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> stx.correlate(np.array([[0, 0, 10, 0, 0]], np.uint8), [[-1, 0, 1]]).tolist()
+        [[0.0, 10.0, 0.0, -10.0, 0.0]]
     """
     call = Call(image, layout, out, stream)
     weights = _weights("kernel", kernel, 2)
@@ -278,7 +327,17 @@ def correlate_separable(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """`correlate` with one list of weights along the rows, and one down the columns."""
+    """Filter with one list of weights along the rows, and another down the columns.
+
+    The options are those of `correlate`.
+
+    Example:
+        >>> dot = np.array([[0, 0, 0], [0, 1, 0], [0, 0, 0]], np.uint8)
+        >>> print(stx.correlate_separable(dot, [1, 2, 1], [1, 3, 1], border="constant"))
+        [[1. 2. 1.]
+         [3. 6. 3.]
+         [1. 2. 1.]]
+    """
     call = Call(image, layout, out, stream)
     across, down = _weights("kernel_x", kernel_x, 1), _weights("kernel_y", kernel_y, 1)
     target = call.target(dtype=_result_type(call, dtype, "float32", FILTER_TYPE_NAMES))
@@ -299,12 +358,19 @@ def sobel(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take the gradient, with OpenCV's kernels and signs.
+    """Take the gradient of an image or a batch, with OpenCV's kernels and signs.
 
     Args:
-        size: 3, 5 or 7.
-        dtype: Of the result; by default that of `out`, or one that clips nothing: int16 for uint8
-            up to size 5, and otherwise float32.
+        output: Choose the derivative along "x" or "y", or the "magnitude" of the two.
+        size: The kernel's side is 3, 5 or 7.
+        dtype: This is the type of the result. By default it is that of `out`, or one that clips
+            nothing: int16 for uint8 up to size 5, and otherwise float32.
+        border, fill: These say what lies outside the image, as in `gaussian_blur`.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> stx.sobel(np.array([[10, 10, 0, 0]], np.uint8), "x").tolist()
+        [[0, -40, -40, 0]]
     """
     call = Call(image, layout, out, stream)
     usual = _native.sobel_type(call, size=size)
@@ -322,11 +388,19 @@ def integral(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Sum all pixels above and to the left. The result has a first row and column of zeros.
+    """Sum all pixels above and to the left of each point.
+
+    The result is one row and one column larger than the image, and starts with zeros on both.
 
     Args:
-        dtype: By default that of `out`, or int64 for integers and float64 for floats. Sums are
-            taken in those, and then rounded to float32 or saturated to int32 if that is asked.
+        dtype: By default this is the type of `out`, or int64 for integers and float64 for floats.
+            Sums are taken in those, and then rounded to float32 or saturated to int32 if you ask
+            for one of them.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> stx.integral(np.array([[1, 2], [3, 4]], np.uint8)).tolist()
+        [[0, 0, 0], [0, 1, 3], [0, 4, 10]]
     """
     call = Call(image, layout, out, stream)
     width, height = (call.array.shape[call.axes.index(axis)] + 1 for axis in "wh")

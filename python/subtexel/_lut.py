@@ -15,7 +15,7 @@ from subtexel._types import Layout, keeps_kind
 
 _LEVELS = 256
 
-# The flat values, and the domain's minimum and maximum.
+# Native code holds a table as its flat values, and its domain's RGB minimum and maximum.
 _Table = tuple[NDArray[np.float32], list[float], list[float]]
 _Domain = tuple[tuple[float, ...], tuple[float, ...]]
 
@@ -59,16 +59,24 @@ def _domain_of(table: _Table | None) -> _Domain | None:
 
 
 class Lut:
-    """A 1-D table, a 3-D table, or the first followed by the second. It cannot be changed.
+    """A colour look-up table for `apply_lut`. It cannot be changed, and it can be pickled.
 
-    Inputs and outputs are in units of the full range, so white is 1 for every type.
+    It holds a 1-D table, a 3-D table, or the first followed by the second. Inputs and outputs are
+    in units of the full range, so white is 1 for every type.
 
     Args:
-        table_1d: (N, 3), or (N,) for one curve that serves all colours. N is 2 to 65536.
-        table_3d: (N, N, N, 3), indexed by red, green and blue in turn. N is 2 to 256.
-        domain_1d: The inputs at the first and the last point, as numbers or as RGB triples.
-            Inputs outside are clamped.
-        domain_3d: The same for `table_3d`.
+        table_1d: Its shape is (N, 3), or (N,) for one curve that serves all colours. N is 2 to
+            65536.
+        table_3d: Its shape is (N, N, N, 3), and it is indexed by red, green and blue in turn. N is
+            2 to 256.
+        domain_1d: These are the inputs at the first and the last point, as numbers or as RGB
+            triples. By default they are 0 and 1. Inputs outside them are clamped.
+        domain_3d: This is the same for `table_3d`.
+
+    Example:
+        >>> negative = stx.Lut(table_1d=[1, 0])
+        >>> stx.apply_lut(np.array([[[0, 55, 255]]], np.uint8), negative).tolist()
+        [[[255, 200, 0]]]
     """
 
     __slots__ = ("_tables",)
@@ -95,13 +103,13 @@ class Lut:
 
     @property
     def table_1d(self) -> NDArray[np.float32] | None:
-        """(N, 3), read-only."""
+        """This is the read-only (N, 3) table, or None."""
         table = self._tables.table_1d
         return None if table is None else table[0].reshape(-1, 3)
 
     @property
     def table_3d(self) -> NDArray[np.float32] | None:
-        """(N, N, N, 3), indexed by red, green and blue in turn; read-only."""
+        """This is the read-only (N, N, N, 3) table, indexed by red, green and blue, or None."""
         table = self._tables.table_3d
         if table is None:
             return None
@@ -110,12 +118,12 @@ class Lut:
 
     @property
     def domain_1d(self) -> _Domain | None:
-        """The RGB minimum and the RGB maximum."""
+        """These are the RGB inputs at the first and the last point of `table_1d`, or None."""
         return _domain_of(self._tables.table_1d)
 
     @property
     def domain_3d(self) -> _Domain | None:
-        """The RGB minimum and the RGB maximum."""
+        """These are the RGB inputs at the first and the last point of `table_3d`, or None."""
         return _domain_of(self._tables.table_3d)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -129,14 +137,21 @@ class Lut:
 
 
 def read_lut(path: Source) -> Lut:
-    """Read a .cube file, or its bytes, as Adobe, Resolve or OpenColorIO write it."""
+    r"""Read a `Lut` from a .cube file or its bytes, as Adobe, Resolve or OpenColorIO write it.
+
+    Example:
+        >>> with open("warm.cube", "w") as file:
+        ...     print("LUT_1D_SIZE 2", "0 0 0", "1 1 0.5", sep="\n", file=file)
+        >>> stx.read_lut("warm.cube").table_1d.tolist()
+        [[0.0, 0.0, 0.0], [1.0, 1.0, 0.5]]
+    """
     lut = Lut.__new__(Lut)
     lut._tables = decode_file(path, _native.read_lut)
     return lut
 
 
 def _as_levels(lut: Any) -> NDArray[np.uint8]:
-    """A table on the host as uint8, if that changes no value."""
+    """Convert a host table of 256 levels to uint8, and refuse it if that would change a value."""
     check_storage("lut", lut)
     try:
         table = np.asarray(lut)
@@ -176,15 +191,19 @@ def apply_lut(
     """Map the colours of an image or a batch through a table, on the device that holds it.
 
     Args:
-        image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, float16 or float32.
-        lut: A `Lut`, for RGB or RGBA; alpha is copied. Grey takes only a 1-D table with one curve.
-            Or, for uint8, the new value of each level: integers on the host, or uint8 on the
-            image's GPU. (256,) serves every channel and (256, C) has a column for each;
-            (256, 3) on RGBA copies alpha.
-        filter: How a 3-D table is read between its points. "linear" is trilinear.
-        layout: "chw" if the channels come first.
-        out: An array to write into and return. It may be the image, or overlap it.
-        stream: A CUDA stream, in place of the array library's current one.
+        image: Its shape is (H, W), (H, W, C) or (N, H, W, C), and its type is uint8, uint16,
+            float16 or float32.
+        lut: A `Lut` maps RGB or RGBA, and copies alpha. Grey takes only a 1-D table with one curve.
+            For uint8 you may instead give the new value of each level, as integers on the host or
+            as uint8 on the image's GPU. Then (256,) serves every channel, and (256, C) has a column
+            for each. (256, 3) on RGBA copies alpha.
+        filter: This says how a 3-D table is read between its points. "linear" is trilinear.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> doubled = np.minimum(2 * np.arange(256), 255)
+        >>> stx.apply_lut(np.array([[1, 50, 200]], np.uint8), doubled).tolist()
+        [[2, 100, 255]]
     """
     call = Call(image, layout, out, stream)
     if isinstance(lut, Lut):

@@ -52,28 +52,43 @@ def match(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The (H, W) float32 disparities of a grey or RGB pair, with NaN where they are unknown.
+    """Find the disparities of a rectified pair of grey or RGB images.
 
-    The left pixel x lies at x - d in the right image. A batch gives a batch with one channel.
+    A disparity d says that the left image's pixel x lies at x - d in the right image. The result is
+    (H, W) float32, with NaN where it is unknown. A batch gives a batch with one channel.
 
     Args:
-        num_disparities: 1 to 1024, from `min_disparity` on.
-        method: Semi-global matching, or sums of absolute differences over a window.
+        num_disparities, min_disparity: This many disparities are tried, 1 to 1024 of them, from
+            `min_disparity` on.
+        method: "sgm" is semi-global matching, and "bm" sums absolute differences over a window.
         quality: "fast" leaves out one of sgm's four paths. "best" matches the right view too, and
             adds a colour-weighted median.
-        window: An odd side up to 63, by default 9: of bm's sums, or of what sgm's census spans.
+        window: This odd side, up to 63 and by default 9, is that of bm's sums or of what sgm's
+            census spans.
         fill_holes: Unknown pixels take their disparities from known ones nearby.
-        p1, p2: sgm's penalties for a step of one disparity and for a larger one; p1 <= p2 <= 191.
-        uniqueness: By how many percent a match must beat all but its neighbours; 0 accepts any.
-        max_lr_difference: How far the right view's disparity may differ; None accepts any.
+        p1, p2: These are sgm's penalties for a step of one disparity and for a larger step. They
+            must keep p1 <= p2 <= 191.
+        uniqueness: A match must beat all but its neighbours by this many percent. 0 accepts any.
+        max_lr_difference: The right view's disparity may differ by this much. None accepts any.
         speckle_size: Regions of up to this many pixels become unknown.
         speckle_range: Neighbours are in one region if their disparities differ by no more.
-        mask: False where the left image is not to be matched. Those pixels always stay unknown.
-        confidence: Return `(disparity, confidence)`, and take such a pair as `out`. The second is
-            uint8: 0 where no match passed the checks, and up to 255 where the pixels around agree.
-        white: The value of full brightness. By default it is 255 for uint8, and is found from the
-            pair for other types.
-        row_offset: How many rows lower the right image shows a point; "auto" measures that.
+        subpixel: Disparities are refined to fractions of a pixel, unless this is false.
+        mask: Where this is false, the left image is not matched and always stays unknown.
+        confidence: The call returns `(disparity, confidence)`, and takes such a pair as `out`. The
+            second is uint8. It is 0 where no match passed the checks, and up to 255 where the
+            pixels around agree.
+        white: This is the value of full brightness. By default it is 255 for uint8, and is found
+            from the pair for other types.
+        row_offset: The right image shows each point this many rows lower. "auto" measures that.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+            Here `out` may not overlap the images.
+
+    Example:
+        >>> scene = np.random.default_rng(0).integers(0, 256, (40, 85), np.uint8)
+        >>> left, right = scene[:, :-5], scene[:, 5:]
+        >>> disparity = stx.stereo.match(left, right, num_disparities=16)
+        >>> round(float(np.nanmedian(disparity)))
+        5
     """
     return match_through(
         None,
@@ -115,7 +130,7 @@ def match_through(
     stream: Any,
     **options: Any,
 ) -> Any:
-    """`match` with all of its options, on a raw pair if there is a rig."""
+    """Run `match`, which must be given every option. With a rig, the pair is rectified first."""
     if row_offset is None or (isinstance(row_offset, str) and row_offset != "auto"):
         raise ValueError(f"row_offset={row_offset!r} is unknown; give a number of rows, or 'auto'")
     out, confidence_out = pair_of_outs(out) if confidence else (out, None)
@@ -141,10 +156,10 @@ def pair_of_outs(out: Any) -> tuple[Any, Any]:
 
 
 class Misalignment(NamedTuple):
+    """What `misalignment` found out about a pair."""
+
     rows: float
-    """What `row_offset` should be. NaN without texture, or a common offset of under 8 rows."""
     swapped: bool
-    """Whether most disparities are negative, as when the right image is given first."""
 
 
 def misalignment(
@@ -155,10 +170,22 @@ def misalignment(
     layout: Layout | None = None,
     stream: Any = None,
 ) -> Misalignment:
-    """Measure one pair that should be rectified. On a GPU, this waits for the result.
+    """Check one pair that should be rectified. On a GPU, this waits for the result.
+
+    The result has two fields. `rows` says how far down the right image lies, and so is what
+    `match` needs as `row_offset`. It is NaN if the pair has no texture, or no common offset of
+    under 8 rows. `swapped` is true if most disparities are negative, as when the right image is
+    given first.
 
     Args:
         num_disparities: Disparities this far to either side of 0 are tried.
+        layout, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> scene = np.random.default_rng(0).integers(0, 256, (102, 205), np.uint8)
+        >>> found = stx.stereo.misalignment(scene[2:, :-5], scene[:-2, 5:], num_disparities=16)
+        >>> round(found.rows), found.swapped
+        (2, False)
     """
     pair = _Pair(left, right, layout, None, stream)
     if "n" in pair.axes and pair.array.shape[0] != 1:
@@ -178,13 +205,24 @@ def cost_volume(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The (D, H, W) float32 costs of each left pixel x at each right pixel x - d.
+    """Compare each left pixel x with the right pixel x - d, for each disparity d.
 
-    Costs are summed over the channels and over an odd `window`, and all borders replicate. A batch
-    gives (N, D, H, W).
+    The result is (D, H, W) float32, or (N, D, H, W) for a batch. Costs are summed over the channels
+    and over the window, and all borders replicate.
 
     Args:
-        cost: The absolute or the squared difference, or the Hamming distance of a 5x5 census.
+        num_disparities, min_disparity: There are this many disparities, from `min_disparity` on.
+        cost: "ad" is the absolute difference, "sd" the squared one, and "census" the Hamming
+            distance of a 5x5 census.
+        window: This is the window's odd side.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        The bright pixel lies one to the left in the right image, so the disparity 1 costs nothing.
+
+        >>> left, right = np.array([[[0, 0, 9, 0]], [[0, 9, 0, 0]]], np.uint8)
+        >>> stx.stereo.cost_volume(left, right, num_disparities=3)[:, 0, 2].tolist()
+        [9.0, 0.0, 9.0]
     """
     pair = _Pair(left, right, layout, out, stream)
     depth = _native.volume_depth(num_disparities=num_disparities)

@@ -11,9 +11,15 @@ from subtexel._names import Anchor, CropRounding, Fit
 
 
 class Placement(NamedTuple):
-    """A pixel edge (x, y) of the source lands at (x, y) * scale + offset in the result.
+    """Where a picture lands in a result, as `placement` returns it.
 
-    A flip makes the scale of x negative.
+    A point (x, y) of the source lands at (x, y) * scale + offset in the result. These points count
+    from the picture's outer corner, as boxes do. A flip makes the scale of x negative.
+
+    Example:
+        >>> place = stx.Placement(scale=(0.5, 0.5), offset=(0, 25))
+        >>> (np.array([200, 100]) * place.scale + place.offset).tolist()
+        [100.0, 75.0]
     """
 
     scale: tuple[float, float]
@@ -21,7 +27,7 @@ class Placement(NamedTuple):
 
     @property
     def matrix(self) -> NDArray[Any]:
-        """The same as (2, 3), for `warp` and for points, which count from the pixels' centres."""
+        """This is the same map as a (2, 3) matrix for `warp`, which counts from pixel centres."""
         scale = np.array(self.scale)
         return np.column_stack([np.diag(scale), self.offset + (scale - 1) / 2])
 
@@ -42,9 +48,14 @@ def placement(
     anchor: Anchor = "center",
     enlarge: bool = True,
 ) -> Placement:
-    """Where `resize` and `preprocess` put a picture. Boxes map back as (box - offset) / scale.
+    """Find where `resize` and `preprocess` put a picture, so that its labels can follow.
 
-    The options are those of `preprocess`, with one entry in place of each list.
+    The options are those of `preprocess`, with one entry in place of each list: `crop` for `crops`,
+    and so on. A box in the result maps back to the source as (box - offset) / scale.
+
+    Example:
+        >>> stx.placement(source_width=200, source_height=100, width=100, height=100, fit="pad")
+        Placement(scale=(0.5, 0.5), offset=(0.0, 25.0))
     """
     return Placement(
         *_native.placement(

@@ -25,7 +25,7 @@ def planes_of(work: Work, name: str, planes: Any, layout: Layout | None) -> list
 
 
 def picture_size(format: str, first: _native.Images, in_planes: bool) -> tuple[int, int]:
-    """The width and height of a frame. `first` is its one array, or its luma."""
+    """Return a frame's width and height. `first` is the frame's only array, or its luma plane."""
     if format not in YUV_FORMATS or in_planes:
         return first.width, first.height
     if format in _PACKED:
@@ -38,9 +38,10 @@ def picture_size(format: str, first: _native.Images, in_planes: bool) -> tuple[i
 def array_shapes(
     format: str, width: int, height: int, channels: int, in_planes: bool
 ) -> list[tuple[int, int, int]]:
-    """The height, width and channels of each array of a frame.
+    """Return the height, width and channels of each array that a frame needs.
 
-    Without `in_planes` that is one array, unless the frame's size rules that out.
+    There is only one array, unless `in_planes` is set or the frame's size is odd where chroma is
+    halved.
     """
     if format not in YUV_FORMATS:
         return [(height, width, channels)]

@@ -13,7 +13,7 @@ POINT_TYPES = ("float32", "float64")
 
 
 def host_floats(name: str, values: Any) -> NDArray[Any]:
-    """Float32 as it is, and any other numbers as float64."""
+    """Convert to a NumPy array of floats. Float32 is kept, and other numbers become float64."""
     check_storage(name, values)
     try:
         array = np.asarray(values)
@@ -27,7 +27,7 @@ def host_floats(name: str, values: Any) -> NDArray[Any]:
 
 
 def for_each_image(name: str, values: Any, may_be_empty: bool) -> Any:
-    """A list or a tuple as it is, an array as a list, or None."""
+    """Check an option that has an entry for each image. An array becomes a list, and None stays."""
     check_storage(name, values)
     entries = values.tolist() if hasattr(values, "tolist") else values
     if entries is not None and not isinstance(entries, list | tuple):
@@ -45,5 +45,5 @@ def points_in(work: Work, name: str, values: Any) -> _native.Array:
 
 
 def grid_axes(rank: int) -> str:
-    """The axes of a grid of any rank, whose last is the width."""
+    """Name the axes of a grid of points: the last is the width, and all others merge as rows."""
     return "h" * (rank - 1) + "w" * min(rank, 1)

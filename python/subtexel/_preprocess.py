@@ -76,40 +76,45 @@ def preprocess(
     The result equals those steps one by one. It is (N, C, H, W), or (C, H, W) for a single image.
 
     Args:
-        images: A batch, one image, or a list of images of any sizes, all of one type and device.
-            A YUV image may be a tuple of planes, as in `convert`. Or one file or a list of files,
-            as `read` takes them. Those are read as 8 bits of `target`, and of a JPEG only the part
-            under the result is decoded.
-        width, height: The size of each result.
-        shorter_side: Resize the shorter side to this, and then crop or pad the centre.
-        crop_rounding: That crop starts at round(d / 2) as in torchvision, or at d // 2 as in CLIP.
-        filter, antialias, match, fit: As in `resize`.
-        fill: The padding, in the target's format and the images' units. It is normalised too.
-            "mean" is the colour that normalises to 0.
-        crops: (left, top, right, bottom) or None for each image.
-        flips: For each image, whether to mirror it left to right.
-        source, target, matrix, range: As in `convert`. A source of None keeps any number of
-            channels as they are.
-        mean, std: One value, or one for each channel, for (x / white - mean) / std. White is 255,
-            65535 or 1.
-        dtype: float32, float16 or bfloat16. An integer type is not normalised. In place of
-            float32, that of `out` is taken.
+        images: Give a batch, one image, or a list of images of any sizes with one type and device.
+            A YUV image may be a tuple of planes, as in `convert`. You may instead give one file or
+            a list of files, as `read` takes them. Those are read as 8 bits of `target`, and of a
+            JPEG only the part under the result is decoded.
+        width, height: Each result has this size.
+        shorter_side: The shorter side is resized to this, and the centre is then cropped or padded.
+        crop_rounding: If d pixels are to go, "even" starts that crop at round(d / 2) as torchvision
+            does, and "floor" at d // 2 as CLIP does.
+        filter, antialias, match, fit: These are as in `resize`.
+        fill: This is the padding, in the target's format and the images' units. It is normalised
+            too. "mean" is the colour that normalises to 0.
+        crops: Give (left, top, right, bottom) or None for each image.
+        flips: Say for each image whether to mirror it left to right.
+        source, target, matrix, range: These are as in `convert`. A source of None keeps any number
+            of channels as they are.
+        mean, std: Each has one value, or one for each channel. A value x becomes
+            (x / white - mean) / std, where white is 255, 65535 or 1.
+        dtype: The result is float32, float16 or bfloat16, or of an integer type, which is not
+            normalised. In place of float32, the type of `out` is taken.
         out_layout: "hwc" puts the result's channels last.
-        layout: "chw" if the images have their channels first.
-        out: An array to write into and return.
-        stream: A CUDA stream, in place of the array library's current one.
-        device: Where the work is done, as in `read`. By default that is where the images or `out`
-            are, or the CPU. Images that lie elsewhere are copied there.
-        orient: Turn files upright, as their EXIF data says.
-        on_error: Is called with (index, error) for each file that fails, in place of raising. That
-            file's result is `fill`.
-        sizes: For each image, the (width, height) that it is resized to within the result.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+            Here `layout` is only the images', and `out` may not overlap them.
+        device: The work is done here; see `read`. By default it is done where the images or `out`
+            are, or on the CPU. Images that lie elsewhere are copied there.
+        orient, damaged: These apply to files, as in `read`.
+        on_error: In place of raising, this is called with (index, error) for each file that fails.
+            That file's result is `fill`.
+        sizes: Give for each image the (width, height) that it is resized to within the result.
         anchor: "top_left" pads or cuts a picture on the right and below, and not on all sides.
-        enlarge: If this is off, no side of a picture grows, and the rest is padding.
-        boxes: For each image, one (left, top, right, bottom) or an array of them, which may be
-            fractional. Each gives a result, with `fill` where it leaves the image. A single image
-            takes its own entry, without a list around it.
-        damaged: As in `read`.
+        enlarge: If this is false, no side of a picture grows, and the rest is padding.
+        boxes: Give for each image one (left, top, right, bottom) or an array of them, which may be
+            fractional. Each box gives a result, with `fill` where it leaves the image. A single
+            image takes its own entry, without a list around it.
+
+    Example:
+        >>> black, white = np.zeros((30, 40, 3), np.uint8), np.full((50, 20, 3), 255, np.uint8)
+        >>> batch = stx.preprocess([black, white], width=8, height=8, mean=0.5, std=0.5)
+        >>> batch.shape, batch[:, 0, 0, 0].tolist()
+        ((2, 3, 8, 8), [-1.0, 1.0])
     """
     if is_traced(images):
         from subtexel.torch_ops import _call
@@ -225,7 +230,10 @@ def preprocess(
 def options_for_placing(
     filter: Filter, match: Match | None, antialias: bool, fill: Any, mean: Any, std: Any
 ) -> _native.PreprocessOptions:
-    """For RGB images whose places are given apart. A fill of None normalises to 0."""
+    """Make a pipeline's options for RGB images, whose crops and positions come in a separate table.
+
+    A `fill` of None is the colour that normalises to 0.
+    """
     return _native.PreprocessOptions(
         shorter_side=None,
         crop_rounding="even",
@@ -250,7 +258,7 @@ def options_for_placing(
 
 
 def _flat(name: str, values: Any) -> Any:
-    """An array of any shape, such as (3, 1, 1), as a list."""
+    """Flatten an array of any shape, such as (3, 1, 1), to a list. Other values are kept."""
     if not hasattr(values, "shape"):
         return values
     return host_floats(name, detached(name, values)).ravel().tolist()
@@ -282,7 +290,7 @@ def _largest(values: Any) -> Any:
 
 
 def _work_for_files(device: Any, out: Any, stream: Any, shape: tuple[int, ...], dtype: str) -> Work:
-    """Files are no arrays, so the result leads the work."""
+    """Start the work from the result, since files have no array to give the device and the kind."""
     place = device_of(device)
     if out is None:
         handle = None if stream is None else stream_handle(stream)
@@ -308,7 +316,7 @@ def _taken_by(place: Device, images: Any) -> Any:
 def _gather(
     images: Any, source: Any, layout: Layout | None, out: Any, stream: Any
 ) -> tuple[Work, list[Any], bool]:
-    """The work, its images or their planes, and whether the result has an axis for them."""
+    """Return the work, its images or their planes, and whether the result gets a batch axis."""
     if not isinstance(images, _SEQUENCES):
         call = Call(images, layout, out, stream, "images")
         return call, [call.source], len(call.axes) == 4

@@ -22,14 +22,20 @@ def canny(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Find thin edges, as a mask of uint8 with one channel. It does not blur the image first.
+    """Find thin edges, as a mask of uint8 with one channel. The image is not blurred first.
 
     Args:
         image: A pixel with several channels takes the one with the strongest gradient.
-        low, high: An edge's gradients are above `low`, and one of them is above `high`. They are
-            in the units of `sobel`.
-        size: Of Sobel's window: 3, 5 or 7.
-        l2: Take a gradient's length, in place of the sum of its two absolute values.
+        low, high: All of an edge's gradients are above `low`, and one of them is above `high`. Both
+            are in the units of `sobel`.
+        size: The side of Sobel's window is 3, 5 or 7.
+        l2: This takes a gradient's length, in place of the sum of its two absolute values.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> ramp = np.array([[0, 0, 50, 100, 100]] * 3, np.uint8)
+        >>> stx.canny(ramp, 100, 200)[1].tolist()
+        [0, 0, 255, 0, 0]
     """
     call = Call(image, layout, out, stream)
     if out is None and len(call.axes) == 3 and call.source.channels > 1:
@@ -49,11 +55,17 @@ def label(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Number the connected regions from 1, as int32, in the order of their first pixels.
+    """Number the connected regions of a mask from 1, as int32, in the order of their first pixels.
 
     Args:
-        mask: One channel of any type. Its zeros are the background, and get 0.
-        connectivity: A pixel's neighbours: 4, or 8 with the diagonal ones.
+        mask: It has one channel of any type. Its zeros are the background, and get 0.
+        connectivity: A pixel has 4 neighbours, or 8 with the diagonal ones.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> print(stx.label(np.array([[1, 0, 0, 1], [0, 1, 0, 1]], bool)))
+        [[1 0 0 2]
+         [0 1 0 2]]
     """
     call = Call(mask, layout, out, stream, "mask")
     _native.label(call, connectivity=connectivity)
@@ -61,20 +73,27 @@ def label(
 
 
 class Regions(NamedTuple):
-    """Arrays of the labels' own kind and device. Row i is for the label i + 1."""
+    """What `regions` measured in one image of labels."""
 
     area: Any
-    """(N,) of int64, in pixels."""
     box: Any
-    """(N, 4) of int64, as (left, top, right, bottom). Right and bottom are just outside it."""
     centroid: Any
-    """(N, 2) of float64, as (x, y). It is NaN for a label that no pixel has."""
 
 
 def regions(labels: Any, *, layout: Layout | None = None, stream: Any = None) -> Any:
-    """Measure each label from 1 to the greatest. This waits for the GPU.
+    """Measure each label from 1 to the greatest. On a GPU, this waits for the result.
 
-    The result has `area`, `box` and `centroid`. A batch gives a list of those.
+    The result has three arrays of the labels' own kind and device, whose row i is for the label
+    i + 1. A batch gives a list of such results.
+
+    - `area` is (N,) of int64, and counts pixels.
+    - `box` is (N, 4) of int64, as (left, top, right, bottom). Right and bottom lie just outside.
+    - `centroid` is (N, 2) of float64, as (x, y). It is NaN for a label that no pixel has.
+
+    Example:
+        >>> found = stx.regions(np.array([[1, 1, 0, 2], [1, 1, 0, 0]], np.int32))
+        >>> found.area.tolist(), found.box.tolist(), found.centroid.tolist()
+        ([4, 1], [[0, 0, 2, 2], [3, 0, 4, 1]], [[0.5, 0.5], [3.0, 0.0]])
     """
     call = Call(labels, layout, None, stream, "labels")
 

@@ -33,32 +33,39 @@ def resize(
 ) -> Any:
     """Resize an image, a batch or a list of images, on the device that holds it.
 
-    With default options, 8-bit box, linear, hamming, cubic and lanczos give Pillow 12's bytes.
-    Pillow 13 often filters in another order, which `match="pillow13"` follows.
+    With the default options, the box, linear, hamming, cubic and lanczos filters give Pillow 12's
+    bytes for 8-bit images. Pillow 13 often filters in another order, which `match="pillow13"`
+    follows.
 
     Args:
-        image: (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, int16, float16 or float32, or
-            of any type for "nearest". A list of images of any sizes gives their results stacked.
-        width, height: The size. One alone keeps the aspect ratio; neither means that of `out`.
-        scale: Instead, a factor for both sides.
-        shorter_side: Instead, the length of the shorter side.
-        filter: "area" is exact pixel coverage; "cubic" has a = -0.5.
-        antialias: Widen the filter by the ratio when shrinking.
-        crop: (left, top, right, bottom) to slice out first.
-        box: The region to resize. It may be fractional, and the filter sees what is around it.
-        fit: How to keep the aspect ratio within `width` by `height`: "contain" makes the result
+        image: Its shape is (H, W), (H, W, C) or (N, H, W, C), and its type is uint8, uint16,
+            int16, float16 or float32. A list of images of any sizes gives their results stacked.
+            "nearest" takes any element of 1, 2, 4 or 8 bytes. For one such as datetime64 or
+            float8, `fill` and `invalid` give its bits as a signed integer.
+        width, height: One of these alone keeps the aspect ratio. With no size at all, the result
+            has that of `out`.
+        scale: In place of a size, give a factor for both sides.
+        shorter_side: In place of a size, give the length of the shorter side.
+        filter: "area" weighs pixels by exactly how much of them is covered. "cubic" has a = -0.5.
+        antialias: When the image shrinks, the filter widens by the same ratio.
+        crop: This (left, top, right, bottom) is sliced out first.
+        box: Only this region is resized. It may be fractional, and the filter sees what is around
+            it.
+        fit: This keeps the aspect ratio within `width` by `height`. "contain" makes the result
             smaller, "cover" cuts off two ends, and "pad" adds bars of `fill`.
-        enlarge: False keeps the scale at or below 1.
-        fill: One value, or one for each channel, in the image's units.
+        enlarge: If this is false, the scale stays at or below 1.
+        fill: The bars have this value, or one for each channel, in the image's units.
         alpha: With "straight", the last of 2 or 4 channels weights the others.
-        linear_light: Decode sRGB before filtering, and encode it afterwards.
-        match: Another library to reproduce where it differs.
-        invalid: The value of a hole, such as 0 or NaN. Holes weigh nothing, and a result is a hole
-            where less than half of its weight is valid. The filter must have no negative
-            weights, so give "area" or "linear".
-        layout: "chw" if the channels come first; "hwc" allows more than 4 of them last.
-        out: An array to write into and return. It may overlap the image.
-        stream: A CUDA stream, in place of the array library's current one.
+        linear_light: The image is decoded from sRGB before filtering, and encoded afterwards.
+        match: The result follows this other library, where that one differs.
+        invalid: This marks holes, as in `gaussian_blur`. The filter must have no negative weights,
+            so give "area" or "linear".
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> image = np.array([[0, 10, 100, 200], [0, 10, 100, 200]], np.uint8)
+        >>> stx.resize(image, width=2, filter="area").tolist()
+        [[5, 150]]
     """
     if is_traced(image):
         from subtexel.torch_ops import _call

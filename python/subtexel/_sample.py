@@ -10,7 +10,7 @@ from subtexel._libraries import check_storage, is_on_gpu
 from subtexel._names import Border, Fetch, Precision, SampleFilter
 from subtexel._native import Call, Work
 from subtexel._points import grid_axes, host_floats, points_in
-from subtexel._types import TYPE_NAMES, Layout, keeps_kind
+from subtexel._types import TYPE_NAMES, Layout, keeps_kind, plain_name
 
 
 @keeps_kind
@@ -33,12 +33,19 @@ def sample(
     The result has the image's shape, with the points' leading axes in place of H and W.
 
     Args:
-        points: (..., 2), as (x, y). The centre of the first pixel is (0, 0).
-        border: What lies outside the image.
-        fill: The "constant" border, and the result for a point that is not finite.
-        normalized: Points run from 0 to 1 between the image's outer edges.
+        points: Their shape is (..., 2), as (x, y). The centre of the first pixel is (0, 0).
+        filter: This says how values between pixels are found.
+        border: This says what lies outside the image.
+        fill: The "constant" border has this value, and so has a point that is not finite.
+        normalized: The points then run from 0 to 1 between the image's outer edges.
         precision: "texture" is a GPU texture unit's arithmetic, for "nearest" and "linear".
-        fetch: A hint for how a GPU reads.
+        fetch: This is a hint for how a GPU reads. It never changes an integer result.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> image = np.array([[0, 100], [50, 150]], np.uint8)
+        >>> stx.sample(image, [[0.25, 0], [0.5, 0.5]]).tolist()
+        [25.0, 75.0]
     """
     call = Call(image, layout, out, stream)
     grid = points_in(call, "points", points)
@@ -74,20 +81,26 @@ def lookup(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Read a table between its entries, as float32 with the shape of `x`, and then C.
+    """Read a table between its entries, as float32.
 
-    The result is of the kind of `x`, or of the table if that alone is an array or on a GPU.
+    The result has the shape of `x`, followed by any channels of the table. It is the kind of array
+    that `x` is, or that the table is if that alone is an array or on a GPU.
 
     Args:
-        table: (L,) or (L, C).
-        x: Numbers in any shape. They are clamped to the domain, and NaN gives NaN.
-        domain: The values of x at the first and last entries; by default (0, L - 1).
-        precision: "texture" is a GPU texture unit's arithmetic, for "nearest" and "linear".
+        table: Its shape is (L,) or (L, C).
+        x: These numbers may have any shape. They are clamped to the domain, and NaN gives NaN.
+        domain: These are the values of x at the first and last entries, by default 0 and L - 1.
+        filter, precision: These are as in `sample`.
+        out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> stx.lookup([0, 10, 40], [0.25, 0.75, 2], domain=(0, 1)).tolist()
+        [5.0, 25.0, 40.0]
     """
     check_storage("x", x)
     values = table
     dtype = getattr(table, "dtype", None)
-    own_type = getattr(dtype, "name", str(dtype).removeprefix("torch."))
+    own_type = getattr(dtype, "name", plain_name(dtype))
     if not is_on_gpu(table) and own_type not in TYPE_NAMES:
         values = host_floats("table", table).astype(np.float32)
     if is_on_gpu(x) or (hasattr(x, "__dlpack__") and not is_on_gpu(table)):
@@ -116,7 +129,11 @@ def lookup(
 
 
 def _stand_in(leader: Any) -> Any:
-    """A host array leads only by its kind, so its type may be one that no kernel reads."""
+    """Return a float array of the leader's kind, if the leader is on the host.
+
+    There the leader only decides what kind of array the result is, and its own type may be one that
+    `Work` would refuse.
+    """
     if isinstance(leader, np.ndarray):
         return np.empty(0, np.float32)
     return leader if is_on_gpu(leader) or not hasattr(leader, "float") else leader.float()

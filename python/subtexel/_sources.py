@@ -33,7 +33,7 @@ def file_name(path: str | os.PathLike[str]) -> str:
 
 
 def _bytes_in(value: Any) -> memoryview | None:
-    """The view of a row of bytes on the host. An image has more axes."""
+    """View a host array or buffer as a file's bytes. Return None unless it is one row of bytes."""
     if hasattr(value, "__dlpack__"):
         if len(value.shape) != 1 or is_on_gpu(value):
             return None
@@ -52,7 +52,7 @@ def is_file(value: Any) -> bool:
 
 
 def native_source(name: str, source: Any) -> NativeSource:
-    """A path as text, or the bytes. A file object is read from where it stands to its end."""
+    """Return a path as text, and anything else as bytes. A file object is read to its end."""
     if isinstance(source, bytes):
         return source
     if isinstance(source, str | os.PathLike):
@@ -111,7 +111,10 @@ def report_failures(
     failures: Sequence[tuple[int, int, str]],
     on_error: OnError | None,
 ) -> None:
-    """Each failure is the file's index, the system's error number or 0, and the cause."""
+    """Raise the first failure, or pass each one to `on_error`.
+
+    A failure holds the file's index, the system's error number or 0, and the cause as text.
+    """
     for index, number, cause in failures:
         error = _error_for(sources, index, number, cause)
         if on_error is None:

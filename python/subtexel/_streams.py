@@ -4,7 +4,7 @@ from typing import Any
 
 
 def stream_handle(stream: Any) -> int:
-    """The cudaStream_t of a torch or CuPy stream, of `__cuda_stream__`, or given as a number."""
+    """Return the cudaStream_t of a torch or CuPy stream, of `__cuda_stream__`, or of an integer."""
     if hasattr(stream, "__cuda_stream__"):
         handle = stream.__cuda_stream__()[1]
     else:

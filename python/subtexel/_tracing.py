@@ -5,7 +5,10 @@ from typing import Any
 
 
 def is_traced(images: Any) -> bool:
-    """Every eager call asks this, so the usual answer takes only a few calls into torch."""
+    """Say whether these are tensors that torch is tracing.
+
+    Every eager call asks this, so the usual answer takes only a few calls into torch.
+    """
     torch = sys.modules.get("torch")
     if torch is None:
         return False

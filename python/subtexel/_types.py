@@ -21,9 +21,14 @@ def unsupported_type(subject: str, choices: tuple[str, ...] = TYPE_NAMES) -> Typ
     return TypeError(f"{subject}, which is not supported; use one of {', '.join(choices)}")
 
 
+def plain_name(dtype: Any) -> str:
+    """Return the name of an array's type, without torch's prefix and without any check."""
+    return str(dtype).removeprefix("torch.")
+
+
 def type_name(dtype: Any, choices: tuple[str, ...] = TYPE_NAMES) -> str:
     """The name of a type given as text, or as NumPy, CuPy or torch spell it."""
-    name = str(dtype).removeprefix("torch.")
+    name = plain_name(dtype)
     if name in choices:
         return name
     try:
@@ -48,7 +53,7 @@ def _integer_for(dtype: Any) -> Any:
     if isinstance(dtype, np.dtype):
         name, is_plain_data = dtype.name, not dtype.hasobject
     else:
-        library, name = sys.modules.get("torch"), str(dtype).removeprefix("torch.")
+        library, name = sys.modules.get("torch"), plain_name(dtype)
         is_plain_data = name != str(dtype) and (dtype.is_floating_point or dtype.is_complex)
     if name in (*ARRAY_TYPE_NAMES, "bfloat16") or not is_plain_data:
         return None

@@ -5,7 +5,7 @@ import warnings
 
 
 def warn_caller(message: str) -> None:
-    """A UserWarning from the innermost frame that is outside this package."""
+    """Give a UserWarning that names the innermost line outside this package."""
     level, frame = 1, inspect.currentframe()
     while frame is not None and frame.f_globals.get("__package__") == __package__:
         level, frame = level + 1, frame.f_back

@@ -62,19 +62,20 @@ def warp(
     """Apply an affine or perspective transform to an image, a batch or a list of images.
 
     Args:
-        image: As in `resize`, of any type for "nearest". A list gives its results stacked.
-        matrix: (2, 3) or (3, 3), from source points to output points; or N of them for a batch.
-            Keep it on the host: reading one from a GPU waits for that GPU.
-        width, height: Of the result; by default those of `out`, or of the image.
-        inverse: The matrix maps output points to source points.
-        border: What lies outside the image.
-        fill: The "constant" border, and the result where a point is not finite.
-        antialias: Each output pixel averages its footprint in the source.
-        alpha: With "straight", the last of 2 or 4 channels weights the others.
-        precision: "texture" is a GPU texture unit's arithmetic, for "nearest" and "linear".
-        fetch: A hint for how a GPU reads. It never changes an integer result.
-        invalid: The value of a hole, such as 0 or NaN. Holes weigh nothing, and a result is a hole
-            where less than half of its weight is valid. The "constant" border is then all holes.
+        image: It is as in `resize`, so "nearest" takes any type, and a list's results are stacked.
+        matrix: This (2, 3) or (3, 3) matrix maps source points to output points. A batch may have
+            one for each image. Keep it on the host, since reading it from a GPU waits for that GPU.
+        width, height: The result has this size, by default that of `out` or of the image.
+        inverse: The matrix then maps output points to source points.
+        filter, border, fill, precision, fetch: These are as in `sample`.
+        antialias: Each output pixel then averages the area that it covers in the source.
+        alpha, invalid: These are as in `gaussian_blur`.
+        layout, out, stream: These are common to all operations; see `help(subtexel)`.
+
+    Example:
+        >>> one_to_the_right = [[1, 0, 1], [0, 1, 0]]
+        >>> stx.warp(np.array([[10, 20, 30]], np.uint8), one_to_the_right).tolist()
+        [[0, 10, 20]]
     """
     if is_traced(image):
         from subtexel.torch_ops import _call
@@ -140,6 +141,10 @@ def rotate(
 
     `degrees` is one angle, or one for each image. With `expand`, the result is large enough for
     the whole of every image. The other arguments are those of `warp`.
+
+    Example:
+        >>> stx.rotate(np.array([[1, 2, 3]], np.uint8), 90, expand=True).tolist()
+        [[3], [2], [1]]
     """
     image, out, restore_type = as_known_type(image, out, filter)
     call = Call(image, layout, out, stream, "image", True)
@@ -177,10 +182,15 @@ def remap(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Take each output pixel from its point in an image or a batch.
+    """Make an image in which each pixel is read from its own point in the source.
 
-    `points` is (H, W, 2) as (x, y), or (N, H, W, 2) with a grid for each image. Float32 on the
-    image's device is fastest. The options are those of `warp`.
+    `points` is (H, W, 2) as (x, y), or (N, H, W, 2) with a grid for each image of a batch. Float32
+    on the image's device is fastest. The options are those of `warp`.
+
+    Example:
+        >>> image = np.array([[10, 20, 30]], np.uint8)
+        >>> stx.remap(image, [[[2, 0], [0.5, 0], [9, 0]]]).tolist()
+        [[30, 15, 0]]
     """
     image, out, restore_type = as_known_type(image, out, filter)
     call = Call(image, layout, out, stream)

@@ -37,9 +37,9 @@ _NO_CROP = (0, 0, 0, 0)
 
 
 def _call(name: str, images: _Any, out: _Any, stream: _Any, **options: _Any) -> _Any:
-    """What the public function does while it is traced.
+    """Call the operator `name`, as the public function does while torch traces it.
 
-    It names each of the schema's keywords, since torch 2.11 cannot compile `locals()`.
+    The caller spells out each keyword of the schema, since torch 2.11 cannot compile `locals()`.
     """
     if stream is not None:
         raise ValueError("stream= cannot be traced; leave it out, and torch chooses the stream")
@@ -86,11 +86,12 @@ def _row_axis(rank: int, layout: str | None) -> int:
 
 
 def _named(name: str, values: _Sequence[_Any]) -> dict[str, _Any]:
-    """torch leaves out the last values where they are the schema's defaults."""
+    """Pair an operator's values with their keywords. torch omits trailing defaults."""
     return dict(zip(_KEYWORDS[name], values, strict=False))
 
 
 def _run(name: str, tensors: list[_Any], form: str, values: _Sequence[_Any]) -> _Any:
+    """Execute an operator, by calling the public function on real tensors."""
     options = _named(name, values)
     images = tensors[0] if form == "one" else tuple(tensors) if form == "tuple" else tensors
     if name == "preprocess":
@@ -106,7 +107,7 @@ def _run(name: str, tensors: list[_Any], form: str, values: _Sequence[_Any]) -> 
 def _size_of_result(
     name: str, source: _Sequence[_Any], options: dict[str, _Any]
 ) -> _Sequence[_Any]:
-    """(height, width). It stays symbolic unless it depends on the source's."""
+    """Return (height, width). Symbolic sizes stay so, unless the result depends on the source's."""
     given = options["height"], options["width"]
     keeps_frame = options.get("fit") != "contain" and options.get("enlarge", True)
     if keeps_frame and all(it is not None for it in given):
@@ -133,6 +134,7 @@ def _shape_for_preprocess(tensors: list[_Any], form: str, options: dict[str, _An
 
 
 def _describe(name: str, tensors: list[_Any], form: str, values: _Sequence[_Any]) -> _Any:
+    """Make an empty tensor like the operator's result, which is all that tracing needs."""
     options = _named(name, values)
     first = tensors[0]
     if name == "preprocess":

@@ -42,7 +42,7 @@ def is_on_gpu(array: Any) -> bool:
 
 
 def on_host(name: str, values: Any) -> Any:
-    """A few numbers, in a form that NumPy reads. Fetching them from a GPU waits for that GPU."""
+    """Fetch a few numbers from a GPU as a list, which waits for that GPU. Host values stay."""
     if not is_on_gpu(values):
         return values
     check_storage(name, values)
@@ -50,7 +50,7 @@ def on_host(name: str, values: Any) -> Any:
 
 
 def detached(name: str, values: Any) -> Any:
-    """`on_host`, which also reads the host's tensors that need gradients or are bfloat16."""
+    """Do as `on_host`, and also list host tensors, which may need gradients or be bfloat16."""
     if not hasattr(values, "requires_grad"):
         return on_host(name, values)
     check_storage(name, values)

@@ -19,15 +19,15 @@ def read_only_output() -> ValueError:
 class Library(ABC):
     """What a call needs from an array library. A stream of None is the library's current one."""
 
-    # Describes plain arrays without a call into Python for each.
+    # If this is set, native code describes ordinary arrays through it, without calling `describe`.
     reader: _native.TensorReader | None = None
 
     @abstractmethod
     def describe(self, name: str, array: Any, stream: int | None) -> _native.Array:
-        """The memory of the argument called `name`, which will be read on `stream`."""
+        """Describe the memory of the argument called `name`, which will be read on `stream`."""
 
     def describe_output(self, array: Any, stream: int) -> _native.Array:
-        """The memory of `out`, which will be written on `stream`."""
+        """Describe the memory of `out`, which will be written on `stream`."""
         return self.describe("out", array, stream)
 
     @abstractmethod
@@ -39,12 +39,12 @@ class Library(ABC):
         gpu: int | None,
         stream: int | None,
     ) -> tuple[Any, _native.Array]:
-        """A new packed array for use on `stream`, and its memory."""
+        """Return a new packed array for use on `stream`, and the description of its memory."""
 
     def empty_with_address(
         self, context: _native.Context, gpu: int | None, shape: tuple[int, ...], dtype: str
     ) -> tuple[Any, int]:
-        """`empty` on the current stream, for a caller that makes hundreds of arrays at once."""
+        """Return a new array for the current stream, and only its address, which is quicker."""
         array, memory = self.empty(context, shape, dtype, gpu, None)
         return array, memory.address
 
@@ -58,7 +58,7 @@ class Library(ABC):
         context.synchronize()
 
     def of_kind(self, image: Any, result: Any) -> Any:
-        """What `empty` made, as the kind of array that `image` is."""
+        """Convert a result that `empty` made to the kind of array that `image` is."""
         if type(image) is type(result) or not hasattr(image, "__array_namespace__"):
             return result
         return image.__array_namespace__().from_dlpack(result)

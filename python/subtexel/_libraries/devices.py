@@ -22,7 +22,7 @@ class Device(NamedTuple):
     gpu: int | None
 
     def context(self) -> _native.Context:
-        """On the library's current stream."""
+        """Return this thread's context for the device, set to the library's current stream."""
         if self.gpu is None:
             return cpu_context()
         return gpu_context(self.gpu, self.library.current_stream(self.gpu))
@@ -33,7 +33,7 @@ class Device(NamedTuple):
         return self.library.empty(self.context(), shape, dtype, self.gpu, None)[0]
 
     def take(self, array: Any) -> Any:
-        """An image as this device's kind of array. It is copied only if it lies elsewhere."""
+        """Convert an image to this device's kind of array, with a copy only if it is elsewhere."""
         if isinstance(self.library, Torch):
             torch = sys.modules["torch"]
             if not hasattr(array, "__dlpack__") or isinstance(array, np.ndarray):
@@ -93,7 +93,7 @@ def device_of(device: Any) -> Device:
 
 
 def device_under(image: Any) -> Device:
-    """That of a torch or CuPy array. For another kind, the same GPU or else "cpu"."""
+    """Return an image's device. For a kind other than torch or CuPy, it is "cuda:N" or "cpu"."""
     if isinstance(library_of("images", image), Torch | CuPy):
         return device_of(image.device)
     return device_of(f"cuda:{image.__dlpack_device__()[1]}" if is_on_gpu(image) else "cpu")

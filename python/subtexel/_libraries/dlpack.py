@@ -13,7 +13,7 @@ _LEGACY_DEFAULT_STREAM = 1  # DLPack forbids 0
 
 
 def _capsule_of(array: Any, stream: int | None) -> object:
-    """Only from DLPack 1.0 on can a capsule hold read-only memory, and say so."""
+    """Ask for a DLPack 1.0 capsule if possible, since only that can mark memory as read-only."""
     stream = stream or _LEGACY_DEFAULT_STREAM
     try:
         return array.__dlpack__(stream=stream, max_version=(1, 0))
@@ -22,7 +22,7 @@ def _capsule_of(array: Any, stream: int | None) -> object:
 
 
 def _is_writable(array: Any, stream: int) -> bool:
-    """An array must say that it is. Older JAX and TensorFlow arrays are immutable, and do not."""
+    """Trust only an array that says it is writable: older JAX and TensorFlow arrays are not."""
     writable = _native.is_writable(_capsule_of(array, stream))
     if writable is not None:
         return writable

@@ -45,8 +45,8 @@ class Torch(Library):
         return self._reader.read(array) or self._read_attributes(name, array)
 
     def describe_output(self, array: Any, stream: int) -> _native.Array:
-        # The version tells autograd if it had saved the older values. An inference tensor has none,
-        # and a torch that is new enough for the reader passes over those by itself.
+        # Writing must raise the tensor's version, so that autograd notices if it had saved the old
+        # values. The reader does that itself. Inference tensors have no version.
         if memory := self._reader.read_output(array):
             return memory
         memory = self._read_attributes("out", array)
@@ -80,13 +80,16 @@ class Torch(Library):
         return result, result.data_ptr()
 
     def current_stream(self, gpu: int) -> int:
-        # What torch's compiled kernels call. The public function builds an object, which takes as
-        # long as a launch.
+        # torch's compiled kernels use this private function too. The public one builds an object,
+        # which takes as long as a launch.
         handle: int = self._torch._C._cuda_getCurrentRawStream(gpu)
         return handle
 
     def stream_to_record(self, context: _native.Context, gpu: int, stream: int) -> Any:
-        """In place of keep_for_stream, native code calls record_stream on what torch allocated."""
+        """Return the torch stream that native code passes to each tensor's record_stream.
+
+        For tensors that torch allocated, this is a quicker way to do what `keep_for_stream` does.
+        """
         if self._held.queues:
             self.keep_for_stream((), context, gpu, stream)
         return _stream(gpu, stream)

@@ -30,10 +30,16 @@ def _generator(seed: int | Sequence[int] | None) -> np.random.Generator:
 
 
 class Pipeline:
-    """Gives what the original gives on Image.open(file).convert("RGB"), for a batch at once.
+    """A torchvision transform or a transformers processor that runs on a whole batch at once.
 
-    The bytes before normalisation are equal, and the values after it are within 1e-6. Make one with
+    It gives what the original gives on `Image.open(file).convert("RGB")`, on any device. The bytes
+    before normalisation are equal, and the values after it are within 1e-6. Make one with
     `from_torchvision` or `from_processor`. It can be pickled, and does not keep the original.
+
+    Example:
+        >>> config = {"image_processor_type": "CLIPImageProcessor"}
+        >>> stx.Pipeline.from_processor(config)
+        Pipeline(Resize, CenterCrop)
     """
 
     __module__ = "subtexel"
@@ -46,16 +52,32 @@ class Pipeline:
 
     @classmethod
     def from_torchvision(cls, transform: Any) -> "Pipeline":
-        """From a v1 or v2 transform, or timm's for evaluation. Anything else is refused by name."""
+        """Make a pipeline from a torchvision transform, v1 or v2, or timm's for evaluation.
+
+        A transform that it cannot reproduce raises a ValueError that names it.
+
+        Example:
+            >>> from torchvision import transforms as T
+            >>> transform = T.Compose([T.RandomResizedCrop(16), T.ToTensor()])
+            >>> pipeline = stx.Pipeline.from_torchvision(transform)
+            >>> pipeline([np.zeros((30, 40, 3), np.uint8), np.zeros((50, 20, 3), np.uint8)]).shape
+            torch.Size([2, 3, 16, 16])
+        """
         pipeline = cls.__new__(cls)
         pipeline._steps, pipeline._ending = read_transform(transform)
         return pipeline
 
     @classmethod
     def from_processor(cls, processor: Any) -> "Pipeline":
-        """From a transformers processor, its config as a dict, or the path of that file.
+        """Make a pipeline from a transformers processor, its config as a dict, or that file's path.
 
         The pipeline then gives a dict with the processor's keys, and follows its back end.
+
+        Example:
+            >>> config = {"image_processor_type": "DetrImageProcessor", "size": 32}
+            >>> pipeline = stx.Pipeline.from_processor(config)
+            >>> sorted(pipeline([np.zeros((30, 40, 3), np.uint8)]))
+            ['pixel_mask', 'pixel_values']
         """
         pipeline = cls.__new__(cls)
         pipeline._steps, pipeline._ending = read_processor(processor)
@@ -70,18 +92,25 @@ class Pipeline:
         choices: Sequence[Sequence[dict[str, Any]]] | None = None,
         on_error: OnError | None = None,
     ) -> Any:
-        """Decode, transform and stack. As with Pillow, files are not turned upright.
+        """Decode, transform and stack files or images. As with Pillow, none is turned upright.
 
         Args:
-            files_or_images: A list of files as `read` takes them, or of Pillow images or uint8
-                arrays with their channels last. It may also be a batch, or one of those alone.
-            device: As in `read`. By default the work is done where the images are, or on the CPU,
-                and gives tensors if torch is installed.
+            files_or_images: Give a list of files as `read` takes them, or of Pillow images or uint8
+                arrays with their channels last. You may also give a batch, or one of those alone.
+            device: The work is done here; see `read`. By default it is done where the images are,
+                or on the CPU, and gives tensors if torch is installed.
             seed: It gives the same batch on any device. By default one is taken from torch's
                 generator, so `torch.manual_seed` governs it.
-            choices: What `draw` gave, in place of a seed.
-            on_error: Is called with (index, error) for each file that fails, in place of raising.
-                That file then counts as a black image.
+            choices: In place of a seed, give what `draw` returned.
+            on_error: In place of raising, this is called with (index, error) for each file that
+                fails. That file then counts as a black image.
+
+        Example:
+            >>> stx.write("photo.jpg", np.zeros((30, 40, 3), np.uint8))
+            >>> config = {"image_processor_type": "ViTImageProcessor"}
+            >>> pipeline = stx.Pipeline.from_processor(config)
+            >>> tuple(pipeline(["photo.jpg", "photo.jpg"])["pixel_values"].shape)
+            (2, 3, 224, 224)
         """
         check_on_error(on_error)
         if seed is not None and choices is not None:
@@ -102,10 +131,16 @@ class Pipeline:
     def draw(
         self, sizes: Any, *, seed: int | Sequence[int] | None = None
     ) -> list[list[dict[str, Any]]]:
-        """The random choices for images of these (width, height), as plain data that JSON holds.
+        """Make the random choices for images of these (width, height), as plain data for JSON.
 
-        Each image gets a list with a dict for each random transform, in order. A call with the same
-        seed makes the same choices.
+        Each image gets a list with a dict for each random transform, in order. Calling the pipeline
+        with the same seed makes the same choices, and giving them as `choices` replays them.
+
+        Example:
+            >>> from torchvision import transforms as T
+            >>> pipeline = stx.Pipeline.from_torchvision(T.RandomHorizontalFlip())
+            >>> pipeline.draw([(640, 480)], seed=0)
+            [[{'transform': 'RandomHorizontalFlip', 'applied': False}]]
         """
         table = np.asarray(on_host("sizes", sizes))
         if table.size == 0:

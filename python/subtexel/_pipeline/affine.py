@@ -22,13 +22,14 @@ def each(function: Callable[[float], float], values: Table) -> Table:
 
 
 def _moved(coefficients: Table, points: Table) -> Table:
-    """Where (N, 2, 3) coefficients take (N, 2) points."""
+    """Apply (N, 2, 3) affine coefficients to (N, 2) points."""
     across, down, offsets = coefficients.transpose(2, 0, 1)
     moved: Table = across * points[:, :1] + down * points[:, 1:] + offsets
     return moved
 
 
 def _about(centres: Table, shifts: Any, a: Table, b: Table, d: Table, e: Table) -> Table:
+    """Make (N, 2, 3) coefficients that undo `shifts`, then apply [[a, b], [d, e]] about centres."""
     zero = np.zeros(len(a))
     coefficients = np.stack([a, b, zero, d, e, zero], axis=1).reshape(-1, 2, 3)
     coefficients[:, :, 2] = _moved(coefficients, -centres - shifts) + centres
@@ -38,9 +39,9 @@ def _about(centres: Table, shifts: Any, a: Table, b: Table, d: Table, e: Table) 
 def affine(
     centres: Table, degrees: Table, shifts: Table, scales: Any, shears: Table, is_v2: bool = False
 ) -> Table:
-    """Those of torchvision's `affine`: the inverse of shears, a turn, a scale and a shift.
+    """Compute the coefficients of torchvision's `affine`, which map the result to the source.
 
-    Its two versions group the same terms differently.
+    Its v1 and v2 group the same terms differently, and so round differently.
     """
     turn, shear_x, shear_y = (it * (math.pi / 180) for it in (degrees, *shears.T))
     slope, shortening = each(math.tan, shear_x), each(math.cos, shear_y)
@@ -56,7 +57,7 @@ def affine(
 
 
 def rotation(centres: Table, degrees: Table) -> Table:
-    """Those of Pillow's `rotate`."""
+    """Compute the coefficients that Pillow's `rotate` uses."""
     angles = -(degrees % 360 * (math.pi / 180))
     cosine = each(lambda it: round(math.cos(it), 15), angles)
     sine = each(lambda it: round(math.sin(it), 15), angles)

@@ -33,14 +33,18 @@ class Packed:
         return _native.packed_images(memory, self.sizes.astype(np.int32))
 
     def part(self, first: int, count: int = 1) -> Any:
-        """As a batch, for images of one size."""
+        """View `count` images of one size, from `first` on, as an (N, H, W, 3) batch."""
         width, height = self.sizes[first].tolist()
         start = 3 * int(self.sizes[:first].prod(axis=1).sum())
         return self.array[start : start + 3 * count * width * height].reshape(-1, height, width, 3)
 
 
 class Placing:
-    """A crop, scaled to `scaled`, with its corner at `corners` in the frame, and then flipped."""
+    """Geometry that waits to be done in one stage, with a row for each image.
+
+    An image is cut to `crops`, resized to `scaled`, put into its frame with its top left corner at
+    `corners`, and then flipped.
+    """
 
     def __init__(self, sizes: Table) -> None:
         self.crops, self.scaled, self.corners = whole_boxes(sizes), sizes, np.zeros_like(sizes)
@@ -65,7 +69,7 @@ class Batch(Canvas):
 
     def resize(self, sizes: Table, resampling: Resampling) -> None:
         placing = self._placing
-        # Rounding makes a resize differ from its mirror image, so it cannot pass a flip.
+        # Rounding is not symmetric, so a resize cannot be moved before a flip that precedes it.
         if not placing or placing.resampling or placing.is_padded or placing.flips.any():
             placing = self._new_placing()
         placing.crops = np.concatenate([-placing.corners, self.sizes - placing.corners], axis=1)
@@ -122,7 +126,7 @@ class Batch(Canvas):
         self._erasures.append((np.column_stack([chosen, boxes]).astype(np.int32), value))
 
     def stacked(self, dtype: str, layout: Any, mean: Colour | None, std: Colour | None) -> Any:
-        """The result as (N, C, H, W) or (N, H, W, C)."""
+        """Finish the work, and return the images as (N, C, H, W) or (N, H, W, C)."""
         differs = (self.sizes != self.sizes[0]).any(axis=1)
         if differs.any():
             index = int(differs.argmax())
@@ -143,7 +147,7 @@ class Batch(Canvas):
         return result
 
     def packed(self, dtype: str, mean: Colour | None, std: Colour | None) -> Packed:
-        """The result, for images of any sizes."""
+        """Finish the work, and return the images in one flat array, so their sizes may differ."""
         placing = self._placing or self._new_placing()
         return self._write(lambda work, to: self._place(placing, work, to, mean, std), dtype)
 
@@ -153,7 +157,7 @@ class Batch(Canvas):
         return self._placing
 
     def _settled(self) -> Packed:
-        """Does the work that was put off."""
+        """Do the work that was put off, and return the pixels as they then are."""
         if self._placing:
             self._source = self.packed("uint8", None, None)
         elif self._rows:
@@ -194,7 +198,7 @@ class Batch(Canvas):
         report_failures(source.files, failures, source.on_error)
 
     def _by_batches(self, source: Packed, operation: Callable[[Any, slice, Any], object]) -> None:
-        """In one call if the images have one size, and otherwise in one for each."""
+        """Run `operation` once if all images have one size, and otherwise once for each image."""
         self._source = target = Packed(self.device, self.sizes)
         are_alike = all((it.sizes == it.sizes[0]).all() for it in (source, target))
         count = len(self.sizes) if are_alike else 1

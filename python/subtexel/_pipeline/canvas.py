@@ -23,7 +23,11 @@ class Resampling(NamedTuple):
 
 
 def step_rows(chosen: Table, kinds: Any, amounts: Any = 0) -> Table:
-    """The rows of `augment` steps for the images with these indices, as native code takes them."""
+    """Make the rows of `augment` steps that native code takes, for the images `chosen`.
+
+    A row holds the image's index, the kind of step and its amount, and then an affine step's six
+    coefficients, its filter and the three values of its fill.
+    """
     rows = np.zeros((len(chosen), 13))
     rows[:, 0], rows[:, 1], rows[:, 2] = chosen, kinds, amounts
     return rows
@@ -40,7 +44,10 @@ def whole_boxes(sizes: Table) -> Table:
 
 
 class Canvas:
-    """This one follows only the images' sizes, as (width, height). `Batch` also has pixels."""
+    """Follows only each image's (width, height), which is enough to draw the random choices.
+
+    Its subclass `Batch` also works on the pixels.
+    """
 
     def __init__(self, sizes: Table) -> None:
         self.sizes = sizes
@@ -49,26 +56,29 @@ class Canvas:
         self._take_sizes(sizes)
 
     def window(self, boxes: Table, fill: Colour | None = (0, 0, 0)) -> None:
-        """Crop to (left, top, right, bottom), and pad past the edges. None normalises to 0."""
+        """Crop to (left, top, right, bottom), and pad with `fill` where that leaves the image.
+
+        A `fill` of None is the colour that normalises to 0.
+        """
         self._take_sizes(boxes[:, 2:] - boxes[:, :2])
 
     def extend(self, boxes: Table, border: Border) -> None:
-        """The same, with the image's own pixels past its edges."""
+        """Crop as `window` does, but pad with the image's own pixels, as `border` says."""
         self._take_sizes(boxes[:, 2:] - boxes[:, :2])
 
     def flip(self, axis: int, chosen: Table) -> None:
-        """Axis 0 is x."""
+        """Mirror the chosen images: left to right for axis 0, and top to bottom for axis 1."""
 
     def augment(self, rows: Table, sizes: Table | None = None) -> None:
-        """With `sizes`, each image has at most one step, which is affine."""
+        """Take the steps in `rows`. If `sizes` changes, each image has at most one, an affine."""
         if sizes is not None:
             self._take_sizes(sizes)
 
     def blur(self, sigmas: Table, size: tuple[int, ...]) -> None:
-        """A sigma of 0 leaves its image as it is."""
+        """Blur with a Gaussian. A sigma of 0 leaves its image as it is."""
 
     def erase(self, chosen: Table, boxes: Table, value: Colour) -> None:
-        """`value` is in the result's units, so nothing but this may follow."""
+        """Fill boxes with `value`. That is in the result's units, so only erasing may follow."""
 
     def _take_sizes(self, sizes: Table) -> None:
         if sizes.size and (sizes.min() < 1 or sizes.max() > _LONGEST_SIDE):

@@ -36,7 +36,7 @@ class RandomStep(Step):
 
 @dataclass(frozen=True)
 class ColorJitter(Step):
-    """Its choice has an amount for each of the ranges, and their names in a random order."""
+    """Draws an amount from each of the ranges, and applies them in a random order."""
 
     ranges: dict[str, tuple[float, float]]
 

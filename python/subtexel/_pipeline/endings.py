@@ -13,12 +13,14 @@ from subtexel._pipeline.canvas import Colour, Table, size_text, whole_boxes
 
 @dataclass(frozen=True)
 class Ending:
-    """Pickles hold these fields, as they do those of a step.
+    """How a finished batch is normalised and returned. Pickles hold these fields by name.
 
     Attributes:
-        form: "tensor", or for a processor's dict "plain", "masked", "sized" or "patches".
-        pads: Whether images are padded on the right and below, to `frame` or to the largest.
-        patches: The side of a patch, the patches on a side of a merged group, and the frames.
+        form: "tensor" returns the batch itself. The others return a processor's dict: "plain" has
+            only pixels, "masked" is DETR's, "sized" is SAM's and "patches" is Qwen2-VL's.
+        pads: Images are padded on the right and below, to `frame` or else to the largest image.
+        patches: It holds the side of a patch, the patches on a side of a merged group, and the
+            frames in a patch.
     """
 
     form: str = "tensor"
@@ -58,7 +60,7 @@ class Ending:
         batch.window(whole_boxes(np.tile(frame, (len(batch.sizes), 1))), None)
 
     def _in_patches(self, batch: Batch) -> dict[str, Any]:
-        """A row for each patch, group by group. A still image fills all frames of its patches."""
+        """Give each patch a row, group by group. The image is repeated for each frame."""
         side, group, frames = self.patches
         if (batch.sizes % (side * group)).any():
             raise ValueError(f"without do_resize, each side must be a multiple of {side * group}")
@@ -75,7 +77,7 @@ class Ending:
 
 
 def _mask(batch: Batch, sizes: Table) -> Any:
-    """1 on each picture, and 0 on its padding."""
+    """Make DETR's mask, which is 1 on each picture and 0 on its padding."""
     width, height = batch.sizes[0].tolist()
     mask = batch.device.empty((len(sizes), height, width, 1), "int64")
     work = Work("mask", mask, mask, None)

@@ -81,7 +81,7 @@ _CLASS_NAME = re.compile(r"(\w+?)(?:ImageProcessor|FeatureExtractor)(Fast|Pil|)"
 
 
 def _config_of(processor: Any) -> tuple[str, dict[str, Any], str | None]:
-    """Its class's name, its settings, and its back end if that is known."""
+    """Return the processor's class name, its settings, and its back end if that is known."""
     if isinstance(processor, str | os.PathLike):
         path = Path(processor)
         path = path / "preprocessor_config.json" if path.is_dir() else path
@@ -107,7 +107,7 @@ def _config_of(processor: Any) -> tuple[str, dict[str, Any], str | None]:
 
 
 def _version_of(package: str) -> list[int]:
-    """Its first two numbers, or none if it is not installed."""
+    """Return a package's major and minor version, or an empty list if it is not installed."""
     return [*map(int, metadata.version(package).split(".")[:2])] if find_spec(package) else []
 
 

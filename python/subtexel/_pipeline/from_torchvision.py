@@ -12,6 +12,7 @@ from subtexel._pipeline.canvas import Colour
 from subtexel._pipeline.endings import Ending
 from subtexel._pipeline.resampling import as_pillow, as_torch, filter_of
 from subtexel._pipeline.steps import RandomApply, Step
+from subtexel._types import plain_name
 
 _BORDERS: dict[str, Border] = {
     "constant": "constant",
@@ -19,7 +20,7 @@ _BORDERS: dict[str, Border] = {
     "reflect": "reflect101",
     "symmetric": "reflect",
 }
-# The step of each, and the attribute that holds its amount.
+# For each of these transforms: its step of `augment`, and the attribute that holds the amount.
 _FIXED_STEPS = {
     "RandomGrayscale": ("gray", None),
     "RandomInvert": ("invert", None),
@@ -34,11 +35,11 @@ _TO_BYTES = ("PILToTensor", "MaybePILToTensor", "ToImage", "ToNumpy")
 
 
 class _RefusedError(ValueError):
-    """Already names its transform."""
+    """A refusal that already names its transform, so an enclosing Compose passes it on as it is."""
 
 
 def _size(size: Any) -> tuple[int, int]:
-    """From a side, or (height, width)."""
+    """Turn torchvision's side or (height, width) into (width, height)."""
     height, width = np.broadcast_to(size, 2).tolist()
     return int(width), int(height)
 
@@ -97,7 +98,7 @@ def _random_rotation(it: Any) -> Step:
 
 
 def _magnitudes(it: Any, levels: int, side: int) -> dict[str, tuple[list[float], bool]]:
-    """The transform's own tables, and whether each takes a random sign."""
+    """Return each operation's magnitude at every level, and whether it takes a random sign."""
     if _is_v2(it):
         space = it._AUGMENTATION_SPACE
         tables = {name: (make(levels, side, side), sign) for name, (make, sign) in space.items()}
@@ -145,7 +146,7 @@ def _grayscale(it: Any) -> Step:
     return colours.RandomStep("Grayscale", "gray", 0, None)
 
 
-# Their arithmetic on tensors is another than Pillow's.
+# torchvision computes these differently on tensors, so they must come before the conversion.
 _ON_PILLOW_IMAGES: dict[str, Callable[[Any], Step]] = {
     "ColorJitter": lambda it: colours.ColorJitter(
         {name: _floats(own) for name in colours.JITTERS if (own := getattr(it, name))}
@@ -210,7 +211,7 @@ class _Reader:
             self.steps.insert(first, RandomApply(float(probability), len(self.steps) - first))
 
     def _read_preset(self, it: Any) -> None:
-        """What `transforms()` of a classifier's weights gives."""
+        """Read the preset that `transforms()` of a torchvision classifier's weights returns."""
         self.steps.append(self._resize(it, it.resize_size, None))
         self.steps.append(geometry.CenterCrop(_size(it.crop_size)))
         self._convert("ToTensor", it)
@@ -229,7 +230,7 @@ class _Reader:
             return
         wanted = "float32" if name in _TO_FLOATS else ending.dtype
         if hasattr(it, "dtype"):
-            wanted = str(it.dtype).removeprefix("torch.")
+            wanted = plain_name(it.dtype)
             if not self._is_tensor:
                 raise ValueError("it needs a tensor; put ToImage or PILToTensor before it")
         if wanted != ending.dtype:

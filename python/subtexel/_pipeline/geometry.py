@@ -29,8 +29,14 @@ def _boxes(corners: Table, sizes: Any) -> Table:
     return np.concatenate([corners, corners + sizes], axis=1)
 
 
+def _padded(sizes: Table, margins: tuple[int, ...]) -> Table:
+    """Return each whole image's box, grown by the (left, top, right, bottom) margins."""
+    boxes: Table = whole_boxes(sizes) + np.multiply(margins, (-1, -1, 1, 1))
+    return boxes
+
+
 def _attempts(random: Generator, sizes: Table, scale: Pair, ratio: Pair) -> Table:
-    """(N, attempt, 2) sizes, with a uniform share of the area and a log-uniform ratio of sides."""
+    """Draw (N, attempt, 2) sizes, with a uniform share of the area and a log-uniform aspect."""
     shape = (len(sizes), _ATTEMPTS)
     areas = sizes.prod(axis=1, keepdims=True) * random.uniform(*scale, shape)
     ratios = np.exp(random.uniform(np.log(ratio[0]), np.log(ratio[1]), shape))
@@ -68,7 +74,11 @@ class Resize(Step):
 
 @dataclass(frozen=True)
 class CenterCrop(Step):
-    """`rounding` is for half of the difference: "even" when it crops, "floor", or "trunc"."""
+    """Crops or pads about the centre, which starts at half of the difference in size.
+
+    `rounding` makes that half whole. It is "floor", "trunc", or torchvision's "even", which rounds
+    to even when it crops and truncates when it pads.
+    """
 
     size: Pair
     rounding: str = "even"
@@ -90,13 +100,12 @@ class Pad(Step):
     fill: Colour
 
     def apply(self, canvas: Canvas, choice: Choice, active: Table) -> None:
-        boxes = whole_boxes(canvas.sizes) + np.multiply(self.margins, (-1, -1, 1, 1))
-        _show(canvas, boxes, active, self.border, self.fill)
+        _show(canvas, _padded(canvas.sizes, self.margins), active, self.border, self.fill)
 
 
 @dataclass(frozen=True)
 class RandomCrop(Step):
-    """Its box is in the image before the padding, and so may leave it."""
+    """Crops anywhere in the padded image. Its box counts from the image before the padding."""
 
     size: Pair
     margins: tuple[int, ...]
@@ -105,7 +114,7 @@ class RandomCrop(Step):
     fill: Colour
 
     def _bounds(self, sizes: Table) -> Table:
-        bounds = whole_boxes(sizes) + np.multiply(self.margins, (-1, -1, 1, 1))
+        bounds = _padded(sizes, self.margins)
         lacking = np.maximum(self.size - (bounds[:, 2:] - bounds[:, :2]), 0) * self.pads_if_needed
         return np.concatenate([bounds[:, :2] - lacking, bounds[:, 2:] + lacking], axis=1)
 

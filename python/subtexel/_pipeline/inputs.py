@@ -13,6 +13,7 @@ from subtexel._libraries.host import is_pillow
 from subtexel._native import Work
 from subtexel._runtime import use_threads
 from subtexel._sources import NativeSource, OnError, is_file, native_sources
+from subtexel._types import plain_name
 
 # A file without a sound header fails when it is decoded. Until then it needs a size that any crop
 # fits into.
@@ -20,7 +21,11 @@ _SIDE_OF_A_FAILURE = 2048
 
 
 def _by_pillow(file: NativeSource, is_ours: bool) -> tuple[bytes, tuple[int, int]] | None:
-    """A PNM of Pillow's pixels, where they may differ from ours: CMYK, deep, or another format."""
+    """Decode a file with Pillow if its pixels may differ from ours: CMYK, deep, or another format.
+
+    The result is those pixels as a PNM file, and their size. None leaves the file to our reader.
+    `is_ours` says that our reader understood its header.
+    """
     from PIL import Image
 
     try:
@@ -47,7 +52,7 @@ def _as_rgb(index: int, image: Any) -> Any:
 
 
 def _check_type(name: str, image: Any) -> None:
-    if str(image.dtype).removeprefix("torch.") != "uint8":
+    if plain_name(image.dtype) != "uint8":
         raise TypeError(f"{name} has the type {image.dtype}; give uint8, as Pillow's RGB has")
 
 

@@ -44,9 +44,11 @@ _SHIFTS = [_INDEX["TranslateX"], _INDEX["TranslateY"]]
 
 @dataclass(frozen=True)
 class Policy(Step):
-    """It takes `count` random operations at `level`, or at a random one, or else a sub-policy.
+    """Applies `count` random operations, or a random one of `sub_policies` if there are any.
 
-    A choice has "Identity" for an operation that was passed over. Solarize's magnitude is a level.
+    The operations have the magnitude of `level`, or of a random level if that is None. In a choice,
+    "Identity" stands for an operation that was passed over, and Solarize's magnitude is a grey
+    level.
     """
 
     transform: str
@@ -104,7 +106,7 @@ class Policy(Step):
         rows = step_rows(chosen, _KINDS[operations], magnitudes + _OFFSETS[operations])
         moves = _KINDS[operations] == KINDS["affine"]
         cases = np.column_stack([operations, magnitudes, canvas.sizes[chosen]])[moves]
-        # Few of them differ, and the trigonometry is slow.
+        # The trigonometry is slow and most cases repeat, so each distinct one is computed once.
         _, firsts, places = np.unique(
             cases.view("V32")[:, 0], return_index=True, return_inverse=True
         )
@@ -114,7 +116,10 @@ class Policy(Step):
 
 
 def _coefficients(operations: Table, magnitudes: Table, sizes: Table) -> Table:
-    """A shear keeps the top left corner in place, and its magnitude is a slope."""
+    """Compute the affine coefficients of shears, shifts and turns.
+
+    A shear keeps the top left corner in place, and its magnitude is a slope.
+    """
     is_shear, is_shift = operations[:, None] == _SHEARS, operations[:, None] == _SHIFTS
     shears = is_shear * each(lambda it: math.degrees(math.atan(it)), magnitudes)[:, None]
     shifts = is_shift * np.trunc(magnitudes)[:, None]

@@ -32,13 +32,13 @@ def filter_of(interpolation: Any) -> Filter:
 
 
 def as_pillow(interpolation: Any) -> tuple[Any, ...]:
-    """The fields of a Resampling, for the Pillow that is installed, or else the newest."""
+    """Return the fields of a Resampling that follows the installed Pillow, or else the newest."""
     is_old = find_spec("PIL") and int(import_module("PIL").__version__.split(".")[0]) < 13
     return filter_of(interpolation), "pillow" if is_old else "pillow13", True
 
 
 def as_torch(interpolation: Any, antialias: bool) -> tuple[Any, ...]:
-    """The same for torch's resize of 8-bit tensors on a CPU."""
+    """Return the fields of a Resampling that follows torch's resize of 8-bit tensors on a CPU."""
     filter, value = filter_of(interpolation), getattr(interpolation, "value", interpolation)
     if filter in ("box", "hamming") or value in (0, "nearest-exact"):
         raise ValueError(f"it resizes tensors with the interpolation {interpolation!r}")

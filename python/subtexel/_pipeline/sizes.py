@@ -38,7 +38,7 @@ def _longer_side(sizes: Table, side: int) -> Table:
 
 
 def _between_bounds(sizes: Table, side: int, most: int) -> Table:
-    """DETR's. The longer side follows from the shorter one before that is rounded."""
+    """Follow DETR, which finds the longer side from the shorter one before that is rounded."""
     shorter, longer = _sides(sizes)
     exact = np.where(longer / shorter * side > most, most * shorter / longer, side)
     scaled = _oriented(sizes, np.rint(exact), np.trunc(exact * longer / shorter))
@@ -51,19 +51,19 @@ def _within(sizes: Table, width: int, height: int) -> Table:
 
 
 def _longer_side_rounded(sizes: Table, side: int) -> Table:
-    """SAM's."""
+    """Follow SAM, which scales the longer side to `side` and rounds halves up."""
     scaled: Table = np.trunc(sizes * (side / sizes.max(axis=1, keepdims=True)) + 0.5)
     return scaled
 
 
 def _keeping_ratio(sizes: Table, width: int, height: int, longest: float) -> Table:
-    """timm's. It covers the frame at a `longest` of 0, and fits into it at 1."""
+    """Follow timm: the image covers the frame at a `longest` of 0, and fits into it at 1."""
     least, most = _sides(sizes / (width, height))
     return np.rint(sizes / (most * longest + least * (1 - longest))[:, None])
 
 
 def _in_patches(sizes: Table, factor: int, least: int, most: int) -> Table:
-    """Qwen2-VL's: multiples of `factor`, with an area between the bounds."""
+    """Follow Qwen2-VL: sides are multiples of `factor`, and the area lies between the bounds."""
     shorter, longer = _sides(sizes)
     if (too_long := longer / shorter > 200).any():
         index = int(too_long.argmax())

@@ -27,7 +27,7 @@ class Step(ABC):
 
     @property
     def name(self) -> str:
-        """In the choices."""
+        """This names the step in the choices that users see."""
         return type(self).__name__
 
     def draw(self, random: Generator, sizes: Table) -> Choice:
@@ -35,7 +35,7 @@ class Step(ABC):
 
     @abstractmethod
     def apply(self, canvas: Canvas, choice: Choice, active: Table) -> None:
-        """Images that are not `active` stay as they are."""
+        """Change the canvas as `choice` says. Images that are not `active` stay as they are."""
 
     def state(self) -> tuple[str, dict[str, Any]]:
         return type(self).__name__, {it.name: getattr(self, it.name) for it in fields(self)}
@@ -43,7 +43,7 @@ class Step(ABC):
 
 @dataclass(frozen=True)
 class RandomApply(Step):
-    """It governs the `count` steps that follow it."""
+    """Decides for each image whether the `count` steps that follow it are applied."""
 
     probability: float
     count: int
@@ -80,7 +80,7 @@ def plain_choices(steps: Sequence[Step], sizes: Table, random: Generator) -> lis
 
 
 class Replay:
-    """Gives each step its part of `plain_choices`."""
+    """Checks the choices that `plain_choices` made, and hands each step its own in turn."""
 
     def __init__(self, choices: Sequence[Sequence[Any]], count: int) -> None:
         if len(choices) != count:
