@@ -26,6 +26,7 @@ PICKLES = {
     "rig": "rig()",
     "lut": "lut(5, 3, ((0, 0.125, 0), (1, 1, 2)))",
     "curves": "lut(4, 0)",
+    "zoomed": "stx.stereo.Rig(*[camera(5, width=61, height=43)] * 2, T=[-0.5, 0, 0], alpha=0.5)",
 }
 
 _random = random.Random(0)
@@ -352,6 +353,239 @@ def files():
     yield "stx.info()['built_with_cuda'] in (True, False), stx.__version__.count('.')"
 
 
+def lists_and_types():
+    pair = "[image('u1', (37, 53, 3)), image('u1', (20, 31, 3))]"
+    batch = "image('u1', (2, 21, 26, 3))"
+    yield f"stx.resize({pair}, width=16, height=24, fit='pad')"
+    yield f"stx.warp({pair}, matrices(2, 3), width=30, height=20)"
+    yield f"stx.rotate({batch}, [90, -7.5])"
+    yield f"stx.gaussian_blur({batch}, sigmas=[0, 1.5])"
+    for source in (*(image(it, (21, 26)) for it in ("i1", "i4", "i8", "f8")), "mask((21, 26))"):
+        yield f"stx.resize({source}, width=37, height=9, filter='nearest')"
+        yield f"stx.warp({source}, matrices(1, 2)[0], filter='nearest')"
+    for filter in FILTERS:
+        yield call("stx.resize", image("i2", (37, 53)), width=20, height=60, filter=filter)
+    for filter in SAMPLERS:
+        yield call("stx.remap", image("i2", (37, 53)), call("grid", "f4", 33, 70), filter=filter)
+    for shape, filter in itertools.product(((37, 53, 3), (1300, 9)), FILTERS[2:6]):
+        options = {"width": 5, "height": 40, "filter": filter, "match": "pillow13"}
+        yield call("stx.resize", image("u1", shape), **options)
+    yield "stx.release_memory()"
+
+
+def invalid():
+    for dtype in ("u1", "u2", "i2"):
+        source = f"gaps({dtype!r}, (43, 61))"
+        for start in (
+            f"stx.resize({source}, width=20, filter='area'",
+            f"stx.resize({source}, width=90, height=90, fit='pad', filter='linear'",
+            f"stx.warp({source}, matrices(1, 3)[0]",
+            f"stx.rotate({source}, 30",
+            f"stx.remap({source}, grid('f4', 33, 70)",
+            f"camera(5).undistort({source}",
+            f"stx.median({source}, 5",
+            f"stx.box_blur({source}, (3, 5)",
+            f"stx.gaussian_blur({source}, 1.5",
+            f"stx.bilateral({source}, 5, 9000, 2",
+        ):
+            yield f"{start}, invalid=0)"
+    yield "stx.median(holes('f4', (43, 61)), 3, invalid=np.nan)"
+
+
+def camera_formats():
+    yuv = {"nv21": (36, 40), "uyvy": (24, 40, 2), "i444": (72, 40), "p010": (36, 40)}
+    for format, shape in {**yuv, "hsv": (24, 40, 3), "lab": (24, 40, 3)}.items():
+        picture = image("u2" if format == "p010" else "u1", shape)
+        yield call("stx.convert", picture, format, "rgb")
+        yield call("stx.convert", image("u1", (24, 40, 3)), "bgr", format)
+        if format in yuv:
+            yield call("stx.convert", picture, format, "bgra", chroma="linear", siting="left")
+            yield call("stx.preprocess", picture, width=9, height=8, source=format, dtype="uint8")
+    yield "stx.convert(image('u1', (24, 40, 3)), 'rgb', 'nv12', siting='left')"
+    for mosaic, dtype in itertools.product(FORMATS[-4:], ("u1", "u2")):
+        yield call("stx.convert", image(dtype, (37, 53)), mosaic, "rgb", demosaic="malvar")
+    for packing, bits in itertools.product(("mipi", "genicam"), (10, 12)):
+        for formats in (("gray", "gray"), ("bayer_rggb", "rgb")):
+            yield call("stx.convert", image("u1", (8, 60)), *formats, bits=bits, packing=packing)
+    yield "stx.convert(image('u1', (9, 31)) // 4, 'gray', 'rgb', bits=6, dtype='u2')"
+    yield "stx.convert(image('i2', (9, 31, 3)), 'rgb', 'bgr', dtype='u1')"
+    yield "stx.convert(image('u2', (9, 31, 3)), 'rgb', 'bgr', dtype='i2')"
+
+
+def augment():
+    steps = [(name, 1.3) for name in ("brightness", "contrast", "saturation", "sharpness")]
+    steps += [("hue", -0.05), ("gamma", 0.7), ("posterize", 4), ("solarize", 100)]
+    steps += ["invert", "autocontrast", "equalize", "gray", ("pillow_blur", 1.5)]
+    steps += [("affine", (0.9, 0.25, -2, -0.125, 1.1, 3), it, 7) for it in SAMPLERS[:3]]
+    # The first step narrows the levels, so that autocontrast has something to do.
+    for step, shape in itertools.product(steps, ((37, 53), (37, 53, 3))):
+        yield call("stx.augment", image("u1", shape), [("contrast", 0.75), step])
+    yield call("stx.augment", image("u1", (3, 21, 26, 3)), [steps[:5], [], steps[5:]])
+    out = call("image", "u1", (3, 21, 26))
+    yield call("stx.augment", out, steps[:2], layout="chw", out=out)
+
+
+def framing():
+    pair = Code("[image('u1', (37, 53, 3)), image('u1', (20, 11, 3))]")
+    frame = {"width": 32, "height": 24}
+    for options in (
+        {"sizes": [(30, 9), (40, 20)]},
+        {"sizes": [(30, 9), (40, 20)], "anchor": "top_left"},
+        {"fit": "pad", "enlarge": False, "fill": 9},
+        {"boxes": [[(0.5, 1.25, 30, 22.5), (-4, 9, 20, 45)], (1, 2, 9, 18)]},
+    ):
+        yield call("stx.preprocess", pair, **frame, **options, dtype="uint8")
+    yield call("stx.preprocess", pair, **frame, fit="pad", fill="mean", mean=0.5, std=0.25)
+    bands = image("u2", (37, 53, 6))
+    yield call("stx.preprocess", bands, **frame, source=None, layout="hwc", dtype="uint16")
+    for options in (
+        {},
+        {"shorter_side": 25, "crop_rounding": "floor"},
+        {"crop": (1, 2, 65, 34), "flip": True},
+        {"box": (-0.5, 2, 63.5, 50)},
+        {"size": (20, 10), "anchor": "top_left"},
+        {"crop": (0, 0, 8, 6), "fit": "pad", "enlarge": False},
+    ):
+        place = call("stx.placement", source_width=97, source_height=40, **frame, **options)
+        yield f"(np.round({place}.matrix, 9) + 0.0).tolist()"
+
+
+def vision():
+    shapes = ((37, 53), (45, 301, 3), (2, 21, 26, 4))
+    for dtype, shape in itertools.product(("u1", "u2"), shapes):
+        unit, size = 1 if dtype == "u1" else 257, shape[-3:-1] if len(shape) > 2 else shape
+        for function, arguments, options in (
+            ("histogram", [], {}),
+            ("histogram", [], {"bins": 8, "range": (16, 200 * unit), "mask": call("mask", size)}),
+            ("threshold", [100 * unit], {}),
+            ("threshold", ["otsu"], {"invert": True}),
+            ("threshold_adaptive", [5, 3 * unit], {}),
+            ("threshold_adaptive", [(7, 3), -2], {"invert": True}),
+            ("clahe", [], {}),
+            ("clahe", [], {"clip": 30, "tiles": (3, 2)}),
+            ("canny", [300 * unit, 600 * unit], {}),
+            ("canny", [2000 * unit, 5000 * unit], {"size": 5, "l2": True}),
+            ("bilateral", [5, 90 * unit, 2], {}),
+            ("bilateral", [7, 40, 3], {"guide": image("u1", size, seed=1)}),
+            ("erode", [], {"footprint": [[0, 1, 1], [1, 0, 0]]}),
+            ("dilate", [], {"footprint": [[0, 1, 1], [1, 0, 0], [0, 1, 0]]}),
+            ("pyramid", [3], {}),
+        ):
+            yield call(f"stx.{function}", image(dtype, shape), *arguments, **options)
+    yield "stx.histogram(holes('f4', (37, 53)), bins=16)"
+    yield "stx.threshold(holes('f4', (37, 53)), 0.5)"
+    planar = "image('u1', (3, 21, 26))"
+    for start, out in (
+        (f"histogram({planar}", "image('i8', (3, 256))"),
+        (f"threshold({planar}, 99", planar),
+        (f"threshold_adaptive({planar}, 3, 1", planar),
+        (f"clahe({planar}", planar),
+        (f"canny({planar}, 300, 600", "image('u1', (1, 21, 26))"),
+        (f"bilateral({planar}, 3, 90, 2", planar),
+        (f"pyramid({planar}, 2", f"[{planar}, image('u1', (3, 11, 13))]"),
+        ("label(mask((1, 21, 26))", "image('i4', (1, 21, 26))"),
+    ):
+        yield f"stx.{start}, layout='chw', out={out})"
+    for options in ({}, {"connectivity": 4}):
+        labels = call("stx.label", call("mask", (37, 53)), **options)
+        yield labels
+        yield f"attributes(stx.regions({labels}), 'area box centroid')"
+    yield "stx.regions(image('u1', (1, 9, 11)), layout='chw').area"
+
+
+def geometry():
+    for lens in ("camera(5, width=61, height=43)", "camera(4, model='fisheye')"):
+        yield f"fields({lens}.scaled(0.5))"
+        yield f"rounded({lens}.project(points('f8', (20, 3), 1) + 0.25), 6)"
+        yield f"rounded({lens}.unproject(points('f8', (20, 2), 40)), 6)"
+    yield "rounded(camera(0).project(image('f8', (9, 3)), out=image('f8', (9, 2))), 6)"
+    yield "rounded(camera(0).unproject(image('f8', (9, 2)), out=image('f8', (9, 3))), 6)"
+    yield "rounded(camera(5).points(gaps('u2', (43, 61)), scale=0.001)[::9, ::9], 2)"
+    planar = "image('f4', (1, 43, 61)), layout='chw'"
+    yield f"rounded(camera(0).points({planar}, out=image('f4', (3, 43, 61)))[:, ::9, ::9], 2)"
+    yield from (f"rig().{method}({planar})" for method in ("depth", "points"))
+    yield "fields(rig().scaled(0.5))"
+    for alpha in (0, 1):
+        lenses = "camera(5, width=61, height=43), camera(2, width=61, height=43)"
+        yield f"fields(stx.stereo.Rig({lenses}, T=[-0.5, 0.01, 0], alpha={alpha}))"
+    # Estimates may get better, so only their shapes and what is plain to see are held.
+    pair = "image('u1', (43, 61)), image('u1', (43, 61)), num_disparities=8"
+    for match in ("stx.stereo.match", "rig().match"):
+        yield f"[tuple(it.shape) for it in {match}({pair}, confidence=True, white=200)]"
+        yield f"tuple({match}({pair}, row_offset=0.5).shape)"
+        masked = f"{match}({pair}, mask=mask((43, 61)))[~mask((43, 61))]"
+        yield f"rounded({masked}, 0)"
+    scene = "(it := image('u1', (1, 102, 205)))[:, 2:, 5:], it[:, :-2, :-5]"
+    found = f"stx.stereo.misalignment({scene}, num_disparities=16, layout='chw')"
+    yield f"round((found := {found}).rows), found.swapped"
+    yield f"tuple(stx.stereo.match({scene}, row_offset='auto', layout='chw').shape)"
+
+
+def decoding():
+    """Files that are read onto the device under test, and images that are encoded from it."""
+    for target in PIXELS:
+        yield f"stx.read(gif(2), target={target!r}, page=1, device=DEVICE)"
+    yield "stx.read(gif(1), dtype='uint16', device=DEVICE)"
+    yield "stx.read(gif(1), palette='indices', device=DEVICE)"
+    yield "warned(lambda: stx.read(CUT_PGM.encode(), damaged='recover', device=DEVICE))"
+    files = "[gif(1), b'no image', CUT_PGM.encode()]"
+    frame = "width=8, height=6, fill=9, dtype='uint8', device=DEVICE"
+    yield f"forgiving(stx.read_batch, {files}, device=DEVICE)"
+    yield f"forgiving(stx.read_batch, {files}, max_pixels=9, device=DEVICE)"
+    yield f"forgiving(stx.preprocess, {files}, {frame})"
+    options = "target='gray', dtype='uint16', color='srgb', draft=2, device=DEVICE"
+    for start in (f"read_batch, {files}, {options}", f"preprocess, {files}, {frame}"):
+        yield f"warned(lambda: forgiving(stx.{start}, orient=False, damaged='recover'))"
+    for format in ("png", "tiff", "pnm"):
+        yield f"stx.read(stx.encode(image('u2', (7, 9, 3)), {format!r}))"
+    yield "stx.read_batch(stx.encode(image('u1', (2, 4, 7, 9)), 'ppm', background=1, layout='chw'))"
+    for subsampling in (None, "4:4:4", "4:2:2", "4:2:0"):
+        file = call(
+            "stx.encode", image("u1", (7, 9, 3)), "jpeg", quality=80, subsampling=subsampling
+        )
+        yield f"luma_sampling({file})"
+    yield "[type(stx.decode_counts()[it]).__name__ for it in ('on_gpu', 'on_cpu')]"
+
+
+def file_options():
+    header = "'pages resolution xmp extra_bands no_data'"
+    yield f"attributes(stx.read_metadata(gif(2), page=1), {header})"
+    yield "np.asarray(stx.read_metadata(gif(1), palette='indices').palette)"
+    old = "format='tiff', width=9, height=7, channels=5, dtype='uint8', depth=8, orientation=1"
+    new = "pages=1, resolution=(300, 150), xmp=b'<x/>', extra_bands=2, no_data=7, palette=None"
+    metadata = f"stx.Metadata({old}, icc_profile=None, exif=None, {new})"
+    file = f"stx.encode(noise('u1', (7, 9, 5)), 'tiff', metadata={metadata}, layout='hwc')"
+    yield f"attributes(stx.read_metadata({file}), {header})"
+    written = "stx.write('a.jpg', noise('u1', (7, 9, 3)), subsampling='4:2:2')"
+    yield f"{written}, luma_sampling(np.fromfile('a.jpg', 'u1').tobytes())"
+    yield "fields(stx.read_camera(text_file(COLMAP), camera=1))"
+    yield "fields(stx.read_camera(text_file(OPENCV), model='fisheye', size=(41, 31)))"
+    for model, options in (
+        ("fisheye", {"cameras": (1, 0)}),
+        ("pinhole", {"size": (41, 31), "alpha": 0.5}),
+    ):
+        pair = call(
+            "stx.stereo.read_calibration", Code("text_file(OPENCV)"), model=model, **options
+        )
+        yield f"warned(lambda: fields({pair}))[0]"
+    yield "stx.read(piped('resize - - --format png --width 6', gif(1)))"
+    keys = "path format width height channels dtype depth orientation pages resolution extra_bands"
+    keys += " no_data icc_profile_bytes exif_bytes xmp_bytes"
+    yield f"[json.loads(piped('info two.gif --json --page 1'))[it] for it in {keys!r}.split()]"
+
+
+def pipelines():
+    """Resizing follows the installed libraries, so of a resized result only the shape is held."""
+    config = {"image_processor_type": "CLIPImageProcessor", "size": 20, "crop_size": 6}
+    plain = {"do_resize": False, "do_rescale": False, "do_normalize": False}
+    resizing, cropping = (call("stx.Pipeline.from_processor", config | it) for it in ({}, plain))
+    yield f"tuple({resizing}([image('u1', (37, 53, 3))])['pixel_values'].shape)"
+    yield f"{cropping}([gif(1), gif(2)], device=DEVICE, seed=1)['pixel_values'].tolist()"
+    yield f"forgiving({cropping}, [gif(1), b'no image'])[1]"
+    choices = f"{cropping}.draw([(9, 7)], seed=1)"
+    yield f"{cropping}([gif(1)], choices={choices})['pixel_values'].tolist()"
+
+
 GROUPS = (
     resize,
     preprocess,
@@ -365,4 +599,14 @@ GROUPS = (
     stereo,
     pickles,
     files,
+    lists_and_types,
+    invalid,
+    camera_formats,
+    augment,
+    framing,
+    vision,
+    geometry,
+    decoding,
+    file_options,
+    pipelines,
 )

@@ -5,9 +5,12 @@ Noise comes from SHAKE-128, and so depends on no library's random stream.
 
 import functools
 import hashlib
+import json
 import math
 import pickle
+import struct
 import subprocess
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +22,14 @@ CUBE = "LUT_1D_SIZE 2\nLUT_3D_SIZE 2\n.1 0 0\n1 .9 1\n" + "".join(
 )
 KITTI = "".join(f"P{n}: {40 + n // 2} 0 20 {-9 * n} 0 40 15 0 0 0 1 0\n" for n in range(4))
 ROS = "K: 40 0 20 0 41 15 0 0 1\nD: -.2 .05 .01 0 0\ndistortion_model: plumb_bob\n"
+COLMAP = "1 PINHOLE 41 31 40 41 20 15\n2 OPENCV 41 31 44 45 21 14 -.2 .05 .01 0\n"
+# A rig that names neither its lens model nor its size.
+OPENCV = (
+    "M1: [40, 0, 20, 0, 41, 15, 0, 0, 1]\nD1: [-.1, .02, 0, 0]\n"
+    "M2: [42, 0, 21, 0, 43, 14, 0, 0, 1]\nD2: [-.05, .01, 0, 0]\n"
+    "R: [1, 0, 0, 0, 1, 0, 0, 0, 1]\nT: [-.5, .01, .02]\n"
+)
+CUT_PGM = "P5 3 3 255 abc"
 
 
 @functools.cache
@@ -76,6 +87,36 @@ def matrices(count, rows):
     return (np.eye(3) + (noise("f8", (count, 3, 3)) - 0.5) * spread)[:, :rows]
 
 
+def gif(frames):
+    """A 9x7 file with 128 colours. With 7-bit indices, each LZW code is one byte."""
+    file = b"GIF89a" + struct.pack("<2H3B", 9, 7, 0xF6, 0, 0) + noise("u1", (128, 3)).tobytes()
+    for indices in noise("u1", (frames, 63)) >> 1:
+        file += b"," + struct.pack("<4H4B", 0, 0, 9, 7, 0, 7, 65, 128) + bytes([*indices, 129, 0])
+    return file + b";"
+
+
+def attributes(value, names):
+    return [getattr(value, name) for name in names.split()]
+
+
+def warned(work):
+    """The result of `work()`, and whether it gave a warning."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        return work(), bool(caught)
+
+
+def forgiving(function, *arguments, **options):
+    """The function's result, and the indices that it passed to `on_error`."""
+    failed = []
+    return function(*arguments, **options, on_error=lambda index, _: failed.append(index)), failed
+
+
+def luma_sampling(jpeg):
+    """The sampling factors in a JPEG's header, which no version of an encoder changes."""
+    return divmod(jpeg[jpeg.index(b"\xff\xc0") + 11], 16)
+
+
 class Inputs:
     """Inputs that lie in one of the tests' places, or in files of the working folder."""
 
@@ -84,10 +125,14 @@ class Inputs:
 
     def names(self):
         functions = noise, lut, camera, rig, fields, matrices
+        functions += gif, attributes, warned, forgiving, luma_sampling
         methods = self.image, self.holes, self.grid, self.points, self.pickled
-        files = self.stored, self.text_file, self.cloud, self.command
+        methods += self.mask, self.gaps, self.rounded
+        files = self.stored, self.text_file, self.cloud, self.command, self.printed, self.piped
         named = {it.__name__: it for it in (*functions, *methods, *files)}
-        return {"stx": stx, "np": np, "CUBE": CUBE, "KITTI": KITTI, "ROS": ROS, **named}
+        named |= {"CUBE": CUBE, "KITTI": KITTI, "ROS": ROS, "COLMAP": COLMAP, "OPENCV": OPENCV}
+        named |= {"CUT_PGM": CUT_PGM, "DEVICE": self.place.device}
+        return {"stx": stx, "np": np, "json": json, **named}
 
     def image(self, dtype, shape, memory="packed", seed=0):
         """Noise of (H, W), (H, W, C) or (N, H, W, C). Its values do not depend on `memory`."""
@@ -111,6 +156,18 @@ class Inputs:
     def holes(self, dtype, shape):
         """Floating-point noise in which one value of 64 is NaN."""
         return self.place.put(np.where(noise("u1", shape, 1) < 4, np.nan, noise(dtype, shape)))
+
+    def mask(self, shape):
+        """Booleans, of which 3 in 8 are true."""
+        return self.place.put(noise("u1", shape, 2) < 96)
+
+    def gaps(self, dtype, shape):
+        """Noise in which 3 values of 8 are 0."""
+        return self.place.put(noise(dtype, shape) * (noise("u1", shape, 2) >= 96))
+
+    def rounded(self, array, places):
+        """A result without its last bits, which may depend on the machine."""
+        return self.place.get(array).round(places) + 0.0
 
     def grid(self, dtype, height, width, step=1):
         """A gently bent grid of points, which are about `step` source pixels apart."""
@@ -144,11 +201,29 @@ class Inputs:
         """Runs the line, and gives the pixels of the file that it calls out.*, if there is one."""
         for old in Path().glob("out.*"):
             old.unlink()
+        self.piped(line)
+        return [stx.read(path) for path in Path().glob("out.*") if path.is_file()]
+
+    def printed(self, line):
+        return self.piped(line).decode().splitlines()
+
+    def piped(self, line, given=b""):
+        """Runs the line with these bytes as its standard input, and gives its standard output."""
         if not Path("rgb.png").exists():
             for name, channels in (("rgb.png", 3), ("rgba.png", 4)):
                 stx.write(name, noise("u1", (31, 41, channels)))
             for name, text in (("look.cube", CUBE), ("kitti.txt", KITTI), ("ros.yaml", ROS)):
                 self.text_file(text, name)
-        done = subprocess.run([self.program, *line.split()], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return [stx.read(path) for path in Path().glob("out.*") if path.is_file()]
+            for name, text in (("colmap.txt", COLMAP), ("rig.yaml", OPENCV), ("cut.pgm", CUT_PGM)):
+                self.text_file(text, name)
+            stx.write("gaps.png", self.gaps("u1", (31, 41)))
+            stx.write("mask.png", self.mask((31, 41)) * np.uint8(255))
+            stx.write("raw.png", noise("u2", (30, 40)) >> 4)
+            stx.write("wide.png", noise("u1", (31, 60)))
+            Path("one.gif").write_bytes(gif(1))
+            for name in ("two.gif", "left/two.gif", "right/two.gif"):
+                Path(name).parent.mkdir(exist_ok=True)
+                Path(name).write_bytes(gif(2))
+        done = subprocess.run([self.program, *line.split()], input=given, capture_output=True)
+        assert done.returncode == 0, done.stderr.decode()
+        return done.stdout

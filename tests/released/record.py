@@ -5,7 +5,7 @@ In the tests folder, with that release's build:
     PYTHONPATH=BUILD/python:python python -m released.record NAME BUILD/bin/subtexel
 
 Then put a C++ program that uses what is new into the folder, and name the folder in CMakeLists.txt.
-A record is never edited afterwards.
+A record is never edited afterwards. It leaves out the calls that an earlier one holds.
 """
 
 import os
@@ -16,9 +16,9 @@ from pathlib import Path
 
 from places import NumPy, Torch
 from released import calls
-from released.command_lines import command_lines, unused_flags
+from released.command_lines import REPORTS, command_lines, unused_flags
 from released.inputs import Inputs
-from released.results import TORCH_GROUPS, digest_of
+from released.results import TORCH_GROUPS, digest_of, read_groups
 from released.signatures import public_names
 
 
@@ -29,17 +29,28 @@ def write_pickles(inputs):
         assert loaded == made, f"the pickle of {call} loses something"
 
 
+def earlier_calls(record):
+    """The other records' calls, apart from those that load a record's own pickles."""
+    others = {path.parent for path in record.parent.glob("*/results.txt")} - {record}
+    groups = (group for other in others for group in read_groups(other).values())
+    return {call for group in groups for _, call in group if "pickled(" not in call}
+
+
 def result_lines(record, program):
     groups = {group.__name__: group() for group in calls.GROUPS}
-    groups["command"] = (f"command({line!r})" for line in command_lines())
+    groups["command"] = [f"command({line!r})" for line in command_lines()]
+    groups["command"] += [f"printed({line!r})" for line in REPORTS]
+    earlier = earlier_calls(record)
     for group, texts in groups.items():
         inputs = Inputs(Torch("cpu") if group in TORCH_GROUPS else NumPy(), record, program)
-        yield f"[{group}]\n"
-        for call in dict.fromkeys(texts):
+        lines = []
+        for call in dict.fromkeys(text for text in texts if text not in earlier):
             try:
-                yield f"{digest_of(call, inputs)} {call}\n"
+                lines.append(f"{digest_of(call, inputs)} {call}\n")
             except (ValueError, TypeError) as refusal:
                 print(f"Left out of {group}: {refusal}")
+        if lines:
+            yield from (f"[{group}]\n", *lines)
 
 
 def main(name, program):

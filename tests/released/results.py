@@ -7,7 +7,7 @@ import numpy as np
 from released.inputs import Inputs
 
 # Other groups give the same results with every array library, and on every device.
-HOST_GROUPS = ("files", "command")
+HOST_GROUPS = ("files", "file_options", "command")
 TORCH_GROUPS = ("bfloat16",)
 
 
