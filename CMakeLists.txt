@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(subtexel VERSION 0.1.0 LANGUAGES CXX)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/subtexel/version.hpp)
+file(STRINGS include/subtexel/version.hpp version REGEX "^#define SUBTEXEL_VERSION_")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+project(subtexel VERSION ${version} LANGUAGES CXX)
 
 option(SUBTEXEL_CUDA "Build the CUDA back end, if nvcc is found" ON)
 option(SUBTEXEL_IO "Build the file library and the command" ON)

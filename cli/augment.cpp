@@ -26,10 +26,8 @@ class AugmentCommand final : public Command {
   // Runs the steps on one RGB pixel, which suits any valid step, so that the library checks them.
   void check() const override {
     if (steps_.empty()) throw UsageError("--steps is missing; give some, as in contrast=1.3");
-    std::uint8_t pixel[3] = {};
-    const auto image = ImageView::interleaved(pixel, Type::uint8, {1, 1, 3});
-    Context context = Context::cpu(1);
-    run(context, image, image);
+    auto [context, image] = Trial(3);
+    run(context, image.view(), image);
   }
 
   [[nodiscard]] bool takes_bands(Shape /*whole*/) const override { return false; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <stdexcept>
@@ -54,6 +55,17 @@ enum class Values {
 
 /// The Values of a command that only moves pixels, and puts `fill` or `invalid` where it has none.
 Values moved_within(const Fill& fill, std::optional<double> invalid);
+
+/// One black pixel and a context. A command runs on these before any file is read, so that the
+/// library itself checks the options.
+struct Trial {
+  explicit Trial(int channels = 1) : pixel(Type::uint8, {1, 1, channels}) {
+    std::fill_n(pixel.view().row<std::uint8_t>(0), channels, 0);
+  }
+
+  Context context = Context::cpu(1);
+  Image pixel;
+};
 
 /// A subcommand that turns one image into another.
 class Command {

@@ -9,12 +9,9 @@ void FilterCommand::declare(Options& options) {
                   [this](auto values) { fill_ = Fill(values); });
 }
 
-// Filters one pixel, so that the library checks the options before any file is read.
 void FilterCommand::check() const {
-  std::uint8_t pixel = 0;
-  const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
-  Context context = Context::cpu(1);
-  apply(context, image, image, {border_, 0, std::nullopt});
+  auto [context, image] = Trial();
+  apply(context, image.view(), image, {border_, 0, std::nullopt});
 }
 
 Command::Output FilterCommand::output_for(const ImageView& input) const {

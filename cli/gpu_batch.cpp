@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "base/integers.hpp"
 #include "interrupts.hpp"
 
 namespace subtexel::cli {
@@ -73,12 +74,9 @@ ImageView GpuBatch::place_result(Context& gpu, const Command::Output& output) {
   constexpr std::int64_t kLeastRows = 32;
   constexpr std::int64_t kAlignment = 512;
   const auto [type, shape] = output;
-  const auto aligned = [](std::int64_t bytes, std::int64_t multiple) {
-    return (bytes + multiple - 1) / multiple * multiple;
-  };
   const std::int64_t pitch =
-      aligned(std::int64_t{shape.width} * shape.channels * size_of(type), 32);
-  const std::int64_t bytes = aligned(pitch * shape.height, kAlignment);
+      detail::round_up(std::int64_t{shape.width} * shape.channels * size_of(type), 32);
+  const std::int64_t bytes = detail::round_up(pitch * shape.height, kAlignment);
   const std::int64_t room = memory_ ? memory_->view().height() * kRowBytes : 0;
   if (used_bytes_ + bytes > room) write_results(gpu);
   if (bytes > room) {

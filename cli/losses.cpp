@@ -41,8 +41,9 @@ void warn_of_losses(const io::FileHeader& header, const Job& job, const Settings
 
 void warn_of_flattening(const Input& result, const Settings& settings,
                         const io::FileFormat& format) {
-  if (!has_alpha(result) || format.holds.alpha || settings.background) return;
-  const Image alpha = io::converted(result.sliced_channels(result.channels() - 1), Type::uint8);
+  const int shown = io::shown_channels(result.channels(), result.extra_bands);
+  if (shown % 2 != 0 || format.holds.alpha || settings.background) return;
+  const Image alpha = io::converted(result.sliced_channels(shown - 1), Type::uint8);
   if (std::ranges::min(io::elements_of<std::uint8_t>(alpha)) < 255)
     warn("{} has no alpha, so the image is laid on white; --background chooses the colour",
          format.name);

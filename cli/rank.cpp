@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "base/option_limits.hpp"
 #include "filter.hpp"
 
 namespace subtexel::cli {
@@ -10,9 +11,9 @@ namespace {
 
 // The pixels whose centres lie in the ellipse that touches the window's edges.
 std::vector<std::uint8_t> ellipse_in(Window size) {
-  if (std::max(size.width, size.height) > kMaxFootprintSide)
-    throw UsageError(
-        fmt::format("--disc takes sides of at most {}; give a smaller --size", kMaxFootprintSide));
+  if (std::max(size.width, size.height) > detail::kMaxFootprintSide)
+    throw UsageError(fmt::format("--disc takes sides of at most {}; give a smaller --size",
+                                 detail::kMaxFootprintSide));
   std::vector<std::uint8_t> cells;
   for (int y = 0; y < size.height; ++y) {
     for (int x = 0; x < size.width; ++x)

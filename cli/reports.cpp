@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include "base/option_limits.hpp"
+#include "command.hpp"
 #include "command_line.hpp"
 #include "inputs.hpp"
 #include "messages.hpp"
@@ -26,8 +28,9 @@ class HistogramReport final : public Report {
   }
 
   [[nodiscard]] std::string table_for(Context& context, Image image) const override {
-    if (bins_ < 1 || bins_ > kMaxBins)
-      throw UsageError(fmt::format("--bins={} is out of range; give 1 to {}", bins_, kMaxBins));
+    if (bins_ < 1 || bins_ > detail::kMaxBins)
+      throw UsageError(
+          fmt::format("--bins={} is out of range; give 1 to {}", bins_, detail::kMaxBins));
     const int channels = image.view().channels();
     const Image counts(context, Type::int64, {bins_, channels});
     std::vector<Image> owners;
@@ -78,11 +81,8 @@ class RegionsReport final : public Report {
 
 }  // namespace
 
-// Measures one pixel, so that the library checks the options before any file is read.
 void Report::check() const {
-  Image pixel(Type::uint8, {1, 1});
-  *static_cast<std::uint8_t*>(pixel.view().data()) = 0;
-  Context context = Context::cpu(1);
+  auto [context, pixel] = Trial();
   static_cast<void>(table_for(context, std::move(pixel)));
 }
 

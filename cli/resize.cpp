@@ -73,9 +73,7 @@ class ResizeCommand final : public Command {
     }
     resized_shape({1, 1}, size(), {.fit = options_.fit});
     resized_shape({kMaxSide, kMaxSide}, {.width = 1, .height = 1}, options_);
-    std::uint8_t pixel = 0;
-    const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
-    Context context = Context::cpu(1);
+    auto [context, image] = Trial();
     resize(context, image, image,
            {.filter = options_.filter,
             .antialias = options_.antialias,

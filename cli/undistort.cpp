@@ -32,9 +32,7 @@ class UndistortCommand final : public Command {
     const std::filesystem::path path = path_.empty() ? which_ : path_;
     if (path.empty() || (path_.empty() && (which_ == "left" || which_ == "right") && !exists(path)))
       throw UsageError("--calibration is missing; give the camera's file");
-    std::uint8_t pixel = 0;
-    const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
-    Context context = Context::cpu(1);
+    auto [context, image] = Trial();
     rotate(context, image, 0, image, sampling_.for_any_image());
     const int index = path_.empty() ? 0 : camera_index();
     camera_.emplace([=, this](auto size) {

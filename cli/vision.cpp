@@ -1,6 +1,7 @@
 // The commands of machine vision that write an image.
 #include <fmt/core.h>
 
+#include "base/option_limits.hpp"
 #include "command_line.hpp"
 
 namespace subtexel::cli {
@@ -10,10 +11,9 @@ namespace {
 class VisionCommand : public Command {
  public:
   void check() const override {
-    std::uint8_t pixel = 0;
-    const auto input = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
+    auto [context, pixel] = Trial();
+    const ImageView& input = pixel;
     const auto [type, shape] = output_for(input);
-    Context context = Context::cpu(1);
     run(context, input, Image(type, shape));
   }
 
@@ -247,9 +247,9 @@ class PyramidCommand final : public VisionCommand {
   }
 
   [[nodiscard]] Output output_for(const ImageView& input) const override {
-    if (level_ < 0 || level_ >= kMaxPyramidLevels)
-      throw UsageError(
-          fmt::format("--level={} is out of range; give 0 to {}", level_, kMaxPyramidLevels - 1));
+    if (level_ < 0 || level_ >= detail::kMaxPyramidLevels)
+      throw UsageError(fmt::format("--level={} is out of range; give 0 to {}", level_,
+                                   detail::kMaxPyramidLevels - 1));
     return {input.type(), pyramid_shape(input.shape(), level_)};
   }
 

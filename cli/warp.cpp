@@ -25,9 +25,7 @@ class Transform : public Command {
         throw UsageError(fmt::format("{}={} is out of range; give 1 to {}", name, *side, kMaxSide));
       }
     }
-    std::uint8_t pixel = 0;
-    const auto image = ImageView::interleaved(&pixel, Type::uint8, {1, 1});
-    Context context = Context::cpu(1);
+    auto [context, image] = Trial();
     apply(context, image, image, directed(sampling_.for_any_image()));
   }
 

@@ -34,7 +34,7 @@ endif()
 target_compile_definitions(subtexel_host PRIVATE
   HWY_BROKEN_EMU128=0 "HWY_DISABLED_TARGETS=~(${targets})")
 set_source_files_properties(runtime/info.cpp PROPERTIES
-  COMPILE_DEFINITIONS SUBTEXEL_VERSION="${PROJECT_VERSION}")
+  COMPILE_DEFINITIONS SUBTEXEL_VERSION_TEXT="${PROJECT_VERSION}")
 # g++ before 12.3 vectorises the emulated MulHigh wrongly.
 set_source_files_properties(engines/separable/cpu/opencv_linear.cpp PROPERTIES
   COMPILE_OPTIONS -fno-tree-vectorize)

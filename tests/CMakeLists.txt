@@ -56,10 +56,11 @@ if(NOT SUBTEXEL_DEVELOP)
 endif()
 
 add_subdirectory(cli)
+add_subdirectory(opencv)
 add_subdirectory(released)
 
 add_executable(docs_examples docs/examples.cpp)
-target_link_libraries(docs_examples PRIVATE subtexel::io subtexel_flags)
+target_link_libraries(docs_examples PRIVATE subtexel::io subtexel_flags opencv_for_tests)
 
 # The library once more, with its kernels built by the host compiler for an emulated GPU.
 subtexel_require(Boost CONFIG COMPONENTS context)

@@ -11,9 +11,6 @@
 
 namespace subtexel {
 
-/// The most bins that histogram() takes.
-inline constexpr int kMaxBins = 1 << 16;
-
 struct HistogramOptions {
   /// The lower edge of the first bin and the upper edge of the last, both finite. By default the
   /// bins span all levels of an integer type, or 0..1 for floats.
@@ -24,7 +21,7 @@ struct HistogramOptions {
 };
 
 /// Counts each channel's values in bins of equal width. `counts` has one channel of int64, with a
-/// column for each bin (up to kMaxBins) and a row for each of the source's channels. A bin includes
+/// column for each bin (up to 65536) and a row for each of the source's channels. A bin includes
 /// its lower edge, and the last bin its upper edge too.
 void histogram(Context& context, const ImageView& source, const ImageView& counts,
                const HistogramOptions& options = {});

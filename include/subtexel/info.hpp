@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "subtexel/version.hpp"
+
 namespace subtexel {
 
 struct GpuInfo {

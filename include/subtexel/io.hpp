@@ -42,9 +42,6 @@ struct Metadata {
   std::vector<std::byte> icc_profile = {};
   /// The EXIF data, starting at its TIFF header.
   std::vector<std::byte> exif = {};
-  /// Whether the header shows a JPEG that a CUDA context decodes on the GPU. Other files are
-  /// decoded on the CPU and uploaded.
-  bool decodes_on_gpu = false;
   /// The number of pages, or of an animation's frames.
   int pages = 1;
   /// The resolution along the axes of the upright image.

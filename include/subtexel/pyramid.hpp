@@ -7,10 +7,7 @@
 
 namespace subtexel {
 
-/// The most levels of a pyramid, which is enough to take a side of kMaxSide down to one pixel.
-inline constexpr int kMaxPyramidLevels = 25;
-
-/// The shape of one level, from 0 to kMaxPyramidLevels - 1. Level 0 has the source's shape, and
+/// The shape of one level, from 0 to 24. Level 0 has the source's shape, and
 /// each further level has half the sides of the one before, rounded up.
 Shape pyramid_shape(Shape source, int level);
 

@@ -14,15 +14,14 @@ namespace subtexel {
 
 /// The longest side of median()'s window.
 inline constexpr int kMaxMedianSide = 2047;
-/// The longest side of a window that has a footprint.
-inline constexpr int kMaxFootprintSide = 1023;
 
 struct RankOptions {
   Border border = Border::replicate;
   Fill fill = 0;
   /// The structuring element of erode() and dilate(): empty for the whole window, or a byte on the
   /// host for each pixel of the window, row by row. Only pixels whose byte is not zero count, and
-  /// there must be at least one. It is not flipped. median() refuses it.
+  /// there must be at least one. Its sides are at most 1023. It is not flipped. median() refuses
+  /// it.
   std::span<const std::uint8_t> footprint = {};
   /// The value of a hole; see ResizeOptions::invalid. median() then takes the lower median of the
   /// valid values. erode() and dilate() refuse it.

@@ -131,6 +131,15 @@ class ImageView {
   [[nodiscard]] ImageView flipped_horizontally() const;
   [[nodiscard]] ImageView flipped_vertically() const;
 
+  /// Returns the first element of row `y`, as in `view.row<float>(y)[x]`. strides() says how far
+  /// apart its pixels and channels are. On a GPU, it is a pointer for kernels. Throws Error if the
+  /// row does not exist, if T is not this view's type, or if T is not const and the view is
+  /// read-only. For float16, bfloat16 and complex64, any class of the right size will do.
+  template <class T>
+  [[nodiscard]] T* row(int y) const {
+    return static_cast<T*>(checked_row(y, holds<std::remove_cv_t<T>>(), !std::is_const_v<T>));
+  }
+
   [[nodiscard]] void* data() const { return data_; }
   [[nodiscard]] Type type() const { return type_; }
   [[nodiscard]] Shape shape() const { return shape_; }
@@ -147,6 +156,30 @@ class ImageView {
   static Strides interleaved_strides(Type type, Shape shape, std::int64_t pitch);
   static Strides planar_strides(Type type, Shape shape, std::int64_t pitch,
                                 std::int64_t plane_stride);
+  [[nodiscard]] void* checked_row(int y, bool is_own_type, bool writes) const;
+
+  template <class T>
+  [[nodiscard]] bool holds() const {
+    if (sizeof(T) != static_cast<std::size_t>(size_of(type_))) return false;
+    constexpr bool kIsBool = std::is_same_v<T, bool>;
+    switch (type_) {
+      case Type::uint8:
+      case Type::uint16:
+      case Type::uint32:
+      case Type::uint64: return std::is_unsigned_v<T> && !kIsBool;
+      case Type::int8:
+      case Type::int16:
+      case Type::int32:
+      case Type::int64: return std::is_integral_v<T> && std::is_signed_v<T>;
+      case Type::float32:
+      case Type::float64: return std::is_floating_point_v<T>;
+      case Type::boolean: return kIsBool;
+      case Type::float16:
+      case Type::bfloat16: return !std::is_integral_v<T>;
+      case Type::complex64: return std::is_class_v<T>;
+    }
+    return false;
+  }
 
   std::byte* data_;
   Type type_;

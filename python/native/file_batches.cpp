@@ -76,7 +76,7 @@ std::vector<FileSource> sources_in(const AnyList& files) {
       Py_buffer view{};
       if (PyObject_GetBuffer(file.ptr(), &view, PyBUF_SIMPLE) != 0) throw nb::python_error();
       const std::span bytes(static_cast<const std::byte*>(view.buf),
-                           static_cast<std::size_t>(view.len));
+                            static_cast<std::size_t>(view.len));
       PyBuffer_Release(&view);
       sources.emplace_back(bytes);
     } else {

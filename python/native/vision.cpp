@@ -2,6 +2,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/vector.h>
 
+#include "base/option_limits.hpp"
 #include "bindings.hpp"
 #include "gil.hpp"
 #include "work.hpp"
@@ -13,8 +14,9 @@ using Views = std::span<const ImageView>;
 
 int checked_bins(Keyword<"bins", int> bins) {
   const int count = *bins;
-  if (count >= 1 && count <= kMaxBins) return count;
-  raise(PyExc_ValueError, "histogram: bins={} is out of range; give 1 to {}", count, kMaxBins);
+  if (count >= 1 && count <= detail::kMaxBins) return count;
+  raise(PyExc_ValueError, "histogram: bins={} is out of range; give 1 to {}", count,
+        detail::kMaxBins);
 }
 
 void run_histogram(const Call& call, const Images& counts, const std::vector<Images>& masks,

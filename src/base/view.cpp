@@ -41,6 +41,17 @@ ImageView::ImageView(const void* data, Type type, Shape shape, Strides strides, 
   }
 }
 
+void* ImageView::checked_row(int y, bool is_own_type, bool writes) const {
+  if (!is_own_type) {
+    detail::fail(ErrorCode::unsupported_type, "row: the image is {}; ask for that type",
+                 name_of(type_));
+  }
+  if (y < 0 || y >= height())
+    detail::reject("row: y={} is out of range; give 0 to {}", y, height() - 1);
+  if (writes && !writable_) detail::reject("row: the image is read-only; ask for a const type");
+  return data_ + y * strides_.row;
+}
+
 Strides ImageView::interleaved_strides(Type type, Shape shape, std::int64_t pitch) {
   detail::check_shape(shape);
   const std::int64_t pixel = std::int64_t{shape.channels} * size_of(type);

@@ -90,6 +90,13 @@ void check_may_upload(const ContextState& state, std::string_view what) {
        what);
 }
 
+void check_alike(std::string_view operation, const ImageView& source, const ImageView& target,
+                 std::string_view remedy) {
+  if (source.shape() == target.shape() && source.type() == target.type()) return;
+  reject("{}: the input is {} {} but the output is {} {}; {}", operation, name_of(source.type()),
+         describe(source.shape()), name_of(target.type()), describe(target.shape()), remedy);
+}
+
 void check_output_type(std::string_view operation, const ImageView& target, Type type) {
   if (target.type() == type) return;
   fail(ErrorCode::unsupported_type, "{}: the output is {}; give {}", operation,

@@ -48,6 +48,10 @@ Crossing check_crossing(std::string_view operation, const ContextState& state, V
 /// runs, long after this call.
 void check_may_upload(const ContextState& state, std::string_view what);
 
+/// The output has the input's shape and type.
+void check_alike(std::string_view operation, const ImageView& source, const ImageView& target,
+                 std::string_view remedy = "make them equal");
+
 void check_output_type(std::string_view operation, const ImageView& target, Type type);
 void check_output_shape(std::string_view operation, const ImageView& target, Shape shape);
 

@@ -7,13 +7,14 @@
 
 namespace subtexel::detail {
 
-/// Splits a run into groups whose working memory is at most 512 MiB, and calls operation(group) for
-/// each. An image that needs more is a group of its own.
+/// Splits a run into groups whose working memory is at most 512 MiB and suits the budget, and calls
+/// operation(group) for each. An image that needs more is a group of its own.
 template <class Operation>
-void for_each_group(const Run& run, std::int64_t bytes_for_image, const Operation& operation) {
+void for_each_group(ContextState& state, const Run& run, std::int64_t bytes_for_image,
+                    const Operation& operation) {
   const int images = run.source.images;
-  const auto most =
-      static_cast<int>(std::clamp<std::int64_t>((512 << 20) / bytes_for_image, 1, images));
+  const auto most = static_cast<int>(std::clamp<std::int64_t>(
+      state.working_memory().share(512 << 20) / bytes_for_image, 1, images));
   for (int first = 0; first < images; first += most)
     operation(sliced_images(run, first, std::min(most, images - first)));
 }

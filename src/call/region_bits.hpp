@@ -20,7 +20,7 @@ inline void check_size_for_regions(std::string_view operation, const ImageView& 
 template <class Operation>
 void with_region_bits(ContextState& state, const Run& run, const Operation& operation) {
   const std::int64_t words = PixelBits::words_of(run.source.width, run.source.height);
-  for_each_group(run, words * kWordPixels * 4, [&](const Run& part) {
+  for_each_group(state, run, words * kWordPixels * 4, [&](const Run& part) {
     const int items = part.source.images;
     const Scratch memory(state, static_cast<std::size_t>(words * items) * sizeof(PixelWord));
     operation(part, PixelBits{reinterpret_cast<PixelWord*>(memory.data()), part.source.width,

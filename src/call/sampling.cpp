@@ -7,7 +7,9 @@
 #include "base/fail.hpp"
 #include "base/fill.hpp"
 #include "call/channels.hpp"
+#include "call/checks.hpp"
 #include "call/coarse_copy.hpp"
+#include "call/holes.hpp"
 #include "call/whole_pixels.hpp"
 
 namespace subtexel::detail {
@@ -106,6 +108,28 @@ void check_sampled_type(std::string_view operation, Type type, const WarpOptions
   check_brightness(operation, "precision='texture'",
                    options.filter != Filter::nearest && options.precision == Precision::texture,
                    type);
+}
+
+WarpOptions checked_warp(std::string_view operation, const ContextState& state, Views sources,
+                         Views targets, WarpOptions options) {
+  check_sampling(operation, options);
+  if (options.invalid) {
+    check_filter_for_holes(operation, options.filter, "linear or nearest");
+    if (options.precision == Precision::texture)
+      reject("{}: the texture unit cannot leave out holes; with invalid, use precision='full'",
+             operation);
+    options.fill =
+        fill_with_holes(operation, sources, options.invalid, options.fill, options.alpha);
+  }
+  check_views(operation, state, sources, targets);
+  for (std::size_t index = 0; index < sources.size(); ++index) {
+    const ImageView& target = targets[index];
+    check_sampled_type(operation, sources[index].type(), options);
+    check_same_pixels(operation, sources[index], target);
+    check_alpha(operation, options.alpha, target.channels());
+    check_fill(operation, options.fill, target.type(), target.channels());
+  }
+  return options;
 }
 
 void gather_run(ContextState& state, const Run& run, const Coordinates& coordinates,

@@ -17,6 +17,11 @@ void check_sampling(std::string_view operation, const WarpOptions& options);
 /// Throws Error for options that do not suit the type.
 void check_sampled_type(std::string_view operation, Type type, const WarpOptions& options);
 
+/// Throws Error unless the options suit these images. Returns them, with the fill that `invalid`
+/// implies.
+WarpOptions checked_warp(std::string_view operation, const ContextState& state, Views sources,
+                         Views targets, WarpOptions options);
+
 /// The coordinates have one matrix, one for each image of the run, or one grid of points.
 void gather_run(ContextState& state, const Run& run, const Coordinates& coordinates,
                 const WarpOptions& options);

@@ -1,5 +1,6 @@
 // Finding GPUs and allocating on them, through the CUDA runtime.
 #include <atomic>
+#include <new>
 
 #include "base/fork.hpp"
 #include "gpu/cuda_calls.hpp"
@@ -83,6 +84,25 @@ void release(int device, void* memory) noexcept {
   if (!usable_here()) return;
   const CurrentDevice current(device);
   cudaFree(memory);
+}
+
+void* allocate_on_host(int device, std::size_t bytes) {
+  require_gpu(device);
+  const CurrentDevice current(device);
+  void* memory = nullptr;
+  const cudaError_t status = cudaHostAlloc(&memory, bytes, cudaHostAllocPortable);
+  if (status == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    throw std::bad_alloc();
+  }
+  check(status, "pin host memory");
+  return memory;
+}
+
+void release_on_host(int device, void* memory) noexcept {
+  if (!usable_here()) return;
+  const CurrentDevice current(device);
+  cudaFreeHost(memory);
 }
 
 }  // namespace subtexel::gpu

@@ -14,7 +14,7 @@
 namespace subtexel::gpu {
 namespace {
 
-// Enough for the plan cache and one staged 8K frame.
+// The released memory that the pool always keeps: enough for the plans and a temporary 8K frame.
 constexpr std::size_t kAlwaysKeptBytes = std::size_t{256} << 20;
 
 /// A scope in which a GPU is current, and a capture does not forbid allocating or waiting.
@@ -144,8 +144,15 @@ class CudaQueue final : public Queue {
   void keep_scratch(std::size_t bytes) override {
     if (bytes <= kept_bytes_) return;
     const Housekeeping scope = enter_for_memory();
-    pool().keep(kAlwaysKeptBytes + bytes);
     kept_bytes_ = bytes;
+    pool().keep(bytes_to_keep());
+  }
+
+  void keep_at_most(std::size_t bytes) override {
+    most_kept_bytes_ = bytes;
+    if (!pool_) return;
+    const Housekeeping scope = enter_for_memory();
+    pool_->keep(bytes_to_keep());
   }
 
   Block allocate_for_graph(std::size_t bytes, std::span<const std::byte> contents) override {
@@ -218,7 +225,9 @@ class CudaQueue final : public Queue {
 
  private:
   struct Prepared {
-    bool awaits_predecessor;  // so it may be placed early: see await_earlier_kernels()
+    // The kernel calls await_earlier_kernels(), so programmatic dependent launch may start it
+    // before the previous kernel has ended.
+    bool awaits_predecessor;
   };
 
   Prepared prepared(const void* kernel) {
@@ -248,11 +257,15 @@ class CudaQueue final : public Queue {
     }
   }
 
+  [[nodiscard]] std::size_t bytes_to_keep() const {
+    return std::min(kAlwaysKeptBytes + kept_bytes_, most_kept_bytes_);
+  }
+
   CudaPool& pool() {
     if (!pool_) {
       create_private_streams();
       pool_ = create_pool(device_);
-      pool_->keep(kAlwaysKeptBytes);
+      pool_->keep(bytes_to_keep());
     }
     release_from_ended_graphs();
     return *pool_;
@@ -282,6 +295,7 @@ class CudaQueue final : public Queue {
   Limits limits_;
   std::unique_ptr<CudaPool> pool_;
   std::size_t kept_bytes_ = 0;
+  std::size_t most_kept_bytes_ = std::numeric_limits<std::size_t>::max();
   cudaStream_t upload_stream_ = nullptr;
   cudaStream_t release_stream_ = nullptr;
   std::unique_ptr<CudaMarks> marks_ = std::make_unique<CudaMarks>();

@@ -132,11 +132,15 @@ SUBTEXEL_DEVICE void copy_readable(int shared_offset, const std::uint8_t* chunk,
   }
 }
 
+SUBTEXEL_DEVICE int bytes_before_chunk(const std::uint8_t* line) {
+  return -misalignment(line, kChunkBytes) & (kChunkBytes - 1);
+}
+
 /// Prefetches into L2 the aligned chunks that lie wholly within the `bytes` bytes from `first` on.
 /// A kernel does this for its first rows, since memory would otherwise idle while the previous
 /// kernel's last blocks finish.
 SUBTEXEL_DEVICE void prefetch(const std::uint8_t* first, int bytes) {
-  const int skipped = -misalignment(first, kChunkBytes) & (kChunkBytes - 1);
+  const int skipped = bytes_before_chunk(first);
   const int whole = (bytes - skipped) & -kChunkBytes;
   if (whole > 0) prefetch_chunks(first + skipped, whole);
 }
@@ -190,10 +194,6 @@ SUBTEXEL_DEVICE void store_rgb_by_quad(std::uint8_t* pixel, std::uint32_t bytes,
   const int place = lane_index() & 3;
   const std::uint32_t word = funnel_shift(bytes << 8, from_next_lane(bytes), 8 * place + 8);
   if (exists && place < 3) store(pixel + place, word);
-}
-
-SUBTEXEL_DEVICE int bytes_before_chunk(const std::uint8_t* line) {
-  return -misalignment(line, kChunkBytes) & (kChunkBytes - 1);
 }
 
 /// Copies a line's unaligned ends from shared to global memory, a byte for each lane. Lanes 0 to 15

@@ -125,6 +125,8 @@ class Queue {
   virtual void release_scratch(Block block) noexcept = 0;
   /// Lets the queue keep this much released memory for reuse, besides its usual 256 MiB.
   virtual void keep_scratch(std::size_t bytes) = 0;
+  /// Sets a limit on the released memory that the queue keeps, whatever keep_scratch() allows.
+  virtual void keep_at_most(std::size_t bytes) = 0;
 
   /// During a capture: memory that lasts as long as the graph and its instances, and that starts
   /// with `contents`. The graph gets no node for it.
@@ -162,7 +164,12 @@ std::vector<GpuInfo> list_gpus();
 /// Throws Error where there is no such GPU.
 std::unique_ptr<Queue> open_queue(int device, Stream stream);
 
+/// The GPU memory of an Image. Releasing it waits for all of that GPU's work.
 void* allocate(int device, std::size_t bytes);
 void release(int device, void* memory) noexcept;
+
+/// The same for an Image in pinned host memory.
+void* allocate_on_host(int device, std::size_t bytes);
+void release_on_host(int device, void* memory) noexcept;
 
 }  // namespace subtexel::gpu

@@ -21,5 +21,7 @@ std::unique_ptr<Queue> open_queue(int device, Stream /*stream*/) { refuse(device
 std::optional<Device> locate(const void* /*pointer*/) { return Device::cpu(); }
 void* allocate(int device, std::size_t /*bytes*/) { refuse(device); }
 void release(int /*device*/, void* /*memory*/) noexcept {}
+void* allocate_on_host(int device, std::size_t /*bytes*/) { refuse(device); }
+void release_on_host(int /*device*/, void* /*memory*/) noexcept {}
 
 }  // namespace subtexel::gpu

@@ -6,6 +6,7 @@
 
 #include <atomic>
 #include <deque>
+#include <limits>
 
 #include "call/checks.hpp"
 #include "io/channels.hpp"
@@ -27,6 +28,8 @@ constexpr std::size_t kMostFiles = 512;
 constexpr std::int64_t kMostFileBytes = 32 << 20;
 constexpr std::int64_t kMostGpuPixels = 96 << 20;
 constexpr std::int64_t kMostPixelsForThread = 8 << 20;
+// About the most that a pixel takes: its coefficients, its planes, its RGB, and a converted copy.
+constexpr std::int64_t kWorkingBytesForPixel = 32;
 
 std::atomic<std::int64_t> decoded_on_gpu;
 std::atomic<std::int64_t> decoded_for_gpu;
@@ -68,6 +71,9 @@ class Opener {
     while (!ahead_.empty() && ahead_.front() && bytes < kMostFileBytes &&
            gpu_pixels < kMostGpuPixels &&
            (host_files < threads || host_pixels < threads * kMostPixelsForThread)) {
+      const std::optional<Outline>& next = ahead_.front()->outline;
+      if (!group.empty() && next && gpu_pixels + host_pixels + next->pixels() > pixels_in_budget_)
+        break;
       const OpenFile& file = *group.emplace_back(std::move(ahead_.front()));
       ahead_.pop_front();
       loaded_bytes_ -= std::ssize(file.loaded);
@@ -127,6 +133,10 @@ class Opener {
   }
 
   const Request& request_;
+  // A group's share is half of the budget, since it is queued before the one before it has ended.
+  std::int64_t pixels_in_budget_ =
+      request_.state.working_memory().share(std::numeric_limits<std::int64_t>::max()) /
+      kWorkingBytesForPixel;
   std::deque<std::unique_ptr<OpenFile>> ahead_;  // null where a file is not open yet
   std::size_t first_ahead_ = 0;
   std::atomic<std::int64_t> loaded_bytes_ = 0;

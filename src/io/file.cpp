@@ -79,6 +79,18 @@ void take_over_rights(int descriptor, const struct stat& older) {
   fchmod(descriptor, older.st_mode & ALLPERMS);
 }
 
+// Where a symbolic link leads, even if no file is there yet.
+fs::path behind_links(fs::path path) {
+  constexpr int kMostLinks = 40;  // as in Linux
+  std::error_code not_a_link;
+  for (int links = 0; links <= kMostLinks; ++links) {
+    const fs::path next = fs::read_symlink(path, not_a_link);
+    if (not_a_link) return path;
+    path = path.parent_path() / next;
+  }
+  throw SystemError(std::make_error_code(std::errc::too_many_symbolic_link_levels));
+}
+
 }  // namespace
 
 Bytes load_file(const fs::path& path) { return with_the_rest(open_file(path, "rbe").get(), {}); }
@@ -107,7 +119,7 @@ void replace_file(const fs::path& path, ByteSpan content) {
   if (exists && !S_ISREG(older.st_mode)) return write_stream(open_file(path, "wbe").get(), content);
   if (exists) check_writable(path, older);
   std::error_code error;
-  const fs::path target = fs::weakly_canonical(path, error);
+  const fs::path target = fs::weakly_canonical(behind_links(path), error);
   if (error) throw SystemError(error);
   const fs::path draft =
       target.parent_path() / fmt::format(".subtexel-{:08x}.tmp", std::random_device()());

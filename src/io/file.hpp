@@ -27,7 +27,7 @@ Bytes load_image_file(std::FILE* stream);
 Bytes load_head(const std::filesystem::path& path);
 
 /// Writes a temporary file and renames it to `path`, so readers of an existing file see the old
-/// content or all of the new, even after a power cut. A symbolic link to an existing file is
+/// content or all of the new, even after a power cut. A symbolic link is
 /// followed, the owner and the permissions stay where possible, and a read-only file is refused. A
 /// device or a pipe is written directly.
 void replace_file(const std::filesystem::path& path, ByteSpan content);

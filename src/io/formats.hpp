@@ -20,6 +20,8 @@ struct FileHeader : Metadata {
   /// The decoder can divide the sides by any power of two up to this.
   int most_reduction = 1;
   bool ignores_exif_orientation = false;
+  /// The file is a JPEG of a kind that a GPU decodes.
+  bool decodes_on_gpu = false;
   /// Names what the file has and a copy of its pixels will lack, such as "georeferencing".
   std::set<std::string_view> losses;
   /// Names the kinds of metadata that the file has and Metadata has no field for.

@@ -20,10 +20,7 @@ void check_pair(const ImageView& source, const ImageView& target) {
     reject("augment: the image is {}; give at most {} pixels", describe(source.shape()),
            kMostPixels);
   }
-  if (source.shape() != target.shape() || source.type() != target.type()) {
-    reject("augment: the input is uint8 {} but the output is {} {}; make them equal",
-           describe(source.shape()), name_of(target.type()), describe(target.shape()));
-  }
+  check_alike("augment", source, target);
 }
 
 }  // namespace
@@ -39,11 +36,9 @@ void augment(Context& context, std::span<const ImageView> sources,
              std::span<const ImageView> targets, std::span<const std::vector<Step>> steps) {
   using namespace detail;
   ContextState& state = ContextState::of(context);
-  check_outputs_of_any_type("augment", sources, targets);
+  check_views("augment", state, sources, targets);
   for (std::size_t index = 0; index < sources.size(); ++index)
     check_pair(sources[index], targets[index]);
-  check_device("augment", state, "input", sources, state.device());
-  check_device("augment", state, "output", targets, state.device());
   augment_images(state, sources, targets, steps);
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "base/option_limits.hpp"
 #include "call/companions.hpp"
 #include "call/filter_checks.hpp"
 #include "call/holes.hpp"

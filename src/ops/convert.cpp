@@ -119,13 +119,7 @@ void convert(Context& context, std::span<const Frame> sources, std::span<const F
 void copy(Context& context, const ImageView& source, const ImageView& target) {
   using namespace detail;
   check_output("copy", target);
-  if (source.shape() != target.shape() || source.type() != target.type()) {
-    reject(
-        "copy: the input is {} {} but the output is {} {}; make them equal, or use convert() "
-        "or resize()",
-        name_of(source.type()), describe(source.shape()), name_of(target.type()),
-        describe(target.shape()));
-  }
+  check_alike("copy", source, target, "make them equal, or use convert() or resize()");
   convert_views("copy", ContextState::of(context), std::span(&source, 1), std::span(&target, 1),
                 [](Type) { return Conversion{}; });
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/option_limits.hpp"
 #include "call/channels.hpp"
 #include "call/checks.hpp"
 #include "call/companions.hpp"
@@ -155,7 +156,7 @@ void clahe(Context& context, Views sources, Views targets, const ClaheOptions& o
   for_each_run(state, sources, targets, [&](const Run& run) {
     // For each level, a tile stores a count and an entry of its tone curve.
     const std::int64_t tile_bytes = run.source.type == Type::uint8 ? 8 << 8 : 6 << 16;
-    for_each_group(run,
+    for_each_group(state, run,
                    tile_bytes * options.tiles.width * options.tiles.height * run.source.channels,
                    [&](const Run& part) { equalise(state, split_channels(part), options); });
   });

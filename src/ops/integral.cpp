@@ -2,6 +2,7 @@
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
+#include "call/checks.hpp"
 #include "call/filter_checks.hpp"
 
 namespace subtexel {
@@ -12,9 +13,7 @@ namespace {
 
 void check_sums(const ImageView& source, const ImageView& target) {
   const Shape shape{source.width() + 1, source.height() + 1, source.channels()};
-  if (target.shape() != shape) {
-    reject("integral: the output is {}; give one of {}", describe(target.shape()), describe(shape));
-  }
+  check_output_shape("integral", target, shape);
   const Type type = target.type();
   const bool of_integers = traits_of(source.type()).is_integer;
   if (traits_of(type).is_in(TypeSet::sum) && (of_integers || !traits_of(type).is_integer)) return;

@@ -64,14 +64,8 @@ constexpr std::string_view kOperation = "apply_lut";
 
 void check_images(const ContextState& state, Views sources, Views targets) {
   check_outputs(kOperation, sources, targets);
-  for (std::size_t index = 0; index < sources.size(); ++index) {
-    const ImageView& source = sources[index];
-    const ImageView& target = targets[index];
-    if (source.shape() == target.shape() && source.type() == target.type()) continue;
-    reject("apply_lut: the input is {} {} but the output is {} {}; make them equal",
-           name_of(source.type()), describe(source.shape()), name_of(target.type()),
-           describe(target.shape()));
-  }
+  for (std::size_t index = 0; index < sources.size(); ++index)
+    check_alike(kOperation, sources[index], targets[index]);
   check_device(kOperation, state, "input", sources, state.device());
   check_device(kOperation, state, "output", targets, state.device());
 }

@@ -102,6 +102,11 @@ bool is_loadable(Format format) {
          format != Format::p010;
 }
 
+void check_sources_apart(std::span<const Frame> sources, Views targets) {
+  if (may_overlap(planes_of(sources), targets))
+    reject("preprocess: an output overlaps an input; give the outputs memory of their own");
+}
+
 void preprocess_through_pixels(Context& context, std::span<const Frame> sources, Views targets,
                                PreprocessOptions options) {
   ContextState& state = ContextState::of(context);
@@ -112,6 +117,7 @@ void preprocess_through_pixels(Context& context, std::span<const Frame> sources,
     pixels.channels = channels_of(options.target);
     memory.add(pixels);
   }
+  check_sources_apart(sources, targets);
   memory.allocate(state);
   std::vector<Frame> decoded;
   for (std::size_t index = 0; index < sources.size(); ++index) {
@@ -146,8 +152,7 @@ void preprocess(Context& context, std::span<const Frame> sources,
   } else if (std::optional call = checked_call(state, sources, targets, options)) {
     calls.push_back(std::move(*call));
   }
-  if (may_overlap(planes_of(sources), targets))
-    reject("preprocess: an output overlaps an input; give the outputs memory of their own");
+  check_sources_apart(sources, targets);
   for (const auto& [preprocessing, images] : calls) preprocessing.run(state, images);
 }
 

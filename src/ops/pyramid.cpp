@@ -1,6 +1,7 @@
 #include "subtexel/pyramid.hpp"
 
 #include "base/fail.hpp"
+#include "base/option_limits.hpp"
 #include "call/checks.hpp"
 #include "call/filter_checks.hpp"
 #include "engines/pointwise/job.hpp"

@@ -1,6 +1,7 @@
 #include "subtexel/rank.hpp"
 
 #include "base/fail.hpp"
+#include "base/option_limits.hpp"
 #include "call/filter_checks.hpp"
 #include "call/holes.hpp"
 

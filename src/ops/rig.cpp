@@ -3,6 +3,7 @@
 #include "base/checks.hpp"
 #include "base/fail.hpp"
 #include "call/matching.hpp"
+#include "call/sampling.hpp"
 #include "ops/cameras/camera_state.hpp"
 #include "ops/cameras/checks.hpp"
 #include "ops/cameras/rectification.hpp"
@@ -85,6 +86,8 @@ void Rig::rectify(Context& context, const ImageView& left, const ImageView& righ
   check_calibrated_size("rectify", right_camera().parameters(), right);
   check_apart("rectify", {&right, 1}, {&left_target, 1});
   check_distinct("rectify", std::array{left_target, right_target});
+  // The right pair must be refused before the left target is written.
+  checked_warp("rectify", ContextState::of(context), {&right, 1}, {&right_target, 1}, options);
   left_camera().undistort(context, left, left_target, options);
   right_camera().undistort(context, right, right_target, options);
 }

@@ -51,7 +51,8 @@ Misalignment misalignment(Context& context, const ImageView& left, const ImageVi
   check_between("misalignment", "num_disparities", options.num_disparities, 1, kMaxDisparities);
   check_matchable("misalignment", state, left, right);
   if (state.on_gpu() && state.queue().capture())
-    reject("misalignment: a CUDA graph cannot wait for a result; let match find the row offset");
+    fail(ErrorCode::device,
+         "misalignment: a CUDA graph cannot wait for a result; let match find the row offset");
   const Scratch result(state, sizeof(Alignment));
   run_job(state, matching::AlignJob{batch_of(left), batch_of(right), options.num_disparities,
                                     reinterpret_cast<Alignment*>(result.data())});

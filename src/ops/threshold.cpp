@@ -75,7 +75,7 @@ void threshold_otsu(Context& context, Views sources, Views targets,
   for (const ImageView& source : sources) check_countable("threshold", source);
   for_each_run(state, sources, targets, [&](const Run& run) {
     const std::int64_t count_bytes = run.source.type == Type::uint8 ? 4 << 8 : 4 << 16;
-    for_each_group(run, count_bytes * run.source.channels, [&](const Run& part) {
+    for_each_group(state, run, count_bytes * run.source.channels, [&](const Run& part) {
       split_by_otsu(state, split_channels(part), options.invert);
     });
   });

@@ -6,7 +6,6 @@
 #include "base/checks.hpp"
 #include "base/fail.hpp"
 #include "call/checks.hpp"
-#include "call/holes.hpp"
 #include "call/matrix.hpp"
 #include "call/points.hpp"
 #include "call/sampling.hpp"
@@ -14,29 +13,6 @@
 namespace subtexel {
 namespace detail {
 namespace {
-
-// Returns the options, with the fill that `invalid` implies.
-WarpOptions checked_warp(std::string_view operation, const ContextState& state, Views sources,
-                         Views targets, WarpOptions options) {
-  check_sampling(operation, options);
-  if (options.invalid) {
-    check_filter_for_holes(operation, options.filter, "linear or nearest");
-    if (options.precision == Precision::texture)
-      reject("{}: the texture unit cannot leave out holes; with invalid, use precision='full'",
-             operation);
-    options.fill =
-        fill_with_holes(operation, sources, options.invalid, options.fill, options.alpha);
-  }
-  check_views(operation, state, sources, targets);
-  for (std::size_t index = 0; index < sources.size(); ++index) {
-    const ImageView& target = targets[index];
-    check_sampled_type(operation, sources[index].type(), options);
-    check_same_pixels(operation, sources[index], target);
-    check_alpha(operation, options.alpha, target.channels());
-    check_fill(operation, options.fill, target.type(), target.channels());
-  }
-  return options;
-}
 
 void check_count(std::string_view operation, std::string_view things, std::size_t count,
                  Views sources) {

@@ -18,6 +18,14 @@ int checked_threads(int threads) {
   return threads;
 }
 
+// Only a callback of one of the context's calls can find its working memory in use.
+ContextState& between_calls(std::string_view operation, const Context& context) {
+  ContextState& state = ContextState::of(context);
+  if (state.working_memory().in_use > 0)
+    detail::reject("{}: the context is in the middle of a call; wait until it returns", operation);
+  return state;
+}
+
 }  // namespace
 
 Context Context::cpu(int threads) {
@@ -48,6 +56,19 @@ void Context::set_stream(Stream stream) {
 }
 
 void Context::release_memory() { ContextState::of(*this).release_memory(); }
+
+void Context::set_allocator(Allocator allocator) {
+  if ((allocator.allocate == nullptr) != (allocator.release == nullptr))
+    detail::reject("the allocator has only one of allocate and release; give both, or neither");
+  ContextState& state = between_calls("set_allocator", *this);
+  state.workspace_arena().trim(0);
+  state.working_memory().allocator = std::move(allocator);
+}
+
+void Context::set_memory_budget(std::optional<std::size_t> bytes) {
+  between_calls("set_memory_budget", *this)
+      .set_memory_budget(bytes.value_or(detail::WorkingMemory::kUnlimited));
+}
 
 void Context::synchronize() {
   const ContextState& state = ContextState::of(*this);

@@ -29,6 +29,7 @@ void ContextState::open_queue(Stream stream) {
   close_queue();
   queue_generation_ = process_generation();
   queue_ = std::move(queue);
+  queue_->keep_at_most(working_memory_.budget);
   staging_ = std::make_unique<Staging>(*queue_);
   pinned_blocks_ = std::make_unique<PinnedBlocks>(*queue_);
   plans_ = std::make_unique<PlanCache>(queue_.get());
@@ -71,6 +72,12 @@ void ContextState::release_memory() {
   plans_ = std::make_unique<PlanCache>(queue_.get());
   queue_->synchronize();
   open_queue(queue_->stream());
+}
+
+void ContextState::set_memory_budget(std::size_t bytes) {
+  working_memory_.budget = std::min(bytes, WorkingMemory::kUnlimited);
+  workspace_arena_.trim(bytes);
+  if (on_gpu()) queue_->keep_at_most(bytes);
 }
 
 void ContextState::run_bands(std::int64_t items, int height, int granule, std::int64_t work,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <memory>
 #include <optional>
@@ -22,13 +23,29 @@ namespace subtexel::detail {
 class PinnedBlocks;
 class Staging;
 
-/// The scratch of the graph that is being captured which its earlier calls are done with, by size.
+/// Scratch memory of the CUDA graph that is being captured. `idle` holds, by size, the blocks that
+/// the graph's earlier calls are done with, so that its later calls can use them again.
 struct GraphScratch {
   std::optional<gpu::Capture> capture;
   std::multimap<std::size_t, std::byte*> idle;
 };
 
-/// What a Context holds. Engines take this.
+/// Where the memory of Scratch and Workspace comes from, and how much of it there may be.
+struct WorkingMemory {
+  static constexpr std::size_t kUnlimited = std::numeric_limits<std::int64_t>::max();
+
+  Allocator allocator;  ///< Empty for the context's own memory.
+  std::size_t budget = kUnlimited;
+  std::size_t in_use = 0;
+
+  /// The bytes that a part of a batch should take, if `usual` would be best without a budget. Half
+  /// of what is free is left for whatever else the call needs.
+  [[nodiscard]] std::int64_t share(std::int64_t usual) const {
+    return std::min(usual, static_cast<std::int64_t>((budget - in_use) / 2));
+  }
+};
+
+/// What a Context holds. Engines take this in place of the public class.
 class ContextState {
  public:
   /// A worker's arena that has grown beyond this is freed when its tasks are done.
@@ -51,6 +68,10 @@ class ContextState {
   void set_threads(int threads);
   /// For tasks that are not bands of an image, such as files.
   [[nodiscard]] ThreadPool& pool() { return pool_; }
+
+  [[nodiscard]] WorkingMemory& working_memory() { return working_memory_; }
+  /// See Context::set_memory_budget().
+  void set_memory_budget(std::size_t bytes);
 
   // For the runtime's own Scratch, Workspace, Pinned and ParameterBuffer.
   [[nodiscard]] Staging& staging() { return *staging_; }
@@ -79,8 +100,19 @@ class ContextState {
               });
   }
 
-  /// The same for a list of single images of any sizes, or for one entry of evenly spaced ones. It
-  /// calls task(entry, number of the image, band of the entry's batch, arena).
+  /// Calls task(item, y) on the pool for each row of `items` images. `work` is as above.
+  template <class Task>
+  void for_each_row(std::int64_t items, int height, std::int64_t work, const Task& task) {
+    for_each_band(items, height, 1, work, [&](const Band& band, Arena&) {
+      for (int y = band.begin; y < band.end; ++y) {
+        allow_interrupt();
+        task(band.item, y);
+      }
+    });
+  }
+
+  /// for_each_band() for a list of single images of any sizes, or for one entry of evenly spaced
+  /// ones. It calls task(entry, number of the image, band of the entry's batch, arena).
   template <class Entry, class Task>
   void for_each_band_of_list(std::span<const Entry> entries, Batch Entry::*batch, int work_for_byte,
                              const Task& task) {
@@ -113,7 +145,8 @@ class ContextState {
   ThreadPool pool_;
   std::vector<Arena> arenas_;
   Arena workspace_arena_;
-  std::size_t gpu_workspace_bytes_ = 0;  // of those that exist
+  WorkingMemory working_memory_;
+  std::size_t gpu_workspace_bytes_ = 0;  // the sum over the Workspaces that exist now
   unsigned queue_generation_ = 0;
   std::unique_ptr<gpu::Queue> queue_;
   std::unique_ptr<Staging> staging_;

@@ -3,6 +3,7 @@
 #include <new>
 
 #include "base/checks.hpp"
+#include "base/fail.hpp"
 #include "base/integers.hpp"
 #include "gpu/queue.hpp"
 
@@ -17,34 +18,42 @@ std::int64_t pitch_for(Device device, Type type, Shape shape) {
   return device.is_cuda() ? detail::round_up(packed, kGpuPitchAlignment) : packed;
 }
 
-void* allocate(Device device, Type type, Shape shape) {
-  detail::check_shape(shape);
-  std::size_t bytes = 0;
-  if (__builtin_mul_overflow(pitch_for(device, type, shape), shape.height, &bytes)) {
-    throw std::bad_alloc();
-  }
-  return device.is_cuda() ? gpu::allocate(device.index(), bytes)
-                          : ::operator new(bytes, kHostAlignment);
+void release_on_host(int /*gpu*/, void* memory) noexcept {
+  ::operator delete(memory, kHostAlignment);
 }
 
 }  // namespace
 
-Image::Image(Type type, Shape shape) : Image(Device::cpu(), type, shape) {}
+Image::Image(Type type, Shape shape) : Image(Device::cpu(), false, type, shape) {}
 
 Image::Image(const Context& context, Type type, Shape shape)
-    : Image(context.device(), type, shape) {}
+    : Image(context.device(), false, type, shape) {}
 
-Image::Image(Device device, Type type, Shape shape)
-    : memory_(allocate(device, type, shape), Release{device}),
-      view_(ImageView::interleaved(memory_.get(), type, shape, pitch_for(device, type, shape))
-                .on(device)) {}
+Image Image::pinned(const Context& context, Type type, Shape shape) {
+  return {context.device(), true, type, shape};
+}
 
-void Image::Release::operator()(void* memory) const noexcept {
-  if (device.is_cuda()) {
-    gpu::release(device.index(), memory);
+// `user` is the device that works on the pixels. They lie there too, unless they are pinned.
+Image::Image(Device user, bool is_pinned, Type type, Shape shape) {
+  detail::check_shape(shape);
+  const Device device = is_pinned ? Device::cpu() : user;
+  const std::int64_t pitch = pitch_for(device, type, shape);
+  std::size_t bytes = 0;
+  if (__builtin_mul_overflow(pitch, shape.height, &bytes)) throw std::bad_alloc();
+  const int gpu = user.index();
+  if (!user.is_cuda()) {
+    memory_ = {::operator new(bytes, kHostAlignment), {release_on_host, gpu}};
+  } else if (is_pinned) {
+    memory_ = {gpu::allocate_on_host(gpu, bytes), {gpu::release_on_host, gpu}};
   } else {
-    ::operator delete(memory, kHostAlignment);
+    memory_ = {gpu::allocate(gpu, bytes), {gpu::release, gpu}};
   }
+  view_ = ImageView::interleaved(memory_.get(), type, shape, pitch).on(device);
+}
+
+const ImageView& Image::view() const {
+  if (empty() || !view_) detail::reject("the image is empty; give it a type and a shape first");
+  return *view_;
 }
 
 }  // namespace subtexel

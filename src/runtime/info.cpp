@@ -5,7 +5,7 @@
 
 namespace subtexel {
 
-const char* version() { return SUBTEXEL_VERSION; }
+const char* version() { return SUBTEXEL_VERSION_TEXT; }
 
 Info info() {
   simd::apply_target_limit();

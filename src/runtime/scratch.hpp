@@ -10,6 +10,20 @@
 
 namespace subtexel::detail {
 
+/// Counts `bytes` as working memory for as long as it exists. Throws Error if they would pass the
+/// context's budget.
+class Reservation {
+ public:
+  Reservation(WorkingMemory& memory, std::size_t bytes);
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation() { memory_.in_use -= bytes_; }
+
+ private:
+  WorkingMemory& memory_;
+  std::size_t bytes_;
+};
+
 /// Bytes, aligned to 64 or more.
 class Scratch {
  public:
@@ -22,6 +36,7 @@ class Scratch {
 
  private:
   ContextState& state_;
+  Reservation reservation_;
   std::optional<gpu::Capture> capture_;
   gpu::Block block_;
 };
@@ -41,7 +56,8 @@ class Temporary {
 };
 
 /// All the working memory of a call that needs a great deal. The context keeps it for the next
-/// call. On the CPU there is one at a time. If the device has too little, the Error gives the size.
+/// call. A CPU context has only one at a time. If the device has too little memory, or the budget
+/// is too small, the Error says how much is needed.
 class Workspace {
  public:
   /// A larger one is freed after its call.
@@ -60,7 +76,9 @@ class Workspace {
   [[nodiscard]] std::byte* allocate(std::size_t bytes);
 
   ContextState& state_;
-  std::optional<Scratch> on_gpu_;
+  // The memory is either a Scratch, or the context's arena, for which there is a Reservation.
+  std::optional<Scratch> scratch_;
+  std::optional<Reservation> in_arena_;
   std::size_t gpu_bytes_ = 0;
   std::byte* data_ = nullptr;
 };

@@ -158,5 +158,16 @@ TEST_P(Cameras, DepthHasTheOffsetAndIsUnknownBehind) {
                      Pixels(Type::float32, {6, 1, 3}, points));
 }
 
+TEST_P(Cameras, ARefusedPairWritesNeitherTarget) {
+  const Camera camera({.K = {50, 0, 4, 0, 50, 3, 0, 0, 1}, .width = 8, .height = 6});
+  const stereo::Rig rig(camera, camera, {.T = {{-1, 0, 0}}});
+  const Pixels before = noise(Type::uint8, {8, 6});
+  const Placed raw(backend(), noise(Type::uint8, {8, 6}));
+  const Placed left(backend(), before);
+  const Placed right(backend(), Pixels(Type::float32, {8, 6}));
+  EXPECT_THROW(rig.rectify(backend().context(), raw, raw, left, right), Error);
+  EXPECT_SAME_PIXELS(left.read(), before);
+}
+
 }  // namespace
 }  // namespace subtexel::harness

@@ -228,5 +228,14 @@ TEST_P(Preprocess, ABadImageIsNamedAndNothingIsWritten) {
   EXPECT_SAME_PIXELS(first.read(), blank);
 }
 
+TEST_P(Preprocess, OverlapIsRefusedForEverySourceFormat) {
+  const Placed image(backend(), noise(Type::uint8, {8, 6, 3}));
+  const std::span both(&image.view(), 1);
+  for (const Format format : {Format::rgb, Format::hsv, Format::lab}) {
+    EXPECT_THAT([&] { preprocess(backend().context(), both, both, {.source = format}); },
+                fails_with("overlaps an input"));
+  }
+}
+
 }  // namespace
 }  // namespace subtexel::harness

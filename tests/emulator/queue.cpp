@@ -103,6 +103,7 @@ class EmulatedQueue final : public Queue {
     emulator::enqueue(stream_, [block] { emulator::release(block.data); });
   }
   void keep_scratch(std::size_t /*bytes*/) override {}
+  void keep_at_most(std::size_t /*bytes*/) override {}
 
   Block allocate_for_graph(std::size_t bytes, std::span<const std::byte> contents) override {
     const Block block = allocate_with(bytes, contents);
@@ -191,6 +192,13 @@ void* allocate(int /*device*/, std::size_t bytes) { return emulator::allocate(by
 void release(int /*device*/, void* memory) noexcept {
   emulator::drain_device();
   emulator::release(memory);
+}
+
+void* allocate_on_host(int /*device*/, std::size_t bytes) { return ::operator new(bytes); }
+
+void release_on_host(int /*device*/, void* memory) noexcept {
+  emulator::drain_device();
+  ::operator delete(memory);
 }
 
 }  // namespace subtexel::gpu

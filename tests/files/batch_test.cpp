@@ -129,6 +129,18 @@ TEST_P(FileBatch, ManyFilesComeInBoundedGroupsAndInOrder) {
   EXPECT_EQ(failures, kFiles - 22);
 }
 
+TEST_P(FileBatch, GroupsShrinkToFitTheMemoryBudget) {
+  const std::vector<Bytes> files(
+      24, jpeg_of(picture({128, 96, 3}, 9, random), {.quality = 100, .luma = {1, 1}}));
+  const auto on = [&](Backend& where) {
+    return preprocessed(where, {16, 12, 3}, files.size(), [&](Context& context, auto& targets) {
+      preprocess(context, sources_of(files), targets);
+    });
+  };
+  backend().context().set_memory_budget(2 << 20);
+  EXPECT_SAME_PIXELS(on(backend()), on(reference()));
+}
+
 TEST_P(FileBatch, BadArgumentsAreNotBlamedOnAFile) {
   const std::vector<Bytes> files(2, jpeg_of(picture({20, 10, 3}, 0, random)));
   const OnError ignore = [](std::size_t, const Error&) {};

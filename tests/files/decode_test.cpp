@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "files/jpeg_files.hpp"
+#include "io/decode.hpp"
 
 namespace subtexel::harness {
 namespace {
@@ -104,8 +105,8 @@ TEST_P(JpegDecode, OtherKindsGoThroughTheCpuAndAreCounted) {
   EXPECT_EQ(expect_as_on_host(files, {.target = Format::bgra, .type = Type::uint8}),
             backend().is_gpu() ? 4 : 0);
   EXPECT_EQ(decode_counts().on_gpu - on_gpu, backend().is_gpu() ? 1 : 0);
-  EXPECT_TRUE(read_metadata(files[0]).decodes_on_gpu);
-  EXPECT_FALSE(read_metadata(files[1]).decodes_on_gpu);
+  EXPECT_TRUE(io::describe(files[0], {}).decodes_on_gpu);
+  EXPECT_FALSE(io::describe(files[1], {}).decodes_on_gpu);
 }
 
 // Larger quantisers than the encoder used give levels on which libjpeg's own variants disagree.

@@ -38,6 +38,13 @@ def test_an_unspecified_sample_is_no_alpha():
     assert_within(stx.read("out.jpg"), np.full((8, 8, 3), (20, 60, 90)), 1)
 
 
+def test_flattening_is_said_of_an_image_with_alpha_and_bands():
+    image = np.full((8, 8, 5), (0, 0, 0, 0, 255), "u1")
+    write_bands(image, "rgb", extrasamples=["unassalpha", "unspecified"])
+    assert "laid on white" in run("convert in.tif out.ppm")
+    assert stx.read("out.ppm")[0, 0].tolist() == [255, 255, 255]
+
+
 @pytest.mark.parametrize("dtype", ["uint8", "uint16", "int16", "float32"])
 @pytest.mark.parametrize(
     ("photometric", "count"), [("rgb", 4), ("rgb", 6), *(("minisblack", n) for n in (2, 3, 4, 8))]

@@ -126,6 +126,17 @@ def test_an_input_is_replaced_only_on_request():
     assert stx.read("in.png").shape == (6, 8, 3)
 
 
+def test_a_link_to_a_missing_file_is_followed():
+    os.mkdir("store")
+    os.symlink("new.png", "store/latest.png")
+    os.symlink("store/latest.png", "out.png")
+    run("convert in.png out.png")
+    assert os.path.islink("out.png")
+    assert_same(stx.read("store/new.png"), IMAGE)
+    os.symlink("loop.png", "loop.png")
+    assert "symbolic links" in run("convert in.png loop.png", status=1)
+
+
 def test_two_inputs_never_share_an_output(folder):
     stx.write("in.jpg", IMAGE)
     assert "both be written" in run("convert in.png in.jpg out --format png", status=2)

@@ -148,7 +148,8 @@ def test_the_cpp_examples_run(image):
     program = (ROOT / "tests" / "docs" / "examples.cpp").read_text()
     for page, code in blocks("cpp"):
         assert " ".join(code.split()) in " ".join(program.split()), page
-    assert subprocess.check_output(BUILD / "tests" / "docs_examples").split() == [b"200", b"55"]
+    printed = subprocess.check_output(BUILD / "tests" / "docs_examples", text=True)
+    assert printed.split() == ["200", "55", "90", "7", "33"]
 
 
 @pytest.mark.parametrize("line", [line for _, line in SHELL_LINES if is_run(line)])

@@ -38,6 +38,9 @@ SUBTEXEL_SHARED float float_with_bits(std::uint32_t bits) {
   return value;
 }
 
+/// The one NaN that results hold, so that their bytes are equal on all devices.
+SUBTEXEL_SHARED float quiet_nan() { return float_with_bits(0x7FC00000); }
+
 template <class T>
 SUBTEXEL_SHARED float to_float(T value) {
   return static_cast<float>(value);

@@ -1,9 +1,9 @@
 // Adds, drops and swaps the channels of packed pixels by byte shuffles. Included once per target.
-#if defined(SUBTEXEL_POINTWISE_SHUFFLE_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SUBTEXEL_POINTWISE_SHUFFLE_INL
-#undef SUBTEXEL_POINTWISE_SHUFFLE_INL
+#if defined(SUBTEXEL_BASE_SHUFFLE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_BASE_SHUFFLE_INL
+#undef SUBTEXEL_BASE_SHUFFLE_INL
 #else
-#define SUBTEXEL_POINTWISE_SHUFFLE_INL
+#define SUBTEXEL_BASE_SHUFFLE_INL
 #endif
 
 #include <array>

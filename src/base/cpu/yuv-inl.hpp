@@ -1,9 +1,9 @@
 // YuvToRgb over vectors. Included once per target.
-#if defined(SUBTEXEL_POINTWISE_YUV_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef SUBTEXEL_POINTWISE_YUV_INL
-#undef SUBTEXEL_POINTWISE_YUV_INL
+#if defined(SUBTEXEL_BASE_YUV_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef SUBTEXEL_BASE_YUV_INL
+#undef SUBTEXEL_BASE_YUV_INL
 #else
-#define SUBTEXEL_POINTWISE_YUV_INL
+#define SUBTEXEL_BASE_YUV_INL
 #endif
 
 #include "base/load.hpp"

@@ -10,6 +10,11 @@ namespace subtexel::detail {
 template <class T, int Size>
 inline constexpr bool kHasNarrowGradients = sizeof(T) == 1 && Size <= 5;
 
+/// The type in which the CPU sums a gradient.
+template <class T, int Size>
+using HostGradientSum = std::conditional_t<kHasNarrowGradients<T, Size>, std::int16_t,
+                                           std::conditional_t<std::is_integral_v<T>, int, double>>;
+
 /// Sobel's smoothing: the sum with binomial weights, such as (1, 2, 1).
 template <class Sum, int Size>
 SUBTEXEL_SHARED Sum smoothed(const Sum (&v)[Size]) {

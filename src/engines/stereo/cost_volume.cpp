@@ -45,8 +45,8 @@ void run_job(ContextState& state, CostJob job, const FilterStep& sum_windows) {
   const std::int64_t slice_bytes = std::int64_t{4} * volume.width * volume.height;
   Slab slab{};
   if (sum_windows) {
-    slab.disparities =
-        static_cast<int>(std::clamp<std::int64_t>(kSlabBytes / slice_bytes, 1, volume.channels));
+    slab.disparities = static_cast<int>(std::clamp<std::int64_t>(
+        state.working_memory().share(kSlabBytes) / slice_bytes, 1, volume.channels));
   }
   const Workspace workspace(state, place_planes(job, slab, Placer()), "cost_volume",
                             "use smaller images");

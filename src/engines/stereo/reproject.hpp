@@ -20,7 +20,7 @@ struct Reproject {
     for (int c = 0; c < job.target.channels; ++c) {
       const double value = row(job.q + 4 * (3 - job.target.channels + c)) * scale;
       element_at<float>(job.target, x, y, c) =
-          is_in_front ? static_cast<float>(value) : float_with_bits(0x7FC00000);
+          is_in_front ? static_cast<float>(value) : quiet_nan();
     }
   }
 };
@@ -50,7 +50,7 @@ struct DepthsToPoints {
     const bool is_seen = z > 0 && z < HUGE_VAL && fabs(ray[0]) < HUGE_VAL;
     for (int c = 0; c < 3; ++c) {
       element_at<float>(job.target, x, y, c) =
-          is_seen ? static_cast<float>(ray[c] * z) : float_with_bits(0x7FC00000);
+          is_seen ? static_cast<float>(ray[c] * z) : quiet_nan();
     }
   }
 };
@@ -78,8 +78,7 @@ struct ThroughLens {
       if (is_double) {
         element_at<double>(job.target, at, c) = is_number ? value : Lens::kNowhere;
       } else {
-        element_at<float>(job.target, at, c) =
-            is_number ? static_cast<float>(value) : float_with_bits(0x7FC00000);
+        element_at<float>(job.target, at, c) = is_number ? static_cast<float>(value) : quiet_nan();
       }
     }
   }

@@ -19,7 +19,7 @@ struct WriteDisparities {
     element_at<float>(job.target, job.width - 1 - u, y) =
         is_known
             ? static_cast<float>(job.first_disparity) + static_cast<float>(disparity) / kSubpixels
-            : float_with_bits(0x7FC00000);
+            : quiet_nan();
   }
 };
 

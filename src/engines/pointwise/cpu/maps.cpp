@@ -17,14 +17,8 @@ namespace {
 
 template <class Task>
 void for_each_row(ContextState& state, const Batch& target, int work_for_byte, const Task& task) {
-  state.for_each_band(target.count(), target.height, 1,
-                      work_for_byte * target.row_size() * target.height,
-                      [&](const Band& band, Arena&) {
-                        for (int y = band.begin; y < band.end; ++y) {
-                          allow_interrupt();
-                          task(band.item, y);
-                        }
-                      });
+  state.for_each_row(target.count(), target.height,
+                     work_for_byte * target.row_size() * target.height, task);
 }
 
 template <class T>

@@ -103,7 +103,7 @@ struct ConvertChunks {
     if (work.whole) {
       const Words words = fetch(first_pixel(work));
       const int phase = static_cast<int>(static_cast<unsigned>(work.element) % TargetChannels);
-      const std::uint32_t alpha = params.conversion.alpha_bits;
+      [[maybe_unused]] const std::uint32_t alpha = params.conversion.alpha_bits;
       store(work.chunk, params.conversion.swap ? convert({true, alpha}, words, phase)
                                                : convert({false, alpha}, words, phase));
     } else if (work.exists) {

@@ -235,7 +235,7 @@ class QuadFilter {
   static SUBTEXEL_DEVICE void add_shared_rows(const Column& column, std::int64_t stride,
                                               const RowGroup& group, const RowWeights* weights,
                                               Sums& sums) {
-    constexpr int kInTurn = kIsCommon && !std::is_same_v<Column, SplitQuad> ? 4 : 1;
+    constexpr int kInTurn = kIsCommon && !std::is_same_v<Column, SplitQuad> ? kRowsInFlight : 1;
     std::int64_t offset = group.firsts.at[0] * stride;
     SUBTEXEL_NO_UNROLL
     for (int row = group.firsts.at[0]; row <= group.last; row += kInTurn, weights += kInTurn) {

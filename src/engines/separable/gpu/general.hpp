@@ -49,6 +49,10 @@ inline constexpr int kRowsInGroup = 4;
 /// tap: multiplying by 0 would spread the source's NaNs and infinities.
 using RowWeights = gpu::Vector<float, kRowsInGroup>;
 
+/// The kernel loads this many source rows before it uses any, so a group's weights are padded to a
+/// multiple of it.
+inline constexpr int kRowsInFlight = 4;
+
 /// The vertical windows of kRowsInGroup output rows. If they overlap enough, `shares_rows` is set,
 /// and tap n is source row firsts[0] + n, which is read once for all outputs. Otherwise each output
 /// i reads its own rows, and its tap n is row firsts[i] + n.

@@ -61,7 +61,6 @@ FloatWeights any_float_weights(const Recipe& recipe, const Axis& axis) {
 
 AxisPlace add_row_groups(PackedArrays& tables, const FloatWeights& y, Type type,
                          const Recipe& recipe) {
-  constexpr int kRowsInFlight = 4;
   const TypeTraits traits = traits_of(type);
   const float absent = traits.is_integer ? 0 : NAN;
   // See QuadFilter::kDenormal.

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "engines/separable/convolution.hpp"
 #include "engines/separable/plans.hpp"
 #include "gpu/tuning.hpp"
 
@@ -71,9 +72,10 @@ int limbs_for(const FixedWeights& weights, int precision) {
 
 // The weights of an axis that copies these source pixels unchanged.
 FixedWeights copying(Interval pixels) {
-  constexpr int kPrecision = 14;
-  FixedWeights weights{
-      {}, 1, std::vector(static_cast<std::size_t>(pixels.count), 1 << kPrecision), kPrecision};
+  FixedWeights weights{{},
+                       1,
+                       std::vector(static_cast<std::size_t>(pixels.count), 1 << kShortPrecision),
+                       kShortPrecision};
   for (int pixel = pixels.first; pixel < pixels.end(); ++pixel)
     weights.windows.push_back({pixel, 1});
   return weights;

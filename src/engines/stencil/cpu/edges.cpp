@@ -74,8 +74,7 @@ class SlopeRows {
   }
 
  private:
-  using Sum = std::conditional_t<kHasNarrowGradients<T, Size>, std::int16_t,
-                                 std::conditional_t<std::is_integral_v<T>, int, double>>;
+  using Sum = HostGradientSum<T, Size>;
 
   // The job's window has one more pixel on each side than Sobel's.
   void add_row(int tap) {

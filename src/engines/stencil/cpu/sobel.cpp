@@ -131,8 +131,7 @@ class SobelBand {
   }
 
  private:
-  using Sum = std::conditional_t<kHasNarrowGradients<T, Size>, std::int16_t,
-                                 std::conditional_t<std::is_integral_v<T>, int, double>>;
+  using Sum = HostGradientSum<T, Size>;
 
   [[nodiscard]] std::ptrdiff_t slot(int y, int tap) const { return (y + tap) % Size * pitch_; }
 

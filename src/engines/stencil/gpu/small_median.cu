@@ -42,8 +42,10 @@ struct SmallMedian {
   SUBTEXEL_DEVICE void read(int row, int tap, Value& keys) const {
     const int offset = source + tap * step + row * source_pitch;
     keys = key_of(load_shared<T>(offset));
-    if constexpr (kPaired)
-      keys += Value{key_of(load_shared<T>(offset + kRows * source_pitch))} << 16;
+    if constexpr (kPaired) {
+      const Value lower = key_of(load_shared<T>(offset + kRows * source_pitch));
+      keys += lower << 16;
+    }
   }
 
   SUBTEXEL_DEVICE void write(int row, Value keys) const {

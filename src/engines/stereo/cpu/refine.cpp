@@ -22,13 +22,8 @@ using namespace matching;
 
 template <class Task>
 void for_each_row(ContextState& state, const MatchJob& job, int work_per_pixel, const Task& task) {
-  state.for_each_band(1, job.height, 1, std::int64_t{work_per_pixel} * job.width * job.height,
-                      [&](const Band& band, Arena&) {
-                        for (int y = band.begin; y < band.end; ++y) {
-                          allow_interrupt();
-                          task(job, y);
-                        }
-                      });
+  state.for_each_row(1, job.height, std::int64_t{work_per_pixel} * job.width * job.height,
+                     [&](std::int64_t, int y) { task(job, y); });
 }
 
 HWY_FLATTEN void smooth_row(const MatchJob& job, int y) {
