@@ -1,54 +1,16 @@
 // Texture, global or shared memory? Checks that each version of each task agrees with the CPU, and
-// prints their times as a Markdown table.
-#include <algorithm>
-#include <array>
+// prints their times as a Markdown table. The two smaller experiments follow.
 #include <chrono>
-#include <cmath>
 #include <cstdio>
 #include <deque>
-#include <random>
 #include <string>
 
-#include "cuda_objects.cuh"
-#include "task.cuh"
+#include "measuring.cuh"
 
 namespace study {
 namespace {
 
 using namespace subtexel;
-
-constexpr int kBufferSets = 4;
-
-template <class Round>
-double median_of_rounds(const Round& round) {
-  std::array<double, 7> times{};
-  round();
-  for (double& time : times) time = round();
-  std::ranges::sort(times);
-  return times[times.size() / 2];
-}
-
-/// `call(set)` queues work on one set of buffers.
-double gpu_microseconds(const std::function<void(int)>& call) {
-  constexpr int kCalls = 12;
-  cudaEvent_t start = nullptr;
-  cudaEvent_t end = nullptr;
-  check(cudaEventCreate(&start));
-  check(cudaEventCreate(&end));
-  const double time = median_of_rounds([&] {
-    call(kBufferSets - 1);  // the others queue up behind it
-    check(cudaEventRecord(start));
-    for (int index = 0; index < kCalls; ++index) call(index % kBufferSets);
-    check(cudaEventRecord(end));
-    check(cudaEventSynchronize(end));
-    float milliseconds = 0;
-    check(cudaEventElapsedTime(&milliseconds, start, end));
-    return milliseconds * 1e3 / kCalls;
-  });
-  cudaEventDestroy(start);
-  cudaEventDestroy(end);
-  return time;
-}
 
 double bytes_of(const ImageView& image) {
   return 1.0 * image.width() * image.height() * image.channels() * size_of(image.type());
@@ -64,48 +26,9 @@ double copy_rate(Context& gpu) {
          });
 }
 
-template <class T>
-T* row_of(const ImageView& image, int y) {
-  return reinterpret_cast<T*>(static_cast<std::byte*>(image.data()) + y * image.strides().row);
-}
-
-template <class Visit>
-void with_element(Type type, const Visit& visit) {
-  type == Type::uint8 ? visit(std::uint8_t{})
-                      : (type == Type::int16 ? visit(std::int16_t{}) : visit(float{}));
-}
-
-Image noise(Context& cpu, Type type, Shape shape) {
-  Image image(cpu, type, shape);
-  std::minstd_rand random;
-  with_element(type, [&]<class T>(T) {
-    for (int y = 0; y < shape.height; ++y)
-      std::generate_n(row_of<T>(image, y), shape.width * shape.channels,
-                      [&] { return static_cast<T>(random() >> 23); });
-  });
-  return image;
-}
-
-bool agree(const ImageView& a, const ImageView& b, double tolerance) {
-  bool close = true;
-  with_element(a.type(), [&]<class T>(T) {
-    for (int y = 0; close && y < a.height(); ++y) {
-      close =
-          std::equal(row_of<T>(a, y), row_of<T>(a, y) + a.width() * a.channels(), row_of<T>(b, y),
-                     [&](double x, double z) { return std::abs(x - z) <= tolerance; });
-    }
-  });
-  return close;
-}
-
-Rows rows_of(const ImageView& image) {
-  return {static_cast<std::uint8_t*>(image.data()), image.strides().row, image.width(),
-          image.height()};
-}
-
 void print_row(const Task& task, Context& gpu, double rate) {
   Context cpu = Context::cpu(1);
-  const Image source = noise(cpu, task.source_type, task.source);
+  const Image source = noise(task.source_type, task.source);
   const Image expected(cpu, task.target_type, task.target);
   const Image result(cpu, task.target_type, task.target);
   const double cpu_time = median_of_rounds([&] {
@@ -160,6 +83,8 @@ int main() try {
   std::puts("| --- | --: | --: | --: | --: | --: | --: |");
   for (const auto make : {sobel_task, difference_task, expansion_task, rotation_task, lookup_task})
     print_row(make(), gpu, rate);
+  print_filtering(gpu);
+  print_downscales(gpu);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "\nmemory_study: %s\n", error.what());
   return 1;

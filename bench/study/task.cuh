@@ -93,4 +93,7 @@ Task expansion_task();
 Task rotation_task();
 Task lookup_task();
 
+void print_filtering(subtexel::Context& gpu);
+void print_downscales(subtexel::Context& gpu);
+
 }  // namespace study
