@@ -9,6 +9,7 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/subtexel
 # The wheel's machine code besides sm_90 and its PTX, as PTX:GPU. Each serves its whole major
 # version, and the kernels use nothing that is newer than sm_90.
 WHEEL_GPUS ?= 75:75 80:80 90:100 90:120
+OLDER_GPUS ?= 75 80 86
 
 VENV := build/venv
 PHOTO := build/photos/retina.jpg
@@ -21,7 +22,7 @@ SANITIZER_PRESET = $(if $(findstring thread,$(SANITIZERS)),thread,address)
 FRAMEWORKS_LINK := $(VENV)/frameworks.txt
 
 .PHONY: demo test lint other-gpus sanitize release-check bench bench-thumbnails study fuzz
-.PHONY: test-arm wheel packages develop configure clean
+.PHONY: test-older-gpus test-conda test-arm wheel packages develop configure clean
 .NOTPARALLEL:
 
 demo: packages $(PHOTO) $(PAIR)
@@ -78,13 +79,13 @@ sanitize: packages $(VENV)/requirements.txt
 
 # The checks that are too slow for every change. The git URL gives the last commit, built as on a
 # machine without nvcc.
-release-check: $(PHOTO)
+release-check: develop $(PHOTO)
 	rm -rf dist
 	$(MAKE) wheel
-	PYTHON=$(VENV)/bin/python scripts/check-python-package dist/*.whl $(PHOTO)
+	JOBS=$(JOBS) scripts/wheel/check dist $(PHOTO)
 	CMAKE_ARGS=-DSUBTEXEL_CUDA=OFF CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) \
 	  scripts/check-python-package "git+file://$(CURDIR)" $(PHOTO)
-	$(MAKE) test-arm fuzz sanitize
+	$(MAKE) test-conda test-arm fuzz sanitize
 	$(MAKE) sanitize SANITIZERS=thread
 
 # The GPU rows hold their pixels in torch tensors.
@@ -109,6 +110,19 @@ fuzz: packages $(VENV)/requirements.txt
 	cmake --preset fuzz
 	cmake --build build/fuzz -j $(JOBS) --target fuzzers
 	$(VENV)/bin/python tests/fuzz/run.py build/fuzz $(FUZZ_SECONDS)
+
+# Runs the code of older generations on this machine's GPU, which must be at least as new. Each build
+# has PTX alone, for the driver to compile, and its planners get that generation's limits.
+test-older-gpus: configure
+	for gpu in $(OLDER_GPUS); do \
+	  cmake --preset dev -B build/compute_$$gpu -DCMAKE_CUDA_ARCHITECTURES=$$gpu-virtual && \
+	  cmake --build build/compute_$$gpu -j $(JOBS) --target conformance_real && \
+	  SUBTEXEL_TEST_LIMITS=$$gpu build/compute_$$gpu/tests/conformance_real --gtest_brief=1 \
+	    --gtest_filter='*/cuda*' || exit; \
+	done
+
+test-conda:
+	JOBS=$(JOBS) scripts/test-conda
 
 test-arm: packages
 	JOBS=$(JOBS) scripts/test-arm

@@ -19,6 +19,3 @@ dependencies:
   - libwebp-base
   - zlib
   - zstd
-  # Only their headers are used.
-  - libde265
-  - libheif
