@@ -6,8 +6,8 @@ FUZZ_SECONDS ?= 60
 SANITIZERS ?= address,undefined
 # What outlasts a checkout: the frameworks, and the record of files that clang-tidy has passed.
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/subtexel
-# The wheel's machine code besides sm_90 and its PTX, as PTX:GPU. Each serves its whole major
-# version, and the kernels use nothing that is newer than sm_90.
+# The wheels' machine code besides sm_90, as the PTX that it is compiled from and the GPU. Each serves
+# its whole major version, and the kernels use nothing that is newer than sm_90.
 WHEEL_GPUS ?= 75:75 80:80 90:100 90:120
 OLDER_GPUS ?= 75 80 86
 

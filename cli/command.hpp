@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "subtexel/io.hpp"
 #include "subtexel/subtexel.hpp"

@@ -6,7 +6,7 @@
 #include <map>
 #include <regex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 namespace subtexel::cli {

@@ -1,6 +1,6 @@
 #include "device_choice.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace subtexel::cli {
 namespace {

@@ -1,7 +1,7 @@
 // Reads one input file, runs the command on it, and writes the output file.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "command.hpp"
 #include "device_choice.hpp"

@@ -1,7 +1,7 @@
 // The median, erode and dilate commands.
 #include <cmath>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/option_limits.hpp"
 #include "filter.hpp"

@@ -1,7 +1,7 @@
 // The histogram and regions commands.
 #include "reports.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/option_limits.hpp"
 #include "command.hpp"

@@ -1,5 +1,5 @@
 // The commands of machine vision that write an image.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/option_limits.hpp"
 #include "command_line.hpp"

@@ -1,7 +1,7 @@
 // The warp and rotate commands.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sampling.hpp"
 

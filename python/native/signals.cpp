@@ -1,5 +1,8 @@
 #include "signals.hpp"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "gil.hpp"
 
 namespace subtexel::python {
@@ -21,7 +24,8 @@ bool check_signals_with_other_contexts() {
 }  // namespace
 
 void run_signal_handlers(void* thread) {
-  if (gettid() != getpid()) return;
+  // Only the main thread runs handlers. glibc has no gettid() before version 2.30.
+  if (syscall(SYS_gettid) != getpid()) return;
   const bool passed = with_gil(static_cast<PyThreadState*>(thread), [] {
     try {
       return check_signals_with_other_contexts();

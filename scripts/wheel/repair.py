@@ -93,6 +93,8 @@ def main(place: Path, folder: Path) -> None:
         add_notices(place, tree)
         run_module("wheel", "pack", tree, "--dest-dir", work)
         repaired = only(work, "*.whl")
+        # libdeflate packs the same format about 7% tighter than zlib.
+        subprocess.run(["advzip", "--recompress", "-2", "--quiet", repaired], check=True)
         size = repaired.stat().st_size
         if size >= MOST_BYTES:
             sys.exit(f"The wheel has {size:,} bytes, but must stay under {MOST_BYTES:,}.")

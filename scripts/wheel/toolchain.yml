@@ -9,7 +9,7 @@ dependencies:
   - cli11
   # C libraries, which the wheels bundle. build-libraries makes the others.
   - aom
-  - dav1d>=1.5
+  - dav1d-dev
   - giflib
   - lcms2
   - libdeflate

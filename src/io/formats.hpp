@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/bytes.hpp"
 #include "subtexel/io.hpp"

@@ -1,7 +1,7 @@
 // Images that own their pixels, typed rows, and the version.
 #include <complex>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cpp/conformance.hpp"
 #include "subtexel/sampler.cuh"

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <future>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cpp/conformance.hpp"
 #include "runtime/context_state.hpp"

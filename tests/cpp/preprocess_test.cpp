@@ -1,7 +1,7 @@
 #include <cmath>
 #include <cstring>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/store.hpp"
 #include "cpp/frames.hpp"

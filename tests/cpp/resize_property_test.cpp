@@ -1,7 +1,7 @@
 // Seeded random resizes give the reference's bytes, floats included, in any placement.
 #include <set>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cpp/conformance.hpp"
 

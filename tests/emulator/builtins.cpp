@@ -5,7 +5,7 @@
 #include <bit>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/element.hpp"
 #include "emulator/allocations.hpp"

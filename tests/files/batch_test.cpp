@@ -1,5 +1,5 @@
 // Groups of files, their errors, and preprocess() straight from them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "files/jpeg_files.hpp"
 #include "io/batch_reader.hpp"

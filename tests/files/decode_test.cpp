@@ -1,7 +1,7 @@
 // Reading onto a device gives the pixels of libjpeg on the host, or its error.
 #include <cstdlib>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "files/jpeg_files.hpp"
 #include "io/decode.hpp"

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "files/jpeg_files.hpp"
 

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "harness/platform.hpp"
 #include "runtime/context_state.hpp"

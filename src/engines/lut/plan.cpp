@@ -1,5 +1,5 @@
 // Finds a job's tables, and chooses its kernel.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engines/lut/lut_plan.hpp"
 #include "subtexel/names.hpp"

@@ -1,7 +1,7 @@
 // Chooses a job's kernel, and finds its plan.
 #include <algorithm>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engines/separable/filters.hpp"
 #include "engines/separable/gpu/general_plan.hpp"

@@ -1,7 +1,7 @@
 // Chooses a job's device and kernel. Only a Gaussian's weights are worth caching.
 #include <deque>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/gaussian.hpp"
 #include "engines/stencil/kernels.hpp"

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engines/separable/gpu/area_kernel.hpp"
 #include "engines/separable/halving.hpp"

@@ -1,7 +1,7 @@
 // A cached plan for one of the general kernels.
 #include "engines/separable/gpu/general_plan.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace subtexel::detail {
 namespace {
