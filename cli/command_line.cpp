@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <regex>
 
@@ -209,6 +210,10 @@ Request parse(std::span<const std::unique_ptr<Command>> commands,
   CLI::App app("Fast, exact image operations on GPUs and CPUs.", "subtexel");
   app.set_version_flag("--version", version());
   app.require_subcommand(0, 1);
+#if CLI11_VERSION_MAJOR * 100 + CLI11_VERSION_MINOR >= 205
+  // These versions wrap the footer as prose, which would break its example commands.
+  app.get_formatter()->footer_paragraph_width(SIZE_MAX);
+#endif
   std::map<const CLI::App*, const Command*> by_parser;
   for (const std::unique_ptr<Command>& command : commands) {
     CLI::App& parser = add_subcommand(app, *command);

@@ -21,16 +21,10 @@ def _native_module() -> str:
     return module.origin
 
 
-def _restore_signals() -> None:
-    """Undo Python's own handling, so that Ctrl-C and a closed pipe act as in any C program."""
+def main() -> int:
+    # Python's own handler would hold Ctrl-C back until the command had finished.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-    for number in signal.SIGPIPE, signal.SIGXFSZ:
-        signal.signal(number, signal.SIG_DFL)
-
-
-def main() -> int:
-    _restore_signals()
     arguments = [os.fsencode(argument) for argument in sys.argv]
     argv = (ctypes.c_char_p * (len(arguments) + 1))(*arguments, None)
     return int(ctypes.CDLL(_native_module()).subtexel_main(len(arguments), argv))

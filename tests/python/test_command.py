@@ -8,6 +8,7 @@ from PIL import Image, ImageCms
 
 import subtexel as stx
 from locations import COMMAND
+from programs import help_of
 from references import assert_same, noise
 
 IMAGE = noise((30, 40, 3))
@@ -171,7 +172,7 @@ def test_wrong_usage(folder, line, named):
 
 
 def numeric_flags(command):
-    return re.findall(r"^  (--[\w-]+) (?:INT|FLOAT)", run(f"{command} --help"), re.MULTILINE)
+    return re.findall(r"^  (--[\w-]+) (?:INT|FLOAT)", help_of(command), re.MULTILINE)
 
 
 @pytest.mark.parametrize(

@@ -86,7 +86,7 @@ def test_info_says_what_the_header_does(folder):
     [
         b"convert in.png %s",
         b"convert %s.png out.png",
-        b"convert in.png a.png --%s",
+        b"convert in.png a.png --x%s",
         b"%s",
         b"info %s",
     ],

@@ -3,14 +3,14 @@
 import ast
 import inspect
 import re
-import subprocess
 import typing
 
 import pytest
 
 import subtexel as stx
 from choices import choices, names_in
-from locations import BUILD, COMMAND
+from locations import BUILD
+from programs import help_of
 from subtexel import _names, _types
 
 ALIASES = {name: names_in(it) for name, it in vars(_names).items() if names_in(it)}
@@ -55,7 +55,7 @@ def test_no_signature_has_a_list_of_its_own():
     ],
 )
 def test_the_help_has_pythons_names_and_defaults(command, function, keywords):
-    text = subprocess.check_output([COMMAND, command, "--help"], text=True)
+    text = help_of(command)
     for keyword in keywords.split():
         default = inspect.signature(function).parameters[keyword].default
         listed = re.search(rf"--{keyword} TEXT .*: (.*)", text)[1]

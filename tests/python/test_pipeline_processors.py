@@ -1,8 +1,10 @@
 """Pipelines beside transformers' image processors, in both of their back ends."""
 
 import codecs
+import copy
 import io
 import json
+from unittest import mock
 
 import pytest
 from PIL import Image
@@ -34,7 +36,10 @@ CASES = [(kind, {}) for kind in KINDS.split()] + [
 
 def processor_of(name, **options):
     transformers = pytest.importorskip("transformers", reason="transformers is not installed")
-    return getattr(transformers, name)(**options)
+    kind = getattr(transformers, name)
+    # Some releases write the options into the class's own default, which later tests would see.
+    with mock.patch.object(kind, "size", copy.copy(kind.size)):
+        return kind(**options)
 
 
 def assert_like_processor(result, processor):

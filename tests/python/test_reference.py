@@ -2,10 +2,10 @@
 
 import inspect
 import re
-import subprocess
 
 import subtexel as stx
-from locations import COMMAND, ROOT
+from locations import ROOT
+from programs import help_of
 
 
 def public_callables(owner, prefix=""):
@@ -26,10 +26,6 @@ def as_documented(function):
     ]
     text = str(signature.replace(parameters=parameters, return_annotation=signature.empty))
     return text.replace("'", '"').replace("=None", "")
-
-
-def help_of(*command):
-    return subprocess.check_output([COMMAND, *command, "--help"], text=True)
 
 
 def test_every_function_has_its_signature():

@@ -71,6 +71,7 @@ class Reader {
     FileHeader header({static_cast<int>(jpeg_.image_width), static_cast<int>(jpeg_.image_height),
                        jpeg_.num_components == 1 ? 1 : 3});
     header.most_reduction = most_reduction();
+    has_dct_ = header.most_reduction > 1;
     if (has_inks()) {
       header.losses.emplace("CMYK inks");
     } else {
@@ -95,8 +96,9 @@ class Reader {
       inks_to_srgb(ink_profile, inks, pixels);
     } else {
       // With several scans, libjpeg decodes all coefficients first. That is most of the work, so
-      // skipping to the region would save little.
-      const bool can_skip = !has_several_scans && jpeg_.arith_code == 0 && !damage_.recovers();
+      // skipping to the region would save little. In a lossless JPEG it cannot skip at all.
+      const bool can_skip =
+          has_dct_ && !has_several_scans && jpeg_.arith_code == 0 && !damage_.recovers();
       read_rows(pixels, can_skip ? region : std::nullopt);
     }
     damage_.finish();
@@ -209,6 +211,7 @@ class Reader {
   ByteSpan file_;
   DamageReports damage_;
   bool has_header_ = false;
+  bool has_dct_ = false;
   bool lacks_end_marker_ = false;
 };
 
