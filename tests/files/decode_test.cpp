@@ -109,6 +109,16 @@ TEST_P(JpegDecode, OtherKindsGoThroughTheCpuAndAreCounted) {
   EXPECT_FALSE(io::describe(files[1], {}).decodes_on_gpu);
 }
 
+TEST_P(JpegDecode, ADoubledExifPrefixKeepsTheOrientation) {
+  const Bytes plain = jpeg_of(picture({40, 30, 3}, 9, random), {.orientation = 6});
+  const std::size_t segment = offset_of_marker(plain, 0xE1);
+  Bytes file = inserted(plain, segment + 4, {'E', 'x', 'i', 'f', 0, 0});
+  std::byte& length = file[segment + 3];
+  length = static_cast<std::byte>(std::to_integer<int>(length) + 6);
+  EXPECT_EQ(read_metadata(file).orientation, 6);
+  EXPECT_EQ(expect_as_on_host({file}, {}), backend().is_gpu() ? 1 : 0);
+}
+
 // Larger quantisers than the encoder used give levels on which libjpeg's own variants disagree.
 TEST_P(JpegDecode, OverflowingBlocksGoThroughTheCpu) {
   std::vector<Bytes> files;
