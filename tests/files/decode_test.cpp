@@ -116,7 +116,7 @@ TEST_P(JpegDecode, ADoubledExifPrefixKeepsTheOrientation) {
   std::byte& length = file[segment + 3];
   length = static_cast<std::byte>(std::to_integer<int>(length) + 6);
   EXPECT_EQ(read_metadata(file).orientation, 6);
-  EXPECT_EQ(expect_as_on_host({file}, {}), backend().is_gpu() ? 1 : 0);
+  EXPECT_EQ(expect_as_on_host({file}, {}), 0);
 }
 
 // Larger quantisers than the encoder used give levels on which libjpeg's own variants disagree.

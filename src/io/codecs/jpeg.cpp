@@ -347,7 +347,10 @@ detail::jpeg::Header jpeg_coding(int channels, int quality, Subsampling subsampl
 // by default.
 std::optional<detail::jpeg::Header> baseline_header(ByteSpan file) {
   static const detail::jpeg::Tables standard = jpeg_coding(3, 100, Subsampling::yuv444).tables;
-  return detail::jpeg::parse_header(file, standard);
+  std::optional<detail::jpeg::Header> header = detail::jpeg::parse_header(file, standard);
+  // Some programs write the prefix twice.
+  if (header) header->exif = without_prefix(header->exif, kExifPrefix);
+  return header;
 }
 
 const FileFormat kJpeg{

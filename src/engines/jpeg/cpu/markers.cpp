@@ -165,8 +165,6 @@ class Parser {
     if (marker == kAdobe && bytes >= 12 && segment.skip("Adobe"))
       adobe_transform_ = std::to_integer<int>(segment.rest()[6]);
     if (marker != kExif || !segment.skip("Exif\0\0"sv)) return true;
-    // Some programs write the prefix twice. The file library strips that, so it gets such a file.
-    if (segment.skip("Exif\0\0"sv)) return false;
     // A second EXIF segment may continue the first one's data, so such a file is left to libjpeg.
     const bool is_first = header_.exif.empty();
     header_.exif = segment.rest();
