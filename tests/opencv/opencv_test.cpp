@@ -21,10 +21,23 @@ cv::Mat noise(int rows, int columns) {
 }
 
 TEST(OpenCv, EachDepthHasItsType) {
-  const std::pair<int, Type> depths[] = {{CV_8U, Type::uint8},    {CV_8S, Type::int8},
-                                         {CV_16U, Type::uint16},  {CV_16S, Type::int16},
-                                         {CV_32S, Type::int32},   {CV_16F, Type::float16},
-                                         {CV_32F, Type::float32}, {CV_64F, Type::float64}};
+  const std::pair<int, Type> depths[] = {
+    {CV_8U, Type::uint8},
+    {CV_8S, Type::int8},
+    {CV_16U, Type::uint16},
+    {CV_16S, Type::int16},
+    {CV_32S, Type::int32},
+    {CV_16F, Type::float16},
+    {CV_32F, Type::float32},
+    {CV_64F, Type::float64},
+#if CV_VERSION_MAJOR >= 5
+    {CV_16BF, Type::bfloat16},
+    {CV_Bool, Type::boolean},
+    {CV_32U, Type::uint32},
+    {CV_64S, Type::int64},
+    {CV_64U, Type::uint64},
+#endif
+  };
   for (const auto& [depth, type] : depths) {
     cv::Mat image(2, 5, CV_MAKETYPE(depth, 3));
     const ImageView view = view_of(image);
