@@ -1,17 +1,23 @@
 #include "call/companions.hpp"
 
+#include <string>
+
 #include "base/fail.hpp"
 #include "call/checks.hpp"
 
 namespace subtexel::detail {
 
+void check_one_or_each(std::string_view operation, std::string_view things, std::size_t count,
+                       Views sources) {
+  if (count == 1 || count == sources.size()) return;
+  reject("{}: {} {} were given for {} images; give one, or one for each image", operation, count,
+         things, sources.size());
+}
+
 void check_companions(std::string_view operation, const ContextState& state, std::string_view role,
                       Views companions, Views sources, Views targets) {
   if (companions.empty()) return;
-  if (companions.size() != 1 && companions.size() != sources.size()) {
-    reject("{}: {} {}s were given for {} images; give one, or one for each image", operation,
-           companions.size(), role, sources.size());
-  }
+  check_one_or_each(operation, std::string(role) + "s", companions.size(), sources);
   for (std::size_t index = 0; index < sources.size(); ++index) {
     const ImageView& own = companions[companions.size() == 1 ? 0 : index];
     if (own.width() == sources[index].width() && own.height() == sources[index].height()) continue;

@@ -8,6 +8,10 @@
 
 namespace subtexel::detail {
 
+/// There is one of the `things`, such as "matrices", or one for each source.
+void check_one_or_each(std::string_view operation, std::string_view things, std::size_t count,
+                       Views sources);
+
 /// Throws Error unless there are no companions, one for all sources or one for each. They must have
 /// their sources' sizes and device, and not overlap the targets. `role` names them in messages,
 /// such as "mask".

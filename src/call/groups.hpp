@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "call/runs.hpp"
+#include "runtime/portion.hpp"
 
 namespace subtexel::detail {
 
@@ -13,8 +14,7 @@ template <class Operation>
 void for_each_group(ContextState& state, const Run& run, std::int64_t bytes_for_image,
                     const Operation& operation) {
   const int images = run.source.images;
-  const auto most = static_cast<int>(std::clamp<std::int64_t>(
-      state.working_memory().share(512 << 20) / bytes_for_image, 1, images));
+  const int most = portion_of(state, images, bytes_for_image, 512 << 20);
   for (int first = 0; first < images; first += most)
     operation(sliced_images(run, first, std::min(most, images - first)));
 }

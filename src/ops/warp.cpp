@@ -6,6 +6,7 @@
 #include "base/checks.hpp"
 #include "base/fail.hpp"
 #include "call/checks.hpp"
+#include "call/companions.hpp"
 #include "call/matrix.hpp"
 #include "call/points.hpp"
 #include "call/sampling.hpp"
@@ -13,13 +14,6 @@
 namespace subtexel {
 namespace detail {
 namespace {
-
-void check_count(std::string_view operation, std::string_view things, std::size_t count,
-                 Views sources) {
-  if (count == 1 || count == sources.size()) return;
-  reject("{}: {} {} were given for {} images; give one, or one for each image", operation, count,
-         things, sources.size());
-}
 
 // There is one matrix, or one for each image.
 void warp_images(ContextState& state, Views sources, std::span<const Homography> matrices,
@@ -55,7 +49,7 @@ void warp(Context& context, Views sources, std::span<const Matrix> matrices, Vie
           const WarpOptions& options) {
   ContextState& state = ContextState::of(context);
   const WarpOptions checked = checked_warp("warp", state, sources, targets, options);
-  check_count("warp", "matrices", matrices.size(), sources);
+  check_one_or_each("warp", "matrices", matrices.size(), sources);
   std::vector<Homography> inverses;
   inverses.reserve(matrices.size());
   for (const Matrix& matrix : matrices) inverses.push_back(to_source(matrix, options.inverse));
@@ -78,7 +72,7 @@ void rotate(Context& context, Views sources, std::span<const double> degrees, Vi
             const WarpOptions& options) {
   ContextState& state = ContextState::of(context);
   const WarpOptions checked = checked_warp("rotate", state, sources, targets, options);
-  check_count("rotate", "angles", degrees.size(), sources);
+  check_one_or_each("rotate", "angles", degrees.size(), sources);
   std::vector<Homography> matrices;
   matrices.reserve(sources.size());
   for (std::size_t index = 0; index < sources.size(); ++index) {
@@ -98,7 +92,7 @@ void remap(Context& context, Views sources, std::span<const Points> points, View
            const WarpOptions& options) {
   ContextState& state = ContextState::of(context);
   const WarpOptions checked = checked_warp("remap", state, sources, targets, options);
-  check_count("remap", "grids of points", points.size(), sources);
+  check_one_or_each("remap", "grids of points", points.size(), sources);
   if (options.inverse) reject("remap: the points are always in the source; leave inverse off");
   const bool shared = points.size() == 1;
   for (std::size_t index = 0; index < points.size(); ++index) {

@@ -1,7 +1,6 @@
 #include "runtime/scratch.hpp"
 
 #include <new>
-#include <tuple>
 
 #include "base/checks.hpp"
 #include "base/fail.hpp"
@@ -43,16 +42,19 @@ gpu::Block allocate_from_user(ContextState& state, std::size_t bytes) {
   return {static_cast<std::byte*>(memory), bytes};
 }
 
+void check_budget(const WorkingMemory& memory, std::size_t bytes) {
+  if (bytes <= memory.budget - memory.in_use) return;
+  fail(ErrorCode::out_of_memory,
+       "this call needs at least {} bytes of working memory, but the context's budget is {}; "
+       "raise it, or use fewer or smaller images",
+       memory.in_use + bytes, memory.budget);
+}
+
 }  // namespace
 
 Reservation::Reservation(WorkingMemory& memory, std::size_t bytes)
     : memory_(memory), bytes_(bytes) {
-  if (bytes > memory.budget - memory.in_use) {
-    fail(ErrorCode::out_of_memory,
-         "this call needs at least {} bytes of working memory, but the context's budget is {}; "
-         "raise it, or use fewer or smaller images",
-         memory.in_use + bytes, memory.budget);
-  }
+  check_budget(memory, bytes);
   memory.in_use += bytes;
 }
 
@@ -90,7 +92,7 @@ Workspace::Workspace(ContextState& state, std::int64_t bytes, std::string_view o
   if (bytes == 0) return;
   const auto size = static_cast<std::size_t>(bytes);
   // A budget that is too small has its own message, which allocate() would swallow.
-  std::ignore = Reservation(state.working_memory(), size);
+  check_budget(state.working_memory(), size);
   data_ = allocate(size);
   if (data_ != nullptr) return;
   fail(ErrorCode::out_of_memory,

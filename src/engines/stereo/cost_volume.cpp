@@ -3,6 +3,7 @@
 
 #include "engines/stereo/costs.hpp"
 #include "runtime/placer.hpp"
+#include "runtime/portion.hpp"
 #include "runtime/scratch.hpp"
 
 namespace subtexel::detail {
@@ -44,10 +45,7 @@ void run_job(ContextState& state, CostJob job, const FilterStep& sum_windows) {
   const Batch volume = job.volume;
   const std::int64_t slice_bytes = std::int64_t{4} * volume.width * volume.height;
   Slab slab{};
-  if (sum_windows) {
-    slab.disparities = static_cast<int>(std::clamp<std::int64_t>(
-        state.working_memory().share(kSlabBytes) / slice_bytes, 1, volume.channels));
-  }
+  if (sum_windows) slab.disparities = portion_of(state, volume.channels, slice_bytes, kSlabBytes);
   const Workspace workspace(state, place_planes(job, slab, Placer()), "cost_volume",
                             "use smaller images");
   place_planes(job, slab, Placer(workspace.data()));

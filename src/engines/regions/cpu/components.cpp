@@ -17,18 +17,14 @@ namespace {
 
 using namespace regions;
 
-/// Calls task(item, y, scratch) for each row. `scratch` has `row_bytes`, and is private to the
-/// band.
+std::int64_t work_for_image(const PixelBits& bits) {
+  return std::int64_t{2} * bits.width * bits.height;
+}
+
 template <class Task>
-void for_each_row(ContextState& state, const PixelBits& bits, int row_bytes, const Task& task) {
-  state.for_each_band(bits.items, bits.height, 1, std::int64_t{2} * bits.width * bits.height,
-                      [&](const Band& band, Arena& arena) {
-                        auto* row = arena.take<std::uint8_t>(row_bytes);
-                        for (int y = band.begin; y < band.end; ++y) {
-                          allow_interrupt();
-                          task(static_cast<int>(band.item), y, row);
-                        }
-                      });
+void for_each_row(ContextState& state, const PixelBits& bits, const Task& task) {
+  state.for_each_row(bits.items, bits.height, work_for_image(bits),
+                     [&](std::int64_t item, int y) { task(static_cast<int>(item), y); });
 }
 
 class Components {
@@ -179,13 +175,19 @@ HWY_NOINLINE void flag_members(const T* HWY_RESTRICT row, T magnitude, int width
 
 void find_members(ContextState& state, const MembersJob& job) {
   const PixelBits& bits = job.bits;
-  for_each_row(state, bits, bits.width + kWordPixels, [&](int item, int y, std::uint8_t* flags) {
-    with_bits(job.mask.images.element_size, [&]<class T>(T) {
-      flag_members(row_of<T>(job.mask.images, item, y), static_cast<T>(job.mask.magnitude_bits),
-                   bits.width, flags);
-    });
-    pack_row(flags, bits.width, bits.words + bits.index_of(item, y));
-  });
+  const auto find_in_band = [&](const Band& band, Arena& arena) {
+    const auto item = static_cast<int>(band.item);
+    auto* flags = arena.take<std::uint8_t>(bits.width + kWordPixels);
+    for (int y = band.begin; y < band.end; ++y) {
+      allow_interrupt();
+      with_bits(job.mask.images.element_size, [&]<class T>(T) {
+        flag_members(row_of<T>(job.mask.images, item, y), static_cast<T>(job.mask.magnitude_bits),
+                     bits.width, flags);
+      });
+      pack_row(flags, bits.width, bits.words + bits.index_of(item, y));
+    }
+  };
+  state.for_each_band(bits.items, bits.height, 1, work_for_image(bits), find_in_band);
 }
 
 void label(ContextState& state, const LabelJob& job) {
@@ -202,9 +204,7 @@ void label(ContextState& state, const LabelJob& job) {
       last += parent == node ? 1 : 0;
     });
   });
-  for_each_row(state, job.bits, 0, [&](int item, int y, std::uint8_t* /*row*/) {
-    write_labels(components, job, item, y);
-  });
+  for_each_row(state, job.bits, [&](int item, int y) { write_labels(components, job, item, y); });
 }
 
 HWY_NOINLINE HWY_FLATTEN void find_roots(const Components& components, const PixelBits& bits,
@@ -245,9 +245,8 @@ void sieve(ContextState& state, const SieveJob& job) {
   state.pool().for_each(static_cast<std::size_t>(job.bits.items), [&](std::size_t item) {
     find_roots(components, job.bits, static_cast<int>(item), sizes);
   });
-  for_each_row(state, job.bits, 0, [&](int item, int y, std::uint8_t* /*row*/) {
-    sieve_row(components, job, item, y, sizes);
-  });
+  for_each_row(state, job.bits,
+               [&](int item, int y) { sieve_row(components, job, item, y, sizes); });
 }
 
 HWY_NOINLINE void paint_row(const PixelWord* words, int width, std::uint8_t* target) {
@@ -257,7 +256,7 @@ HWY_NOINLINE void paint_row(const PixelWord* words, int width, std::uint8_t* tar
 }
 
 void paint(ContextState& state, const PaintJob& job) {
-  for_each_row(state, job.bits, 0, [&](int item, int y, std::uint8_t* /*row*/) {
+  for_each_row(state, job.bits, [&](int item, int y) {
     paint_row(job.bits.words + job.bits.index_of(item, y), job.bits.width,
               row_of<std::uint8_t>(job.target, item, y));
   });

@@ -4,6 +4,7 @@
 #include "engines/separable/holes.hpp"
 #include "gpu/pixel_stages.hpp"
 #include "runtime/parameter_buffer.hpp"
+#include "runtime/portion.hpp"
 
 namespace subtexel::detail {
 namespace {
@@ -78,8 +79,7 @@ void filter_holes_on_gpu(ContextState& state, const HolePasses& passes) {
   const Batch& source = passes.source;
   const std::int64_t bytes = std::int64_t{source.width} * passes.target.height * source.channels *
                              source.planes * int{sizeof(ValidSum)};
-  const auto most = static_cast<int>(
-      std::clamp<std::int64_t>(state.working_memory().share(kMostBytes) / bytes, 1, source.images));
+  const int most = portion_of(state, source.images, bytes, kMostBytes);
   const Scratch memory(state, static_cast<std::size_t>(bytes * most));
   for (int first = 0; first < source.images; first += most) {
     const int count = std::min(most, source.images - first);
